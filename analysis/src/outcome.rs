@@ -1,0 +1,64 @@
+//! What a check returns. Every span here lies in the user's own source.
+
+use shapecheck_ir::{Code, SourceFunctionId, SpanId};
+
+/// Both lists are sorted by place, so the same program always gives the same outcome.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outcome {
+    pub findings: Vec<Finding>,
+    pub functions: Vec<FunctionVerdict>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// A concrete run shows it.
+    Confirmed,
+    /// Only the abstraction shows it.
+    Possible,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    pub code: Code,
+    pub certainty: Certainty,
+    /// The headline: "write to a freed `Node<T>`".
+    pub message: String,
+    /// What to say under the span: "`self.tail` points to freed memory".
+    pub label: String,
+    /// Where the fault is; for a leak, the allocation. The span names the function.
+    pub span: SpanId,
+    /// The story, in order.
+    pub trace: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub kind: StepKind,
+    pub span: SpanId,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepKind {
+    /// The message is a line of the safe code that triggers the fault.
+    Client,
+    /// Something happened to the block at fault: it was allocated, freed, or went out of scope.
+    Block,
+    /// A call that leads to the fault.
+    Call,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FunctionVerdict {
+    pub function: SourceFunctionId,
+    pub verdict: Verdict,
+    pub assumptions: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Proved,
+    Faulty,
+    /// With a reason that the user can act on.
+    Unproved(String),
+}

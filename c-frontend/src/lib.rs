@@ -1,0 +1,1 @@
+//! Lowers C to the heap IR.

@@ -1,0 +1,1 @@
+//! Lowers Rust to the heap IR.

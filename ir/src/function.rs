@@ -1,0 +1,67 @@
+//! Functions and their bodies.
+
+use cranelift_entity::PrimaryMap;
+
+use crate::{BlockId, Inst, Reg, SlotId, SourceFunctionId, SpanId, Terminator, Text, TypeId};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Function {
+    /// For people. It need not be unique.
+    pub name: Text,
+    /// The name that links it across languages and translation units.
+    pub symbol: Option<Text>,
+    /// The user's function that this is an instance of, or a closure inside.
+    pub source: Option<SourceFunctionId>,
+    pub role: Role,
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    Ordinary,
+    /// One thing that a generated client may do, named as in "`Queue::<T>::sort` is not called".
+    /// If it cannot be analysed, the proof goes on as if calling it never returned: all that it
+    /// calls is then unproved, and the other proofs of the root list that as an assumption.
+    Operation(Text),
+}
+
+/// Registers may be assigned many times, and start uninitialised. The entry is the first block.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Body {
+    pub params: Vec<Reg>,
+    /// The size of the returned value.
+    pub result: Option<u8>,
+    pub registers: PrimaryMap<Reg, Register>,
+    pub slots: PrimaryMap<SlotId, Slot>,
+    pub blocks: PrimaryMap<BlockId, Block>,
+}
+
+impl Body {
+    pub fn entry(&self) -> BlockId {
+        BlockId::from_u32(0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Register {
+    pub size: u8,
+    /// The user's variable that it holds. Even when dead, such a register keeps what it points to
+    /// from leaking, until it is assigned `Uninit` at the end of its scope.
+    pub variable: Option<Text>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub ty: TypeId,
+    pub align: u64,
+    /// The user's variable that it holds; none for a temporary, or a variable of a model.
+    pub variable: Option<Text>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub insts: Vec<Inst>,
+    pub terminator: Terminator,
+    /// The terminator's span.
+    pub span: SpanId,
+}

@@ -1,0 +1,31 @@
+//! The heap IR: control-flow graphs over registers and byte-addressed blocks of memory.
+//!
+//! Both front ends append to one [`Program`] and meet through its symbol table. They may emit naive
+//! code, with every variable in a stack slot: the clean-up passes turn it into registers.
+//! This crate knows neither Rust, nor C, nor abstract domains.
+
+mod builder;
+mod code;
+mod function;
+mod ids;
+mod instruction;
+mod program;
+mod source;
+mod types;
+
+pub use builder::FunctionBuilder;
+pub use code::Code;
+pub use function::{Block, Body, Function, Register, Role, Slot};
+pub use ids::{
+    BlockId, FileId, FunctionId, GlobalId, Reg, SlotId, SourceFunctionId, SpanId, TypeId,
+};
+pub use instruction::{
+    Access, Address, Allocator, BinaryOp, ChoiceKind, Comparison, Inst, Op, Operand, Terminator,
+    UnaryOp,
+};
+pub use program::{Contents, Global, Program, Root, Target};
+pub use source::{Language, Origin, Position, SourceFile, SourceFunction, Span};
+pub use types::{Field, Type, TypeKind};
+
+/// A string that is cheap to clone.
+pub type Text = std::sync::Arc<str>;

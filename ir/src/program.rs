@@ -1,0 +1,157 @@
+//! A whole program: its tables, its symbols and its roots.
+
+use std::path::PathBuf;
+
+use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    FileId, Function, FunctionId, GlobalId, Operand, Origin, Role, SourceFile, SourceFunction,
+    SourceFunctionId, Span, SpanId, Text, Type, TypeId,
+};
+
+/// Memory is little-endian.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub pointer_size: u8,
+}
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub target: Target,
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    pub source_functions: PrimaryMap<SourceFunctionId, SourceFunction>,
+    pub roots: Vec<Root>,
+    /// Add to this through [`Program::add_file`].
+    pub files: PrimaryMap<FileId, SourceFile>,
+    /// Add to this through [`Program::add_span`].
+    pub spans: PrimaryMap<SpanId, Span>,
+    /// Add to this through [`Program::add_type`].
+    pub types: PrimaryMap<TypeId, Type>,
+    file_ids: FxHashMap<SourceFile, FileId>,
+    span_ids: FxHashMap<Span, SpanId>,
+    type_ids: FxHashMap<Type, TypeId>,
+    function_symbols: FxHashMap<Text, FunctionId>,
+    global_symbols: FxHashMap<Text, GlobalId>,
+}
+
+/// A function with no parameters whose runs are checked. Each root starts from the initial globals.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Root {
+    /// For people: `main`, `Queue<T>`.
+    pub name: Text,
+    pub function: FunctionId,
+    /// Functions that another root checks for every caller like this one. They, and what only they
+    /// call, keep their proofs if this root cannot be analysed.
+    pub trusts: Vec<SourceFunctionId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Global {
+    pub name: Text,
+    pub symbol: Option<Text>,
+    pub size: u64,
+    pub align: u64,
+    pub read_only: bool,
+    pub contents: Contents,
+}
+
+/// What a global holds when a run starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Contents {
+    /// `bytes`, then zeros up to the size. Each pointer, given as its offset, a `Global` or
+    /// `Function` operand and an addend, and each uninitialised range, is written over them.
+    Data { bytes: Vec<u8>, pointers: Vec<(u64, Operand, i64)>, uninit: Vec<std::ops::Range<u64>> },
+    /// Whatever this function, given the global's address, writes there. It must make no choice and
+    /// leave pointers only to globals and functions. The clean-up passes run it.
+    Computed(FunctionId),
+    /// Not known, for this reason. An access is unsupported.
+    Unknown(Text),
+}
+
+impl Program {
+    pub fn new(target: Target) -> Program {
+        Program {
+            target,
+            functions: PrimaryMap::new(),
+            globals: PrimaryMap::new(),
+            source_functions: PrimaryMap::new(),
+            roots: Vec::new(),
+            files: PrimaryMap::new(),
+            spans: PrimaryMap::new(),
+            types: PrimaryMap::new(),
+            file_ids: FxHashMap::default(),
+            span_ids: FxHashMap::default(),
+            type_ids: FxHashMap::default(),
+            function_symbols: FxHashMap::default(),
+            global_symbols: FxHashMap::default(),
+        }
+    }
+
+    pub fn add_file(&mut self, path: impl Into<PathBuf>, origin: Origin) -> FileId {
+        let file = SourceFile { path: path.into(), origin };
+        *self.file_ids.entry(file).or_insert_with_key(|file| self.files.push(file.clone()))
+    }
+
+    pub fn add_span(&mut self, span: Span) -> SpanId {
+        *self.span_ids.entry(span).or_insert_with(|| self.spans.push(span))
+    }
+
+    pub fn add_type(&mut self, ty: Type) -> TypeId {
+        *self.type_ids.entry(ty).or_insert_with_key(|ty| self.types.push(ty.clone()))
+    }
+
+    /// Adds a function with no symbol and, as yet, no body.
+    pub fn declare_function(&mut self, name: impl Into<Text>) -> FunctionId {
+        let name = name.into();
+        self.functions.push(Function {
+            name,
+            symbol: None,
+            source: None,
+            role: Role::Ordinary,
+            body: None,
+        })
+    }
+
+    /// The function that links as `symbol`, declared on first use. Whoever defines it sets its body.
+    pub fn function_for_symbol(&mut self, symbol: &str) -> FunctionId {
+        if let Some(&function) = self.function_symbols.get(symbol) {
+            return function;
+        }
+        let function = self.declare_function(symbol);
+        self.functions[function].symbol = Some(symbol.into());
+        self.function_symbols.insert(symbol.into(), function);
+        function
+    }
+
+    /// The global that links as `symbol`, declared on first use. Whoever defines it fills it in.
+    pub fn global_for_symbol(&mut self, symbol: &str) -> GlobalId {
+        *self.global_symbols.entry(symbol.into()).or_insert_with(|| {
+            self.globals.push(Global {
+                name: symbol.into(),
+                symbol: Some(symbol.into()),
+                size: 0,
+                align: 1,
+                read_only: false,
+                contents: Contents::Unknown(
+                    format!("`{symbol}` has no definition in sight").into(),
+                ),
+            })
+        })
+    }
+
+    /// The span, then each call that it was inlined into, innermost first.
+    pub fn inline_chain(&self, span: SpanId) -> impl Iterator<Item = SpanId> + '_ {
+        std::iter::successors(Some(span), |&span| self.spans[span].inlined_at)
+    }
+
+    /// The innermost span of the chain that lies in the user's own source.
+    pub fn user_span(&self, span: SpanId) -> Option<SpanId> {
+        self.inline_chain(span).find(|&span| self.is_user_span(span))
+    }
+
+    pub fn is_user_span(&self, span: SpanId) -> bool {
+        self.files[self.spans[span].file].origin == Origin::User
+    }
+}

@@ -1,0 +1,3 @@
+//! The `cargo shapecheck` command.
+
+fn main() {}
