@@ -11,7 +11,9 @@ mod ids;
 mod instruction;
 mod program;
 mod source;
+mod text;
 mod types;
+mod verify;
 
 pub use builder::FunctionBuilder;
 pub use code::Code;
@@ -25,7 +27,9 @@ pub use instruction::{
 };
 pub use program::{Contents, Global, Program, Root, Target};
 pub use source::{Language, Origin, Position, SourceFile, SourceFunction, Span};
+pub use text::{ParseError, parse};
 pub use types::{Field, Type, TypeKind};
+pub use verify::{VerifyError, verify};
 
 /// A string that is cheap to clone.
 pub type Text = std::sync::Arc<str>;
