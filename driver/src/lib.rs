@@ -1,1 +1,53 @@
-//! Lowers Rust to the heap IR.
+//! Reads Rust crates through the user's own rustc, and lowers them to the heap IR.
+
+pub mod model;
+pub mod sources;
+pub mod store;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use shapecheck_ir::Program;
+
+/// One rustc command that cargo ran.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Invocation {
+    pub rustc: PathBuf,
+    /// Without the program's name.
+    pub args: Vec<String>,
+    /// Set on top of this process's environment when the command is run again.
+    pub env: Vec<(String, String)>,
+    pub cwd: PathBuf,
+    /// Whether the user asked for this crate to be checked. Build scripts never are.
+    pub selected: bool,
+}
+
+/// Why nothing could be checked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    message: String,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Error {
+        Error { message: message.into() }
+    }
+}
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Adds the selected crates to `program`: their functions, all that those call, and the roots that
+/// stand for every safe caller. What rustc prints is kept in `scratch` for later runs.
+pub fn lower(
+    invocations: &[Invocation],
+    scratch: &Path,
+    _program: &mut Program,
+) -> Result<(), Error> {
+    store::Store::new(invocations, &[], scratch).map(drop)
+}

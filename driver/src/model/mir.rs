@@ -1,0 +1,287 @@
+//! Typed MIR, as rustc has it once drops are elaborated and before it optimises.
+
+use shapecheck_ir::Text;
+
+use super::{DefId, Span, Ty, ValuePath};
+
+/// An index into [`Body::locals`].
+pub type Local = usize;
+/// An index into [`Body::blocks`].
+pub type BlockIndex = usize;
+
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// The result, then the arguments, then the rest.
+    pub locals: Vec<LocalDecl>,
+    pub arg_count: usize,
+    /// The user's variables that are not whole locals, such as what a closure captures.
+    pub debug_places: Vec<(Text, Place)>,
+    /// The entry comes first.
+    pub blocks: Vec<BasicBlock>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LocalDecl {
+    pub ty: Ty,
+    /// The user's name for it.
+    pub name: Option<Text>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct BasicBlock {
+    pub statements: Vec<Statement>,
+    pub terminator: Terminator,
+    pub is_cleanup: bool,
+}
+
+/// Code from another crate's macro has the nearest span in the function's own crate.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+/// Statements that do nothing at run time are left out.
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    Assign(Place, Rvalue),
+    SetDiscriminant {
+        place: Place,
+        variant: usize,
+    },
+    StorageLive(Local),
+    StorageDead(Local),
+    Assume(Operand),
+    /// `count` is in elements.
+    CopyNonOverlapping {
+        source: Operand,
+        dest: Operand,
+        count: Operand,
+    },
+    Unknown(Text),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub local: Local,
+    pub projections: Vec<Projection>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Projection {
+    /// Of a reference or a raw pointer. A `Box` is opened by field projections and a transmute.
+    Deref,
+    /// With the field's type.
+    Field(usize, Ty),
+    /// To the variant of this name.
+    Downcast(Text),
+    Index(Local),
+    /// `[offset]`, or `[length - offset]`.
+    ConstantIndex {
+        offset: u64,
+        from_end: bool,
+    },
+    /// `[from..to]`, or `[from..length - to]`.
+    Subslice {
+        from: u64,
+        to: u64,
+        from_end: bool,
+    },
+    /// The same bytes at another type.
+    Cast(Ty),
+}
+
+#[derive(Clone, Debug)]
+pub enum Operand {
+    Copy(Place),
+    Move(Place),
+    Const(Constant),
+}
+
+#[derive(Clone, Debug)]
+pub struct Constant {
+    pub ty: Ty,
+    pub value: ConstValue,
+}
+
+#[derive(Clone, Debug)]
+pub enum ConstValue {
+    /// An integer (sign-extended), a `bool`, a `char`, the bits of a float, or a bare address.
+    Scalar(u128),
+    /// The one value of a zero-sized type. A function is this, at the type `TyKind::FnItem`.
+    ZeroSized,
+    /// A reference to these bytes: `&str`, `&[u8]`, `&[u8; N]`, or `&CStr` with its terminator.
+    Bytes(Vec<u8>),
+    /// The address of a static.
+    Static(DefId),
+    /// A named, associated, inline or promoted constant, whose body gives the value.
+    Path(ValuePath),
+    /// A const parameter, as a `TyKind::Param`.
+    Param(Ty),
+    Unknown(Text),
+}
+
+#[derive(Clone, Debug)]
+pub enum Rvalue {
+    Use(Operand),
+    /// The element and the count.
+    Repeat(Operand, Ty),
+    Ref {
+        mutable: bool,
+        place: Place,
+    },
+    RawPtr {
+        mutable: bool,
+        place: Place,
+    },
+    ThreadLocal(DefId),
+    Cast {
+        kind: CastKind,
+        operand: Operand,
+        ty: Ty,
+    },
+    Binary(BinOp, Operand, Operand),
+    Unary(UnOp, Operand),
+    Discriminant(Place),
+    /// Its type is that of the place assigned to.
+    Aggregate(AggregateKind, Vec<Operand>),
+    Unknown(Text),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AggregateKind {
+    Array,
+    Tuple,
+    /// A struct (variant 0) or an enum.
+    Adt {
+        variant: usize,
+    },
+    Union {
+        field: usize,
+    },
+    Closure,
+    /// From an address and metadata.
+    RawPtr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CastKind {
+    IntToInt,
+    IntToFloat,
+    FloatToInt,
+    FloatToFloat,
+    /// Also `*mut T` to `*const T`, a pointer to an array to one to its element, and a function
+    /// pointer to a raw or an unsafe one. It drops metadata when the target is thin.
+    PtrToPtr,
+    PtrToInt,
+    IntToPtr,
+    Transmute,
+    Unsize,
+    ReifyFnPointer,
+    ClosureFnPointer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    AddUnchecked,
+    SubUnchecked,
+    MulUnchecked,
+    AddWithOverflow,
+    SubWithOverflow,
+    MulWithOverflow,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Shl,
+    Shr,
+    ShlUnchecked,
+    ShrUnchecked,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Cmp,
+    Offset,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnOp {
+    Not,
+    Neg,
+    PtrMetadata,
+}
+
+#[derive(Clone, Debug)]
+pub struct Terminator {
+    pub kind: TerminatorKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TerminatorKind {
+    Goto(BlockIndex),
+    /// Each case is the value's bits, zero-extended.
+    Switch {
+        value: Operand,
+        cases: Vec<(u128, BlockIndex)>,
+        otherwise: BlockIndex,
+    },
+    Return,
+    Unreachable,
+    /// Goes on unwinding.
+    Resume,
+    /// Aborts.
+    Terminate,
+    Drop {
+        place: Place,
+        target: BlockIndex,
+        unwind: Unwind,
+    },
+    /// There is no `target` if the callee never returns.
+    Call {
+        callee: Operand,
+        args: Vec<Operand>,
+        dest: Place,
+        target: Option<BlockIndex>,
+        unwind: Unwind,
+    },
+    /// Panics unless `condition` is `expected`.
+    Assert {
+        condition: Operand,
+        expected: bool,
+        kind: AssertKind,
+        target: BlockIndex,
+        unwind: Unwind,
+    },
+    Unknown(Text),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AssertKind {
+    /// A check that release builds leave out.
+    Overflow,
+    /// A check that every build makes: bounds, division by zero, overflow in a division.
+    Always,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unwind {
+    Continue,
+    Unreachable,
+    Terminate,
+    Cleanup(BlockIndex),
+}
+
+impl Place {
+    pub fn local(local: Local) -> Place {
+        Place { local, projections: Vec::new() }
+    }
+}
