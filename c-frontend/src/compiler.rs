@@ -1,0 +1,146 @@
+//! Runs the user's C compiler, to preprocess a file or to ask whether it is valid.
+
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use crate::Error;
+
+/// How one file is compiled.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CompileCommand {
+    /// The program and any leading arguments, as in `ccache gcc`.
+    pub compiler: Vec<String>,
+    /// Flags that ask for outputs are ignored.
+    pub flags: Vec<String>,
+    /// Absolute. Relative paths start here.
+    pub directory: PathBuf,
+    pub file: PathBuf,
+}
+
+/// Flags whose value is the next argument.
+const WITH_VALUE: &[&str] = &[
+    "-o",
+    "-x",
+    "-I",
+    "-D",
+    "-U",
+    "-MF",
+    "-MT",
+    "-MQ",
+    "-MJ",
+    "-include",
+    "-imacros",
+    "-isystem",
+    "-iquote",
+    "-idirafter",
+    "-isysroot",
+    "-iprefix",
+    "-target",
+    "-arch",
+    "--sysroot",
+    "--param",
+    "-Xclang",
+    "-Xassembler",
+    "-Xlinker",
+    "-Xpreprocessor",
+    "-mllvm",
+    "-L",
+    "-l",
+    "-B",
+];
+
+impl CompileCommand {
+    /// Splits a compiler's arguments into its flags and its input files.
+    pub fn split_arguments(arguments: &[String]) -> (Vec<String>, Vec<PathBuf>) {
+        let (mut flags, mut inputs) = (Vec::new(), Vec::new());
+        let mut arguments = arguments.iter();
+        while let Some(argument) = arguments.next() {
+            if argument == "--" {
+                inputs.extend(arguments.by_ref().map(PathBuf::from));
+            } else if argument.starts_with(['-', '@']) {
+                flags.push(argument.clone());
+                if WITH_VALUE.contains(&argument.as_str()) {
+                    flags.extend(arguments.next().cloned());
+                }
+            } else {
+                inputs.push(argument.into());
+            }
+        }
+        (flags, inputs)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        absolute(&self.directory, &self.file)
+    }
+
+    /// The preprocessed text, with line markers and every `#define`.
+    pub(crate) fn preprocess(&self) -> Result<Vec<u8>, Error> {
+        if let Err(error) = std::fs::File::open(self.path()) {
+            return Err(Error::Invalid(format!("cannot read `{}`: {error}", self.file.display())));
+        }
+        // Fortified wrappers and the table behind <ctype.h> would hide the calls that have models.
+        let output = self.run(&["-E", "-dD", "-U_FORTIFY_SOURCE", "-D__NO_CTYPE"])?;
+        Ok(output.stdout)
+    }
+
+    pub(crate) fn check_syntax(&self) -> Result<(), Error> {
+        self.run(&["-fsyntax-only"]).map(drop)
+    }
+
+    fn run(&self, mode: &[&str]) -> Result<Output, Error> {
+        let Some((program, leading)) = self.compiler.split_first() else {
+            return Err(Error::Invalid("the C compiler's name is empty; set `CC`".into()));
+        };
+        let output = Command::new(program)
+            .args(leading)
+            .args(self.input_flags())
+            .args(mode)
+            .args(["-w", "-fdiagnostics-color=never", "-x", "c"])
+            .arg(&self.file)
+            .current_dir(&self.directory)
+            .stdin(Stdio::null())
+            .output()
+            .map_err(|error| {
+                Error::Invalid(format!(
+                    "cannot run the C compiler `{program}`: {error}; install one, or name it in `CC`"
+                ))
+            })?;
+        if output.status.success() {
+            return Ok(output);
+        }
+        let messages = String::from_utf8_lossy(&output.stderr);
+        let first =
+            messages.lines().find(|line| line.contains("error")).or(messages.lines().next());
+        let cause = first
+            .map_or_else(|| format!("`{program}` ended with {}", output.status), str::to_owned);
+        Err(Error::Invalid(format!("`{}` does not compile: {cause}", self.file.display())))
+    }
+
+    /// The flags, less those that write files or change the form of the preprocessed text.
+    fn input_flags(&self) -> Vec<&str> {
+        let mut kept = Vec::new();
+        let mut flags = self.flags.iter().map(String::as_str);
+        while let Some(flag) = flags.next() {
+            let value = WITH_VALUE.contains(&flag).then(|| flags.next()).flatten();
+            let prefixes =
+                ["-o", "-M", "-x", "-g", "-Wp,-M", "-save-temps", "-std=c++", "-std=gnu++"];
+            let is_dropped = prefixes.iter().any(|prefix| flag.starts_with(prefix))
+                || ["-c", "-S", "-E", "-P", "-C", "-CC", "-dM", "-fdirectives-only"]
+                    .contains(&flag);
+            if !is_dropped {
+                kept.push(flag);
+                kept.extend(value);
+            }
+        }
+        kept
+    }
+}
+
+/// One spelling for each file, so that a header that two units reach by two routes is one file.
+pub(crate) fn absolute(directory: &Path, file: &Path) -> PathBuf {
+    let path: PathBuf = directory.join(file).components().collect();
+    match path.components().any(|component| component == Component::ParentDir) {
+        true => path.canonicalize().unwrap_or(path),
+        false => path,
+    }
+}

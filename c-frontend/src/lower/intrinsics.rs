@@ -1,0 +1,266 @@
+//! Calls that lower to instructions: the intrinsics of the models, the `__VERIFIER` functions, and
+//! the library functions whose arguments say more at the call than inside a model.
+
+use rucc_sema::{Conversion, DeclId, ExprId, ExprKind};
+use rucc_types::TypeId;
+use shapecheck_ir::{Address, Allocator, ChoiceKind, Code, Op, Operand, Terminator};
+
+use super::{Lowerer, Value};
+use crate::types::{Class, Number};
+
+/// The allocator of what the runtime hands to `main`.
+const RUNTIME: Allocator = Allocator::Custom(u8::MAX);
+
+/// What `printf` does with an argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FormatUse {
+    Number,
+    String,
+}
+
+impl Lowerer<'_, '_> {
+    /// Gives `None`, having emitted nothing, for a call that stays a call.
+    pub fn known_call(&mut self, function: DeclId, args: &[ExprId], ty: TypeId) -> Option<Value> {
+        let symbol = self.unit.symbol(function);
+        if self.linker.options.sv_comp && matches!(&*symbol, "__VERIFIER_error" | "reach_error") {
+            args.iter().for_each(|&arg| self.discard(arg));
+            self.builder.terminate(Terminator::Halt);
+            return Some(self.destination(ty));
+        }
+        match self.linker.definition(self.item(function)) {
+            Some(item) if self.linker.is_model(item.unit) => self.library_call(&symbol, args, ty),
+            Some(_) => None,
+            None if self.linker.is_model(self.unit_id) => {
+                self.intrinsic(symbol.strip_prefix("__shapecheck_")?, args)
+            }
+            None => self.undefined_call(&symbol, args, ty),
+        }
+    }
+
+    fn undefined_call(&mut self, symbol: &str, args: &[ExprId], ty: TypeId) -> Option<Value> {
+        let value = match (symbol, args) {
+            (_, []) if symbol.starts_with("__VERIFIER_nondet_") => self.input(ty),
+            ("alloca", &[size]) if self.unit.pointee(ty).is_some() => {
+                return Some(self.builtin(ExprKind::Alloca { size }, ty));
+            }
+            ("__builtin_assume_aligned", &[pointer, ref hints @ ..]) => {
+                let pointer = self.scalar_as(pointer, ty);
+                hints.iter().for_each(|&hint| self.discard(hint));
+                pointer
+            }
+            ("setjmp" | "_setjmp" | "sigsetjmp" | "__sigsetjmp", _) => self.unsupported("`setjmp`"),
+            _ => return None,
+        };
+        Some(Value::Scalar(value))
+    }
+
+    fn library_call(&mut self, symbol: &str, args: &[ExprId], ty: TypeId) -> Option<Value> {
+        let returns_pointer = self.unit.class(ty) == Class::Scalar(self.word);
+        match (symbol, args) {
+            ("memcpy" | "memmove", [_, _, _]) if returns_pointer => self.intrinsic("copy", args),
+            ("memset", [_, _, _]) if returns_pointer => self.intrinsic("fill", args),
+            ("__assert_fail", &[condition, ..]) | ("__assert_rtn", &[.., condition]) => {
+                self.literal(condition)?;
+                self.intrinsic("assertion_fails", &[condition])
+            }
+            ("printf", &[format, ref rest @ ..]) => {
+                let uses = format_uses(&self.literal(format)?)?;
+                self.print(None, &uses, rest, ty)
+            }
+            ("fprintf", &[stream, format, ref rest @ ..]) => {
+                let uses = format_uses(&self.literal(format)?)?;
+                self.print(Some(stream), &uses, rest, ty)
+            }
+            ("puts", &[_]) => self.print(None, &[FormatUse::String], args, ty),
+            ("fputs", &[string, stream]) => {
+                self.print(Some(stream), &[FormatUse::String], &[string], ty)
+            }
+            _ => None,
+        }
+    }
+
+    fn literal(&self, expr: ExprId) -> Option<String> {
+        match self.tast[self.unconverted(expr)].kind {
+            ExprKind::Str(string) => {
+                let is_narrow =
+                    self.tast[string].encoding.element_width(&self.unit.dialect.target) == 8;
+                is_narrow.then(|| self.unit.string(string))
+            }
+            _ => None,
+        }
+    }
+
+    /// Output with a constant format, which spares the analysis a walk over the format.
+    fn print(
+        &mut self,
+        stream: Option<ExprId>,
+        uses: &[FormatUse],
+        args: &[ExprId],
+        ty: TypeId,
+    ) -> Option<Value> {
+        let fits = |(&usage, &arg): (&FormatUse, &ExprId)| match usage {
+            FormatUse::String => self.unit.pointee(self.ty(arg)).is_some(),
+            FormatUse::Number => self.unit.number(self.ty(arg)).is_some_and(|(_, size)| size <= 8),
+        };
+        let returns_int = self.unit.class(ty) == Class::Scalar(4);
+        if uses.len() != args.len() || !uses.iter().zip(args).all(fits) || !returns_int {
+            return None;
+        }
+        let stream = stream.map(|stream| self.word_sized(stream));
+        let values: Vec<_> = args.iter().map(|&arg| self.scalar(arg)).collect();
+        if let Some(stream) = stream {
+            let callee = self.linker.model("__shapecheck_use_stream");
+            self.builder.call(None, callee, vec![stream], None);
+        }
+        for ((&usage, &arg), value) in uses.iter().zip(args).zip(values) {
+            self.at(arg, |this| match usage {
+                FormatUse::String if this.literal(arg).is_some() => {}
+                FormatUse::String => {
+                    let callee = this.linker.model("__shapecheck_read_string");
+                    this.builder.call(None, callee, vec![value], None);
+                }
+                FormatUse::Number => {
+                    let size = this.scalar_size(this.ty(arg));
+                    this.builder.emit(Op::AssertInit { value, size });
+                }
+            });
+        }
+        let (dest, callee) = (self.builder.register(4), self.linker.model("__shapecheck_transfer"));
+        self.builder.call(Some(dest), callee, Vec::new(), None);
+        Some(Value::Scalar(dest.into()))
+    }
+
+    /// What a `void *` argument points to, with the type that it had before it was converted.
+    fn bytes_at(&mut self, mut pointer: ExprId) -> Address {
+        while let ExprKind::Convert { kind: Conversion::Pointer, operand } = self.tast[pointer].kind
+        {
+            pointer = operand;
+        }
+        self.target_of(pointer)
+    }
+
+    fn intrinsic(&mut self, name: &str, args: &[ExprId]) -> Option<Value> {
+        let options = self.linker.options;
+        let value = match (name, args) {
+            ("malloc" | "malloc_zeroed", &[size, align]) => {
+                let (size, align) = (self.word_sized(size), self.word_sized(align));
+                self.allocate_block(Allocator::Malloc, size, align, name == "malloc_zeroed")
+            }
+            ("permanent", &[size]) => {
+                let size = self.word_sized(size);
+                let block = self.allocate_block(RUNTIME, size, Operand::Const(16), false);
+                self.builder.emit(Op::Disown(block));
+                block
+            }
+            ("block_size", &[pointer]) => {
+                let (pointer, allocator) = (self.word_sized(pointer), Allocator::Malloc);
+                self.builder.define(self.word, |dest| Op::BlockSize { dest, pointer, allocator })
+            }
+            ("copy", &[to, from, length]) => {
+                let (to, from) = (self.bytes_at(to), self.bytes_at(from));
+                let length = self.word_sized(length);
+                self.builder.emit(Op::Copy { to: to.clone(), from, length });
+                self.pointer_to(&to)
+            }
+            ("fill", &[to, byte, length]) => {
+                let (to, byte, length) =
+                    (self.bytes_at(to), self.sized(byte, 1), self.word_sized(length));
+                self.builder.emit(Op::Fill { to: to.clone(), byte, length });
+                self.pointer_to(&to)
+            }
+            ("allocation_fails", []) => self.choose(ChoiceKind::Failure),
+            ("repeat", []) => self.choose(ChoiceKind::Repeat),
+            ("input", []) => self.builder.define(4, |dest| Op::Input { dest }),
+            ("unknown", []) => self.unknown(4, &[]),
+            ("assumes_allocation", []) => {
+                Operand::Const((options.assume_malloc_succeeds || options.sv_comp).into())
+            }
+            ("observes_errno", []) => Operand::Const(self.linker.observes_errno().into()),
+            _ => return self.effect(name, args).map(|()| Value::Void),
+        };
+        Some(Value::Scalar(value))
+    }
+
+    fn effect(&mut self, name: &str, args: &[ExprId]) -> Option<()> {
+        let op = match (name, args) {
+            ("free", &[pointer]) => Op::Free {
+                pointer: self.word_sized(pointer),
+                allocator: Allocator::Malloc,
+                layout: None,
+            },
+            ("touch", &[at, length]) => {
+                Op::Touch { at: self.bytes_at(at), length: self.word_sized(length) }
+            }
+            ("assume", &[condition]) => Op::Assume(self.sized(condition, 1)),
+            ("assert_init", &[value]) => Op::AssertInit { value: self.sized(value, 8), size: 8 },
+            _ => return self.ending(name, args),
+        };
+        self.builder.emit(op);
+        Some(())
+    }
+
+    fn ending(&mut self, name: &str, args: &[ExprId]) -> Option<()> {
+        match (name, args) {
+            ("assertion_fails", &[condition]) if !self.linker.options.sv_comp => {
+                let message = match self.literal(condition) {
+                    Some(condition) => format!("the assertion `{condition}` fails"),
+                    None => "an assertion fails".into(),
+                };
+                self.fail(Code::AssertionFailure, message);
+            }
+            ("halt" | "assertion_fails", _) => self.builder.terminate(Terminator::Halt),
+            ("unsupported", &[reason]) => {
+                self.builder.terminate(Terminator::Unsupported(self.literal(reason)?.into()));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// False on the first target of a choice, and true on the second.
+    fn choose(&mut self, kind: ChoiceKind) -> Operand {
+        let (no, yes) = (self.builder.block(), self.builder.block());
+        self.builder.terminate(Terminator::Choice { kind, targets: vec![no, yes] });
+        self.join_truth(1, yes, no)
+    }
+
+    /// Under SV-COMP's rules, `(T *)malloc(size)`, with any value in each integer of each `T`.
+    pub fn filled_allocation(&mut self, call: ExprId, pointer: TypeId) -> Option<Operand> {
+        let ExprKind::Call { callee, args } = self.tast[call].kind else { return None };
+        let element = self.unit.pointee(pointer).filter(|_| self.linker.options.sv_comp)?;
+        let model = self.linker.definition(self.item(self.named_function(callee)?))?;
+        let is_malloc = self.linker.is_model(model.unit)
+            && self.linker.units[model.unit].name(model.decl) == "malloc"
+            && matches!(self.unit.number(self.ty(call)), Some((Number::Integer { .. }, size)) if size == self.word);
+        let (&[size], true, Some(_)) = (&self.tast[args], is_malloc, self.unit.size(element))
+        else {
+            return None;
+        };
+        let length = self.word_sized(size);
+        let (dest, malloc) = (self.builder.register(self.word), self.linker.model("malloc"));
+        self.at(call, |this| this.builder.call(Some(dest), malloc, vec![length], None));
+        let mut block = Address::new(dest, 0);
+        block.access.pointee = Some(self.linker.ir_type(self.unit_id, element));
+        self.fill_elements(block, element, length);
+        Some(dest.into())
+    }
+}
+
+/// What a format does with each argument, unless it needs the whole model.
+fn format_uses(format: &str) -> Option<Vec<FormatUse>> {
+    let mut uses = Vec::new();
+    let mut rest = format.split('\0').next()?;
+    while let Some((_, directive)) = rest.split_once('%') {
+        let end = directive.find(|c: char| !"-+ #.*0123456789hlzjt".contains(c))?;
+        let (modifiers, conversion) = (&directive[..end], directive[end..].chars().next()?);
+        uses.extend(modifiers.matches('*').map(|_| FormatUse::Number));
+        match conversion {
+            '%' if modifiers.is_empty() => {}
+            's' if !modifiers.contains(['.', 'l']) => uses.push(FormatUse::String),
+            _ if "diuoxXcpaAeEfFgG".contains(conversion) => uses.push(FormatUse::Number),
+            _ => return None,
+        }
+        rest = &directive[end + 1..];
+    }
+    Some(uses)
+}

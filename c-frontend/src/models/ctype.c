@@ -1,0 +1,61 @@
+/* Classes of characters, and what depends on them, in the "C" locale. `setlocale` has no model. */
+
+static _Bool within(int value, int first, int last) { return value >= first && value <= last; }
+static _Bool is_space(int value) { return value == ' ' || within(value, '\t', '\r'); }
+static _Bool is_alpha(int value) { return within(value, 'a', 'z') || within(value, 'A', 'Z'); }
+static int lower(int value) { return within(value, 'A', 'Z') ? value + 32 : value; }
+
+/* The real functions index a table with their argument. */
+static int character(int value)
+{
+    if (!within(value, -128, 255))
+        __shapecheck_unsupported("a function of <ctype.h> is given a value that is no character");
+    return value;
+}
+
+int isdigit(int value) { return within(character(value), '0', '9'); }
+int islower(int value) { return within(character(value), 'a', 'z'); }
+int isupper(int value) { return within(character(value), 'A', 'Z'); }
+int isalpha(int value) { return is_alpha(character(value)); }
+int isalnum(int value) { return is_alpha(character(value)) || within(value, '0', '9'); }
+int isxdigit(int value) { return within(character(value), '0', '9') || within(lower(value), 'a', 'f'); }
+int isspace(int value) { return is_space(character(value)); }
+int isblank(int value) { return character(value) == ' ' || value == '\t'; }
+int iscntrl(int value) { return within(character(value), 0, 31) || value == 127; }
+int isprint(int value) { return within(character(value), ' ', '~'); }
+int isgraph(int value) { return within(character(value), '!', '~'); }
+int tolower(int value) { return lower(value); }
+int toupper(int value) { return within(value, 'a', 'z') ? value - 32 : value; }
+
+int ispunct(int value)
+{
+    return within(character(value), '!', '~') && !is_alpha(value) && !within(value, '0', '9');
+}
+
+int strncasecmp(const char *left, const char *right, size_t limit)
+{
+    for (size_t at = 0; at < limit; at++)
+        if (lower(left[at]) != lower(right[at]) || !left[at])
+            return order(lower(left[at]), lower(right[at]));
+    return 0;
+}
+
+int strcasecmp(const char *left, const char *right) { return strncasecmp(left, right, (size_t)-1); }
+
+/* Out of range, the result of these is undefined. */
+static long long decimal(const char *string)
+{
+    unsigned long long value = 0;
+    while (is_space(*string))
+        string++;
+    _Bool is_negative = *string == '-';
+    if (is_negative || *string == '+')
+        string++;
+    while (within(*string, '0', '9'))
+        value = value * 10 + (*string++ - '0');
+    return is_negative ? -value : value;
+}
+
+int atoi(const char *string) { return decimal(string); }
+long atol(const char *string) { return decimal(string); }
+long long atoll(const char *string) { return decimal(string); }

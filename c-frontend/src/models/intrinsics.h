@@ -1,0 +1,34 @@
+/* What the models are made of. Each of these lowers to a few IR instructions. */
+
+typedef __typeof__(sizeof 0) size_t;
+typedef __builtin_va_list va_list;
+
+/* Blocks. None of these fails. */
+void *__shapecheck_malloc(size_t size, size_t align);
+void *__shapecheck_malloc_zeroed(size_t size, size_t align);
+void __shapecheck_free(void *block);
+size_t __shapecheck_block_size(void *block);
+/* A block that the program may not free and cannot leak. */
+void *__shapecheck_permanent(size_t size);
+
+void *__shapecheck_copy(void *to, const void *from, size_t length);
+void *__shapecheck_fill(void *to, int byte, size_t length);
+void __shapecheck_touch(const void *at, size_t length);
+
+/* Choices, each of which a real run could make. */
+_Bool __shapecheck_allocation_fails(void);
+_Bool __shapecheck_repeat(void);
+int __shapecheck_input(void);
+/* A value that is not modelled. */
+int __shapecheck_unknown(void);
+
+void __shapecheck_assume(_Bool condition);
+void __shapecheck_assert_init(long long value);
+void __shapecheck_assertion_fails(const char *condition);
+void __shapecheck_halt(void);
+/* This takes a string literal. */
+void __shapecheck_unsupported(const char *reason);
+
+/* Constants. */
+_Bool __shapecheck_assumes_allocation(void);
+_Bool __shapecheck_observes_errno(void);

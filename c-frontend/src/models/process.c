@@ -1,0 +1,84 @@
+/* Starting, ending, errno and sources of input. */
+
+enum { EINVAL = 22, ENOMEM = 12 };
+
+static int error_number;
+
+int *__errno_location(void) { return &error_number; }
+int *__error(void) { return &error_number; }
+int *__errno(void) { return &error_number; }
+
+/* A program that never reads errno is spared the states that differ only there. */
+static void set_errno(int value)
+{
+    if (__shapecheck_observes_errno())
+        error_number = value;
+}
+
+void abort(void) { __shapecheck_halt(); }
+void exit(int status) { __shapecheck_halt(); }
+void _exit(int status) { __shapecheck_halt(); }
+void _Exit(int status) { __shapecheck_halt(); }
+
+void __assert_fail(const char *condition, const char *file, unsigned line, const char *function)
+{
+    __shapecheck_assertion_fails(condition);
+}
+
+void __assert_rtn(const char *function, const char *file, int line, const char *condition)
+{
+    __shapecheck_assertion_fails(condition);
+}
+
+/* For a program that does not include <assert.h>. */
+void assert(int condition)
+{
+    if (!condition)
+        __shapecheck_assertion_fails(0);
+}
+
+void __VERIFIER_assume(int condition) { __shapecheck_assume(condition); }
+
+int rand(void) { return __shapecheck_input() & 0x7fffffff; }
+long random(void) { return __shapecheck_input() & 0x7fffffff; }
+void srand(unsigned seed) {}
+void srandom(unsigned seed) {}
+
+long time(long *result)
+{
+    long now = __shapecheck_unknown();
+    now = now << 16 << 16 | (unsigned)__shapecheck_unknown();
+    if (result)
+        *result = now;
+    return now;
+}
+
+int abs(int value) { return value < 0 ? -value : value; }
+long labs(long value) { return value < 0 ? -value : value; }
+long long llabs(long long value) { return value < 0 ? -value : value; }
+
+int __shapecheck_any_count(void)
+{
+    int count = 0;
+    while (count < 0x7ffffffe && __shapecheck_repeat())
+        count++;
+    return count;
+}
+
+/* The form of argv: any strings, then a null pointer. */
+char **__shapecheck_any_strings(int count)
+{
+    char **strings = __shapecheck_permanent(((size_t)count + 1) * sizeof *strings);
+    for (int index = 0; index < count; index++) {
+        int length = __shapecheck_any_count();
+        char *string = __shapecheck_permanent((size_t)length + 1);
+        for (int at = 0; at < length; at++) {
+            char byte = __shapecheck_input();
+            string[at] = byte ? byte : 'a';
+        }
+        string[length] = 0;
+        strings[index] = string;
+    }
+    strings[count] = 0;
+    return strings;
+}

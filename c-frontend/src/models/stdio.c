@@ -1,0 +1,265 @@
+/* Formatting, and the three standard streams. */
+
+typedef struct { char unused; } FILE;
+
+static FILE streams[3];
+FILE *stdin = &streams[0], *stdout = &streams[1], *stderr = &streams[2];
+FILE *__stdinp = &streams[0], *__stdoutp = &streams[1], *__stderrp = &streams[2];
+
+/* Any transfer may fail, so its result is not modelled. */
+int __shapecheck_transfer(void)
+{
+    set_errno(__shapecheck_unknown());
+    return __shapecheck_unknown();
+}
+
+void __shapecheck_use_stream(FILE *stream)
+{
+    if (stream != &streams[0] && stream != &streams[1] && stream != &streams[2])
+        __shapecheck_unsupported("streams other than the standard three are not modelled");
+}
+
+void __shapecheck_read_string(const char *string) { length_of(string); }
+
+/* Formatted text goes to `text` while there is room, and is counted regardless. */
+struct sink {
+    char *text;
+    size_t room, length;
+};
+
+static void put(struct sink *sink, char byte)
+{
+    if (sink->length < sink->room)
+        sink->text[sink->length] = byte;
+    sink->length++;
+}
+
+static void pad(struct sink *sink, char byte, long count)
+{
+    for (; count > 0; count--)
+        put(sink, byte);
+}
+
+struct directive {
+    _Bool left, zero;
+    char sign;
+    long width, precision;
+};
+
+static void put_field(struct sink *sink, const struct directive *directive, char sign, long zeros,
+                      const char *text, long length)
+{
+    long spaces = directive->width - length - zeros - (sign != 0);
+    if (!directive->left)
+        pad(sink, ' ', spaces);
+    if (sign)
+        put(sink, sign);
+    pad(sink, '0', zeros);
+    for (long at = 0; at < length; at++)
+        put(sink, text[at]);
+    if (directive->left)
+        pad(sink, ' ', spaces);
+}
+
+static void put_number(struct sink *sink, const struct directive *directive, char sign,
+                       unsigned long long value, char conversion)
+{
+    unsigned base = conversion == 'o' ? 8 : lower(conversion) == 'x' ? 16 : 10;
+    char digits[22];
+    long length = 0;
+    for (; value; value /= base) {
+        int digit = value % base;
+        digits[sizeof digits - ++length] = digit + (digit < 10 ? '0' : conversion - 'x' + 'a' - 10);
+    }
+    long least = directive->precision;
+    if (least < 0)
+        least = directive->zero && !directive->left ? directive->width - (sign != 0) : 1;
+    if (least < 1 && directive->precision < 0)
+        least = 1;
+    long zeros = least > length ? least - length : 0;
+    put_field(sink, directive, sign, zeros, digits + sizeof digits - length, length);
+}
+
+/* With no sink, only the arguments are read. */
+static void format(struct sink *sink, const char *at, va_list arguments)
+{
+    for (; *at; at++) {
+        if (*at != '%' || *++at == '%') {
+            if (sink)
+                put(sink, *at);
+            continue;
+        }
+        struct directive directive = { .precision = -1 };
+        for (; *at && find("-0+ #", *at); at++) {
+            directive.left |= *at == '-';
+            directive.zero |= *at == '0';
+            if (*at == '+' || (*at == ' ' && !directive.sign))
+                directive.sign = *at;
+            if (*at == '#' && sink)
+                __shapecheck_unsupported("the `#` flag of a format is not modelled");
+        }
+        if (*at == '*' && at++)
+            directive.width = __builtin_va_arg(arguments, int);
+        for (; within(*at, '0', '9'); at++)
+            directive.width = directive.width * 10 + *at - '0';
+        if (directive.width < 0)
+            directive.left = 1, directive.width = -directive.width;
+        if (*at == '.' && *++at == '*' && at++)
+            directive.precision = __builtin_va_arg(arguments, int);
+        else if (at[-1] == '.')
+            for (directive.precision = 0; within(*at, '0', '9'); at++)
+                directive.precision = directive.precision * 10 + *at - '0';
+
+        int size = sizeof(int);
+        for (; *at && find("hlzjt", *at); at++)
+            size = *at == 'h' ? size / 2
+                 : *at == 'j' || at[-1] == 'l' ? 8
+                 : *at == 'l' ? sizeof(long) : sizeof(size_t);
+
+        if (*at && find("diuoxX", *at)) {
+            unsigned long long value = size == 8 ? __builtin_va_arg(arguments, unsigned long long)
+                                                 : __builtin_va_arg(arguments, unsigned);
+            __shapecheck_assert_init(value);
+            if (!sink)
+                continue;
+            int unused = 64 - 8 * size;
+            long long extended = (long long)(value << unused) >> unused;
+            if (*at != 'd' && *at != 'i')
+                put_number(sink, &directive, 0, value << unused >> unused, *at);
+            else if (extended < 0)
+                put_number(sink, &directive, '-', -(unsigned long long)extended, *at);
+            else
+                put_number(sink, &directive, directive.sign, extended, *at);
+        } else if (*at == 's' && at[-1] != 'l') {
+            const char *string = __builtin_va_arg(arguments, const char *);
+            long length = length_within(string, directive.precision < 0 ? -1 : directive.precision);
+            if (sink)
+                put_field(sink, &directive, 0, 0, string, length);
+        } else if (*at == 'c' && at[-1] != 'l') {
+            char byte = __builtin_va_arg(arguments, int);
+            if (sink)
+                put_field(sink, &directive, 0, 0, &byte, 1);
+        } else if (*at == 'p' && !sink) {
+            __shapecheck_assert_init((size_t)__builtin_va_arg(arguments, void *));
+        } else if (*at && find("aefg", lower(*at)) && !sink) {
+            __shapecheck_assert_init(__builtin_va_arg(arguments, long long));
+        } else {
+            __shapecheck_unsupported("a conversion in this format is not modelled");
+        }
+    }
+}
+
+static int format_into(char *text, size_t size, const char *template, va_list arguments)
+{
+    struct sink sink = { text, size ? size - 1 : 0, 0 };
+    format(&sink, template, arguments);
+    if (size)
+        text[sink.length < sink.room ? sink.length : sink.room] = 0;
+    return sink.length;
+}
+
+static int print(FILE *stream, const char *template, va_list arguments)
+{
+    __shapecheck_use_stream(stream);
+    format(0, template, arguments);
+    return __shapecheck_transfer();
+}
+
+int vsnprintf(char *text, size_t size, const char *template, va_list arguments)
+{
+    return format_into(text, size, template, arguments);
+}
+
+int vsprintf(char *text, const char *template, va_list arguments)
+{
+    return format_into(text, (size_t)-1, template, arguments);
+}
+
+int vfprintf(FILE *stream, const char *template, va_list arguments)
+{
+    return print(stream, template, arguments);
+}
+
+int vprintf(const char *template, va_list arguments) { return print(&streams[1], template, arguments); }
+
+int snprintf(char *text, size_t size, const char *template, ...)
+{
+    va_list arguments;
+    __builtin_va_start(arguments, template);
+    return format_into(text, size, template, arguments);
+}
+
+int sprintf(char *text, const char *template, ...)
+{
+    va_list arguments;
+    __builtin_va_start(arguments, template);
+    return format_into(text, (size_t)-1, template, arguments);
+}
+
+int fprintf(FILE *stream, const char *template, ...)
+{
+    va_list arguments;
+    __builtin_va_start(arguments, template);
+    return print(stream, template, arguments);
+}
+
+int printf(const char *template, ...)
+{
+    va_list arguments;
+    __builtin_va_start(arguments, template);
+    return print(&streams[1], template, arguments);
+}
+
+int puts(const char *string)
+{
+    length_of(string);
+    return __shapecheck_transfer();
+}
+
+int fputs(const char *string, FILE *stream)
+{
+    __shapecheck_use_stream(stream);
+    length_of(string);
+    return __shapecheck_transfer();
+}
+
+void perror(const char *string)
+{
+    if (string)
+        length_of(string);
+    __shapecheck_transfer();
+}
+
+int putchar(int byte) { return __shapecheck_transfer(); }
+
+int fputc(int byte, FILE *stream)
+{
+    __shapecheck_use_stream(stream);
+    return __shapecheck_transfer();
+}
+
+int putc(int byte, FILE *stream) { return fputc(byte, stream); }
+
+size_t fwrite(const void *items, size_t size, size_t count, FILE *stream)
+{
+    __shapecheck_use_stream(stream);
+    __shapecheck_touch(items, size * count);
+    if (!count || __shapecheck_transfer())
+        return size ? count : 0;
+    return ((size_t)__shapecheck_unknown() << 16 << 16 | (unsigned)__shapecheck_unknown()) % count;
+}
+
+int fflush(FILE *stream)
+{
+    if (stream)
+        __shapecheck_use_stream(stream);
+    return __shapecheck_transfer();
+}
+
+int getchar(void)
+{
+    if (__shapecheck_repeat())
+        return __shapecheck_input() & 255;
+    __shapecheck_transfer();
+    return -1;
+}
