@@ -1,7 +1,6 @@
 //! Instructions and their meaning.
 //!
-//! A value is 1, 2, 4, 8 or 16 bytes. Each of its bits may be uninitialised, and a value of pointer
-//! size may carry the identity of the block that it was derived from. Pointers are otherwise plain
+//! A value is 1, 2, 4, 8 or 16 bytes. Each of its bits may be uninitialised. Pointers are plain
 //! integers: casts between the two are copies, and arithmetic keeps the block. Moving uninitialised
 //! bits around, or computing with them, is no fault; branching on them, or using them as an
 //! address, a size or a divisor, is `uninit-read`.

@@ -4,19 +4,27 @@
 //! code, with every variable in a stack slot: the clean-up passes turn it into registers.
 //! This crate knows neither Rust, nor C, nor abstract domains.
 
+pub mod arithmetic;
 mod builder;
 mod code;
+mod fault;
+pub mod flow;
 mod function;
 mod ids;
 mod instruction;
+pub mod interp;
+pub mod passes;
 mod program;
+pub mod references;
 mod source;
 mod text;
 mod types;
 mod verify;
+mod visit;
 
 pub use builder::FunctionBuilder;
 pub use code::Code;
+pub use fault::{Fault, Use, Violation};
 pub use function::{Block, Body, Function, Register, Role, Slot};
 pub use ids::{
     BlockId, FileId, FunctionId, GlobalId, Reg, SlotId, SourceFunctionId, SpanId, TypeId,

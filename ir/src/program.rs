@@ -6,8 +6,8 @@ use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    FileId, Function, FunctionId, GlobalId, Operand, Origin, Role, SourceFile, SourceFunction,
-    SourceFunctionId, Span, SpanId, Text, Type, TypeId,
+    Body, FileId, Function, FunctionId, GlobalId, Operand, Origin, Reg, Role, SourceFile,
+    SourceFunction, SourceFunctionId, Span, SpanId, Text, Type, TypeId, TypeKind,
 };
 
 /// Memory is little-endian.
@@ -68,6 +68,16 @@ pub enum Contents {
     Computed(FunctionId),
     /// Not known, for this reason. An access is unsupported.
     Unknown(Text),
+}
+
+impl Global {
+    /// Why a global that holds no plain data cannot be accessed.
+    pub fn why_unknown(&self) -> Text {
+        match &self.contents {
+            Contents::Unknown(reason) => reason.clone(),
+            _ => format!("the initial value of `{}` could not be computed", self.name).into(),
+        }
+    }
 }
 
 impl Program {
@@ -149,6 +159,63 @@ impl Program {
     /// The innermost span of the chain that lies in the user's own source.
     pub fn user_span(&self, span: SpanId) -> Option<SpanId> {
         self.inline_chain(span).find(|&span| self.is_user_span(span))
+    }
+
+    /// The places in the user's source of nested calls at `spans`, outermost first.
+    pub fn user_stack(&self, spans: impl Iterator<Item = SpanId>) -> Vec<SpanId> {
+        let mut stack = Vec::new();
+        for span in spans {
+            let outer = stack.len();
+            stack.extend(self.inline_chain(span).filter(|&span| self.is_user_span(span)));
+            stack[outer..].reverse();
+        }
+        stack
+    }
+
+    /// The type that names a block of `size` bytes, once `seen` is accessed at its start.
+    pub fn larger_view(
+        &self,
+        known: Option<TypeId>,
+        seen: Option<TypeId>,
+        size: u64,
+    ) -> Option<TypeId> {
+        let rank =
+            |ty: TypeId| (self.types[ty].size, matches!(self.types[ty].kind, TypeKind::Record(_)));
+        match seen {
+            Some(seen) if self.types[seen].size <= size && known.map(rank) < Some(rank(seen)) => {
+                Some(seen)
+            }
+            _ => known,
+        }
+    }
+
+    /// The body of `callee`, or why a call from `caller` with these arguments is unsupported.
+    pub fn callable_body(
+        &self,
+        callee: FunctionId,
+        caller: Option<&Body>,
+        args: &[Operand],
+        dest: Option<Reg>,
+    ) -> Result<&Body, Text> {
+        let Function { name, body, .. } = &self.functions[callee];
+        let Some(body) = body else {
+            return Err(format!("`{name}` has no body in sight, and no model").into());
+        };
+        let size = |reg: Reg| caller.map(|caller| caller.registers[reg].size);
+        let fits = |(&arg, &param): (&Operand, &Reg)| match arg {
+            Operand::Reg(reg) => size(reg) == Some(body.registers[param].size),
+            Operand::Const(_) | Operand::Uninit => true,
+            Operand::Slot(_) | Operand::Global(_) | Operand::Function(_) => {
+                body.registers[param].size == self.target.pointer_size
+            }
+        };
+        let matches = args.len() == body.params.len()
+            && args.iter().zip(&body.params).all(fits)
+            && dest.is_none_or(|dest| size(dest) == body.result);
+        if !matches {
+            return Err(format!("`{name}` is called with a signature other than its own").into());
+        }
+        Ok(body)
     }
 
     pub fn is_user_span(&self, span: SpanId) -> bool {

@@ -1,0 +1,167 @@
+//! What can go wrong in a run, and how to say it in the user's terms.
+
+use crate::{Allocator, Code, Program, Text, TypeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Use {
+    Read,
+    Write,
+    /// Making a reference.
+    Borrow,
+    Free,
+    Call,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Violation {
+    Null(Use),
+    Freed(Use),
+    OutOfScope(Use),
+    OutOfBounds(Use),
+    /// The address is in no block at all.
+    Wild(Use),
+    UninitPointer(Use),
+    UninitValue,
+    ReadOnly,
+    /// Freeing something other than the start of a heap block.
+    NotAllocated,
+    WrongAllocator {
+        allocated: Allocator,
+        freed: Allocator,
+    },
+    WrongLayout,
+    Leak,
+    Asserted {
+        code: Code,
+        message: Text,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Fault {
+    pub violation: Violation,
+    /// The pointer at fault, in the user's words.
+    pub pointer: Option<Text>,
+    /// What the block holds, or what the pointer should point to.
+    pub ty: Option<TypeId>,
+}
+
+impl From<Violation> for Fault {
+    fn from(violation: Violation) -> Fault {
+        Fault { violation, pointer: None, ty: None }
+    }
+}
+
+impl Fault {
+    pub fn code(&self) -> Code {
+        match &self.violation {
+            Violation::Freed(Use::Free) => Code::DoubleFree,
+            Violation::Null(Use::Free)
+            | Violation::OutOfScope(Use::Free)
+            | Violation::OutOfBounds(Use::Free)
+            | Violation::Wild(Use::Free)
+            | Violation::NotAllocated => Code::InvalidFree,
+            Violation::Null(_) => Code::NullDeref,
+            Violation::Freed(_) => Code::UseAfterFree,
+            Violation::OutOfScope(_) => Code::UseAfterScope,
+            Violation::OutOfBounds(_) | Violation::Wild(_) | Violation::ReadOnly => {
+                Code::OutOfBounds
+            }
+            Violation::UninitPointer(_) | Violation::UninitValue => Code::UninitRead,
+            Violation::WrongAllocator { .. } | Violation::WrongLayout => Code::MismatchedFree,
+            Violation::Leak => Code::MemoryLeak,
+            Violation::Asserted { code, .. } => *code,
+        }
+    }
+
+    /// The diagnostic's first line.
+    pub fn headline(&self, program: &Program) -> String {
+        let object = match self.ty {
+            Some(ty) => format!("`{}`", program.types[ty].name),
+            None => "block".to_owned(),
+        };
+        match &self.violation {
+            Violation::Freed(Use::Free) => format!("second free of the same {object}"),
+            Violation::Null(how) => format!("{} a null pointer", how.through()),
+            Violation::Freed(how) => format!("{} a freed {object}", how.of()),
+            Violation::OutOfScope(how) => format!("{} a variable whose scope has ended", how.of()),
+            Violation::OutOfBounds(how) => format!("{} memory outside the {object}", how.of()),
+            Violation::Wild(how) => format!("{} a pointer that points to nothing", how.through()),
+            Violation::UninitPointer(how) => format!("{} an uninitialised pointer", how.through()),
+            Violation::UninitValue => "use of an uninitialised value".to_owned(),
+            Violation::ReadOnly => "write to read-only memory".to_owned(),
+            Violation::NotAllocated => "free of a pointer that no allocator returned".to_owned(),
+            Violation::WrongAllocator { allocated, freed } => format!(
+                "{object} from {} is freed through {}",
+                allocated.description(),
+                freed.description()
+            ),
+            Violation::WrongLayout => format!("{object} is freed with the wrong layout"),
+            Violation::Leak => format!("leaked {object}"),
+            Violation::Asserted { message, .. } => message.to_string(),
+        }
+    }
+
+    /// What to say under the faulty code, of a fault that is `certain` or only possible.
+    pub fn label(&self, certain: bool) -> String {
+        let pointer = match &self.pointer {
+            Some(pointer) => format!("`{pointer}`"),
+            None => "the pointer".to_owned(),
+        };
+        let (is, points) = if certain { ("is", "points") } else { ("may be", "may point") };
+        match &self.violation {
+            Violation::Null(_) => format!("{pointer} {is} null"),
+            Violation::Freed(Use::Free) => format!("this memory {is} already freed"),
+            Violation::Freed(_) => format!("{pointer} {points} to freed memory"),
+            Violation::OutOfScope(_) => format!("{pointer} {points} to a variable that is gone"),
+            Violation::OutOfBounds(_) => format!("this {is} out of bounds"),
+            Violation::Wild(_) => format!("{pointer} {points} to no live memory"),
+            Violation::UninitPointer(_) => format!("{pointer} {is} uninitialised"),
+            Violation::UninitValue => format!("this {is} uninitialised"),
+            Violation::ReadOnly => format!("{pointer} {points} to a constant"),
+            Violation::NotAllocated => format!("{pointer} {is} not the start of a heap block"),
+            Violation::WrongAllocator { .. } => "freed here".to_owned(),
+            Violation::WrongLayout => format!("the size or alignment {is} not the allocation's"),
+            Violation::Leak => format!("allocated here, and {is} never freed"),
+            Violation::Asserted { .. } => format!("this {is} violated"),
+        }
+    }
+}
+
+impl Use {
+    fn of(self) -> &'static str {
+        match self {
+            Use::Read => "read of",
+            Use::Write => "write to",
+            Use::Borrow => "reference to",
+            Use::Free => "free of",
+            Use::Call => "call of",
+        }
+    }
+
+    fn through(self) -> &'static str {
+        match self {
+            Use::Read => "read through",
+            Use::Write => "write through",
+            Use::Borrow => "reference made from",
+            Use::Free => "free of",
+            Use::Call => "call through",
+        }
+    }
+}
+
+impl Allocator {
+    pub fn is_heap(self) -> bool {
+        !matches!(self, Allocator::Stack | Allocator::Static)
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Allocator::Stack => "the stack",
+            Allocator::Static => "static memory",
+            Allocator::Malloc => "C's allocator",
+            Allocator::RustGlobal => "Rust's global allocator",
+            Allocator::Custom(_) => "a custom allocator",
+        }
+    }
+}

@@ -1,0 +1,328 @@
+//! The interpreter's state and control flow.
+
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+
+use super::leaks::leaked_blocks;
+use super::{End, Environment, Failure, Memory, Narration, Run, Site, Value};
+use crate::arithmetic::truncate;
+use crate::{
+ Role,    BlockId, Body, Fault, FunctionId, GlobalId, Operand, Program, Reg, SlotId, SpanId, Terminator,
+    Text, Use, Violation,
+};
+
+const MOST_FRAMES: usize = 2000;
+/// Functions have the addresses from here on, this far apart, below every block.
+const FIRST_FUNCTION: u64 = 0x1000_0000;
+const FUNCTION_STRIDE: u64 = 16;
+
+pub struct Machine<'p> {
+    pub(super) program: &'p Program,
+    pub(super) memory: Memory,
+    /// The running function.
+    pub(super) frame: Frame<'p>,
+    callers: Vec<Frame<'p>>,
+    /// The registers of all frames.
+    registers: Vec<Value>,
+    pub(super) globals: FxHashMap<GlobalId, usize>,
+    pub(super) span: Option<SpanId>,
+    pub(super) story: Vec<Narration>,
+    pub(super) approximate: bool,
+    pub(super) leaks_excused: bool,
+    pub(super) steps: u64,
+    most_steps: u64,
+    /// Added to the address of everything that is not a block.
+    pub(super) shift: u64,
+}
+
+pub(super) struct Frame<'p> {
+    function: FunctionId,
+    body: Option<&'p Body>,
+    block: BlockId,
+    first_register: usize,
+    pub(super) slots: Vec<Option<usize>>,
+    pub(super) stack_allocations: Vec<usize>,
+    /// The innermost call in the user's source that led here.
+    called_from: Option<SpanId>,
+}
+
+impl<'p> Machine<'p> {
+    pub(super) fn new(program: &'p Program, most_steps: u64) -> Machine<'p> {
+        let outside = Frame {
+            function: FunctionId::new(0),
+            body: None,
+            block: BlockId::new(0),
+            first_register: 0,
+            slots: Vec::new(),
+            stack_allocations: Vec::new(),
+            called_from: None,
+        };
+        Machine {
+            program,
+            memory: Memory::new(program.target.pointer_size),
+            frame: outside,
+            callers: Vec::new(),
+            registers: Vec::new(),
+            globals: FxHashMap::default(),
+            span: None,
+            story: Vec::new(),
+            approximate: false,
+            leaks_excused: false,
+            steps: 0,
+            most_steps,
+            shift: 0,
+        }
+    }
+
+    /// Moves everything to other addresses. Only valid before the run starts.
+    pub(super) fn shift_addresses(&mut self) {
+        const SHIFT: u64 = 0x1_0000;
+        self.shift = SHIFT;
+        self.memory.skip(SHIFT);
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    /// The basic block that is running.
+    pub fn position(&self) -> (FunctionId, BlockId) {
+        (self.frame.function, self.frame.block)
+    }
+
+    pub(super) fn run(
+        &mut self,
+        function: FunctionId,
+        args: &[Operand],
+        environment: &mut dyn Environment,
+    ) -> Run {
+        let mut progress = self.call(function, args, None);
+        let end = loop {
+            match progress {
+                Ok(()) => progress = self.run_block(environment),
+                Err(end) => break end,
+            }
+        };
+        let leaks = match end {
+            End::Faulted(_) | End::Infeasible => Vec::new(),
+            _ if self.leaks_excused => Vec::new(),
+            _ => self.leaks(&end),
+        };
+        let story = std::mem::take(&mut self.story);
+        Run { end, leaks, story, approximate: self.approximate, steps: self.steps }
+    }
+
+    fn leaks(&mut self, end: &End) -> Vec<Failure> {
+        if let End::Returned(Some(result)) = end {
+            self.registers.push(*result);
+        }
+        let describe = |index: usize| {
+            let block = &self.memory.blocks[index];
+            let fault = Fault { violation: Violation::Leak, pointer: None, ty: block.ty };
+            Failure { fault, stack: Vec::from_iter(block.created), created: None, ended: None }
+        };
+        leaked_blocks(&self.memory, &self.registers).into_iter().map(describe).collect()
+    }
+
+    fn run_block(&mut self, environment: &mut dyn Environment) -> Result<(), End> {
+        environment.observe(self);
+        let block = &self.body().blocks[self.frame.block];
+        self.steps += block.insts.len() as u64 + 1;
+        if self.steps > self.most_steps {
+            return Err(End::Exhausted);
+        }
+        let (function, block_id) = self.position();
+        let site = |index| Site { function, block: block_id, index };
+        for (index, inst) in block.insts.iter().enumerate() {
+            self.span = Some(inst.span);
+            self.execute(&inst.op, site(index), environment)?;
+        }
+        self.span = Some(block.span);
+        match &block.terminator {
+            Terminator::Jump(target) => self.frame.block = *target,
+            Terminator::Switch { value, size, cases, default } => {
+                let bits = self.decided(*value, *size)?;
+                let case = cases.iter().find(|case| truncate(case.0, *size) == bits);
+                self.frame.block = case.map_or(*default, |case| case.1);
+            }
+            Terminator::Choice { kind, targets } => {
+                let chosen = environment.choose(site(block.insts.len()), *kind, targets.len());
+                self.frame.block = *targets.get(chosen).ok_or(End::Infeasible)?;
+            }
+            Terminator::Call { dest, callee, args, .. } => {
+                let function = self.callee(*callee)?;
+                self.call(function, args, *dest)?;
+            }
+            Terminator::Return(value) => {
+                let result = value.map(|value| self.value(value)).transpose()?;
+                let Some(Terminator::Call { dest, next, .. }) = self.pop_frame() else {
+                    return Err(End::Returned(result));
+                };
+                if let Some(dest) = dest {
+                    self.set(*dest, result.unwrap_or(Value::UNINIT));
+                }
+                self.frame.block = *next;
+            }
+            Terminator::Unwind => loop {
+                let Some(Terminator::Call { unwind, .. }) = self.pop_frame() else {
+                    return Err(End::Unwound);
+                };
+                if let Some(unwind) = unwind {
+                    self.frame.block = *unwind;
+                    break;
+                }
+            },
+            Terminator::Halt => return Err(End::Halted),
+            Terminator::Unsupported(reason) => return Err(End::Unsupported(reason.clone())),
+        }
+        Ok(())
+    }
+
+    fn callee(&mut self, callee: Operand) -> Result<FunctionId, End> {
+        let address = self.pointer(callee, Use::Call, None)?;
+        self.function_at(address).ok_or_else(|| {
+            let violation = if address == 0 { Violation::Null } else { Violation::Wild };
+            self.fail(violation(Use::Call), None, None)
+        })
+    }
+
+    pub(super) fn function_at(&self, address: u64) -> Option<FunctionId> {
+        let distance = address.checked_sub(FIRST_FUNCTION + self.shift)?;
+        let index = usize::try_from(distance / FUNCTION_STRIDE).ok()?;
+        (distance % FUNCTION_STRIDE == 0 && index < self.program.functions.len())
+            .then(|| FunctionId::new(index))
+    }
+
+    fn call(
+        &mut self,
+        function: FunctionId,
+        args: &[Operand],
+        dest: Option<Reg>,
+    ) -> Result<(), End> {
+        let body = self
+            .program
+            .callable_body(function, self.frame.body, args, dest)
+            .map_err(End::Unsupported)?;
+        if self.callers.len() > MOST_FRAMES {
+            return Err(End::Exhausted);
+        }
+        let first_register = self.registers.len();
+        self.registers.resize(first_register + body.registers.len(), Value::UNINIT);
+        for (&param, &arg) in body.params.iter().zip(args) {
+            self.registers[first_register + param.index()] =
+                self.value(arg)?.truncated(body.registers[param].size);
+        }
+        let frame = Frame {
+            function,
+            body: Some(body),
+            block: body.entry(),
+            first_register,
+            slots: vec![None; body.slots.len()],
+            stack_allocations: Vec::new(),
+            called_from: self.place(),
+        };
+        self.callers.push(std::mem::replace(&mut self.frame, frame));
+        Ok(())
+    }
+
+    /// Ends the running function, and gives the call that it goes back to.
+    fn pop_frame(&mut self) -> Option<&'p Terminator> {
+        let place = self.place();
+        let caller = self.callers.pop()?;
+        let ended = std::mem::replace(&mut self.frame, caller);
+        self.registers.truncate(ended.first_register);
+        for index in ended.slots.into_iter().flatten().chain(ended.stack_allocations) {
+            self.memory.release(index, place);
+        }
+        let block = &self.frame.body?.blocks[self.frame.block];
+        self.span = Some(block.span);
+        Some(&block.terminator)
+    }
+
+    pub(super) fn body(&self) -> &'p Body {
+        self.frame.body.expect("instructions only run inside a function")
+    }
+
+    /// The innermost place in the user's source that is running.
+    pub(super) fn place(&self) -> Option<SpanId> {
+        self.span.and_then(|span| self.program.user_span(span)).or(self.frame.called_from)
+    }
+
+    pub(super) fn set(&mut self, reg: Reg, value: Value) {
+        let size = self.body().registers[reg].size;
+        self.registers[self.frame.first_register + reg.index()] = value.truncated(size);
+    }
+
+    pub(super) fn value(&mut self, operand: Operand) -> Result<Value, End> {
+        let address = match operand {
+            Operand::Reg(reg) => return Ok(self.registers[self.frame.first_register + reg.index()]),
+            Operand::Const(bits) => return Ok(Value::of(bits)),
+            Operand::Uninit => return Ok(Value::UNINIT),
+            Operand::Slot(slot) => self.slot_address(slot)?,
+            Operand::Global(global) => self.global_address(global)?,
+            Operand::Function(function) => {
+                FIRST_FUNCTION + self.shift + function.index() as u64 * FUNCTION_STRIDE
+            }
+        };
+        Ok(Value::of(address.into()))
+    }
+
+    fn slot_address(&self, slot: SlotId) -> Result<u64, End> {
+        let index = self.frame.slots[slot.index()]
+            .ok_or_else(|| End::Unsupported("a variable is used outside its scope".into()))?;
+        Ok(self.memory.blocks[index].start)
+    }
+
+    /// The bits of a value that the course of the run depends on.
+    pub(super) fn decided(&mut self, operand: Operand, size: u8) -> Result<u128, End> {
+        let value = self.value(operand)?.truncated(size);
+        self.approximate |= value.guessed;
+        if value.uninit != 0 {
+            return Err(self.fail(Violation::UninitValue, None, None));
+        }
+        Ok(value.bits)
+    }
+
+    pub(super) fn pointer(
+        &mut self,
+        operand: Operand,
+        how: Use,
+        name: Option<&Text>,
+    ) -> Result<u64, End> {
+        let value = self.value(operand)?.truncated(self.program.target.pointer_size);
+        self.approximate |= value.guessed;
+        if value.uninit != 0 {
+            return Err(self.fail(Violation::UninitPointer(how), name, None));
+        }
+        Ok(value.bits as u64)
+    }
+
+    pub(super) fn fail(
+        &self,
+        violation: Violation,
+        pointer: Option<&Text>,
+        block: Option<usize>,
+    ) -> End {
+        // What led a generated client to its latest operation is in the story, not in the stack.
+        let is_operation = |frame: &Frame<'_>| {
+            frame.body.is_some() && self.program.functions[frame.function].role != Role::Ordinary
+        };
+        let frames = || self.callers.iter().chain([&self.frame]);
+        let latest = frames().enumerate().filter(|(_, frame)| is_operation(frame)).last();
+        let callers = self.callers.iter().skip(latest.map_or(0, |(depth, _)| depth));
+        let calls = callers.filter_map(|frame| Some(frame.body?.blocks[frame.block].span));
+        let mut stack = self.program.user_stack(calls.chain(self.span));
+        if stack.is_empty() {
+            stack.extend(self.place());
+        }
+        let block = block.map(|index| &self.memory.blocks[index]);
+        // A library's names for its pointers mean nothing to the user.
+        let pointer = pointer.filter(|_| self.span.is_some_and(|s| self.program.is_user_span(s)));
+        End::Faulted(Box::new(Failure {
+            fault: Fault { violation, pointer: pointer.cloned(), ty: block.and_then(|b| b.ty) },
+            stack,
+            created: block.and_then(|block| block.created),
+            ended: block.and_then(|block| block.ended),
+        }))
+    }
+}

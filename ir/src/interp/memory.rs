@@ -1,0 +1,188 @@
+//! Concrete memory. No address is ever reused, and blocks lie far apart, so an address alone says
+//! which block it was meant for.
+
+use std::ops::Range;
+
+use super::Value;
+use crate::{Access, Allocator, Program, SpanId, TypeId, Use, Violation};
+
+/// Addresses this close to a block count as out of its bounds.
+const MARGIN: u64 = 256;
+/// Addresses below this come from a null pointer.
+const NULL_PAGE: u64 = 4096;
+const FIRST_ADDRESS: u64 = 0x2000_0000;
+/// A run that needs more live memory than this is abandoned.
+const MOST_LIVE_BYTES: u64 = 1 << 25;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Byte {
+    bits: u8,
+    uninit: u8,
+    guessed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Allocation {
+    pub start: u64,
+    pub size: u64,
+    pub align: u64,
+    pub allocator: Allocator,
+    pub live: bool,
+    /// The largest type that was accessed at its start.
+    pub ty: Option<TypeId>,
+    /// Where, in the user's source, it began and ended.
+    pub created: Option<SpanId>,
+    pub ended: Option<SpanId>,
+    pub(super) read_only: bool,
+    pub(super) disowned: bool,
+    bytes: Vec<Byte>,
+}
+
+impl Allocation {
+    /// The `size` bytes at `offset`, which must be in bounds of a live block.
+    pub fn read(&self, offset: u64, size: u8) -> Value {
+        let mut value = Value::of(0);
+        for byte in self.bytes[offset as usize..][..size.into()].iter().rev() {
+            value.bits = value.bits << 8 | u128::from(byte.bits);
+            value.uninit = value.uninit << 8 | u128::from(byte.uninit);
+            value.guessed |= byte.guessed;
+        }
+        value
+    }
+
+    pub(super) fn write(&mut self, offset: u64, size: u8, mut value: Value) {
+        for byte in &mut self.bytes[offset as usize..][..size.into()] {
+            *byte = low_byte(value);
+            value.bits >>= 8;
+            value.uninit >>= 8;
+        }
+    }
+
+    pub(super) fn fill(&mut self, range: Range<u64>, byte: Value) {
+        self.bytes[range.start as usize..range.end as usize].fill(low_byte(byte));
+    }
+
+    pub(super) fn note_access(&mut self, program: &Program, offset: u64, access: &Access) {
+        if offset == access.offset && self.allocator.is_heap() {
+            self.ty = program.larger_view(self.ty, access.pointee, self.size);
+        }
+    }
+}
+
+fn low_byte(value: Value) -> Byte {
+    Byte { bits: value.bits as u8, uninit: value.uninit as u8, guessed: value.guessed }
+}
+
+#[derive(Clone, Debug)]
+pub struct Memory {
+    /// In order of address.
+    pub(super) blocks: Vec<Allocation>,
+    pointer_size: u8,
+    next_address: u64,
+    live_bytes: u64,
+}
+
+impl Memory {
+    pub(super) fn new(pointer_size: u8) -> Memory {
+        Memory { blocks: Vec::new(), pointer_size, next_address: FIRST_ADDRESS, live_bytes: 0 }
+    }
+
+    pub fn blocks(&self) -> &[Allocation] {
+        &self.blocks
+    }
+
+    pub(super) fn skip(&mut self, addresses: u64) {
+        self.next_address += addresses;
+    }
+
+    /// The index of a new, uninitialised block; `None` if there is no room.
+    pub(super) fn allocate(
+        &mut self,
+        allocator: Allocator,
+        size: u64,
+        align: u64,
+    ) -> Option<usize> {
+        let start = self.next_address.checked_next_multiple_of(align.max(16))?;
+        let next = start.checked_add(size)?.checked_add(2 * MARGIN)?;
+        let limit = u64::MAX >> (64 - 8 * u32::from(self.pointer_size.min(8)));
+        if next > limit || self.live_bytes + size > MOST_LIVE_BYTES {
+            return None;
+        }
+        self.next_address = next;
+        self.live_bytes += size;
+        self.blocks.push(Allocation {
+            start,
+            size,
+            align,
+            allocator,
+            live: true,
+            ty: None,
+            created: None,
+            ended: None,
+            read_only: false,
+            disowned: false,
+            bytes: vec![low_byte(Value::UNINIT); size as usize],
+        });
+        Some(self.blocks.len() - 1)
+    }
+
+    pub(super) fn release(&mut self, index: usize, place: Option<SpanId>) {
+        let block = &mut self.blocks[index];
+        block.live = false;
+        block.ended = place;
+        block.bytes = Vec::new();
+        self.live_bytes -= block.size;
+    }
+
+    /// The block, live or not, that `address` is in or near.
+    pub fn nearest(&self, address: u64) -> Option<usize> {
+        let index = self.blocks.partition_point(|b| b.start - MARGIN <= address).checked_sub(1)?;
+        let block = &self.blocks[index];
+        (address < block.start + block.size + MARGIN).then_some(index)
+    }
+
+    /// The live block and the offset of `length` bytes at `address`, or else what is wrong and the
+    /// block that it concerns.
+    pub(super) fn locate(
+        &self,
+        address: u64,
+        length: u64,
+        how: Use,
+    ) -> Result<(usize, u64), (Violation, Option<usize>)> {
+        let Some(index) = self.nearest(address) else {
+            let violation = if address < NULL_PAGE { Violation::Null } else { Violation::Wild };
+            return Err((violation(how), None));
+        };
+        let block = &self.blocks[index];
+        let offset = address.wrapping_sub(block.start);
+        let violation = if !block.live && block.allocator.is_heap() {
+            Violation::Freed(how)
+        } else if !block.live {
+            Violation::OutOfScope(how)
+        } else if offset > block.size || length > block.size - offset {
+            Violation::OutOfBounds(how)
+        } else if block.read_only && how == Use::Write {
+            Violation::ReadOnly
+        } else {
+            return Ok((index, offset));
+        };
+        Err((violation, Some(index)))
+    }
+
+    pub(super) fn copy(&mut self, to: (usize, u64), from: (usize, u64), length: u64) {
+        let bytes = self.blocks[from.0].bytes[from.1 as usize..][..length as usize].to_vec();
+        self.blocks[to.0].bytes[to.1 as usize..][..bytes.len()].copy_from_slice(&bytes);
+    }
+
+    /// The live blocks that a live block seems to point to, at any offset.
+    pub(super) fn targets(&self, index: usize) -> impl Iterator<Item = usize> + '_ {
+        let block = &self.blocks[index];
+        (0..(block.size + 1).saturating_sub(self.pointer_size.into()))
+            .filter_map(|offset| self.live_target(block.read(offset, self.pointer_size)))
+    }
+
+    pub(super) fn live_target(&self, value: Value) -> Option<usize> {
+        let address = u64::try_from(value.bits).ok().filter(|&address| address >= NULL_PAGE)?;
+        self.nearest(address).filter(|&index| self.blocks[index].live)
+    }
+}

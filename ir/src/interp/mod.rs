@@ -1,0 +1,104 @@
+//! The concrete interpreter: the reference semantics of the IR.
+//!
+//! A fault that it reports on a run that is not `approximate` is one that a real execution has.
+
+mod leaks;
+mod machine;
+mod memory;
+mod statics;
+mod step;
+mod value;
+
+pub use machine::Machine;
+pub use memory::{Allocation, Memory};
+pub(crate) use statics::compute_contents;
+pub use value::Value;
+
+use crate::{BlockId, ChoiceKind, Fault, FunctionId, Program, SpanId, Text};
+
+/// Runs `function`, which takes no arguments, for at most `steps` instructions.
+pub fn run(
+    program: &Program,
+    function: FunctionId,
+    environment: &mut dyn Environment,
+    steps: u64,
+) -> Run {
+    Machine::new(program, steps).run(function, &[], environment)
+}
+
+/// Makes the decisions that the program leaves open.
+pub trait Environment {
+    /// The index of the target to take, out of `count`.
+    fn choose(&mut self, site: Site, kind: ChoiceKind, count: usize) -> usize;
+
+    /// An input, which is then truncated to `size` bytes.
+    fn input(&mut self, site: Site, size: u8) -> u128;
+
+    /// Called as each basic block starts.
+    fn observe(&mut self, _machine: &Machine<'_>) {}
+}
+
+/// Takes the first target of every choice, and 0 for every input.
+pub struct Simplest;
+
+impl Environment for Simplest {
+    fn choose(&mut self, _site: Site, _kind: ChoiceKind, _count: usize) -> usize {
+        0
+    }
+
+    fn input(&mut self, _site: Site, _size: u8) -> u128 {
+        0
+    }
+}
+
+/// A place where the program leaves something open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub function: FunctionId,
+    pub block: BlockId,
+    pub index: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub end: End,
+    /// Blocks that were lost by the time that the run ended without a fault.
+    pub leaks: Vec<Failure>,
+    /// What a generated client said that it was doing.
+    pub story: Vec<Narration>,
+    /// Whether the run may be one that no real execution makes.
+    pub approximate: bool,
+    pub steps: u64,
+}
+
+#[derive(Clone, Debug)]
+pub enum End {
+    Returned(Option<Value>),
+    Unwound,
+    Halted,
+    Faulted(Box<Failure>),
+    /// An `Assume` did not hold.
+    Infeasible,
+    Unsupported(Text),
+    /// It ran out of steps, stack or memory.
+    Exhausted,
+}
+
+/// A fault in a concrete run. Every span lies in the user's source.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub fault: Fault,
+    /// The calls that lead to the fault, outermost first, and then the fault. For a leak, just the
+    /// allocation.
+    pub stack: Vec<SpanId>,
+    /// Where the block at fault began and ended.
+    pub created: Option<SpanId>,
+    pub ended: Option<SpanId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Narration {
+    pub span: SpanId,
+    pub text: Text,
+    pub values: Vec<u128>,
+}

@@ -1,0 +1,89 @@
+//! Which functions and globals mention which: a call graph that also covers indirect calls.
+
+use petgraph::graphmap::DiGraphMap;
+use rustc_hash::FxHashSet;
+
+use crate::{Contents, FunctionId, GlobalId, Operand, Program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Item {
+    Function(FunctionId),
+    Global(GlobalId),
+}
+
+/// The mentions among everything that the given items lead to, in reachable blocks or not.
+pub struct References {
+    graph: DiGraphMap<Item, ()>,
+}
+
+impl References {
+    pub fn from_roots(program: &Program) -> References {
+        let mut pending: Vec<Item> =
+            program.roots.iter().map(|root| Item::Function(root.function)).collect();
+        let mut graph = DiGraphMap::new();
+        for &item in &pending {
+            graph.add_node(item);
+        }
+        while let Some(item) = pending.pop() {
+            for_each_mention(program, item, |mentioned| {
+                if !graph.contains_node(mentioned) {
+                    pending.push(mentioned);
+                }
+                graph.add_edge(item, mentioned, ());
+            });
+        }
+        References { graph }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item> + '_ {
+        self.graph.nodes()
+    }
+
+    /// Everything that `start` leads to, itself included, through items that pass `enter`.
+    pub fn reach(&self, start: Item, mut enter: impl FnMut(Item) -> bool) -> Vec<Item> {
+        let mut seen = FxHashSet::from_iter([start]);
+        let mut reached = vec![start];
+        let mut next = 0;
+        while let Some(&item) = reached.get(next) {
+            next += 1;
+            reached.extend(self.graph.neighbors(item).filter(|&to| seen.insert(to) && enter(to)));
+        }
+        reached
+    }
+
+    /// Groups of items that lead to each other, callees first, and whether each is a cycle.
+    pub fn components(&self) -> Vec<(Vec<Item>, bool)> {
+        let is_cycle =
+            |group: &[Item]| group.len() > 1 || self.graph.contains_edge(group[0], group[0]);
+        petgraph::algo::kosaraju_scc(&self.graph)
+            .into_iter()
+            .map(|group| (is_cycle(&group), group))
+            .map(|(is_cycle, group)| (group, is_cycle))
+            .collect()
+    }
+}
+
+fn for_each_mention(program: &Program, item: Item, mut visit: impl FnMut(Item)) {
+    let mut visit_operand = |operand: &Operand| match *operand {
+        Operand::Function(function) => visit(Item::Function(function)),
+        Operand::Global(global) => visit(Item::Global(global)),
+        Operand::Reg(_) | Operand::Const(_) | Operand::Uninit | Operand::Slot(_) => {}
+    };
+    match item {
+        Item::Function(function) => {
+            for block in program.functions[function].body.iter().flat_map(|b| b.blocks.values()) {
+                for inst in &block.insts {
+                    inst.op.for_each_operand(&mut visit_operand);
+                }
+                block.terminator.for_each_operand(&mut visit_operand);
+            }
+        }
+        Item::Global(global) => match &program.globals[global].contents {
+            Contents::Data { pointers, .. } => {
+                pointers.iter().for_each(|(_, target, _)| visit_operand(target));
+            }
+            Contents::Computed(function) => visit_operand(&Operand::Function(*function)),
+            Contents::Unknown(_) => {}
+        },
+    }
+}
