@@ -1,5 +1,84 @@
 //! Checks a heap IR program and returns verdicts as data.
+//!
+//! Each root is run concretely, which finds faults and samples heaps; then the shape analysis tries
+//! a proof; then, if that leaves anything open, many more runs look for the fault. This crate knows
+//! neither Rust nor C, and does no I/O.
 
+mod confirm;
+mod facts;
+mod findings;
 mod outcome;
+mod prove;
+mod verdicts;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use shapecheck_ir::references::References;
+use shapecheck_ir::{Program, Root};
+
+use confirm::Explorer;
+use facts::Facts;
 pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
+use prove::Proof;
+use verdicts::RootResult;
+
+/// Calls nest as deeply in the analysis as they do in the program.
+const STACK_BYTES: usize = 256 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// How many roots to check at once; by default, one for each core.
+    pub threads: Option<usize>,
+}
+
+/// Sent when the check of a root starts, and when it ends.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    pub done: usize,
+    pub total: usize,
+    pub root: String,
+}
+
+/// Cleans up `program`, which must pass the verifier, and checks all its roots.
+pub fn check(
+    program: &mut Program,
+    options: &Options,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Outcome {
+    // Inlining erases calls, and verdicts follow the calls that the user wrote.
+    let written = References::from_roots(program);
+    shapecheck_ir::passes::clean_up(program);
+    let facts = Facts::new(program);
+
+    let done = AtomicUsize::new(0);
+    let total = program.roots.len();
+    let check_one = |root: &Root| {
+        let report = |done| progress(Progress { done, total, root: root.name.to_string() });
+        report(done.load(Ordering::Relaxed));
+        let result = catch_unwind(AssertUnwindSafe(|| check_root(&facts, root)));
+        report(done.fetch_add(1, Ordering::Relaxed) + 1);
+        result.unwrap_or_else(|_| RootResult {
+            proof: Proof::abandoned("an internal error in shapecheck; please report it".into()),
+            witnesses: Vec::new(),
+        })
+    };
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(options.threads.unwrap_or(0))
+        .stack_size(STACK_BYTES)
+        .build();
+    let results: Vec<RootResult> = match pool {
+        Ok(pool) => pool.install(|| program.roots.par_iter().map(check_one).collect()),
+        Err(_) => program.roots.iter().map(check_one).collect(),
+    };
+    verdicts::assemble(program, &written, &results)
+}
+
+fn check_root(facts: &Facts<'_>, root: &Root) -> RootResult {
+    let mut explorer = Explorer::new(facts, root.function);
+    explorer.sample(&mut |_| {});
+    let proof = Proof::abandoned("the shape analysis is not built yet".into());
+    explorer.search(&proof);
+    RootResult { proof, witnesses: explorer.into_witnesses() }
+}

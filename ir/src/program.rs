@@ -218,6 +218,12 @@ impl Program {
         Ok(body)
     }
 
+    /// The span that all inlined copies of `span` were made from.
+    pub fn as_written(&self, span: SpanId) -> SpanId {
+        let written = Span { inlined_at: None, ..self.spans[span] };
+        self.span_ids.get(&written).copied().unwrap_or(span)
+    }
+
     pub fn is_user_span(&self, span: SpanId) -> bool {
         self.files[self.spans[span].file].origin == Origin::User
     }

@@ -11,6 +11,16 @@ pub enum Item {
     Global(GlobalId),
 }
 
+impl Item {
+    pub fn function(self) -> Option<FunctionId> {
+        if let Item::Function(function) = self { Some(function) } else { None }
+    }
+
+    pub fn global(self) -> Option<GlobalId> {
+        if let Item::Global(global) = self { Some(global) } else { None }
+    }
+}
+
 /// The mentions among everything that the given items lead to, in reachable blocks or not.
 pub struct References {
     graph: DiGraphMap<Item, ()>,

@@ -7,8 +7,8 @@ use super::leaks::leaked_blocks;
 use super::{End, Environment, Failure, Memory, Narration, Run, Site, Value};
 use crate::arithmetic::truncate;
 use crate::{
- Role,    BlockId, Body, Fault, FunctionId, GlobalId, Operand, Program, Reg, SlotId, SpanId, Terminator,
-    Text, Use, Violation,
+    BlockId, Body, Fault, FunctionId, GlobalId, Operand, Program, Reg, Role, SlotId, SpanId,
+    Terminator, Text, Use, Violation,
 };
 
 const MOST_FRAMES: usize = 2000;

@@ -1,0 +1,197 @@
+//! Random decisions for one run. Uniform choices never build a list of fifty, so each site gets a
+//! habit of its own.
+
+use fastrand::Rng;
+use rustc_hash::FxHashMap;
+use shapecheck_ir::ChoiceKind;
+use shapecheck_ir::interp::{Environment, Machine, Site};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Decision {
+    pub site: Site,
+    pub value: u128,
+    /// Whether it picked what a client does next.
+    pub is_move: bool,
+}
+
+/// How often each move of a client was the last one of a spoilt run. Such moves are made less
+/// often, or one unsupported method would end every run early.
+#[derive(Default)]
+pub struct Wariness(FxHashMap<(Site, u128), u32>);
+
+impl Wariness {
+    pub fn blame(&mut self, decisions: &[Decision]) {
+        if let Some(last) = decisions.iter().rev().find(|decision| decision.is_move) {
+            *self.0.entry((last.site, last.value)).or_default() += 1;
+        }
+    }
+}
+
+pub struct Biased<'a> {
+    pub decisions: Vec<Decision>,
+    random: Rng,
+    constants: &'a [i128],
+    wariness: &'a Wariness,
+    observe: &'a mut dyn FnMut(&Machine<'_>),
+    habits: FxHashMap<Site, Habit>,
+    /// After this many decisions the run heads for its end.
+    length: usize,
+    /// A panic excuses leaks, so many runs have none.
+    allows_failures: bool,
+}
+
+struct Habit {
+    /// How likely the first target, or the input 0, is.
+    plainness: f32,
+    weights: Vec<f32>,
+    numbers: Numbers,
+    uses: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Numbers {
+    Below(u64),
+    AroundZero(i64),
+    Rising,
+    Falling,
+    Fixed(u128),
+    /// Near a constant that the program compares with.
+    Compared,
+    Extreme,
+    Any,
+}
+
+impl<'a> Biased<'a> {
+    pub fn new(
+        mut random: Rng,
+        constants: &'a [i128],
+        wariness: &'a Wariness,
+        observe: &'a mut dyn FnMut(&Machine<'_>),
+    ) -> Biased<'a> {
+        Biased {
+            decisions: Vec::new(),
+            length: pick(&mut random, &[10, 25, 25, 60, 60, 150, 400, 1500]),
+            allows_failures: random.bool(),
+            random,
+            constants,
+            wariness,
+            observe,
+            habits: FxHashMap::default(),
+        }
+    }
+
+    fn weights(&mut self, site: Site, count: usize) -> Vec<f32> {
+        let weight = |target: usize| {
+            let blame = self.wariness.0.get(&(site, target as u128)).copied().unwrap_or(0);
+            let is_avoided = self.random.u32(0..=blame.min(24)) > 2;
+            if is_avoided { 0.0 } else { pick(&mut self.random, &[0.0, 1.0, 1.0, 1.0, 4.0, 16.0]) }
+        };
+        (0..count).map(weight).collect()
+    }
+
+    fn new_habit(&mut self, site: Site, kind: Option<ChoiceKind>, count: usize) -> Habit {
+        let plainness: &[f32] = match kind {
+            Some(ChoiceKind::Even) => &[0.0],
+            Some(ChoiceKind::Repeat) => &[0.005, 0.03, 0.1, 0.2, 0.4],
+            Some(ChoiceKind::Failure) if self.allows_failures => &[1.0, 1.0, 0.99, 0.9, 0.6],
+            Some(ChoiceKind::Failure) => &[1.0],
+            None => &[0.0, 0.003, 0.01, 0.03, 0.1, 0.1, 0.3, 0.5, 0.9],
+        };
+        let numbers = [
+            Numbers::Below(3),
+            Numbers::Below(8),
+            Numbers::Below(8),
+            Numbers::Below(24),
+            Numbers::Below(200),
+            Numbers::AroundZero(6),
+            Numbers::Rising,
+            Numbers::Falling,
+            Numbers::Fixed(self.random.u128(1..9)),
+            Numbers::Compared,
+            Numbers::Extreme,
+            Numbers::Any,
+        ];
+        Habit {
+            plainness: pick(&mut self.random, plainness),
+            weights: self.weights(site, count),
+            numbers: pick(&mut self.random, &numbers),
+            uses: 0,
+        }
+    }
+
+    fn decide(&mut self, site: Site, kind: Option<ChoiceKind>, count: usize, size: u8) -> u128 {
+        let mut habit =
+            self.habits.remove(&site).unwrap_or_else(|| self.new_habit(site, kind, count));
+        habit.uses += 1;
+        // A change of habit lets one run grow a structure and then shrink it.
+        if count > 2 && self.random.u8(..24) == 0 {
+            habit.weights = self.weights(site, count);
+        }
+        // One site may not use up the whole run, or later loops would never turn.
+        let overrun =
+            (self.decisions.len() / self.length).max(3 * habit.uses as usize / self.length);
+        let plainness = match (overrun, kind) {
+            (0, _) | (_, Some(ChoiceKind::Even)) => habit.plainness,
+            (1, _) => habit.plainness.max(0.25),
+            (_, None) => 0.7,
+            _ => habit.plainness.max(0.9),
+        };
+        let value = match kind {
+            _ if self.random.f32() < plainness => 0,
+            Some(ChoiceKind::Even) => self.weighted(&habit.weights),
+            Some(_) if count > 1 => 1 + self.weighted(&habit.weights[1..]),
+            Some(_) => 0,
+            None => self.number(&habit, size),
+        };
+        self.habits.insert(site, habit);
+        let is_move = count > 2 && kind != Some(ChoiceKind::Failure);
+        self.decisions.push(Decision { site, value, is_move });
+        value
+    }
+
+    fn weighted(&mut self, weights: &[f32]) -> u128 {
+        let mut rest = self.random.f32() * weights.iter().sum::<f32>();
+        let chosen = weights.iter().position(|weight| {
+            rest -= weight;
+            rest < 0.0
+        });
+        chosen.unwrap_or_else(|| self.random.usize(..weights.len().max(1))) as u128
+    }
+
+    fn number(&mut self, habit: &Habit, size: u8) -> u128 {
+        let random = &mut self.random;
+        match habit.numbers {
+            Numbers::Below(limit) => random.u64(1..=limit).into(),
+            Numbers::AroundZero(limit) => random.i64(-limit..=limit) as u128,
+            Numbers::Rising => habit.uses.into(),
+            Numbers::Falling => 1000_u32.wrapping_sub(habit.uses).into(),
+            Numbers::Fixed(value) => value,
+            Numbers::Compared if !self.constants.is_empty() => {
+                pick(random, self.constants).wrapping_add(pick(random, &[-1, 0, 0, 1])) as u128
+            }
+            Numbers::Extreme => {
+                let sign = 1 << (8 * u32::from(size) - 1);
+                pick(random, &[1, 2, sign - 1, sign, u128::MAX])
+            }
+            Numbers::Compared | Numbers::Any => random.u128(..),
+        }
+    }
+}
+
+impl Environment for Biased<'_> {
+    fn choose(&mut self, site: Site, kind: ChoiceKind, count: usize) -> usize {
+        self.decide(site, Some(kind), count, 1) as usize
+    }
+
+    fn input(&mut self, site: Site, size: u8) -> u128 {
+        self.decide(site, None, 0, size)
+    }
+
+    fn observe(&mut self, machine: &Machine<'_>) {
+        (self.observe)(machine);
+    }
+}
+
+fn pick<T: Copy>(random: &mut Rng, options: &[T]) -> T {
+    options[random.usize(..options.len())]
+}

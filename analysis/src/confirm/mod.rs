@@ -1,0 +1,147 @@
+//! Looks for concrete runs that fault.
+//!
+//! Guarantees that every witness is a run of the interpreter through exact models only. Runs are
+//! drawn as in Groce et al., "Swarm Testing" (ISSTA 2012): each gets its own bias at every choice.
+//! The seed is fixed, so a program always gives the same witnesses.
+
+mod bias;
+mod shrink;
+
+use std::collections::BTreeMap;
+
+use shapecheck_ir::interp::{self, End, Failure, Machine, Memory, Narration, Run};
+use shapecheck_ir::{Code, FunctionId, Program, SpanId};
+
+use crate::facts::Facts;
+use crate::prove::{Alarm, Proof};
+use bias::{Biased, Decision, Wariness};
+
+const STEPS_PER_RUN: u64 = 200_000;
+/// A program that leaves nothing open has one run, which may be long.
+const STEPS_OF_ONLY_RUN: u64 = 10_000_000;
+const SAMPLING_STEPS: u64 = 60_000;
+const SEARCH_STEPS: u64 = 12_000_000;
+/// What starting a run costs, so that short runs cannot go on for ever.
+const STEPS_TO_START: u64 = 400;
+/// Once a fault is confirmed, the search ends this many steps after the latest new one.
+const PATIENCE: u64 = 3_000_000;
+
+/// A run that faults.
+pub struct Witness {
+    pub failure: Failure,
+    pub story: Vec<Narration>,
+}
+
+/// Faults with one code at one place are the same fault.
+type Signature = (Code, Option<SpanId>);
+
+pub struct Explorer<'f> {
+    facts: &'f Facts<'f>,
+    root: FunctionId,
+    random: fastrand::Rng,
+    constants: Vec<i128>,
+    wariness: Wariness,
+    /// The decisions of the shortest run to each fault.
+    found: BTreeMap<Signature, Vec<Decision>>,
+    is_deterministic: bool,
+}
+
+impl<'f> Explorer<'f> {
+    pub fn new(facts: &'f Facts<'f>, root: FunctionId) -> Explorer<'f> {
+        Explorer {
+            facts,
+            root,
+            random: fastrand::Rng::with_seed(0x5ca1_ab1e),
+            constants: facts.constants_near(root),
+            wariness: Wariness::default(),
+            found: BTreeMap::new(),
+            is_deterministic: false,
+        }
+    }
+
+    /// Makes a few runs, showing `look` some of their heaps at loop heads and function entries.
+    pub fn sample(&mut self, look: &mut dyn FnMut(&Memory)) {
+        let facts = self.facts;
+        let mut spent = 0;
+        while spent < SAMPLING_STEPS && !self.is_deterministic {
+            let (mut passed, mut next) = (0_u32, 4);
+            spent += self.run(SAMPLING_STEPS / 4, &mut |machine| {
+                let (function, block) = machine.position();
+                if facts
+                    .flow(function)
+                    .is_some_and(|f| f.is_loop_head[block] || f.order[0] == block)
+                {
+                    passed += 1;
+                    if passed == next {
+                        next += next / 2;
+                        look(machine.memory());
+                    }
+                }
+            });
+        }
+    }
+
+    /// Makes many runs, until all that `proof` leaves open is confirmed or the budget is spent.
+    pub fn search(&mut self, proof: &Proof) {
+        let program = self.facts.program;
+        let (mut spent, mut deadline, mut known) = (0, SEARCH_STEPS, 0);
+        while spent < deadline {
+            let is_confirmed = |alarm: &Alarm| {
+                let place = alarm.stack.last().map(|&span| program.as_written(span));
+                self.found.contains_key(&(alarm.fault.code(), place))
+            };
+            if proof.is_complete() && proof.alarms.iter().all(is_confirmed) {
+                return;
+            }
+            if self.is_deterministic {
+                self.run(STEPS_OF_ONLY_RUN, &mut |_| {});
+                return;
+            }
+            spent += self.run(STEPS_PER_RUN, &mut |_| {});
+            if self.found.len() > known {
+                known = self.found.len();
+                deadline = SEARCH_STEPS.min(spent + PATIENCE);
+            }
+        }
+    }
+
+    pub fn into_witnesses(self) -> Vec<Witness> {
+        let program = self.facts.program;
+        let shorten = |(signature, decisions): (Signature, Vec<Decision>)| {
+            let pick = |run: &Run| failures(run).find(|f| sign(program, f) == signature).cloned();
+            let (failure, run) = shrink::shortest(program, self.root, decisions, pick)?;
+            Some(Witness { failure, story: run.story })
+        };
+        self.found.into_iter().filter_map(shorten).collect()
+    }
+
+    /// Makes one run, and gives its cost.
+    fn run(&mut self, steps: u64, observe: &mut dyn FnMut(&Machine<'_>)) -> u64 {
+        let program = self.facts.program;
+        let mut biased = Biased::new(self.random.fork(), &self.constants, &self.wariness, observe);
+        let run = interp::run(program, self.root, &mut biased, steps);
+        let decisions = biased.decisions;
+        self.is_deterministic = decisions.is_empty();
+        if run.approximate || matches!(run.end, End::Unsupported(_) | End::Faulted(_)) {
+            self.wariness.blame(&decisions);
+        }
+        for failure in failures(&run) {
+            let shortest =
+                self.found.entry(sign(program, failure)).or_insert_with(|| decisions.clone());
+            if decisions.len() < shortest.len() {
+                shortest.clone_from(&decisions);
+            }
+        }
+        run.steps + STEPS_TO_START
+    }
+}
+
+/// The faults that a run confirms.
+fn failures(run: &Run) -> impl Iterator<Item = &Failure> {
+    let fault = if let End::Faulted(failure) = &run.end { Some(&**failure) } else { None };
+    fault.into_iter().chain(&run.leaks).filter(|_| !run.approximate)
+}
+
+fn sign(program: &Program, failure: &Failure) -> Signature {
+    (failure.fault.code(), failure.stack.last().map(|&span| program.as_written(span)))
+}

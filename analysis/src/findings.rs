@@ -1,0 +1,95 @@
+//! Words for witnesses and alarms.
+
+use std::path::Path;
+
+use shapecheck_ir::interp::Narration;
+use shapecheck_ir::{Position, Program, SpanId, Violation};
+
+use crate::confirm::Witness;
+use crate::prove::Alarm;
+use crate::{Certainty, Finding, Step, StepKind};
+
+/// `None` if the fault has no place in the user's source.
+pub fn confirmed_finding(
+    program: &Program,
+    Witness { failure, story }: &Witness,
+) -> Option<Finding> {
+    let (&place, calls) = failure.stack.split_last()?;
+    let mut trace = client_steps(program, story);
+    let (created, ended) = match failure.fault.violation {
+        Violation::OutOfScope(_) => ("the variable starts here", "its scope ends here"),
+        _ => ("allocated here", "freed here"),
+    };
+    for (span, message) in [(failure.created, created), (failure.ended, ended)] {
+        trace.extend(span.map(|span| step(program, StepKind::Block, span, message.to_owned())));
+    }
+    trace.extend(call_steps(program, calls, place));
+    Some(Finding {
+        code: failure.fault.code(),
+        certainty: Certainty::Confirmed,
+        message: failure.fault.headline(program),
+        label: failure.fault.label(true),
+        span: program.as_written(place),
+        trace,
+    })
+}
+
+pub fn possible_finding(program: &Program, alarm: &Alarm) -> Option<Finding> {
+    let (&place, calls) = alarm.stack.split_last()?;
+    Some(Finding {
+        code: alarm.fault.code(),
+        certainty: Certainty::Possible,
+        message: format!("possible: {}", alarm.fault.headline(program)),
+        label: alarm.fault.label(false),
+        span: program.as_written(place),
+        trace: call_steps(program, calls, place),
+    })
+}
+
+fn step(program: &Program, kind: StepKind, span: SpanId, message: String) -> Step {
+    Step { kind, span: program.as_written(span), message }
+}
+
+fn client_steps(program: &Program, story: &[Narration]) -> Vec<Step> {
+    let mut counter = 0..;
+    let mut spell = |line: &Narration| {
+        let mut text = line.text.to_string();
+        for value in &line.values {
+            text = text.replacen("{}", &value.to_string(), 1);
+        }
+        while text.contains("{#}") {
+            text = text.replacen("{#}", &counter.next().unwrap_or(0).to_string(), 1);
+        }
+        text
+    };
+    story.iter().map(|line| step(program, StepKind::Client, line.span, spell(line))).collect()
+}
+
+fn call_steps(program: &Program, calls: &[SpanId], place: SpanId) -> Vec<Step> {
+    let callees = calls.iter().chain([&place]).skip(1);
+    let mut steps: Vec<Step> = calls
+        .iter()
+        .zip(callees)
+        .filter_map(|(&call, &inside)| {
+            let callee = program.spans[inside].function?;
+            // A closure's code, and a client's call, bear the name of the function itself.
+            (program.spans[call].function != Some(callee)).then(|| {
+                let message = format!("`{}` is called here", program.source_functions[callee].name);
+                step(program, StepKind::Call, call, message)
+            })
+        })
+        .collect();
+    steps.dedup();
+    steps
+}
+
+pub fn sort_key(program: &Program, span: SpanId) -> (&Path, Position, Position) {
+    let span = &program.spans[span];
+    (&program.files[span.file].path, span.start, span.end)
+}
+
+/// `lib.rs:33`.
+pub fn place_text(program: &Program, span: SpanId) -> String {
+    let (path, start, _) = sort_key(program, span);
+    format!("{}:{}", path.file_name().unwrap_or_default().to_string_lossy(), start.line)
+}

@@ -1,0 +1,43 @@
+//! What the shape analysis says about one root.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use shapecheck_ir::{Fault, FunctionId, SourceFunctionId, SpanId, Text};
+
+/// Unless `abandoned` is set, `alarms` covers every fault of every run of the root that calls no
+/// operation in `left_out`.
+#[derive(Default)]
+pub struct Proof {
+    pub alarms: Vec<Alarm>,
+    /// Why some runs are not covered.
+    pub abandoned: Option<Text>,
+    /// The operations that could not be analysed, and why.
+    pub left_out: BTreeMap<FunctionId, Text>,
+    pub assumptions: BTreeSet<Text>,
+}
+
+impl Proof {
+    pub fn abandoned(reason: Text) -> Proof {
+        Proof { abandoned: Some(reason), ..Proof::default() }
+    }
+
+    /// Whether it covers all runs.
+    pub fn is_complete(&self) -> bool {
+        self.abandoned.is_none() && self.left_out.is_empty()
+    }
+}
+
+/// A fault that the analysis could not rule out.
+#[derive(Clone, Debug)]
+pub struct Alarm {
+    pub fault: Fault,
+    /// Calls in the user's source that lead to the fault, outermost first, and then the fault.
+    pub stack: Vec<SpanId>,
+    /// The functions that are running on some way to the fault.
+    pub involved: BTreeSet<SourceFunctionId>,
+    /// Whether it only comes from a value that the analysis does not track. That is a limit of the
+    /// tool, so it costs proofs without becoming a finding.
+    pub is_vague: bool,
+    /// Whether the stack is whole. It ends at the innermost operation of a generated client.
+    pub is_sealed: bool,
+}

@@ -1,0 +1,202 @@
+//! Turns the results of all roots into findings and a verdict for each function.
+//!
+//! Guarantees that a function is proved only if some root reaches it, and every root that reaches
+//! it covered all its runs and raised no alarm while it was running.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use shapecheck_ir::references::{Item, References};
+use shapecheck_ir::{Code, FunctionId, Program, Role, Root, SourceFunctionId, SpanId};
+
+use crate::confirm::Witness;
+use crate::findings::{confirmed_finding, place_text, possible_finding, sort_key};
+use crate::prove::Proof;
+use crate::{Certainty, Finding, FunctionVerdict, Outcome, Verdict};
+
+pub struct RootResult {
+    pub proof: Proof,
+    pub witnesses: Vec<Witness>,
+}
+
+/// What the roots say about one function.
+#[derive(Default)]
+struct Evidence {
+    is_faulty: bool,
+    /// Reasons not to call it proved, the most telling first.
+    doubts: BTreeSet<(Doubt, String)>,
+    assumptions: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Doubt {
+    LeadsToFault,
+    PossibleFault,
+    NotAnalysed,
+}
+
+struct Assembly<'a> {
+    program: &'a Program,
+    references: &'a References,
+    /// The operations that some root reaches without going through one that it left out.
+    kept_operations: BTreeSet<Item>,
+    evidence: BTreeMap<SourceFunctionId, Evidence>,
+    findings: BTreeMap<(SpanId, Code), Finding>,
+}
+
+pub fn assemble(program: &Program, references: &References, results: &[RootResult]) -> Outcome {
+    let mut kept_operations = BTreeSet::new();
+    for (root, RootResult { proof, .. }) in program.roots.iter().zip(results) {
+        let is_kept =
+            |item: Item| item.function().is_none_or(|id| !proof.left_out.contains_key(&id));
+        let mut reached = references.reach(Item::Function(root.function), is_kept);
+        reached.retain(|item| {
+            item.function().is_some_and(|id| program.functions[id].role != Role::Ordinary)
+        });
+        kept_operations.extend(reached);
+    }
+    let (evidence, findings) = (BTreeMap::new(), BTreeMap::new());
+    let mut assembly = Assembly { program, references, kept_operations, evidence, findings };
+    for (root, result) in program.roots.iter().zip(results) {
+        assembly.add_coverage(root, &result.proof);
+        assembly.add_faults(root, result);
+    }
+    let mut functions: Vec<_> =
+        program.source_functions.keys().filter_map(|id| assembly.verdict(id)).collect();
+    functions.sort_by_key(|verdict| {
+        let function = &program.source_functions[verdict.function];
+        (sort_key(program, function.span), &function.name)
+    });
+    let mut findings: Vec<_> = assembly.findings.into_values().collect();
+    findings.sort_by_key(|finding| (sort_key(program, finding.span), finding.code));
+    Outcome { findings, functions }
+}
+
+impl Assembly<'_> {
+    /// The user's functions that `start` leads to, except through those in `trusted`.
+    fn reach(&self, start: FunctionId, trusted: &[SourceFunctionId]) -> BTreeSet<SourceFunctionId> {
+        self.sources_reached(start, |item| self.source(item).is_none_or(|s| !trusted.contains(&s)))
+    }
+
+    fn sources_reached(
+        &self,
+        start: FunctionId,
+        enter: impl Fn(Item) -> bool,
+    ) -> BTreeSet<SourceFunctionId> {
+        let reached = self.references.reach(Item::Function(start), enter);
+        reached.into_iter().filter_map(|item| self.source(item)).collect()
+    }
+
+    fn source(&self, item: Item) -> Option<SourceFunctionId> {
+        self.program.functions[item.function()?].source
+    }
+
+    fn doubt(
+        &mut self,
+        functions: impl IntoIterator<Item = SourceFunctionId>,
+        doubt: Doubt,
+        reason: &str,
+    ) {
+        for function in functions {
+            self.evidence.entry(function).or_default().doubts.insert((doubt, reason.to_owned()));
+        }
+    }
+
+    fn add_coverage(&mut self, root: &Root, proof: &Proof) {
+        let mut assumptions: Vec<String> =
+            proof.assumptions.iter().map(|a| a.to_string()).collect();
+        for (&operation, reason) in &proof.left_out {
+            let function = &self.program.functions[operation];
+            let name =
+                if let Role::Operation(name) = &function.role { name } else { &function.name };
+            assumptions.push(format!("`{name}` is not called"));
+            let reason = format!("`{name}` could not be analysed: {reason}");
+            self.doubt(self.reach_of_operation(operation), Doubt::NotAnalysed, &reason);
+        }
+        for function in self.reach(root.function, &root.trusts) {
+            self.evidence.entry(function).or_default().assumptions.extend(assumptions.clone());
+        }
+        if let Some(reason) = &proof.abandoned {
+            self.doubt(self.reach(root.function, &root.trusts), Doubt::NotAnalysed, reason);
+        }
+    }
+
+    /// An operation may build further values with a whole client, whose operations have their own
+    /// say.
+    fn reach_of_operation(&self, operation: FunctionId) -> BTreeSet<SourceFunctionId> {
+        self.sources_reached(operation, |item| !self.kept_operations.contains(&item))
+    }
+
+    fn add_faults(&mut self, root: &Root, RootResult { proof, witnesses }: &RootResult) {
+        let program = self.program;
+        for witness in witnesses {
+            let code = witness.failure.fault.code();
+            let Some(finding) = confirmed_finding(program, witness) else {
+                self.doubt_all(root, code);
+                continue;
+            };
+            let reason =
+                format!("it leads to the `{code}` at {}", place_text(program, finding.span));
+            let running = witness.failure.stack.iter().filter_map(|&s| program.spans[s].function);
+            self.doubt(running, Doubt::LeadsToFault, &reason);
+            match program.spans[finding.span].function {
+                Some(function) => self.evidence.entry(function).or_default().is_faulty = true,
+                None => self.doubt_all(root, code),
+            }
+            self.add_finding(finding);
+        }
+        for alarm in &proof.alarms {
+            let code = alarm.fault.code();
+            let Some(finding) =
+                possible_finding(program, alarm).filter(|_| !alarm.involved.is_empty())
+            else {
+                self.doubt_all(root, code);
+                continue;
+            };
+            let place = place_text(program, finding.span);
+            let reason = format!("`{code}` could not be ruled out at {place}");
+            self.doubt(alarm.involved.iter().copied(), Doubt::PossibleFault, &reason);
+            // The other places where a confirmed fault may show are not causes of their own.
+            if !alarm.is_vague && witnesses.iter().all(|w| w.failure.fault.code() != code) {
+                self.add_finding(finding);
+            }
+        }
+    }
+
+    /// A fault that belongs to no function of the user's still stands in the way of a proof.
+    fn doubt_all(&mut self, root: &Root, code: Code) {
+        let reason = format!("`{code}` could not be ruled out in code that `{}` runs", root.name);
+        self.doubt(self.reach(root.function, &[]), Doubt::PossibleFault, &reason);
+    }
+
+    fn add_finding(&mut self, finding: Finding) {
+        let rank =
+            |finding: &Finding| (finding.certainty != Certainty::Confirmed, finding.trace.len());
+        let key = (finding.span, finding.code);
+        if self.findings.get(&key).is_none_or(|known| rank(&finding) < rank(known)) {
+            self.findings.insert(key, finding);
+        }
+    }
+
+    fn verdict(&self, id: SourceFunctionId) -> Option<FunctionVerdict> {
+        let function = &self.program.source_functions[id];
+        let evidence = self.evidence.get(&id);
+        let doubt = evidence.and_then(|evidence| evidence.doubts.first());
+        let verdict = match (evidence, &function.gap, doubt) {
+            (Some(evidence), ..) if evidence.is_faulty => Verdict::Faulty,
+            (_, Some(gap), _) => Verdict::Unproved(gap.to_string()),
+            // An unchecked function is listed when nothing else would show its possible fault.
+            (.., Some((kind, reason))) if function.checked || *kind == Doubt::PossibleFault => {
+                Verdict::Unproved(reason.clone())
+            }
+            _ if !function.checked => return None,
+            (Some(_), ..) => Verdict::Proved,
+            _ if function.exported => {
+                Verdict::Unproved("nothing that is checked calls it, and it has no contract".into())
+            }
+            _ => return None,
+        };
+        let assumptions = evidence.filter(|_| verdict == Verdict::Proved);
+        let assumptions = assumptions.into_iter().flat_map(|e| &e.assumptions).cloned().collect();
+        Some(FunctionVerdict { function: id, verdict, assumptions })
+    }
+}
