@@ -47,7 +47,7 @@ impl std::error::Error for Error {}
 pub fn lower(
     invocations: &[Invocation],
     scratch: &Path,
-    _program: &mut Program,
+    program: &mut Program,
 ) -> Result<(), Error> {
-    store::Store::new(invocations, &[], scratch).map(drop)
+    store::Store::new(invocations, &[("lib.rs", "")], scratch, program.target).map(drop)
 }

@@ -1,15 +1,16 @@
 //! Typed MIR, as rustc has it once drops are elaborated and before it optimises.
 
+use rustc_hash::FxHashSet;
 use shapecheck_ir::Text;
 
-use super::{DefId, Span, Ty, ValuePath};
+use super::{DefId, Span, Ty, TyKind, ValuePath};
 
 /// An index into [`Body::locals`].
 pub type Local = usize;
 /// An index into [`Body::blocks`].
 pub type BlockIndex = usize;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Body {
     /// The result, then the arguments, then the rest.
     pub locals: Vec<LocalDecl>,
@@ -18,6 +19,8 @@ pub struct Body {
     pub debug_places: Vec<(Text, Place)>,
     /// The entry comes first.
     pub blocks: Vec<BasicBlock>,
+    /// The functions that it names and that are safe to call, whether or not they have a model.
+    pub safe_functions: FxHashSet<ValuePath>,
 }
 
 #[derive(Clone, Debug)]
@@ -283,5 +286,62 @@ pub enum Unwind {
 impl Place {
     pub fn local(local: Local) -> Place {
         Place { local, projections: Vec::new() }
+    }
+}
+
+impl Body {
+    pub fn place_ty(&self, place: &Place) -> Ty {
+        let project = |ty: Ty, projection: &Projection| match (projection, ty.kind()) {
+            (Projection::Field(_, ty) | Projection::Cast(ty), _) => ty.clone(),
+            (Projection::Downcast(_), _) | (Projection::Subslice { .. }, TyKind::Slice(_)) => {
+                ty.clone()
+            }
+            (Projection::Deref, TyKind::Ref { pointee, .. } | TyKind::Ptr { pointee, .. }) => {
+                pointee.clone()
+            }
+            (
+                Projection::Index(_) | Projection::ConstantIndex { .. },
+                TyKind::Array(element, _) | TyKind::Slice(element),
+            ) => element.clone(),
+            (Projection::Subslice { from, to, from_end: false }, TyKind::Array(element, _)) => {
+                let length = Ty::new(TyKind::Const(to.saturating_sub(*from).into()));
+                Ty::new(TyKind::Array(element.clone(), length))
+            }
+            (_, TyKind::Unknown(_)) => ty.clone(),
+            _ => Ty::unknown("a place whose type could not be worked out"),
+        };
+        place.projections.iter().fold(self.locals[place.local].ty.clone(), project)
+    }
+
+    pub fn operand_ty(&self, operand: &Operand) -> Ty {
+        match operand {
+            Operand::Copy(place) | Operand::Move(place) => self.place_ty(place),
+            Operand::Const(constant) => constant.ty.clone(),
+        }
+    }
+}
+
+impl TerminatorKind {
+    pub fn successors(&self) -> Vec<BlockIndex> {
+        let cleanup =
+            |unwind: &Unwind| if let Unwind::Cleanup(block) = unwind { Some(*block) } else { None };
+        match self {
+            TerminatorKind::Goto(target) => vec![*target],
+            TerminatorKind::Switch { cases, otherwise, .. } => {
+                cases.iter().map(|&(_, target)| target).chain([*otherwise]).collect()
+            }
+            TerminatorKind::Drop { target, unwind, .. }
+            | TerminatorKind::Assert { target, unwind, .. } => {
+                [*target].into_iter().chain(cleanup(unwind)).collect()
+            }
+            TerminatorKind::Call { target, unwind, .. } => {
+                target.iter().copied().chain(cleanup(unwind)).collect()
+            }
+            TerminatorKind::Return
+            | TerminatorKind::Unreachable
+            | TerminatorKind::Resume
+            | TerminatorKind::Terminate
+            | TerminatorKind::Unknown(_) => Vec::new(),
+        }
     }
 }

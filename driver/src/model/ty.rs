@@ -258,6 +258,19 @@ impl Ty {
         })
     }
 
+    /// Rebuilds the type with `map` applied to every lifetime in it, from left to right.
+    pub fn map_regions(&self, map: &mut dyn FnMut(&Region) -> Region) -> Ty {
+        let mut kind = self.kind().clone();
+        match &mut kind {
+            TyKind::Ref { region, .. } | TyKind::Dyn { region, .. } => *region = map(region),
+            TyKind::Adt { regions, .. } | TyKind::Opaque { regions, .. } => {
+                regions.0.iter_mut().for_each(|region| *region = map(region));
+            }
+            _ => {}
+        }
+        Ty::new(kind).map_children(&mut |child| child.map_regions(map))
+    }
+
     /// Visits this type and every type inside it, outermost first.
     pub fn walk(&self, visit: &mut dyn FnMut(&Ty)) {
         visit(self);

@@ -1,0 +1,196 @@
+//! Takes a recorded rustc command apart, and puts it together again for a side run.
+
+use std::path::{Component, Path, PathBuf};
+use std::process::Command;
+
+use crate::Invocation;
+
+/// Options that a side run chooses for itself.
+const REPLACED: &[&str] = &[
+    "--emit",
+    "--out-dir",
+    "-o",
+    "--error-format",
+    "--json",
+    "--color",
+    "--diagnostic-width",
+    "--cap-lints",
+    "--remap-path-prefix",
+    "--remap-path-scope",
+];
+const REPLACED_CODEGEN: &[&str] = &["incremental", "debug-assertions", "overflow-checks"];
+/// The other options whose value may be the next argument.
+const WITH_VALUE: &[&str] =
+    &["--crate-name", "--crate-type", "--edition", "--extern", "--target", "--sysroot", "-C", "-Z"];
+
+#[derive(Clone, Debug)]
+pub struct CrateCommand {
+    rustc: PathBuf,
+    env: Vec<(String, String)>,
+    pub cwd: PathBuf,
+    /// Each argument, with its value if it is an option that we know.
+    options: Vec<(String, Option<String>)>,
+}
+
+impl CrateCommand {
+    pub fn new(invocation: &Invocation) -> CrateCommand {
+        let mut args = invocation.args.iter().flat_map(|arg| expand(arg, &invocation.cwd));
+        let mut options = Vec::new();
+        while let Some(arg) = args.next() {
+            let known = |name: &str| REPLACED.contains(&name) || WITH_VALUE.contains(&name);
+            options.push(match (arg.split_once('='), arg.split_at_checked(2)) {
+                _ if known(&arg) => (arg, args.next()),
+                (Some((name, value)), _) if known(name) => (name.into(), Some(value.into())),
+                (_, Some((name @ ("-C" | "-Z"), value))) => (name.into(), Some(value.into())),
+                _ => (arg, None),
+            });
+        }
+        let Invocation { rustc, env, cwd, .. } = invocation.clone();
+        CrateCommand { rustc, env, cwd, options }
+    }
+
+    fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
+        let options = self.options.iter().filter(move |(name, _)| name == option);
+        options.filter_map(|(_, value)| value.as_deref())
+    }
+
+    pub fn value<'a>(&'a self, option: &'a str) -> Option<&'a str> {
+        self.values(option).last()
+    }
+
+    pub fn codegen_option(&self, name: &str) -> Option<&str> {
+        self.values("-C").filter_map(|value| value.strip_prefix(name)?.strip_prefix('=')).last()
+    }
+
+    pub fn crate_name(&self) -> Option<&str> {
+        self.value("--crate-name")
+    }
+
+    pub fn is_test(&self) -> bool {
+        self.options.iter().any(|(name, _)| name == "--test")
+    }
+
+    pub fn has_crate_type(&self, kind: &str) -> bool {
+        self.values("--crate-type").flat_map(|kinds| kinds.split(',')).any(|each| each == kind)
+    }
+
+    /// Whether it builds code that only runs while compiling.
+    pub fn runs_at_build_time(&self) -> bool {
+        self.has_crate_type("proc-macro")
+            || self.crate_name().is_some_and(|name| name.starts_with("build_script_"))
+    }
+
+    /// The file that other commands name in `--extern`, without its extension.
+    pub fn library(&self) -> Option<PathBuf> {
+        let suffix = self.codegen_option("extra-filename").unwrap_or("");
+        let name = format!("lib{}{suffix}", self.crate_name()?);
+        let library = self.absolute(self.value("--out-dir")?).join(name);
+        (!self.is_test() && !self.has_crate_type("bin")).then_some(library)
+    }
+
+    pub fn externs(&self) -> impl Iterator<Item = PathBuf> {
+        self.values("--extern").filter_map(|value| Some(self.absolute(value.split_once('=')?.1)))
+    }
+
+    /// Whether this crate knows `library` as `name`.
+    pub fn renames(&self, name: &str, library: &CrateCommand) -> bool {
+        let mut externs = self.values("--extern").filter_map(|value| value.split_once('='));
+        externs.any(|(alias, path)| {
+            alias.rsplit(':').next() == Some(name)
+                && Some(self.absolute(path).with_extension("")) == library.library()
+        })
+    }
+
+    /// The path as rustc means it, without `.` and `..`.
+    pub fn absolute(&self, path: &str) -> PathBuf {
+        let mut clean = PathBuf::new();
+        for component in self.cwd.join(path).components() {
+            if component != Component::ParentDir || !clean.pop() {
+                clean.push(component);
+            }
+        }
+        clean
+    }
+
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let recorded = self.env.iter().rev().find(|(key, _)| key == name);
+        recorded.map(|(_, value)| value.clone()).or_else(|| std::env::var(name).ok())
+    }
+
+    /// The arguments that a side run keeps.
+    pub fn kept_args(&self) -> Vec<&str> {
+        let kept = self.options.iter().filter(|(name, value)| {
+            let key = value.as_deref().and_then(|value| value.split('=').next()).unwrap_or("");
+            let is_replaced_codegen = name == "-C" && REPLACED_CODEGEN.contains(&key);
+            !REPLACED.contains(&name.as_str()) && !is_replaced_codegen
+        });
+        kept.flat_map(|(name, value)| std::iter::once(name.as_str()).chain(value.as_deref()))
+            .collect()
+    }
+
+    /// The same compiler, in the same place and environment, with no arguments.
+    pub fn compiler(&self) -> Command {
+        let mut command = Command::new(&self.rustc);
+        command.current_dir(&self.cwd).envs(self.env.iter().cloned());
+        // The jobserver of the recorded build is gone.
+        command.env_remove("CARGO_MAKEFLAGS").env_remove("MAKEFLAGS").env_remove("MFLAGS");
+        command
+    }
+
+    /// Compiles `root` as a library, with this command's compiler and for its target.
+    pub fn for_library(&self, name: &str, root: &Path) -> CrateCommand {
+        let option = |name: &str, value: &str| (name.to_owned(), Some(value.to_owned()));
+        let mut options = vec![
+            (root.to_string_lossy().into_owned(), None),
+            option("--crate-name", name),
+            option("--crate-type", "lib"),
+            option("--edition", "2024"),
+        ];
+        for inherited in ["--target", "--sysroot"] {
+            options.extend(self.value(inherited).map(|value| option(inherited, value)));
+        }
+        CrateCommand { options, ..self.clone() }
+    }
+}
+
+/// An `@file` argument stands for the lines of that file.
+fn expand(arg: &str, cwd: &Path) -> Vec<String> {
+    match arg.strip_prefix('@').and_then(|path| std::fs::read_to_string(cwd.join(path)).ok()) {
+        Some(text) => text.lines().map(str::to_owned).collect(),
+        None => vec![arg.to_owned()],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn command(args: &str) -> CrateCommand {
+        CrateCommand::new(&Invocation {
+            rustc: "rustc".into(),
+            args: args.split(' ').map(str::to_owned).collect(),
+            env: Vec::new(),
+            cwd: "/project".into(),
+            selected: true,
+        })
+    }
+
+    #[test]
+    fn a_side_run_drops_outputs_and_debug_assertions_in_every_spelling() {
+        let command = command(
+            "src/lib.rs --emit=metadata --out-dir out -Cincremental=x -C debug-assertions=on \
+             -C metadata=1 --cfg a --edition=2021",
+        );
+        assert_eq!(
+            command.kept_args().join(" "),
+            "src/lib.rs -C metadata=1 --cfg a --edition 2021"
+        );
+    }
+
+    #[test]
+    fn a_library_is_found_by_the_file_that_its_users_name() {
+        let library = command("--crate-name a --out-dir x/../out -C extra-filename=-1");
+        let user = command("--crate-name b --extern renamed=/project/out/liba-1.rmeta");
+        assert_eq!(library.library(), user.externs().next().map(|path| path.with_extension("")));
+    }
+}

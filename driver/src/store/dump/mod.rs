@@ -1,0 +1,271 @@
+//! Side runs of rustc that print a crate, and the cache of what they print.
+//!
+//! A crate's dumps are one file, which is replaced atomically and read whole. So an interrupted
+//! run leaves nothing half written, and a concurrent one takes nothing away.
+
+mod command;
+
+use std::fmt::Write as _;
+use std::io::{self, BufReader, Write as _};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::SystemTime;
+
+pub use command::CrateCommand;
+
+use super::hir;
+
+/// Changes whenever the layout of a cache file does.
+const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 1");
+const MIR_SUFFIX: &str = ".runtime-post-cleanup.after.mir";
+/// Starts each section of a cache file. rustc escapes it wherever it prints one.
+const SEPARATOR: char = '\u{1e}';
+
+/// Named sections of text.
+pub struct Dump {
+    text: String,
+}
+
+pub struct Sections<'a> {
+    /// The files that the crate is made of, as rustc spells them.
+    pub files: Vec<&'a str>,
+    /// See [`hir::compact`].
+    pub items: &'a str,
+    /// See [`hir::attributes`].
+    pub attributes: &'a str,
+    /// The constants that are too simple to get a body, one to a line.
+    pub constants: &'a str,
+    /// Each body, by its path with `-` between the segments.
+    pub bodies: Vec<(&'a str, &'a str)>,
+}
+
+impl Dump {
+    fn named(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.text.split(SEPARATOR).filter_map(|section| section.split_once('\n'))
+    }
+
+    fn section(&self, name: &str) -> &str {
+        self.named().find(|(each, _)| *each == name).map_or("", |(_, text)| text)
+    }
+
+    pub fn sections(&self) -> Sections<'_> {
+        let body = |(name, text)| Some((str::strip_prefix(name, "body ")?, text));
+        Sections {
+            files: self.section("files").lines().collect(),
+            items: self.section("items"),
+            attributes: self.section("attributes"),
+            constants: self.section("constants"),
+            bodies: self.named().filter_map(body).collect(),
+        }
+    }
+}
+
+pub struct Dumper {
+    scratch: PathBuf,
+    /// What `rustc -vV` prints.
+    version: String,
+}
+
+impl Dumper {
+    pub fn new(scratch: &Path, command: &CrateCommand) -> Result<Dumper, String> {
+        let unusable = |error| format!("cannot use the folder `{}`: {error}", scratch.display());
+        std::fs::create_dir_all(scratch).map_err(unusable)?;
+        let scratch = std::path::absolute(scratch).map_err(unusable)?;
+        let output = command.compiler().arg("-vV").output().map_err(cannot_run)?;
+        Ok(Dumper { scratch, version: String::from_utf8_lossy(&output.stdout).into_owned() })
+    }
+
+    /// Writes out a crate that is embedded in the binary, and gives its root file.
+    pub fn unpack(&self, files: &[(&str, &str)]) -> Result<PathBuf, String> {
+        let key = hash(files.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()]));
+        let folder = self.scratch.join(format!("models-{key}"));
+        for (name, text) in files {
+            let path = folder.join(name);
+            if !std::fs::read(&path).is_ok_and(|present| present == text.as_bytes()) {
+                write_atomically(&path, text).map_err(|error| cannot_write(&path, error))?;
+            }
+        }
+        Ok(folder.join("lib.rs"))
+    }
+
+    pub fn dump(&self, command: &CrateCommand) -> Result<Dump, String> {
+        let args = command.kept_args();
+        let cwd = command.cwd.as_os_str().as_encoded_bytes();
+        let key = hash(args.iter().map(|arg| arg.as_bytes()).chain([cwd]));
+        let name = command.crate_name().unwrap_or("crate");
+        let path = self.scratch.join(format!("{name}-{key}.dump"));
+        if let Ok(text) = std::fs::read_to_string(&path) {
+            let cached = Dump { text };
+            if cached.section("fingerprint") == self.fingerprint(command, &cached) {
+                return Ok(cached);
+            }
+        }
+
+        let started = SystemTime::now();
+        let mut dump = self.run(command)?;
+        let fingerprint = self.fingerprint(command, &dump);
+        let changed_meanwhile = dump.section("files").lines().any(|file| {
+            modified(&command.absolute(file)).is_some_and(|modified| modified > started)
+        });
+        if !changed_meanwhile {
+            push_section(&mut dump.text, "fingerprint", &fingerprint);
+            write_atomically(&path, &dump.text).map_err(|error| cannot_write(&path, error))?;
+        }
+        Ok(dump)
+    }
+
+    /// Covers everything but the arguments that a dump depends on.
+    fn fingerprint(&self, command: &CrateCommand, dump: &Dump) -> String {
+        let files = dump.section("files").lines();
+        let mut parts: Vec<Vec<u8>> = vec![FORMAT.into(), self.version.clone().into()];
+        parts.extend(files.map(|file| std::fs::read(command.absolute(file)).unwrap_or_default()));
+        for variable in dump.section("variables").lines() {
+            parts.push(format!("{:?}", command.variable(variable)).into());
+        }
+        // Cargo writes a dependency anew whenever it changes.
+        parts.extend(command.externs().map(|path| format!("{:?}", modified(&path)).into()));
+        hash(parts.iter().map(Vec::as_slice))
+    }
+
+    fn run(&self, command: &CrateCommand) -> Result<Dump, String> {
+        let unwritable = |error| cannot_write(&self.scratch, error);
+        let folder = tempfile::tempdir_in(&self.scratch).map_err(unwritable)?;
+        let folder = folder.path();
+        let side_run = || {
+            let mut rustc = command.compiler();
+            rustc.args(command.kept_args()).arg("--out-dir").arg(folder);
+            // The proof has to hold in release builds, where a `debug_assert!` guards nothing.
+            rustc.args(["-Cdebug-assertions=off", "-Coverflow-checks=on", "--cap-lints=allow"]);
+            rustc.env("RUSTC_BOOTSTRAP", "1").env("RUSTC_ICE", "0").stdin(Stdio::null());
+            rustc
+        };
+        let (mut mir, mut tree, mut pretty) = (side_run(), side_run(), side_run());
+        mir.args(["--emit=mir,dep-info", "-Zno-codegen", "-Zdump-mir=runtime-post-cleanup"]);
+        mir.args(["-Zdump-mir-exclude-pass-number", "-Zmir-include-spans=on"]);
+        mir.args(["-Ztrim-diagnostic-paths=no", "-Zspan-free-formats"]);
+        mir.arg(format!("-Zdump-mir-dir={}", folder.join("bodies").display()));
+        tree.arg("-Zunpretty=hir-tree");
+        pretty.arg("-Zunpretty=hir,identified");
+
+        let (mir, items, pretty) = std::thread::scope(|scope| {
+            let mir = scope.spawn(|| finish(mir, &folder.join("mir.log"), |_| Ok(())));
+            let pretty = scope.spawn(|| {
+                finish(pretty, &folder.join("pretty.log"), |output| io::read_to_string(output))
+            });
+            let items = finish(tree, &folder.join("tree.log"), |output| {
+                hir::compact(BufReader::with_capacity(1 << 16, output))
+            });
+            let lost = || "the thread that ran rustc stopped".to_owned();
+            (
+                mir.join().unwrap_or_else(|_| Err(lost())),
+                items,
+                pretty.join().unwrap_or_else(|_| Err(lost())),
+            )
+        });
+        mir?;
+        let mut text = String::new();
+        push_section(&mut text, "items", &items?);
+        push_section(&mut text, "attributes", &hir::attributes(&pretty?));
+        collect_files(folder, &mut text)
+            .map_err(|error| format!("cannot read what rustc wrote: {error}"))?;
+        Ok(Dump { text })
+    }
+}
+
+/// Runs rustc to its end, while `read` takes what it prints.
+fn finish<T>(
+    mut rustc: Command,
+    log: &Path,
+    read: impl FnOnce(&mut std::process::ChildStdout) -> io::Result<T>,
+) -> Result<T, String> {
+    let errors = std::fs::File::create(log).map_err(|error| cannot_write(log, error))?;
+    let mut child = rustc.stdout(Stdio::piped()).stderr(errors).spawn().map_err(cannot_run)?;
+    let result = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe.into()).and_then(|mut out| {
+        let result = read(&mut out);
+        io::copy(&mut out, &mut io::sink()).and(result)
+    });
+    if !child.wait().map_err(cannot_run)?.success() {
+        let errors = std::fs::read_to_string(log).unwrap_or_default();
+        let first: Vec<&str> = errors.trim().lines().take(40).collect();
+        return Err(format!("rustc failed with debug assertions off:\n{}", first.join("\n")));
+    }
+    result.map_err(|error| format!("cannot read what rustc printed: {error}"))
+}
+
+fn collect_files(folder: &Path, text: &mut String) -> io::Result<()> {
+    for path in sorted_entries(folder)? {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("d") => push_dependencies(text, &std::fs::read_to_string(&path)?),
+            Some("mir") => {
+                let all = std::fs::read_to_string(&path)?;
+                let simple =
+                    all.lines().filter(|line| line.starts_with("const ") && line.ends_with(';'));
+                push_section(text, "constants", &simple.collect::<Vec<_>>().join("\n"));
+            }
+            _ => continue,
+        }
+    }
+    let bodies = folder.join("bodies");
+    for path in if bodies.exists() { sorted_entries(&bodies)? } else { Vec::new() } {
+        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        if let Some((_, name)) = file.strip_suffix(MIR_SUFFIX).and_then(|stem| stem.split_once('.'))
+        {
+            push_section(text, &format!("body {name}"), &std::fs::read_to_string(&path)?);
+        }
+    }
+    Ok(())
+}
+
+/// Reads a Makefile in which each source file has an empty rule.
+fn push_dependencies(text: &mut String, makefile: &str) {
+    let (mut files, mut variables) = (String::new(), String::new());
+    for line in makefile.lines() {
+        if let Some(variable) = line.strip_prefix("# env-dep:") {
+            _ = writeln!(variables, "{}", variable.split('=').next().unwrap_or(variable));
+        } else if let Some(file) = line.strip_suffix(':').filter(|_| !line.starts_with('#')) {
+            _ = writeln!(files, "{}", file.replace("\\ ", " "));
+        }
+    }
+    push_section(text, "files", &files);
+    push_section(text, "variables", &variables);
+}
+
+fn push_section(text: &mut String, name: &str, contents: &str) {
+    _ = writeln!(text, "{SEPARATOR}{name}");
+    text.extend(contents.split(SEPARATOR));
+}
+
+fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+fn hash<'a>(parts: impl Iterator<Item = &'a [u8]>) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for part in parts {
+        hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+    }
+    hasher.finalize().to_hex()[..32].to_owned()
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    std::fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
+}
+
+fn cannot_run(error: io::Error) -> String {
+    format!("cannot run rustc: {error}")
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> String {
+    format!("cannot write to `{}`: {error}", path.display())
+}

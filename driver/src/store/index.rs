@@ -1,0 +1,178 @@
+//! The tables by which one crate's dump is searched. Nothing is converted until it is asked for.
+
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shapecheck_ir::{Position, Text};
+
+use super::dump::{CrateCommand, Dump};
+use super::hir::{self, Attributes, Node, Owner};
+use crate::model::Span;
+
+/// A type and a function may have the same path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Namespace {
+    /// Also modules, traits and impls.
+    Type,
+    Value,
+}
+
+impl Namespace {
+    /// By the name of a kind of item or of definition.
+    pub fn of(class: &str) -> Namespace {
+        match class {
+            "Fn" | "Const" | "Static" | "AssocFn" | "AssocConst" | "Ctor" => Namespace::Value,
+            _ => Namespace::Type,
+        }
+    }
+}
+
+pub struct Index<'a> {
+    command: CrateCommand,
+    pub owners: Vec<Owner<'a>>,
+    /// None where two items share a path.
+    by_path: FxHashMap<(&'a str, Namespace), Option<usize>>,
+    /// What each path holds, with the items of `extern` blocks under the block's parent.
+    children: FxHashMap<&'a str, Vec<usize>>,
+    attributes: FxHashMap<(&'a str, bool), Attributes>,
+    bodies: FxHashMap<&'a str, &'a str>,
+    constants: &'a str,
+    pub files: FxHashSet<Text>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(dump: &'a Dump, command: &CrateCommand) -> Index<'a> {
+        let sections = dump.sections();
+        let mut owners = hir::read_owners(sections.items);
+        owners.retain(|owner| !matches!(owner.class, "Macro" | "GlobalAsm"));
+        owners.sort_by_key(|owner| owner.def.index);
+        let (mut by_path, mut children) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
+        for (index, owner) in owners.iter().enumerate() {
+            let key = (owner.def.path, Namespace::of(owner.class));
+            by_path.entry(key).and_modify(|entry| *entry = None).or_insert(Some(index));
+            if let Some((parent, _)) = split_path(owner.def.path) {
+                let block = split_path(parent).filter(|(_, last)| last.starts_with("{extern#"));
+                children.entry(block.map_or(parent, |(outer, _)| outer)).or_default().push(index);
+            }
+        }
+        Index {
+            command: command.clone(),
+            owners,
+            by_path,
+            children,
+            attributes: hir::read_attributes(sections.attributes),
+            bodies: sections.bodies.into_iter().collect(),
+            constants: sections.constants,
+            files: sections.files.iter().map(|file| text(&command.absolute(file))).collect(),
+        }
+    }
+
+    pub fn owner(&self, path: &str, namespace: Namespace) -> Option<&Owner<'a>> {
+        let by_path: &FxHashMap<(&str, Namespace), _> = &self.by_path;
+        Some(&self.owners[(*by_path.get(&(path, namespace))?)?])
+    }
+
+    pub fn is_ambiguous(&self, path: &str, namespace: Namespace) -> bool {
+        let by_path: &FxHashMap<(&str, Namespace), _> = &self.by_path;
+        by_path.get(&(path, namespace)) == Some(&None)
+    }
+
+    pub fn children(&self, path: &str) -> impl Iterator<Item = &Owner<'a>> + use<'_, 'a> {
+        self.children.get(path).into_iter().flatten().map(|&index| &self.owners[index])
+    }
+
+    pub fn attributes(&self, owner: &Owner<'a>) -> Attributes {
+        let is_type = Namespace::of(owner.class) == Namespace::Type;
+        self.attributes.get(&(owner.def.path, is_type)).cloned().unwrap_or_default()
+    }
+
+    pub fn body(&self, path: &str) -> Option<&'a str> {
+        self.bodies.get(path.replace("::", "-").as_str()).copied()
+    }
+
+    /// `TYPE = const VALUE`, for a constant that is too simple to get a body.
+    pub fn simple_constant(&self, path: &str) -> Option<&'a str> {
+        // These are named by their impl's span, which the impls of one macro share.
+        let mut prefixes = path.match_indices("::").map(|(end, _)| &path[..end]);
+        let mut expected = Vec::new();
+        for segment in path.split("::") {
+            let prefix = prefixes.next().unwrap_or(path);
+            expected.push(if segment.starts_with("{impl#") {
+                let node = self.owner(prefix, Namespace::Type)?.node();
+                let start = self.span(node.field("span").head)?.start;
+                format!(":{}:{}: ", start.line, start.column)
+            } else {
+                plain_name(segment).to_owned()
+            });
+        }
+        let mut found = self.constants.lines().filter_map(|line| {
+            let mut rest = line.strip_prefix("const ")?;
+            for segment in &expected {
+                rest = rest.strip_prefix("::").unwrap_or(rest);
+                rest = match rest.strip_prefix("<impl at ") {
+                    Some(span) => {
+                        let (span, rest) = span.split_once(">::")?;
+                        (segment.starts_with(':') && span.contains(segment)).then_some(rest)?
+                    }
+                    None => rest.trim_start_matches("r#").strip_prefix(segment.as_str())?,
+                };
+            }
+            rest.strip_prefix(": ")?.strip_suffix(';')
+        });
+        let first = found.next()?;
+        found.all(|other| other == first).then_some(first)
+    }
+
+    /// Reads `file:1:2: 3:4`, with or without a syntax context after it.
+    pub fn span(&self, printed: &str) -> Option<Span> {
+        let (file, start, end) = split_span(printed)?;
+        Some(Span { file: self.file(file), start, end })
+    }
+
+    pub fn file(&self, printed: &str) -> Text {
+        text(&self.command.absolute(printed))
+    }
+}
+
+impl<'a> Owner<'a> {
+    /// The `Item`, `TraitItem`, `ImplItem` or `ForeignItem`.
+    pub fn node(&self) -> Node<'a> {
+        Node::parse(self.declaration).children.pop().unwrap_or_default()
+    }
+
+    pub fn name(&self) -> &'a str {
+        plain_name(split_path(self.def.path).map_or("", |(_, last)| last))
+    }
+}
+
+pub fn split_span(printed: &str) -> Option<(&str, Position, Position)> {
+    let printed = printed
+        .rsplit_once(" (#")
+        .filter(|_| printed.ends_with(')'))
+        .map_or(printed, |(span, _)| span);
+    let position = |text: &str| {
+        let (line, column) = text.split_once(':')?;
+        Some(Position { line: line.parse().ok()?, column: column.parse().ok()? })
+    };
+    let (start, end) = printed.rsplit_once(": ")?;
+    let (file, start) = start.split_at(start.rmatch_indices(':').nth(1)?.0);
+    Some((file, position(&start[1..])?, position(end)?))
+}
+
+/// The parent's path and the last segment. The root has neither.
+pub fn split_path(path: &str) -> Option<(&str, &str)> {
+    (!path.is_empty()).then(|| path.rsplit_once("::").unwrap_or(("", path)))
+}
+
+pub fn join_path(parent: &str, name: &str) -> String {
+    if parent.is_empty() { name.to_owned() } else { format!("{parent}::{name}") }
+}
+
+/// A segment without the number that tells namesakes apart.
+pub fn plain_name(segment: &str) -> &str {
+    if segment.starts_with('{') { segment } else { segment.split('#').next().unwrap_or(segment) }
+}
+
+fn text(path: &Path) -> Text {
+    path.to_string_lossy().into()
+}

@@ -1,0 +1,247 @@
+//! Finds the item that a path means.
+//!
+//! The HIR has the paths at which items are defined. MIR has those only for its own crate, and for
+//! any other item a path by which the user could name it, which may go through re-exports.
+
+use super::hir::{DefPath, Node, Owner, Scope};
+use super::index::{Index, Namespace, join_path, split_path};
+use super::{MODELS, Store};
+use crate::model::{CrateId, DefId, Regions, Ty, TyKind};
+
+pub fn is_std(krate: &str) -> bool {
+    matches!(krate, "std" | "core" | "alloc")
+}
+
+/// Whether rustc made the item up to run tests. It may have the name of one of the user's.
+pub fn is_harness<'a>(index: &Index<'a>, owner: &Owner<'a>) -> bool {
+    let attributes = index.attributes(owner);
+    attributes.describes_test || attributes.runs_tests
+}
+
+impl Store {
+    /// The item that the HIR of `from` refers to. This reads no other crate, unless two share a name.
+    pub(super) fn resolve_def(&self, from: CrateId, def: DefPath, namespace: Namespace) -> DefId {
+        if def.is_local {
+            return self.intern(from, def.path, namespace);
+        }
+        if is_std(def.krate) {
+            return self.std_def(def.path, namespace);
+        }
+        let mut crates = self.crates_named(from, def.krate);
+        if crates.len() > 1 {
+            crates.retain(|&krate| {
+                self.index(krate).is_ok_and(|index| index.owners[0].def.hash == def.hash)
+            });
+        }
+        match crates[..] {
+            [krate] => self.intern(krate, def.path, namespace),
+            _ => self.intern(MODELS, &format!("{{{}}}::{}", def.krate, def.path), namespace),
+        }
+    }
+
+    /// What a `res` field that is `Def(kind, id)` refers to.
+    pub(super) fn resolve_res(&self, from: CrateId, res: &Node) -> Option<DefId> {
+        let mut def = res.at(1).def_path().filter(|_| res.head == "Def")?;
+        let mut namespace = Namespace::of(res.at(0).head);
+        if res.at(0).head == "Ctor" {
+            (def.path, namespace) = (split_path(def.path)?.0, Namespace::Type);
+        }
+        Some(self.resolve_def(from, def, namespace))
+    }
+
+    /// The crates called `name` that `from` depends on, directly or not.
+    pub(super) fn crates_named(&self, from: CrateId, name: &str) -> Vec<CrateId> {
+        let mut seen = vec![false; self.crates.len()];
+        let (mut pending, mut found) = (self.krate(from).dependencies.clone(), Vec::new());
+        while let Some(krate) = pending.pop() {
+            if !std::mem::replace(&mut seen[krate.0 as usize], true) {
+                pending.extend(&self.krate(krate).dependencies);
+                found.extend((*self.krate(krate).name == *name).then_some(krate));
+            }
+        }
+        found
+    }
+
+    /// The models write impls for any type `T` as impls for a wrapper `Of<T>`, which is read as `T`.
+    pub(super) fn adt(&self, def: DefId, mut args: Vec<Ty>, regions: Regions) -> Ty {
+        if self.is_wrapper(def) && args.len() == 1 {
+            return args.remove(0);
+        }
+        Ty::new(TyKind::Adt { def, args: Scope::complete_args(self, def, args), regions })
+    }
+
+    pub(super) fn is_wrapper(&self, def: DefId) -> bool {
+        self.crate_of(def) == MODELS && self.key(def).path.ends_with("::Of")
+    }
+
+    pub(super) fn root(&self, krate: CrateId) -> DefId {
+        self.intern(krate, "", Namespace::Type)
+    }
+
+    /// The model of the item of std at `path`, which may be its visible or its defining path.
+    pub(super) fn std_def(&self, path: &str, namespace: Namespace) -> DefId {
+        if path.is_empty() {
+            return self.root(MODELS);
+        }
+        let key = (path.to_owned(), namespace);
+        if let Some(&def) = self.std_defs.borrow().get(&key) {
+            return def;
+        }
+        let path = path.replace("collections::hash::", "collections::hash_");
+        let path = path.replace("collections::btree::", "collections::btree_");
+        let segments: Vec<&str> = path.split("::").collect();
+        // The models may re-export the real item, which leads back here.
+        let missing = self.intern(MODELS, &unmodelled_path(&segments, namespace), namespace);
+        self.std_defs.borrow_mut().insert(key.clone(), missing);
+        let def =
+            self.find_model(self.root(MODELS), &segments, namespace, false).unwrap_or(missing);
+        self.std_defs.borrow_mut().insert(key, def);
+        def
+    }
+
+    fn find_model(
+        &self,
+        scope: DefId,
+        path: &[&str],
+        namespace: Namespace,
+        may_skip: bool,
+    ) -> Option<DefId> {
+        let (name, rest) = path.split_first()?;
+        if rest.is_empty() {
+            return self.visible(scope, name, namespace).first().copied();
+        }
+        let inner = self.visible(scope, name, Namespace::Type).first().copied();
+        inner.and_then(|inner| self.find_model(inner, rest, namespace, true)).or_else(|| {
+            let is_module = name.starts_with(char::is_lowercase);
+            (may_skip && is_module).then(|| self.find_model(scope, rest, namespace, true))?
+        })
+    }
+
+    /// The items called `name` that are written directly in `scope`.
+    pub(super) fn declared(&self, scope: DefId, name: &str, namespace: Namespace) -> Vec<DefId> {
+        let key = self.key(scope);
+        let Ok(index) = self.index(key.krate) else { return Vec::new() };
+        if name.starts_with(['{']) || name.starts_with("promoted[") {
+            let path = join_path(&key.path, name);
+            let exists = index.body(&path).is_some() || index.simple_constant(&path).is_some();
+            return exists
+                .then(|| self.intern(key.krate, &path, Namespace::Value))
+                .into_iter()
+                .collect();
+        }
+        let named = index.children(&key.path).filter(|owner| {
+            owner.name() == name
+                && Namespace::of(owner.class) == namespace
+                && !is_harness(index, owner)
+        });
+        named
+            .flat_map(|owner| match owner.class {
+                "ExternCrate" => self.extern_crate(key.krate, owner),
+                _ => vec![self.def_of(key.krate, owner)],
+            })
+            .collect()
+    }
+
+    fn extern_crate(&self, from: CrateId, owner: &Owner) -> Vec<DefId> {
+        let node = owner.node();
+        let original = node.field("kind").at(0).option().map(|name| name.head.trim_matches('"'));
+        match original.unwrap_or(owner.name()) {
+            "self" => vec![self.root(from)],
+            name if is_std(name) => vec![self.root(MODELS)],
+            name => {
+                let direct = self.krate(from).dependencies.iter();
+                let named = direct.filter(|&&krate| {
+                    *self.krate(krate).name == *name
+                        || self.krate(from).command.renames(name, &self.krate(krate).command)
+                });
+                named.map(|&krate| self.root(krate)).collect()
+            }
+        }
+    }
+
+    /// The items that `name` means in `scope` to another crate.
+    pub(super) fn visible(&self, scope: DefId, name: &str, namespace: Namespace) -> Vec<DefId> {
+        self.visible_avoiding(scope, name, namespace, &mut Vec::new())
+    }
+
+    fn visible_avoiding(
+        &self,
+        scope: DefId,
+        name: &str,
+        namespace: Namespace,
+        seen: &mut Vec<DefId>,
+    ) -> Vec<DefId> {
+        let declared = self.declared(scope, name, namespace);
+        let key = self.key(scope);
+        let Ok(index) = self.index(key.krate) else { return declared };
+        if !declared.is_empty() || seen.contains(&scope) {
+            return declared;
+        }
+        seen.push(scope);
+        let mut globs = Vec::new();
+        for import in index.children(&key.path).filter(|owner| owner.class == "Use") {
+            let is_glob = import.declaration.contains("\nGlob,\n");
+            if !is_glob && !import.declaration.contains(name) {
+                continue;
+            }
+            let node = import.node();
+            let kind = node.field("kind");
+            if !is_public(index, &node) {
+                continue;
+            }
+            let targets = |namespace| self.import_targets(key.krate, kind.at(0), namespace);
+            if is_glob {
+                globs.extend(targets(Namespace::Type));
+            } else if kind.at(1).at(0).ident() == name && !targets(namespace).is_empty() {
+                return targets(namespace);
+            }
+        }
+        let mut found = Vec::new();
+        for module in globs {
+            if self.crate_of(module) == MODELS && key.krate != MODELS {
+                let def = self.std_def(&join_path(&self.key(module).path, name), namespace);
+                // Whether std has an item that has no model is not known.
+                found.extend(self.owner(def).map(|_| def));
+            } else {
+                let candidates = self.visible_avoiding(module, name, namespace, seen);
+                found.extend(candidates.into_iter().filter(|&def| !self.is_private(def)));
+            }
+        }
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    fn is_private(&self, def: DefId) -> bool {
+        let (Ok(index), Some(owner)) = (self.index(self.crate_of(def)), self.owner(def)) else {
+            return false;
+        };
+        owner.class != "Crate" && !is_public(index, &owner.node())
+    }
+
+    fn import_targets(&self, from: CrateId, path: &Node, namespace: Namespace) -> Vec<DefId> {
+        let resolutions = path.field("res").children.iter().map(|res| res.option().unwrap_or(res));
+        resolutions
+            .filter(|res| res.at(0).head != "Macro" && Namespace::of(res.at(0).head) == namespace)
+            .filter_map(|res| self.resolve_res(from, res))
+            .collect()
+    }
+}
+
+fn is_public(index: &Index, item: &Node) -> bool {
+    index.visibility(item.field("vis_span")) == crate::model::Visibility::Public
+}
+
+/// One name for the visible and the defining path of an item of std that has no model.
+fn unmodelled_path(segments: &[&str], namespace: Namespace) -> String {
+    match segments {
+        // These have several types of one name.
+        ["collections" | "sync" | "os", ..] => segments.join("::"),
+        [first, .., last]
+            if namespace == Namespace::Type && last.starts_with(char::is_uppercase) =>
+        {
+            format!("{first}::{last}")
+        }
+        _ => segments.join("::"),
+    }
+}
