@@ -1,0 +1,102 @@
+//! Arrays.
+
+use core::mem::{ManuallyDrop, MaybeUninit};
+
+use crate::builtin;
+use crate::iter::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator, exactly};
+use crate::ops::{Index, IndexMut};
+use crate::slice::SliceIndex;
+
+crate::declare_of!();
+
+/// The elements from `start` to `end` are initialised, and owned.
+pub struct IntoIter<T, const N: usize> {
+    items: MaybeUninit<[T; N]>,
+    start: usize,
+    end: usize,
+}
+
+impl<T, const N: usize> IntoIter<T, N> {
+    fn at(&mut self, index: usize) -> *mut T {
+        (self.items.as_mut_ptr() as *mut T).wrapping_add(index)
+    }
+}
+
+impl<T, const N: usize> Drop for IntoIter<T, N> {
+    fn drop(&mut self) {
+        builtin::drop_in_place(core::ptr::slice_from_raw_parts_mut(
+            self.at(self.start),
+            self.end - self.start,
+        ));
+    }
+}
+
+impl<T, const N: usize> Iterator for IntoIter<T, N> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        if self.start == self.end {
+            return None;
+        }
+        self.start += 1;
+        Some(builtin::read(self.at(self.start - 1)))
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        exactly(self.end - self.start)
+    }
+}
+
+impl<T, const N: usize> DoubleEndedIterator for IntoIter<T, N> {
+    fn next_back(&mut self) -> Option<T> {
+        if self.start == self.end {
+            return None;
+        }
+        self.end -= 1;
+        Some(builtin::read(self.at(self.end)))
+    }
+}
+
+impl<T, const N: usize> ExactSizeIterator for IntoIter<T, N> {}
+
+impl<T, const N: usize> IntoIterator for [T; N] {
+    type Item = T;
+    type IntoIter = IntoIter<T, N>;
+    fn into_iter(self) -> IntoIter<T, N> {
+        IntoIter { items: MaybeUninit::new(self), start: 0, end: N }
+    }
+}
+
+pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(mut f: F) -> [T; N] {
+    let mut built = IntoIter::<T, N> { items: MaybeUninit::uninit(), start: 0, end: 0 };
+    while built.end < N {
+        let item = f(built.end);
+        builtin::write(built.at(built.end), item);
+        built.end += 1;
+    }
+    builtin::read_bytes(ManuallyDrop::new(built).items.as_ptr())
+}
+
+impl<T, const N: usize> Of<[T; N]> {
+    pub fn as_slice(this: &[T; N]) -> &[T] {
+        this
+    }
+    pub fn as_mut_slice(this: &mut [T; N]) -> &mut [T] {
+        this
+    }
+    pub fn map<F: FnMut(T) -> U, U>(this: [T; N], mut f: F) -> [U; N] {
+        let mut items = IntoIterator::into_iter(this);
+        from_fn(|_| f(items.next().unwrap()))
+    }
+}
+
+impl<T, I: SliceIndex<[T]>, const N: usize> Index<I> for [T; N] {
+    type Output = I::Output;
+    fn index(&self, index: I) -> &I::Output {
+        <[T] as Index<I>>::index(self, index)
+    }
+}
+
+impl<T, I: SliceIndex<[T]>, const N: usize> IndexMut<I> for [T; N] {
+    fn index_mut(&mut self, index: I) -> &mut I::Output {
+        <[T] as IndexMut<I>>::index_mut(self, index)
+    }
+}

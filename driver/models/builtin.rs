@@ -1,0 +1,102 @@
+//! The operations that the driver lowers itself, by name. Their bodies are never read.
+
+macro_rules! builtins {
+    ($($(#[$doc:meta])* fn $name:ident[$($generics:tt)*]($($ty:ty),*) $(-> $result:ty)?;)*) => {$(
+        $(#[$doc])*
+        pub const fn $name<$($generics)*>($(_: $ty),*) $(-> $result)? {
+            loop {}
+        }
+    )*};
+}
+
+builtins! {
+    fn size_of[T]() -> usize;
+    fn align_of[T]() -> usize;
+    fn size_of_val[T: ?Sized](*const T) -> usize;
+    fn align_of_val[T: ?Sized](*const T) -> usize;
+    fn needs_drop[T: ?Sized]() -> bool;
+    fn same_type[A: ?Sized, B: ?Sized]() -> bool;
+    fn discriminant[T](*const T) -> isize;
+    /// The length of a slice or a string.
+    fn length[T: ?Sized](*const T) -> usize;
+    /// A pointer to a slice, or to a type that ends in one.
+    fn with_length[T: ?Sized](*const u8, usize) -> *mut T;
+
+    /// Reads a value, which must be initialised.
+    fn read[T](*const T) -> T;
+    /// Reads bytes as they are.
+    fn read_bytes[T](*const T) -> T;
+    fn write[T](*mut T, T);
+    fn copy[T](*const T, *mut T, usize);
+    fn fill[T](*mut T, u8, usize);
+    /// Faults as making a reference would.
+    fn touch[T: ?Sized](*const T);
+    /// Moves a pointer by a number of bytes, which wraps.
+    fn offset[T: ?Sized](*const T, usize) -> *mut T;
+    fn uninit[T]() -> T;
+    fn forget[T](T);
+    fn drop_in_place[T: ?Sized](*mut T);
+    /// The same bytes as another type, unchecked.
+    fn reinterpret[A, B](A) -> B;
+    /// The same bytes as another type, of which they must be a valid value.
+    fn assume_valid[A, B](A) -> B;
+
+    /// These take a size and an alignment, and never fail.
+    fn allocate[](usize, usize) -> *mut u8;
+    fn allocate_zeroed[](usize, usize) -> *mut u8;
+    fn free[](*mut u8, usize, usize);
+    fn allocate_custom[](usize, usize) -> *mut u8;
+    fn free_custom[](*mut u8, usize, usize);
+    fn disown[T: ?Sized](*const T);
+    fn excuse_leaks[]();
+
+    /// Either answer. `true` is a failure, `again` goes round a loop, `either` has no bias.
+    fn fails[]() -> bool;
+    fn allocation_fails[]() -> bool;
+    fn again[]() -> bool;
+    fn either[]() -> bool;
+    /// Any value that safe code could make.
+    fn any[T]() -> T;
+    /// An integer that is not modelled.
+    fn unknown[T]() -> T;
+    fn approximate[]();
+    fn assumption[](&'static str);
+    fn assume[](bool);
+    /// Faults with `invalid-value` and the message, unless the condition holds.
+    fn require[](bool, &'static str);
+    /// The same, with `out-of-bounds`.
+    fn require_in_bounds[](bool, &'static str);
+    fn unsupported[](&'static str) -> !;
+    fn panic[]() -> !;
+    fn halt[]() -> !;
+    /// Calls the function on the pointer, and says whether it unwound.
+    fn unwinds[T](fn(*mut T), *mut T) -> bool;
+
+    fn is_signed[T]() -> bool;
+    fn min_value[T]() -> T;
+    fn max_value[T]() -> T;
+    /// As `as` does.
+    fn cast[A, B](A) -> B;
+    fn eq[T](T, T) -> bool;
+    fn lt[T](T, T) -> bool;
+    fn le[T](T, T) -> bool;
+    /// Arithmetic wraps.
+    fn add[T](T, T) -> T;
+    fn sub[T](T, T) -> T;
+    fn mul[T](T, T) -> T;
+    fn div[T](T, T) -> T;
+    fn rem[T](T, T) -> T;
+    fn and[T](T, T) -> T;
+    fn or[T](T, T) -> T;
+    fn xor[T](T, T) -> T;
+    fn shl[T](T, u32) -> T;
+    fn shr[T](T, u32) -> T;
+    fn not[T](T) -> T;
+    fn add_overflows[T](T, T) -> bool;
+    fn sub_overflows[T](T, T) -> bool;
+    fn mul_overflows[T](T, T) -> bool;
+    fn count_ones[T](T) -> T;
+    fn leading_zeros[T](T) -> T;
+    fn trailing_zeros[T](T) -> T;
+    fn swap_bytes[T](T) -> T;
+}

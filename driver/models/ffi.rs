@@ -1,0 +1,155 @@
+//! C's types, `CStr` and `CString`.
+
+use core::ops::Deref;
+
+use real::borrow::Cow;
+use real::boxed::Box;
+use real::string::String;
+use real::vec::Vec;
+
+use crate::builtin;
+
+// These differ between targets, so the driver reads the compiler's answer from this MIR.
+pub fn target_types(_: core::ffi::c_char, _: core::ffi::c_long, _: core::ffi::c_ulong) {}
+
+pub type c_schar = i8;
+pub type c_uchar = u8;
+pub type c_short = i16;
+pub type c_ushort = u16;
+pub type c_int = i32;
+pub type c_uint = u32;
+pub type c_longlong = i64;
+pub type c_ulonglong = u64;
+pub type c_float = f32;
+pub type c_double = f64;
+
+#[repr(transparent)]
+pub struct c_void(core::mem::MaybeUninit<u8>);
+
+/// The bytes end in the only NUL.
+#[derive(PartialEq, Eq)]
+#[repr(transparent)]
+pub struct CStr {
+    bytes: [u8],
+}
+
+impl CStr {
+    pub unsafe fn from_ptr<'a>(text: *const core::ffi::c_char) -> &'a CStr {
+        let mut length = 1;
+        while *text.add(builtin::sub(length, 1)) != 0 {
+            length = builtin::add(length, 1);
+        }
+        builtin::reinterpret(builtin::with_length::<CStr>(text as *const u8, length))
+    }
+    pub unsafe fn from_bytes_with_nul_unchecked(bytes: &[u8]) -> &CStr {
+        builtin::reinterpret(bytes)
+    }
+    pub fn as_ptr(&self) -> *const core::ffi::c_char {
+        self as *const CStr as *const core::ffi::c_char
+    }
+    pub fn count_bytes(&self) -> usize {
+        builtin::sub(self.bytes.len(), 1)
+    }
+    pub fn is_empty(&self) -> bool {
+        self.count_bytes() == 0
+    }
+    pub fn to_bytes(&self) -> &[u8] {
+        &self.bytes[..self.count_bytes()]
+    }
+    pub fn to_bytes_with_nul(&self) -> &[u8] {
+        &self.bytes
+    }
+    pub fn to_str(&self) -> Result<&str, core::str::Utf8Error> {
+        core::str::from_utf8(self.to_bytes())
+    }
+    pub fn to_string_lossy(&self) -> Cow<'_, str> {
+        match self.to_str() {
+            Ok(text) => Cow::Borrowed(text),
+            Err(_) => {
+                builtin::approximate();
+                Cow::Owned(builtin::any::<String>())
+            }
+        }
+    }
+}
+
+impl AsRef<CStr> for CStr {
+    fn as_ref(&self) -> &CStr {
+        self
+    }
+}
+
+impl crate::borrow::ToOwned for CStr {
+    type Owned = CString;
+    fn to_owned(&self) -> CString {
+        CString { bytes: self.bytes.to_vec().into_boxed_slice() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NulError(usize, Vec<u8>);
+
+pub struct CString {
+    bytes: Box<[u8]>,
+}
+
+impl CString {
+    pub fn new<T: Into<Vec<u8>>>(text: T) -> Result<CString, NulError> {
+        let bytes = text.into();
+        match bytes.iter().position(|&byte| byte == 0) {
+            Some(position) => Err(NulError(position, bytes)),
+            None => Ok(unsafe { CString::from_vec_unchecked(bytes) }),
+        }
+    }
+    pub unsafe fn from_vec_unchecked(mut bytes: Vec<u8>) -> CString {
+        bytes.reserve_exact(1);
+        bytes.push(0);
+        CString { bytes: bytes.into_boxed_slice() }
+    }
+    pub unsafe fn from_raw(text: *mut core::ffi::c_char) -> CString {
+        builtin::reinterpret(CStr::from_ptr(text))
+    }
+    pub fn into_raw(self) -> *mut core::ffi::c_char {
+        Box::into_raw(self.bytes) as *mut core::ffi::c_char
+    }
+    pub fn as_c_str(&self) -> &CStr {
+        builtin::reinterpret(&*self.bytes)
+    }
+    pub fn as_bytes(&self) -> &[u8] {
+        self.to_bytes()
+    }
+    pub fn as_bytes_with_nul(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Deref for CString {
+    type Target = CStr;
+    fn deref(&self) -> &CStr {
+        self.as_c_str()
+    }
+}
+
+impl AsRef<CStr> for CString {
+    fn as_ref(&self) -> &CStr {
+        self
+    }
+}
+
+impl core::borrow::Borrow<CStr> for CString {
+    fn borrow(&self) -> &CStr {
+        self
+    }
+}
+
+impl Clone for CString {
+    fn clone(&self) -> CString {
+        crate::borrow::ToOwned::to_owned(self.as_c_str())
+    }
+}
+
+impl From<&CStr> for CString {
+    fn from(text: &CStr) -> CString {
+        crate::borrow::ToOwned::to_owned(text)
+    }
+}

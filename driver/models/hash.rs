@@ -1,0 +1,121 @@
+//! Hashing. std's own hashers give a number that is not modelled.
+
+use core::marker::PhantomData;
+
+use crate::builtin;
+
+pub trait Hash {
+    fn hash<H: Hasher>(&self, state: &mut H);
+    fn hash_slice<H: Hasher>(items: &[Self], state: &mut H)
+    where
+        Self: Sized,
+    {
+        for item in items {
+            Self::hash(item, state);
+        }
+    }
+}
+
+macro_rules! writers {
+    ($($name:ident $ty:ty,)*) => {$(
+        fn $name(&mut self, value: $ty) { self.write(&value.to_ne_bytes()) }
+    )*};
+}
+
+pub trait Hasher {
+    fn finish(&self) -> u64;
+    fn write(&mut self, bytes: &[u8]);
+    writers! {
+        write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_u128 u128, write_usize usize,
+        write_i8 i8, write_i16 i16, write_i32 i32, write_i64 i64, write_i128 i128, write_isize isize,
+    }
+}
+
+pub trait BuildHasher {
+    type Hasher: Hasher;
+    fn build_hasher(&self) -> Self::Hasher;
+    fn hash_one<T: Hash>(&self, value: T) -> u64
+    where
+        Self: Sized,
+    {
+        let mut hasher = self.build_hasher();
+        value.hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+macro_rules! primitives {
+    ($($ty:ty => $name:ident,)*) => {$(
+        impl Hash for $ty {
+            fn hash<H: Hasher>(&self, state: &mut H) { state.$name(*self as _) }
+        }
+    )*};
+}
+
+primitives! {
+    u8 => write_u8, u16 => write_u16, u32 => write_u32, u64 => write_u64, u128 => write_u128,
+    i8 => write_i8, i16 => write_i16, i32 => write_i32, i64 => write_i64, i128 => write_i128,
+    usize => write_usize, isize => write_isize, bool => write_u8, char => write_u32,
+}
+
+macro_rules! impls {
+    ($([$($generics:tt)*] $ty:ty, $this:ident $state:ident => $body:expr;)*) => {$(
+        impl<$($generics)*> Hash for $ty {
+            fn hash<H: Hasher>(&$this, $state: &mut H) { $body }
+        }
+    )*};
+}
+
+impls! {
+    [] (), self _state => ();
+    [T: ?Sized] PhantomData<T>, self _state => ();
+    [T: ?Sized + Hash] &T, self state => T::hash(self, state);
+    [T: ?Sized + Hash] &mut T, self state => T::hash(self, state);
+    [T: ?Sized] *const T, self state => state.write_usize(self.addr());
+    [T: ?Sized] *mut T, self state => state.write_usize(self.addr());
+    [T: ?Sized] core::ptr::NonNull<T>, self state => self.as_ptr().hash(state);
+    [T: Hash] [T], self state => { state.write_usize(self.len()); T::hash_slice(self, state) };
+    [T: Hash, const N: usize] [T; N], self state => self[..].hash(state);
+    [] str, self state => { state.write(self.as_bytes()); state.write_u8(0xff) };
+}
+
+macro_rules! tuple {
+    ($($ty:ident $other:ident $index:tt),*) => {
+        impls! { [$($ty: Hash),*] ($($ty,)*), self state => { $(self.$index.hash(state);)* }; }
+    };
+}
+crate::for_tuples!(tuple);
+
+#[derive(Clone, Default)]
+pub struct DefaultHasher(u64);
+
+impl DefaultHasher {
+    pub fn new() -> Self {
+        DefaultHasher(0)
+    }
+}
+
+impl Hasher for DefaultHasher {
+    fn finish(&self) -> u64 {
+        builtin::unknown()
+    }
+    fn write(&mut self, bytes: &[u8]) {
+        builtin::touch(bytes)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct RandomState(u64);
+
+impl RandomState {
+    pub fn new() -> Self {
+        RandomState(0)
+    }
+}
+
+impl BuildHasher for RandomState {
+    type Hasher = DefaultHasher;
+    fn build_hasher(&self) -> DefaultHasher {
+        DefaultHasher(self.0)
+    }
+}

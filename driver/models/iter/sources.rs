@@ -1,0 +1,84 @@
+//! Functions that make iterators.
+
+use core::marker::PhantomData;
+
+use super::{Iterator, exactly};
+
+pub struct Empty<T>(PhantomData<T>);
+
+pub fn empty<T>() -> Empty<T> {
+    Empty(PhantomData)
+}
+
+impl<T> Iterator for Empty<T> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        None
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        exactly(0)
+    }
+}
+
+pub struct Once<T>(Option<T>);
+
+pub fn once<T>(item: T) -> Once<T> {
+    Once(Some(item))
+}
+
+impl<T> Iterator for Once<T> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        self.0.take()
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        exactly(self.0.is_some() as usize)
+    }
+}
+
+pub struct Repeat<T>(T);
+
+pub fn repeat<T>(item: T) -> Repeat<T> {
+    Repeat(item)
+}
+
+impl<T: Clone> Iterator for Repeat<T> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        Some(self.0.clone())
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (usize::MAX, None)
+    }
+}
+
+pub struct FromFn<F>(F);
+
+pub fn from_fn<T, F>(f: F) -> FromFn<F> {
+    FromFn(f)
+}
+
+impl<T, F: FnMut() -> Option<T>> Iterator for FromFn<F> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        (self.0)()
+    }
+}
+
+pub struct Successors<T, F>(Option<T>, F);
+
+pub fn successors<T, F>(first: Option<T>, f: F) -> Successors<T, F> {
+    Successors(first, f)
+}
+
+impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        let item = self.0.take()?;
+        self.0 = (self.1)(&item);
+        Some(item)
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        if self.0.is_some() { (1, None) } else { exactly(0) }
+    }
+}

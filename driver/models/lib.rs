@@ -1,0 +1,65 @@
+//! Models of the standard library, and stand-ins for type parameters.
+//!
+//! This crate is never linked. The driver embeds its source, and reads it as it reads any crate.
+//! An item here *is* the std item with the same first module and the same name, so a model may
+//! mention either. Its generic parameters must come in std's order. `docs/rust.md` says more.
+
+#![allow(dead_code, non_camel_case_types, unsafe_op_in_unsafe_fn, private_bounds)]
+
+extern crate alloc as real;
+
+mod alloc;
+mod array;
+mod borrow;
+mod boxed;
+mod builtin;
+mod cell;
+mod clone;
+mod cmp;
+mod convert;
+mod default;
+mod ffi;
+mod fmt;
+mod hash;
+mod hint;
+mod intrinsics;
+mod io;
+mod iter;
+mod marker;
+mod mem;
+mod num;
+mod ops;
+mod option;
+mod panic;
+mod panicking;
+mod pin;
+mod process;
+mod ptr;
+mod rc;
+mod result;
+mod slice;
+mod stand_in;
+mod str;
+mod string;
+mod thread;
+mod vec;
+
+/// Declares `Of<T>`, which the driver reads as `T` itself. It lets a module write impls for
+/// primitive types, and blanket impls, that coherence would refuse.
+macro_rules! declare_of {
+    () => {
+        pub struct Of<T: ?Sized>(pub T);
+    };
+}
+use declare_of;
+
+/// Calls the macro once for each size of tuple, with a type, a second type and an index per field.
+macro_rules! for_tuples {
+    ($each:ident) => {
+        $each!(A U 0);
+        $each!(A U 0, B V 1);
+        $each!(A U 0, B V 1, C W 2);
+        $each!(A U 0, B V 1, C W 2, D X 3);
+    };
+}
+use for_tuples;

@@ -1,0 +1,160 @@
+//! `mem`, `MaybeUninit` and `ManuallyDrop`.
+
+use core::marker::PhantomData;
+use core::ops::{Deref, DerefMut};
+
+use crate::builtin;
+
+pub fn size_of<T>() -> usize {
+    builtin::size_of::<T>()
+}
+pub fn align_of<T>() -> usize {
+    builtin::align_of::<T>()
+}
+pub fn size_of_val<T: ?Sized>(value: &T) -> usize {
+    builtin::size_of_val(value)
+}
+pub fn align_of_val<T: ?Sized>(value: &T) -> usize {
+    builtin::align_of_val(value)
+}
+pub fn needs_drop<T: ?Sized>() -> bool {
+    builtin::needs_drop::<T>()
+}
+pub fn drop<T>(_: T) {}
+pub fn forget<T>(value: T) {
+    builtin::forget(value)
+}
+
+pub fn replace<T>(place: &mut T, value: T) -> T {
+    let old = builtin::read_bytes(place);
+    builtin::write(place, value);
+    old
+}
+
+pub fn swap<T>(a: &mut T, b: &mut T) {
+    unsafe { crate::ptr::swap(a, b) }
+}
+pub fn take<T: Default>(place: &mut T) -> T {
+    replace(place, T::default())
+}
+pub unsafe fn zeroed<T>() -> T {
+    MaybeUninit::zeroed().assume_init()
+}
+pub unsafe fn uninitialized<T>() -> T {
+    MaybeUninit::uninit().assume_init()
+}
+pub unsafe fn transmute<A, B>(value: A) -> B {
+    builtin::assume_valid(value)
+}
+
+pub unsafe fn transmute_copy<A, B>(value: &A) -> B {
+    if size_of::<A>() < size_of::<B>() {
+        builtin::panic()
+    }
+    builtin::read_bytes(value as *const A as *const MaybeUninit<B>).assume_init()
+}
+
+pub struct Discriminant<T>(isize, PhantomData<T>);
+
+pub fn discriminant<T>(value: &T) -> Discriminant<T> {
+    Discriminant(builtin::discriminant(value), PhantomData)
+}
+
+impl<T> PartialEq for Discriminant<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+/// The driver gives this no drop glue.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct ManuallyDrop<T: ?Sized> {
+    value: T,
+}
+
+impl<T> ManuallyDrop<T> {
+    pub fn new(value: T) -> Self {
+        ManuallyDrop { value }
+    }
+    pub fn into_inner(slot: Self) -> T {
+        builtin::reinterpret(slot)
+    }
+    pub unsafe fn take(slot: &mut Self) -> T {
+        builtin::read(&slot.value)
+    }
+}
+
+impl<T: ?Sized> ManuallyDrop<T> {
+    pub unsafe fn drop(slot: &mut Self) {
+        builtin::drop_in_place(&mut slot.value)
+    }
+}
+
+impl<T: ?Sized> Deref for ManuallyDrop<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: ?Sized> DerefMut for ManuallyDrop<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.value
+    }
+}
+
+/// `vec!` reaches into these fields.
+pub union MaybeUninit<T> {
+    uninit: (),
+    value: core::mem::ManuallyDrop<T>,
+}
+
+impl<T> MaybeUninit<T> {
+    pub fn new(value: T) -> Self {
+        builtin::reinterpret(value)
+    }
+    pub fn uninit() -> Self {
+        builtin::uninit()
+    }
+    pub fn zeroed() -> Self {
+        let mut result = Self::uninit();
+        builtin::fill(&mut result, 0, 1);
+        result
+    }
+    pub fn as_ptr(&self) -> *const T {
+        self as *const Self as *const T
+    }
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        self as *mut Self as *mut T
+    }
+    pub fn write(&mut self, value: T) -> &mut T {
+        builtin::write(self.as_mut_ptr(), value);
+        builtin::reinterpret(self)
+    }
+    pub unsafe fn assume_init(self) -> T {
+        builtin::assume_valid(self)
+    }
+    pub unsafe fn assume_init_read(&self) -> T {
+        builtin::read_bytes(self).assume_init()
+    }
+    pub unsafe fn assume_init_drop(&mut self) {
+        builtin::drop_in_place(self.as_mut_ptr())
+    }
+    pub unsafe fn assume_init_ref(&self) -> &T {
+        builtin::forget(self.assume_init_read());
+        builtin::reinterpret(self)
+    }
+    pub unsafe fn assume_init_mut(&mut self) -> &mut T {
+        builtin::forget(self.assume_init_read());
+        builtin::reinterpret(self)
+    }
+}
+
+impl<T: Copy> Copy for MaybeUninit<T> {}
+
+impl<T: Copy> Clone for MaybeUninit<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}

@@ -1,0 +1,360 @@
+//! Raw pointers and `NonNull`.
+
+use core::marker::PhantomData;
+
+use crate::builtin;
+
+crate::declare_of!();
+
+pub fn null<T>() -> *const T {
+    0 as *const T
+}
+pub fn null_mut<T>() -> *mut T {
+    0 as *mut T
+}
+pub fn dangling<T>() -> *const T {
+    dangling_mut()
+}
+pub fn dangling_mut<T>() -> *mut T {
+    builtin::align_of::<T>() as *mut T
+}
+pub fn without_provenance<T>(address: usize) -> *const T {
+    address as *const T
+}
+pub fn without_provenance_mut<T>(address: usize) -> *mut T {
+    address as *mut T
+}
+pub fn with_exposed_provenance<T>(address: usize) -> *const T {
+    address as *const T
+}
+pub fn with_exposed_provenance_mut<T>(address: usize) -> *mut T {
+    address as *mut T
+}
+pub fn from_ref<T: ?Sized>(value: &T) -> *const T {
+    builtin::reinterpret(value)
+}
+pub fn from_mut<T: ?Sized>(value: &mut T) -> *mut T {
+    builtin::reinterpret(value)
+}
+pub fn slice_from_raw_parts<T>(data: *const T, length: usize) -> *const [T] {
+    builtin::with_length::<[T]>(data as *const u8, length)
+}
+pub fn slice_from_raw_parts_mut<T>(data: *mut T, length: usize) -> *mut [T] {
+    builtin::with_length(data as *const u8, length)
+}
+pub fn eq<T: ?Sized>(a: *const T, b: *const T) -> bool {
+    a == b
+}
+pub fn addr_eq<T: ?Sized, U: ?Sized>(a: *const T, b: *const U) -> bool {
+    a as *const u8 == b as *const u8
+}
+pub unsafe fn read<T>(from: *const T) -> T {
+    builtin::read(from)
+}
+pub unsafe fn read_unaligned<T>(from: *const T) -> T {
+    builtin::read(from)
+}
+pub unsafe fn read_volatile<T>(from: *const T) -> T {
+    builtin::read(from)
+}
+pub unsafe fn write<T>(to: *mut T, value: T) {
+    builtin::write(to, value)
+}
+pub unsafe fn write_unaligned<T>(to: *mut T, value: T) {
+    builtin::write(to, value)
+}
+pub unsafe fn write_volatile<T>(to: *mut T, value: T) {
+    builtin::write(to, value)
+}
+pub unsafe fn write_bytes<T>(to: *mut T, byte: u8, count: usize) {
+    builtin::fill(to, byte, fitting::<T>(count))
+}
+pub unsafe fn copy<T>(from: *const T, to: *mut T, count: usize) {
+    builtin::copy(from, to, fitting::<T>(count))
+}
+pub unsafe fn copy_nonoverlapping<T>(from: *const T, to: *mut T, count: usize) {
+    copy(from, to, count)
+}
+pub unsafe fn drop_in_place<T: ?Sized>(value: *mut T) {
+    builtin::drop_in_place(value)
+}
+
+/// A count whose size in bytes wrapped would look like a small one.
+pub fn fitting<T>(count: usize) -> usize {
+    let wraps = builtin::mul_overflows(count, builtin::size_of::<T>());
+    builtin::require(!wraps, "a number of elements is too large for the address space");
+    count
+}
+
+pub unsafe fn replace<T>(place: *mut T, value: T) -> T {
+    let old = builtin::read(place);
+    builtin::write(place, value);
+    old
+}
+
+pub unsafe fn swap<T>(a: *mut T, b: *mut T) {
+    let (first, second) = (builtin::read_bytes(a), builtin::read_bytes(b));
+    builtin::write(a, second);
+    builtin::write(b, first);
+}
+
+pub unsafe fn swap_nonoverlapping<T>(a: *mut T, b: *mut T, count: usize) {
+    for index in 0..count {
+        swap(a.add(index), b.add(index));
+    }
+}
+
+fn step<T>(pointer: *const T, count: usize) -> *mut T {
+    builtin::offset(pointer, builtin::mul(count, builtin::size_of::<T>()))
+}
+
+/// The methods that all three kinds of pointer have. `$raw` and `$wrap` convert to and from `*mut T`.
+macro_rules! shared_methods {
+    ($owner:ty, $pointer:ty, $other:ty, $raw:expr, $wrap:expr) => {
+        impl<T: ?Sized> $owner {
+            pub fn cast<U>(this: $pointer) -> $other {
+                builtin::reinterpret($raw(this) as *mut U)
+            }
+            pub unsafe fn byte_add(this: $pointer, count: usize) -> $pointer {
+                $wrap(builtin::offset($raw(this), count))
+            }
+            pub unsafe fn byte_sub(this: $pointer, count: usize) -> $pointer {
+                Self::byte_add(this, builtin::sub(0, count))
+            }
+            pub unsafe fn byte_offset(this: $pointer, count: isize) -> $pointer {
+                Self::byte_add(this, count as usize)
+            }
+        }
+
+        impl<T> $owner {
+            pub unsafe fn add(this: $pointer, count: usize) -> $pointer {
+                $wrap(step($raw(this), count))
+            }
+            pub unsafe fn sub(this: $pointer, count: usize) -> $pointer {
+                Self::add(this, builtin::sub(0, count))
+            }
+            pub unsafe fn offset(this: $pointer, count: isize) -> $pointer {
+                Self::add(this, count as usize)
+            }
+            pub unsafe fn offset_from<P>(this: $pointer, origin: P) -> isize {
+                let bytes = builtin::sub($raw(this) as isize, builtin::reinterpret(origin));
+                bytes / builtin::size_of::<T>() as isize
+            }
+            pub unsafe fn read(this: $pointer) -> T {
+                builtin::read($raw(this))
+            }
+            pub unsafe fn read_unaligned(this: $pointer) -> T {
+                builtin::read($raw(this))
+            }
+            pub unsafe fn read_volatile(this: $pointer) -> T {
+                builtin::read($raw(this))
+            }
+            pub unsafe fn copy_to<P>(this: $pointer, to: P, count: usize) {
+                copy($raw(this), builtin::reinterpret(to), count)
+            }
+            pub unsafe fn copy_to_nonoverlapping<P>(this: $pointer, to: P, count: usize) {
+                Self::copy_to(this, to, count)
+            }
+        }
+    };
+}
+
+macro_rules! raw_methods {
+    ($pointer:ty) => {
+        impl<T: ?Sized> Of<$pointer> {
+            pub fn is_null(this: $pointer) -> bool {
+                this as *const u8 == 0 as *const u8
+            }
+            pub fn addr(this: $pointer) -> usize {
+                this as *const u8 as usize
+            }
+            pub fn expose_provenance(this: $pointer) -> usize {
+                Self::addr(this)
+            }
+            pub fn with_addr(this: $pointer, address: usize) -> $pointer {
+                builtin::offset(this, builtin::sub(address, Self::addr(this)))
+            }
+            pub fn map_addr(this: $pointer, f: impl FnOnce(usize) -> usize) -> $pointer {
+                Self::with_addr(this, f(Self::addr(this)))
+            }
+            pub fn wrapping_byte_add(this: $pointer, count: usize) -> $pointer {
+                builtin::offset(this, count)
+            }
+            pub fn wrapping_byte_sub(this: $pointer, count: usize) -> $pointer {
+                builtin::offset(this, builtin::sub(0, count))
+            }
+            pub unsafe fn as_ref<'a>(this: $pointer) -> Option<&'a T> {
+                if Self::is_null(this) { None } else { Some(&*this) }
+            }
+        }
+
+        impl<T> Of<$pointer> {
+            pub fn wrapping_add(this: $pointer, count: usize) -> $pointer {
+                step(this, count)
+            }
+            pub fn wrapping_sub(this: $pointer, count: usize) -> $pointer {
+                step(this, builtin::sub(0, count))
+            }
+            pub fn wrapping_offset(this: $pointer, count: isize) -> $pointer {
+                step(this, count as usize)
+            }
+        }
+    };
+}
+
+macro_rules! writing_methods {
+    ($owner:ty, $pointer:ty, $raw:expr) => {
+        impl<T: ?Sized> $owner {
+            pub unsafe fn drop_in_place(this: $pointer) {
+                builtin::drop_in_place($raw(this))
+            }
+        }
+
+        impl<T> $owner {
+            pub unsafe fn write(this: $pointer, value: T) {
+                builtin::write($raw(this), value)
+            }
+            pub unsafe fn write_unaligned(this: $pointer, value: T) {
+                builtin::write($raw(this), value)
+            }
+            pub unsafe fn write_volatile(this: $pointer, value: T) {
+                builtin::write($raw(this), value)
+            }
+            pub unsafe fn write_bytes(this: $pointer, byte: u8, count: usize) {
+                write_bytes($raw(this), byte, count)
+            }
+            pub unsafe fn replace(this: $pointer, value: T) -> T {
+                replace($raw(this), value)
+            }
+            pub unsafe fn swap(this: $pointer, other: $pointer) {
+                swap($raw(this), $raw(other))
+            }
+            pub unsafe fn copy_from<P>(this: $pointer, from: P, count: usize) {
+                copy(builtin::reinterpret(from), $raw(this), count)
+            }
+            pub unsafe fn copy_from_nonoverlapping<P>(this: $pointer, from: P, count: usize) {
+                Self::copy_from(this, from, count)
+            }
+        }
+    };
+}
+
+shared_methods!(
+    Of<*const T>,
+    *const T,
+    *const U,
+    builtin::reinterpret::<_, *mut T>,
+    builtin::reinterpret::<*mut T, _>
+);
+shared_methods!(
+    Of<*mut T>,
+    *mut T,
+    *mut U,
+    builtin::reinterpret::<_, *mut T>,
+    builtin::reinterpret::<*mut T, _>
+);
+shared_methods!(NonNull<T>, NonNull<T>, NonNull<U>, NonNull::as_ptr, NonNull::new_unchecked);
+raw_methods!(*const T);
+raw_methods!(*mut T);
+writing_methods!(Of<*mut T>, *mut T, builtin::reinterpret::<_, *mut T>);
+writing_methods!(NonNull<T>, NonNull<T>, NonNull::as_ptr);
+
+impl<T: ?Sized> Of<*const T> {
+    pub fn cast_mut(this: *const T) -> *mut T {
+        this as *mut T
+    }
+}
+
+impl<T: ?Sized> Of<*mut T> {
+    pub fn cast_const(this: *mut T) -> *const T {
+        this
+    }
+    pub unsafe fn as_mut<'a>(this: *mut T) -> Option<&'a mut T> {
+        if Self::is_null(this) { None } else { Some(&mut *this) }
+    }
+}
+
+impl<T> Of<*const [T]> {
+    pub fn len(this: *const [T]) -> usize {
+        builtin::length(this)
+    }
+}
+
+impl<T> Of<*mut [T]> {
+    pub fn len(this: *mut [T]) -> usize {
+        builtin::length(this)
+    }
+}
+
+/// The driver gives this the null niche.
+#[repr(transparent)]
+pub struct NonNull<T: ?Sized> {
+    pointer: *const T,
+}
+
+impl<T: ?Sized> NonNull<T> {
+    pub fn new(pointer: *mut T) -> Option<Self> {
+        if pointer.is_null() { None } else { Some(NonNull { pointer }) }
+    }
+    pub unsafe fn new_unchecked(pointer: *mut T) -> Self {
+        builtin::require(!pointer.is_null(), "a null pointer is made into a `NonNull`");
+        NonNull { pointer }
+    }
+    pub fn from_ref(value: &T) -> Self {
+        builtin::reinterpret(value)
+    }
+    pub fn from_mut(value: &mut T) -> Self {
+        builtin::reinterpret(value)
+    }
+    pub fn as_ptr(self) -> *mut T {
+        self.pointer as *mut T
+    }
+    pub unsafe fn as_ref<'a>(&self) -> &'a T {
+        &*self.pointer
+    }
+    pub unsafe fn as_mut<'a>(&mut self) -> &'a mut T {
+        &mut *(self.pointer as *mut T)
+    }
+}
+
+impl<T> NonNull<T> {
+    pub fn dangling() -> Self {
+        NonNull { pointer: dangling() }
+    }
+}
+
+impl<T> NonNull<[T]> {
+    pub fn slice_from_raw_parts(data: NonNull<T>, length: usize) -> Self {
+        NonNull { pointer: slice_from_raw_parts(data.pointer, length) }
+    }
+    pub fn len(self) -> usize {
+        builtin::length(self.pointer)
+    }
+}
+
+impl<T: ?Sized> Copy for NonNull<T> {}
+
+impl<T: ?Sized> Clone for NonNull<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> From<&T> for NonNull<T> {
+    fn from(value: &T) -> Self {
+        Self::from_ref(value)
+    }
+}
+
+impl<T: ?Sized> From<&mut T> for NonNull<T> {
+    fn from(value: &mut T) -> Self {
+        Self::from_mut(value)
+    }
+}
+
+/// MIR reaches through this to dereference a `Box`.
+#[repr(transparent)]
+pub struct Unique<T: ?Sized> {
+    pub pointer: NonNull<T>,
+    pub marker: PhantomData<T>,
+}

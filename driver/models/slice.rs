@@ -1,0 +1,292 @@
+//! Slices and their iterators.
+
+use core::marker::PhantomData;
+use core::ptr;
+
+use crate::boxed::Box;
+use crate::builtin;
+use crate::iter::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator, exactly};
+use crate::ops::{
+    Bound, Index, IndexMut, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo,
+    RangeToInclusive,
+};
+use crate::vec::Vec;
+
+crate::declare_of!();
+
+pub unsafe fn from_raw_parts<'a, T>(data: *const T, length: usize) -> &'a [T] {
+    from_raw_parts_mut(data as *mut T, length)
+}
+
+pub unsafe fn from_raw_parts_mut<'a, T>(data: *mut T, length: usize) -> &'a mut [T] {
+    let slice = &mut *ptr::slice_from_raw_parts_mut(data, crate::ptr::fitting::<T>(length));
+    builtin::require(!data.is_null(), "a slice is made from a null pointer");
+    slice
+}
+
+pub fn from_ref<T>(item: &T) -> &[T] {
+    unsafe { from_raw_parts(item, 1) }
+}
+pub fn from_mut<T>(item: &mut T) -> &mut [T] {
+    unsafe { from_raw_parts_mut(item, 1) }
+}
+
+/// A position or a range in a slice.
+pub trait SliceIndex<S: ?Sized> {
+    type Output: ?Sized;
+    /// The part of the slice, if it is in bounds.
+    fn locate(self, slice: *const S) -> Option<*mut Self::Output>;
+}
+
+impl<T> SliceIndex<[T]> for usize {
+    type Output = T;
+    fn locate(self, slice: *const [T]) -> Option<*mut T> {
+        if self < slice.len() { Some((slice as *mut T).wrapping_add(self)) } else { None }
+    }
+}
+
+pub fn resolve(range: &impl RangeBounds<usize>, length: usize) -> Option<(usize, usize)> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(start) => start.checked_add(1)?,
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(end) => end.checked_add(1)?,
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => length,
+    };
+    if start <= end && end <= length { Some((start, end)) } else { None }
+}
+
+fn part<T>(slice: *const [T], range: &impl RangeBounds<usize>) -> Option<*mut [T]> {
+    let (start, end) = resolve(range, slice.len())?;
+    Some(ptr::slice_from_raw_parts_mut(
+        (slice as *mut T).wrapping_add(start),
+        builtin::sub(end, start),
+    ))
+}
+
+macro_rules! ranges {
+    ($($range:ty),*) => {$(
+        impl<T> SliceIndex<[T]> for $range {
+            type Output = [T];
+            fn locate(self, slice: *const [T]) -> Option<*mut [T]> { part(slice, &self) }
+        }
+    )*};
+}
+ranges!(
+    Range<usize>,
+    RangeFrom<usize>,
+    RangeTo<usize>,
+    RangeFull,
+    RangeInclusive<usize>,
+    RangeToInclusive<usize>
+);
+
+impl<T, I: SliceIndex<[T]>> Index<I> for [T] {
+    type Output = I::Output;
+    fn index(&self, index: I) -> &I::Output {
+        builtin::reinterpret(index.locate(self).unwrap())
+    }
+}
+
+impl<T, I: SliceIndex<[T]>> IndexMut<I> for [T] {
+    fn index_mut(&mut self, index: I) -> &mut I::Output {
+        builtin::reinterpret(index.locate(self).unwrap())
+    }
+}
+
+impl<T> Of<[T]> {
+    pub fn len(this: &[T]) -> usize {
+        builtin::length(this)
+    }
+    pub fn is_empty(this: &[T]) -> bool {
+        builtin::length(this) == 0
+    }
+    pub fn as_ptr(this: &[T]) -> *const T {
+        this as *const [T] as *const T
+    }
+    pub fn as_mut_ptr(this: &mut [T]) -> *mut T {
+        this as *mut [T] as *mut T
+    }
+    pub fn get<I: SliceIndex<[T]>>(this: &[T], index: I) -> Option<&I::Output> {
+        index.locate(this).map(builtin::reinterpret)
+    }
+    pub fn get_mut<I: SliceIndex<[T]>>(this: &mut [T], index: I) -> Option<&mut I::Output> {
+        index.locate(this).map(builtin::reinterpret)
+    }
+    pub unsafe fn get_unchecked<I: SliceIndex<[T]>>(this: &[T], index: I) -> &I::Output {
+        &*locate_unchecked(this, index)
+    }
+    pub unsafe fn get_unchecked_mut<I: SliceIndex<[T]>>(
+        this: &mut [T],
+        index: I,
+    ) -> &mut I::Output {
+        &mut *locate_unchecked(this, index)
+    }
+    pub fn first(this: &[T]) -> Option<&T> {
+        this.get(0)
+    }
+    pub fn first_mut(this: &mut [T]) -> Option<&mut T> {
+        this.get_mut(0)
+    }
+    pub fn last(this: &[T]) -> Option<&T> {
+        this.get(this.len().checked_sub(1)?)
+    }
+    pub fn last_mut(this: &mut [T]) -> Option<&mut T> {
+        this.get_mut(this.len().checked_sub(1)?)
+    }
+    pub fn split_first(this: &[T]) -> Option<(&T, &[T])> {
+        Some((this.first()?, &this[1..]))
+    }
+    pub fn split_last(this: &[T]) -> Option<(&T, &[T])> {
+        Some((this.last()?, &this[..this.len() - 1]))
+    }
+    pub fn split_at(this: &[T], middle: usize) -> (&[T], &[T]) {
+        (&this[..middle], &this[middle..])
+    }
+    pub fn split_at_mut(this: &mut [T], middle: usize) -> (&mut [T], &mut [T]) {
+        let (left, right) = Self::split_at(this, middle);
+        (builtin::reinterpret(left), builtin::reinterpret(right))
+    }
+    pub fn iter(this: &[T]) -> Iter<'_, T> {
+        Iter(Span { next: this.as_ptr(), length: this.len() }, PhantomData)
+    }
+    pub fn iter_mut(this: &mut [T]) -> IterMut<'_, T> {
+        IterMut(Self::iter(this).0, PhantomData)
+    }
+    pub fn swap(this: &mut [T], a: usize, b: usize) {
+        unsafe { ptr::swap(&raw mut this[a], &raw mut this[b]) }
+    }
+    pub fn reverse(this: &mut [T]) {
+        for index in 0..this.len() / 2 {
+            this.swap(index, this.len() - 1 - index);
+        }
+    }
+    pub fn contains(this: &[T], wanted: &T) -> bool
+    where
+        T: PartialEq,
+    {
+        this.iter().any(|item| item == wanted)
+    }
+    pub fn starts_with(this: &[T], prefix: &[T]) -> bool
+    where
+        T: PartialEq,
+    {
+        this.get(..prefix.len()) == Some(prefix)
+    }
+    pub fn fill(this: &mut [T], value: T)
+    where
+        T: Clone,
+    {
+        let Some(last) = this.len().checked_sub(1) else { return };
+        for index in 0..last {
+            this[index].clone_from(&value);
+        }
+        this[last] = value;
+    }
+    pub fn copy_from_slice(this: &mut [T], source: &[T]) {
+        if this.len() != source.len() {
+            builtin::panic()
+        }
+        builtin::copy(source.as_ptr(), this.as_mut_ptr(), source.len());
+    }
+    pub fn clone_from_slice(this: &mut [T], source: &[T])
+    where
+        T: Clone,
+    {
+        if this.len() != source.len() {
+            builtin::panic()
+        }
+        for index in 0..source.len() {
+            this[index].clone_from(&source[index]);
+        }
+    }
+    pub fn to_vec(this: &[T]) -> Vec<T>
+    where
+        T: Clone,
+    {
+        let mut items = Vec::with_capacity(this.len());
+        items.extend_from_slice(this);
+        items
+    }
+    pub fn into_vec<A>(this: Box<[T]>) -> Vec<T> {
+        let items = Box::into_raw(this);
+        unsafe { Vec::from_raw_parts(items as *mut T, items.len(), items.len()) }
+    }
+}
+
+fn locate_unchecked<T, I: SliceIndex<[T]>>(slice: *const [T], index: I) -> *mut I::Output {
+    let found = index.locate(slice);
+    builtin::require_in_bounds(found.is_some(), "the index of `get_unchecked` is out of bounds");
+    found.unwrap()
+}
+
+impl<T: Clone> crate::borrow::ToOwned for [T] {
+    type Owned = real::vec::Vec<T>;
+    fn to_owned(&self) -> Self::Owned {
+        self.to_vec()
+    }
+}
+
+/// The elements that an iterator has yet to yield.
+pub struct Span<T> {
+    pub next: *const T,
+    pub length: usize,
+}
+
+impl<T> Span<T> {
+    pub fn pop_front(&mut self) -> Option<*const T> {
+        self.length = self.length.checked_sub(1)?;
+        let item = self.next;
+        self.next = item.wrapping_add(1);
+        Some(item)
+    }
+    pub fn pop_back(&mut self) -> Option<*const T> {
+        self.length = self.length.checked_sub(1)?;
+        Some(self.next.wrapping_add(self.length))
+    }
+}
+
+pub struct Iter<'a, T>(Span<T>, PhantomData<&'a T>);
+pub struct IterMut<'a, T>(Span<T>, PhantomData<&'a mut T>);
+
+impl<'a, T> Iter<'a, T> {
+    pub fn as_slice(&self) -> &'a [T] {
+        unsafe { from_raw_parts(self.0.next, self.0.length) }
+    }
+}
+
+impl<T> Clone for Iter<'_, T> {
+    fn clone(&self) -> Self {
+        Of::iter(self.as_slice())
+    }
+}
+
+macro_rules! iterators {
+    ($($name:ident, $method:ident, $item:ty: $([$($generics:tt)*] $source:ty),*;)*) => {$(
+        impl<'a, T> Iterator for $name<'a, T> {
+            type Item = $item;
+            fn next(&mut self) -> Option<$item> { Some(builtin::reinterpret(self.0.pop_front()?)) }
+            fn size_hint(&self) -> (usize, Option<usize>) { exactly(self.0.length) }
+        }
+
+        impl<'a, T> DoubleEndedIterator for $name<'a, T> {
+            fn next_back(&mut self) -> Option<$item> { Some(builtin::reinterpret(self.0.pop_back()?)) }
+        }
+
+        impl<T> ExactSizeIterator for $name<'_, T> {}
+
+        $(impl<'a, T, $($generics)*> IntoIterator for $source {
+            type Item = $item;
+            type IntoIter = $name<'a, T>;
+            fn into_iter(self) -> $name<'a, T> { Of::<[T]>::$method(self) }
+        })*
+    )*};
+}
+
+iterators! {
+    Iter, iter, &'a T: [] &'a [T], [const N: usize] &'a [T; N], [] &'a Vec<T>;
+    IterMut, iter_mut, &'a mut T: [] &'a mut [T], [const N: usize] &'a mut [T; N], [] &'a mut Vec<T>;
+}

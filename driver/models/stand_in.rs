@@ -1,0 +1,218 @@
+//! The worst honest types, which stand in for type parameters, and arbitrary values of std types.
+//!
+//! A stand-in has the layout, the drop glue and the impls of one of the types here. For any other
+//! safe trait, the driver writes methods that do all that their signatures allow.
+
+use core::alloc::Layout;
+use core::cmp::Ordering;
+use core::hash::{Hash, Hasher};
+use core::mem::{ManuallyDrop, MaybeUninit};
+use core::ptr::NonNull;
+
+use real::boxed::Box;
+use real::ffi::CString;
+use real::string::String;
+use real::vec::Vec;
+
+use crate::builtin::{self, any};
+
+/// Where a stand-in keeps the key that its lawful comparisons go by.
+pub trait Store {
+    fn new(key: u8) -> Self;
+    fn key(&self) -> u8;
+}
+
+/// The block that a value of a type parameter owns.
+pub struct Contents {
+    key: u8,
+}
+
+/// Owns one heap block, so dropping it twice, using it late and forgetting it all show.
+pub struct Owning(NonNull<Contents>);
+
+impl Store for Owning {
+    fn new(key: u8) -> Self {
+        builtin::reinterpret(Box::new(Contents { key }))
+    }
+    fn key(&self) -> u8 {
+        unsafe { (*self.0.as_ptr()).key }
+    }
+}
+
+impl Drop for Owning {
+    fn drop(&mut self) {
+        builtin::free(self.0.as_ptr() as *mut u8, 1, 1);
+        may_panic();
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Plain(usize);
+
+impl Store for Plain {
+    fn new(key: u8) -> Self {
+        Plain(key as usize)
+    }
+    fn key(&self) -> u8 {
+        self.0 as u8
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Empty;
+
+impl Store for Empty {
+    fn new(_: u8) -> Self {
+        Empty
+    }
+    fn key(&self) -> u8 {
+        0
+    }
+}
+
+#[repr(transparent)]
+pub struct Value<S>(S);
+
+pub fn may_panic() {
+    if builtin::fails() {
+        builtin::panic()
+    }
+}
+
+/// Whether to give an unlawful answer, after which no leak counts. It may panic instead.
+fn lies() -> bool {
+    if !builtin::fails() {
+        return false;
+    }
+    if builtin::either() {
+        builtin::panic()
+    }
+    builtin::excuse_leaks();
+    true
+}
+
+/// Reads all that the value owns.
+pub fn observe<S: Store>(value: &Value<S>) {
+    value.0.key();
+}
+
+impl<S: Store> Clone for Value<S> {
+    fn clone(&self) -> Self {
+        let key = self.0.key();
+        Value(S::new(if lies() { any() } else { key }))
+    }
+}
+
+impl<S: Store, R: Store> PartialEq<Value<R>> for Value<S> {
+    fn eq(&self, other: &Value<R>) -> bool {
+        let equal = self.0.key() == other.0.key();
+        if lies() { any() } else { equal }
+    }
+}
+
+impl<S: Store> Eq for Value<S> {}
+
+impl<S: Store, R: Store> PartialOrd<Value<R>> for Value<S> {
+    fn partial_cmp(&self, other: &Value<R>) -> Option<Ordering> {
+        let (a, b) = (self.0.key(), other.0.key());
+        if lies() { any() } else { Some(a.cmp(&b)) }
+    }
+}
+
+impl<S: Store> Ord for Value<S> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let (a, b) = (self.0.key(), other.0.key());
+        if lies() { any() } else { a.cmp(&b) }
+    }
+}
+
+impl<S: Store> Hash for Value<S> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let key = self.0.key();
+        state.write_u8(if lies() { any() } else { key })
+    }
+}
+
+/// An allocator other than the global one. The driver hands these two functions to any unsafe
+/// trait whose required methods have their signatures.
+#[derive(Clone, Copy, Default)]
+pub struct Allocator;
+
+pub fn allocate<E>(_: &Allocator, layout: Layout) -> Result<NonNull<[u8]>, E> {
+    builtin::assumption("all values of an allocator parameter share one heap, which outlives them");
+    if builtin::allocation_fails() {
+        return Err(any());
+    }
+    let (size, align) = (layout.size(), layout.align());
+    let data = if size == 0 { align as *mut u8 } else { builtin::allocate_custom(size, align) };
+    Ok(builtin::reinterpret(core::ptr::slice_from_raw_parts_mut(data, size)))
+}
+
+pub fn deallocate(_: &Allocator, data: NonNull<u8>, layout: Layout) {
+    if layout.size() != 0 {
+        builtin::free_custom(data.as_ptr(), layout.size(), layout.align())
+    }
+}
+
+/// A type with private fields, of which safe code can still make any value.
+pub trait Arbitrary {
+    fn arbitrary() -> Self;
+}
+
+macro_rules! arbitrary {
+    ($([$($generics:tt)*] $ty:ty => $body:expr;)*) => {$(
+        impl<$($generics)*> Arbitrary for $ty {
+            fn arbitrary() -> Self { $body }
+        }
+    )*};
+}
+
+arbitrary! {
+    [S: Store] Value<S> => Value(S::new(any()));
+    [] Allocator => Allocator;
+    [] char => {
+        let code = any::<u32>();
+        builtin::assume(code < 0xd800 || code >= 0xe000 && code <= 0x10ffff);
+        builtin::reinterpret(code)
+    };
+    [T: ?Sized] core::marker::PhantomData<T> => builtin::uninit();
+    [T] Option<T> => if builtin::again() { Some(any()) } else { None };
+    [T, const N: usize] [T; N] => core::array::from_fn(|_| any());
+    [T] ManuallyDrop<T> => { builtin::excuse_leaks(); ManuallyDrop::new(any()) };
+    [T] MaybeUninit<T> => MaybeUninit::uninit();
+    [T] core::cell::Cell<T> => core::cell::Cell::new(any());
+    [T] core::cell::RefCell<T> => core::cell::RefCell::new(any());
+    [T: crate::marker::Int] crate::num::NonZero<T> => {
+        let value = crate::num::NonZero::new(any());
+        builtin::assume(value.is_some());
+        value.unwrap()
+    };
+    [T] core::ops::RangeInclusive<T> => any()..=any();
+    [] Layout => {
+        let layout = Layout::from_size_align(any(), 1usize.wrapping_shl(any()));
+        builtin::assume(layout.is_ok());
+        layout.ok().unwrap()
+    };
+    [T] Box<T> => Box::new(any());
+    [T] Box<[T]> => any::<Vec<T>>().into_boxed_slice();
+    [] Box<str> => any::<String>().into_boxed_str();
+    [] Box<core::ffi::CStr> => builtin::reinterpret(any::<CString>());
+    [T] Vec<T> => {
+        let mut items = Vec::new();
+        while builtin::again() { items.push(any()); }
+        if builtin::either() { items.shrink_to_fit(); }
+        items
+    };
+    [] String => {
+        let mut text = String::new();
+        while builtin::again() { text.push(any()); }
+        text
+    };
+    [] CString => {
+        let mut bytes = Vec::new();
+        while builtin::again() { bytes.push(any::<core::num::NonZeroU8>().get()); }
+        unsafe { CString::from_vec_unchecked(bytes) }
+    };
+    [T: ?Sized] &T => Box::leak(any::<Box<T>>());
+    [T: ?Sized] &mut T => Box::leak(any::<Box<T>>());
+}

@@ -1,0 +1,157 @@
+//! `String`.
+
+use core::fmt;
+use core::ops::Deref;
+
+use real::vec::Vec;
+
+use crate::builtin;
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct String {
+    bytes: Vec<u8>,
+}
+
+impl String {
+    pub fn new() -> String {
+        String { bytes: Vec::new() }
+    }
+    pub fn with_capacity(capacity: usize) -> String {
+        String { bytes: Vec::with_capacity(capacity) }
+    }
+    pub unsafe fn from_utf8_unchecked(bytes: Vec<u8>) -> String {
+        String { bytes }
+    }
+    pub unsafe fn from_raw_parts(data: *mut u8, length: usize, capacity: usize) -> String {
+        String { bytes: Vec::from_raw_parts(data, length, capacity) }
+    }
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+    pub fn capacity(&self) -> usize {
+        self.bytes.capacity()
+    }
+    pub fn as_str(&self) -> &str {
+        builtin::reinterpret(self.as_bytes())
+    }
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+    pub fn into_boxed_str(self) -> real::boxed::Box<str> {
+        builtin::reinterpret(self.bytes.into_boxed_slice())
+    }
+    pub fn clear(&mut self) {
+        self.bytes.clear()
+    }
+    pub fn push_str(&mut self, text: &str) {
+        self.bytes.extend_from_slice(text.as_bytes())
+    }
+    pub fn push(&mut self, character: char) {
+        let code = character as u32;
+        let (lead, mut rest) = match code {
+            0..0x80 => (0, 0),
+            0x80..0x800 => (0xc0, 1),
+            0x800..0x10000 => (0xe0, 2),
+            _ => (0xf0, 3),
+        };
+        self.bytes.push(lead | (code >> (6 * rest)) as u8);
+        while rest > 0 {
+            rest -= 1;
+            self.bytes.push(0x80 | (code >> (6 * rest)) as u8 & 0x3f);
+        }
+    }
+}
+
+impl Deref for String {
+    type Target = str;
+    fn deref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+impl AsRef<str> for String {
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl core::borrow::Borrow<str> for String {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl From<&str> for String {
+    fn from(text: &str) -> String {
+        String { bytes: Vec::from(text) }
+    }
+}
+
+impl From<String> for Vec<u8> {
+    fn from(text: String) -> Vec<u8> {
+        text.bytes
+    }
+}
+
+impl PartialEq<&str> for String {
+    fn eq(&self, other: &&str) -> bool {
+        self.as_str() == *other
+    }
+}
+
+impl PartialOrd for String {
+    fn partial_cmp(&self, other: &String) -> Option<core::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for String {
+    fn cmp(&self, other: &String) -> core::cmp::Ordering {
+        self.as_str().cmp(other)
+    }
+}
+
+impl core::hash::Hash for String {
+    fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state)
+    }
+}
+
+impl fmt::Debug for String {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self)
+    }
+}
+
+impl fmt::Display for String {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self)
+    }
+}
+
+impl fmt::Write for String {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.push_str(text);
+        Ok(())
+    }
+}
+
+pub trait ToString {
+    fn to_string(&self) -> real::string::String;
+}
+
+impl<T: ?Sized + fmt::Display> ToString for T {
+    fn to_string(&self) -> real::string::String {
+        if builtin::same_type::<T, str>() {
+            builtin::reinterpret::<&T, &str>(self).into()
+        } else {
+            real::format!("{self}")
+        }
+    }
+}

@@ -1,0 +1,372 @@
+//! `Vec`, as the plain array that it is. It grows as std's does.
+
+use core::fmt;
+use core::hash::{Hash, Hasher};
+use core::marker::PhantomData;
+use core::ops::{Deref, DerefMut};
+use core::ptr::{self, NonNull};
+
+use crate::alloc::{Global, Layout, obtain, release};
+use crate::boxed::Box;
+use crate::builtin::{self, add, align_of, mul, size_of, sub};
+use crate::iter::{
+    DoubleEndedIterator, ExactSizeIterator, Extend, FromIterator, IntoIterator, Iterator, exactly,
+};
+use crate::ops::{Index, IndexMut};
+use crate::slice::{SliceIndex, Span};
+
+struct Buffer<T> {
+    data: NonNull<T>,
+    capacity: usize,
+}
+
+impl<T> Buffer<T> {
+    fn new(capacity: usize) -> Self {
+        let Ok(layout) = Layout::array::<T>(capacity) else { builtin::panic() };
+        let capacity = if size_of::<T>() == 0 { usize::MAX } else { capacity };
+        Buffer { data: builtin::reinterpret(obtain(layout.size(), layout.align())), capacity }
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        release(self.data.as_ptr() as *mut u8, mul(self.capacity, size_of::<T>()), align_of::<T>())
+    }
+}
+
+pub struct Vec<T, A = Global> {
+    buffer: Buffer<T>,
+    length: usize,
+    allocator: PhantomData<A>,
+}
+
+impl<T, A> Drop for Vec<T, A> {
+    fn drop(&mut self) {
+        builtin::drop_in_place(ptr::slice_from_raw_parts_mut(
+            self.buffer.data.as_ptr(),
+            self.length,
+        ))
+    }
+}
+
+impl<T> Vec<T> {
+    pub fn new() -> Self {
+        Vec::with_capacity(0)
+    }
+    pub fn with_capacity(capacity: usize) -> Self {
+        Vec { buffer: Buffer::new(capacity), length: 0, allocator: PhantomData }
+    }
+    pub unsafe fn from_raw_parts(data: *mut T, length: usize, capacity: usize) -> Self {
+        builtin::require(length <= capacity, "the length of a `Vec` exceeds its capacity");
+        let capacity = if size_of::<T>() == 0 { usize::MAX } else { capacity };
+        Vec {
+            buffer: Buffer { data: NonNull::new_unchecked(data), capacity },
+            length,
+            allocator: PhantomData,
+        }
+    }
+    pub fn len(&self) -> usize {
+        self.length
+    }
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+    pub fn capacity(&self) -> usize {
+        self.buffer.capacity
+    }
+    pub fn as_ptr(&self) -> *const T {
+        self.at(0)
+    }
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        self.at(0)
+    }
+    pub fn as_slice(&self) -> &[T] {
+        builtin::reinterpret(ptr::slice_from_raw_parts(self.at(0), self.length))
+    }
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        builtin::reinterpret(self.as_slice())
+    }
+    fn at(&self, index: usize) -> *mut T {
+        self.buffer.data.as_ptr().wrapping_add(index)
+    }
+    pub unsafe fn set_len(&mut self, length: usize) {
+        builtin::require_in_bounds(
+            length <= self.capacity(),
+            "the length of a `Vec` exceeds its capacity",
+        );
+        self.length = length;
+    }
+    fn move_to(&mut self, capacity: usize) {
+        let buffer = Buffer::new(capacity);
+        builtin::copy(self.at(0), buffer.data.as_ptr(), self.length);
+        self.buffer = buffer;
+    }
+    fn needed(&self, more: usize) -> Option<usize> {
+        Some(self.length.checked_add(more).unwrap()).filter(|&needed| needed > self.capacity())
+    }
+    pub fn reserve(&mut self, more: usize) {
+        let least = if size_of::<T>() == 1 {
+            8
+        } else if size_of::<T>() <= 1024 {
+            4
+        } else {
+            1
+        };
+        if let Some(needed) = self.needed(more) {
+            self.move_to(needed.max(mul(self.capacity(), 2)).max(least));
+        }
+    }
+    pub fn reserve_exact(&mut self, more: usize) {
+        if let Some(needed) = self.needed(more) {
+            self.move_to(needed);
+        }
+    }
+    pub fn shrink_to_fit(&mut self) {
+        if self.length < self.capacity() {
+            self.move_to(self.length);
+        }
+    }
+    pub fn push(&mut self, item: T) {
+        self.reserve(1);
+        builtin::write(self.at(self.length), item);
+        self.length = add(self.length, 1);
+    }
+    pub fn pop(&mut self) -> Option<T> {
+        self.length = self.length.checked_sub(1)?;
+        Some(builtin::read(self.at(self.length)))
+    }
+    pub fn insert(&mut self, index: usize, item: T) {
+        if index > self.length {
+            builtin::panic()
+        }
+        self.reserve(1);
+        builtin::copy(self.at(index), self.at(add(index, 1)), sub(self.length, index));
+        builtin::write(self.at(index), item);
+        self.length = add(self.length, 1);
+    }
+    pub fn remove(&mut self, index: usize) -> T {
+        if index >= self.length {
+            builtin::panic()
+        }
+        let item = builtin::read(self.at(index));
+        self.length = sub(self.length, 1);
+        builtin::copy(self.at(add(index, 1)), self.at(index), sub(self.length, index));
+        item
+    }
+    pub fn swap_remove(&mut self, index: usize) -> T {
+        let last = self.length.wrapping_sub(1);
+        self.swap(index, last);
+        self.pop().unwrap()
+    }
+    pub fn truncate(&mut self, length: usize) {
+        let Some(extra) = self.length.checked_sub(length) else { return };
+        self.length = length;
+        builtin::drop_in_place(ptr::slice_from_raw_parts_mut(self.at(length), extra));
+    }
+    pub fn clear(&mut self) {
+        self.truncate(0)
+    }
+    pub fn append(&mut self, other: &mut Self) {
+        self.reserve(other.length);
+        builtin::copy(other.at(0), self.at(self.length), other.length);
+        self.length = add(self.length, core::mem::take(&mut other.length));
+    }
+    pub fn retain<F: FnMut(&T) -> bool>(&mut self, mut keep: F) {
+        let mut index = 0;
+        while index < self.length {
+            if keep(&self.as_slice()[index]) {
+                index += 1;
+            } else {
+                self.remove(index);
+            }
+        }
+    }
+    pub fn extend_from_slice(&mut self, items: &[T])
+    where
+        T: Clone,
+    {
+        self.reserve(items.len());
+        for item in items {
+            self.push(item.clone());
+        }
+    }
+    pub fn resize(&mut self, length: usize, value: T)
+    where
+        T: Clone,
+    {
+        if length <= self.length {
+            return self.truncate(length);
+        }
+        self.reserve(length - self.length);
+        while self.length < length - 1 {
+            self.push(value.clone());
+        }
+        self.push(value);
+    }
+    pub fn into_boxed_slice(mut self) -> Box<[T]> {
+        self.shrink_to_fit();
+        let items = ptr::slice_from_raw_parts_mut(self.at(0), self.length);
+        builtin::forget(self);
+        builtin::reinterpret(items)
+    }
+}
+
+/// What `vec![item; count]` expands to.
+pub fn from_elem<T: Clone>(item: T, count: usize) -> Vec<T> {
+    let mut items = Vec::with_capacity(count);
+    items.resize(count, item);
+    items
+}
+
+impl<T> Deref for Vec<T> {
+    type Target = [T];
+    fn deref(&self) -> &[T] {
+        self.as_slice()
+    }
+}
+
+impl<T> DerefMut for Vec<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        self.as_mut_slice()
+    }
+}
+
+impl<T> AsRef<[T]> for Vec<T> {
+    fn as_ref(&self) -> &[T] {
+        self
+    }
+}
+
+impl<T> core::borrow::Borrow<[T]> for Vec<T> {
+    fn borrow(&self) -> &[T] {
+        self
+    }
+}
+
+impl<T, I: SliceIndex<[T]>> Index<I> for Vec<T> {
+    type Output = I::Output;
+    fn index(&self, index: I) -> &I::Output {
+        <[T] as Index<I>>::index(self, index)
+    }
+}
+
+impl<T, I: SliceIndex<[T]>> IndexMut<I> for Vec<T> {
+    fn index_mut(&mut self, index: I) -> &mut I::Output {
+        <[T] as IndexMut<I>>::index_mut(self, index)
+    }
+}
+
+impl<T> Default for Vec<T> {
+    fn default() -> Self {
+        Vec::new()
+    }
+}
+
+impl<T: Clone> Clone for Vec<T> {
+    fn clone(&self) -> Self {
+        Vec::from(self.as_slice())
+    }
+}
+
+impl<T: Clone> From<&[T]> for Vec<T> {
+    fn from(items: &[T]) -> Self {
+        crate::slice::Of::to_vec(items)
+    }
+}
+
+impl<T: Clone, const N: usize> From<&[T; N]> for Vec<T> {
+    fn from(items: &[T; N]) -> Self {
+        Vec::from(&items[..])
+    }
+}
+
+impl From<&str> for Vec<u8> {
+    fn from(text: &str) -> Self {
+        let mut bytes = Vec::with_capacity(text.len());
+        builtin::copy(text.as_ptr(), bytes.at(0), text.len());
+        bytes.length = text.len();
+        bytes
+    }
+}
+
+impl<T> From<Vec<T>> for Box<[T]> {
+    fn from(items: Vec<T>) -> Self {
+        items.into_boxed_slice()
+    }
+}
+
+impl<T: Hash> Hash for Vec<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_slice().hash(state)
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Vec<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_slice().fmt(f)
+    }
+}
+
+impl<T> Extend<T> for Vec<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        let mut items = items.into_iter();
+        while let Some(item) = items.next() {
+            if self.length == self.capacity() {
+                self.reserve(items.size_hint().0.saturating_add(1));
+            }
+            self.push(item);
+        }
+    }
+}
+
+impl<T> FromIterator<T> for Vec<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut result = Vec::new();
+        result.extend(items);
+        result
+    }
+}
+
+pub struct IntoIter<T, A = Global> {
+    rest: Span<T>,
+    buffer: Buffer<T>,
+    allocator: PhantomData<A>,
+}
+
+impl<T> IntoIterator for Vec<T> {
+    type Item = T;
+    type IntoIter = IntoIter<T>;
+    fn into_iter(self) -> IntoIter<T> {
+        let rest = Span { next: self.as_ptr(), length: self.length };
+        let buffer = builtin::read(&self.buffer);
+        builtin::forget(self);
+        IntoIter { rest, buffer, allocator: PhantomData }
+    }
+}
+
+impl<T> Iterator for IntoIter<T> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        Some(builtin::read(self.rest.pop_front()?))
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        exactly(self.rest.length)
+    }
+}
+
+impl<T> DoubleEndedIterator for IntoIter<T> {
+    fn next_back(&mut self) -> Option<T> {
+        Some(builtin::read(self.rest.pop_back()?))
+    }
+}
+
+impl<T> ExactSizeIterator for IntoIter<T> {}
+
+impl<T, A> Drop for IntoIter<T, A> {
+    fn drop(&mut self) {
+        builtin::drop_in_place(ptr::slice_from_raw_parts_mut(
+            self.rest.next as *mut T,
+            self.rest.length,
+        ))
+    }
+}
