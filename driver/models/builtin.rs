@@ -16,6 +16,8 @@ builtins! {
     fn align_of_val[T: ?Sized](*const T) -> usize;
     fn needs_drop[T: ?Sized]() -> bool;
     fn same_type[A: ?Sized, B: ?Sized]() -> bool;
+    /// Takes a variant and a field.
+    fn offset_of[T](u32, u32) -> usize;
     fn discriminant[T](*const T) -> isize;
     /// The length of a slice or a string.
     fn length[T: ?Sized](*const T) -> usize;
@@ -57,6 +59,8 @@ builtins! {
     fn either[]() -> bool;
     /// Any value that safe code could make.
     fn any[T]() -> T;
+    /// Reads all that safe code could reach from the value.
+    fn observe[T: ?Sized](&T);
     /// An integer that is not modelled.
     fn unknown[T]() -> T;
     fn approximate[]();

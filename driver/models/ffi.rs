@@ -9,8 +9,27 @@ use real::vec::Vec;
 
 use crate::builtin;
 
-// These differ between targets, so the driver reads the compiler's answer from this MIR.
-pub fn target_types(_: core::ffi::c_char, _: core::ffi::c_long, _: core::ffi::c_ulong) {}
+macro_rules! by_target {
+    ($name:ident = if $condition:meta { $then:ty } else { $otherwise:ty }) => {
+        #[cfg($condition)]
+        pub type $name = $then;
+        #[cfg(not($condition))]
+        pub type $name = $otherwise;
+    };
+}
+
+by_target! {
+    c_char = if all(
+        not(any(windows, target_vendor = "apple")),
+        any(
+            target_arch = "aarch64", target_arch = "arm", target_arch = "powerpc",
+            target_arch = "powerpc64", target_arch = "riscv32", target_arch = "riscv64",
+            target_arch = "s390x", target_arch = "xtensa",
+        ),
+    ) { u8 } else { i8 }
+}
+by_target! { c_long = if all(target_pointer_width = "64", not(windows)) { i64 } else { i32 } }
+by_target! { c_ulong = if all(target_pointer_width = "64", not(windows)) { u64 } else { u32 } }
 
 pub type c_schar = i8;
 pub type c_uchar = u8;

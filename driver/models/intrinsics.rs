@@ -1,6 +1,9 @@
-//! The intrinsics that derives and macros expand to. Others are looked up in `mem` and `ptr`.
+//! The intrinsics that derives and macros expand to.
 
 use crate::builtin;
+pub use crate::builtin::offset_of;
+pub use crate::mem::{size_of, transmute};
+pub use crate::ptr::{copy, copy_nonoverlapping, write_bytes};
 
 pub unsafe fn unreachable() -> ! {
     crate::hint::unreachable_unchecked()

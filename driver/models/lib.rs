@@ -5,6 +5,7 @@
 //! mention either. Its generic parameters must come in std's order. `docs/rust.md` says more.
 
 #![allow(dead_code, non_camel_case_types, unsafe_op_in_unsafe_fn, private_bounds)]
+#![allow(ambiguous_wide_pointer_comparisons, unused_imports)]
 
 extern crate alloc as real;
 
@@ -30,6 +31,7 @@ mod mem;
 mod num;
 mod ops;
 mod option;
+mod os;
 mod panic;
 mod panicking;
 mod pin;
@@ -37,6 +39,7 @@ mod process;
 mod ptr;
 mod rc;
 mod result;
+mod rt;
 mod slice;
 mod stand_in;
 mod str;

@@ -355,6 +355,6 @@ impl<T: ?Sized> From<&mut T> for NonNull<T> {
 /// MIR reaches through this to dereference a `Box`.
 #[repr(transparent)]
 pub struct Unique<T: ?Sized> {
-    pub pointer: NonNull<T>,
-    pub marker: PhantomData<T>,
+    pub(crate) pointer: NonNull<T>,
+    pub(crate) marker: PhantomData<T>,
 }

@@ -232,8 +232,8 @@ impl<T: Clone> crate::borrow::ToOwned for [T] {
 
 /// The elements that an iterator has yet to yield.
 pub struct Span<T> {
-    pub next: *const T,
-    pub length: usize,
+    pub(crate) next: *const T,
+    pub(crate) length: usize,
 }
 
 impl<T> Span<T> {

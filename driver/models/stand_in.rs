@@ -23,16 +23,16 @@ pub trait Store {
 }
 
 /// The block that a value of a type parameter owns.
-pub struct Contents {
+pub struct Payload {
     key: u8,
 }
 
 /// Owns one heap block, so dropping it twice, using it late and forgetting it all show.
-pub struct Owning(NonNull<Contents>);
+pub struct Owning(NonNull<Payload>);
 
 impl Store for Owning {
     fn new(key: u8) -> Self {
-        builtin::reinterpret(Box::new(Contents { key }))
+        builtin::reinterpret(Box::new(Payload { key }))
     }
     fn key(&self) -> u8 {
         unsafe { (*self.0.as_ptr()).key }
@@ -89,11 +89,6 @@ fn lies() -> bool {
     }
     builtin::excuse_leaks();
     true
-}
-
-/// Reads all that the value owns.
-pub fn observe<S: Store>(value: &Value<S>) {
-    value.0.key();
 }
 
 impl<S: Store> Clone for Value<S> {
@@ -215,4 +210,72 @@ arbitrary! {
     };
     [T: ?Sized] &T => Box::leak(any::<Box<T>>());
     [T: ?Sized] &mut T => Box::leak(any::<Box<T>>());
+}
+
+/// A type with private fields, through which safe code can still read.
+pub trait Observe {
+    fn observe(&self);
+}
+
+impl<S: Store> Observe for Value<S> {
+    fn observe(&self) {
+        self.0.key();
+    }
+}
+
+impl<T: ?Sized> Observe for Box<T> {
+    fn observe(&self) {
+        builtin::observe::<T>(self)
+    }
+}
+
+impl<T> Observe for core::cell::Cell<T> {
+    fn observe(&self) {
+        builtin::observe(unsafe { &*self.as_ptr() })
+    }
+}
+
+impl<T> Observe for [T] {
+    fn observe(&self) {
+        if let Some(item) = self.get(any::<usize>()) {
+            builtin::observe(item)
+        }
+    }
+}
+
+impl<T, const N: usize> Observe for [T; N] {
+    fn observe(&self) {
+        builtin::observe(&self[..])
+    }
+}
+
+impl<T> Observe for Vec<T> {
+    fn observe(&self) {
+        builtin::observe(&self[..])
+    }
+}
+
+impl Observe for String {
+    fn observe(&self) {
+        builtin::observe(&self.as_str())
+    }
+}
+
+impl Observe for CString {
+    fn observe(&self) {
+        builtin::observe(&self.as_c_str())
+    }
+}
+
+/// What safe code can do through a `&mut`.
+pub fn overwrite<T>(place: &mut T) {
+    *place = any();
+}
+
+pub fn overwrite_slice<T>(items: &mut [T]) {
+    while builtin::again() {
+        if let Some(item) = items.get_mut(any::<usize>()) {
+            overwrite(item);
+        }
+    }
 }

@@ -25,12 +25,12 @@ macro_rules! one_to_one {
 }
 
 #[derive(Clone)]
-pub struct Map<I, F>(pub I, pub F);
-pub struct Inspect<I, F>(pub I, pub F);
+pub struct Map<I, F>(pub(super) I, pub(super) F);
+pub struct Inspect<I, F>(pub(super) I, pub(super) F);
 #[derive(Clone)]
-pub struct Cloned<I>(pub I);
+pub struct Cloned<I>(pub(super) I);
 #[derive(Clone)]
-pub struct Copied<I>(pub I);
+pub struct Copied<I>(pub(super) I);
 
 one_to_one! {
     [B, I: Iterator, F: FnMut(I::Item) -> B] Map<I, F> => B, self item => (self.1)(item);
@@ -39,7 +39,7 @@ one_to_one! {
     ['a, T: 'a + Copy, I: Iterator<Item = &'a T>] Copied<I> => T, self item => *item;
 }
 
-pub struct Filter<I, P>(pub I, pub P);
+pub struct Filter<I, P>(pub(super) I, pub(super) P);
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
     type Item = I::Item;
@@ -57,7 +57,7 @@ impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for
     }
 }
 
-pub struct FilterMap<I, F>(pub I, pub F);
+pub struct FilterMap<I, F>(pub(super) I, pub(super) F);
 
 impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F> {
     type Item = B;
@@ -82,7 +82,10 @@ fn next_flat<U: IntoIterator>(
     }
 }
 
-pub struct FlatMap<I, U: IntoIterator, F>(pub Map<I, F>, pub Option<<U as IntoIterator>::IntoIter>);
+pub struct FlatMap<I, U: IntoIterator, F>(
+    pub(super) Map<I, F>,
+    pub(super) Option<<U as IntoIterator>::IntoIter>,
+);
 
 impl<I: Iterator, U: IntoIterator, F: FnMut(I::Item) -> U> Iterator for FlatMap<I, U, F> {
     type Item = U::Item;
@@ -92,8 +95,8 @@ impl<I: Iterator, U: IntoIterator, F: FnMut(I::Item) -> U> Iterator for FlatMap<
 }
 
 pub struct Flatten<I: Iterator<Item: IntoIterator>>(
-    pub I,
-    pub Option<<I::Item as IntoIterator>::IntoIter>,
+    pub(super) I,
+    pub(super) Option<<I::Item as IntoIterator>::IntoIter>,
 );
 
 impl<U: IntoIterator, I: Iterator<Item = U>> Iterator for Flatten<I> {
@@ -104,7 +107,7 @@ impl<U: IntoIterator, I: Iterator<Item = U>> Iterator for Flatten<I> {
 }
 
 #[derive(Clone)]
-pub struct Enumerate<I>(pub I, pub usize);
+pub struct Enumerate<I>(pub(super) I, pub(super) usize);
 
 impl<I: Iterator> Iterator for Enumerate<I> {
     type Item = (usize, I::Item);
@@ -129,7 +132,7 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Enumera
 impl<I: ExactSizeIterator> ExactSizeIterator for Enumerate<I> {}
 
 #[derive(Clone)]
-pub struct Rev<I>(pub I);
+pub struct Rev<I>(pub(super) I);
 
 impl<I: DoubleEndedIterator> Iterator for Rev<I> {
     type Item = I::Item;
@@ -152,7 +155,7 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for Rev<I> {
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> ExactSizeIterator for Rev<I> {}
 
-pub struct Zip<A, B>(pub A, pub B);
+pub struct Zip<A, B>(pub(super) A, pub(super) B);
 
 impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     type Item = (A::Item, B::Item);
@@ -173,7 +176,7 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
 
 impl<A: ExactSizeIterator, B: ExactSizeIterator> ExactSizeIterator for Zip<A, B> {}
 
-pub struct Chain<A, B>(pub Option<A>, pub Option<B>);
+pub struct Chain<A, B>(pub(super) Option<A>, pub(super) Option<B>);
 
 fn next_fused<I: Iterator>(source: &mut Option<I>) -> Option<I::Item> {
     let item = source.as_mut()?.next();
@@ -198,7 +201,7 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     }
 }
 
-pub struct Fuse<I>(pub Option<I>);
+pub struct Fuse<I>(pub(super) Option<I>);
 
 impl<I: Iterator> Iterator for Fuse<I> {
     type Item = I::Item;
@@ -210,7 +213,7 @@ impl<I: Iterator> Iterator for Fuse<I> {
     }
 }
 
-pub struct Take<I>(pub I, pub usize);
+pub struct Take<I>(pub(super) I, pub(super) usize);
 
 impl<I: Iterator> Iterator for Take<I> {
     type Item = I::Item;
@@ -226,7 +229,7 @@ impl<I: Iterator> Iterator for Take<I> {
 
 impl<I: ExactSizeIterator> ExactSizeIterator for Take<I> {}
 
-pub struct Skip<I>(pub I, pub usize);
+pub struct Skip<I>(pub(super) I, pub(super) usize);
 
 impl<I: Iterator> Iterator for Skip<I> {
     type Item = I::Item;
@@ -245,9 +248,9 @@ impl<I: Iterator> Iterator for Skip<I> {
 impl<I: ExactSizeIterator> ExactSizeIterator for Skip<I> {}
 
 pub struct StepBy<I> {
-    pub inner: I,
-    pub gap: usize,
-    pub skipped: usize,
+    pub(super) inner: I,
+    pub(super) gap: usize,
+    pub(super) skipped: usize,
 }
 
 impl<I: Iterator> Iterator for StepBy<I> {
@@ -263,7 +266,7 @@ impl<I: Iterator> Iterator for StepBy<I> {
 }
 
 /// The flag says that the predicate has failed.
-pub struct TakeWhile<I, P>(pub I, pub P, pub bool);
+pub struct TakeWhile<I, P>(pub(super) I, pub(super) P, pub(super) bool);
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, P> {
     type Item = I::Item;
@@ -281,7 +284,7 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, P> {
 }
 
 /// The flag says that the predicate has failed.
-pub struct SkipWhile<I, P>(pub I, pub P, pub bool);
+pub struct SkipWhile<I, P>(pub(super) I, pub(super) P, pub(super) bool);
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, P> {
     type Item = I::Item;
@@ -299,7 +302,7 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, P> {
     }
 }
 
-pub struct Peekable<I: Iterator>(pub I, pub Option<Option<I::Item>>);
+pub struct Peekable<I: Iterator>(pub(super) I, pub(super) Option<Option<I::Item>>);
 
 impl<I: Iterator> Peekable<I> {
     pub fn peek(&mut self) -> Option<&I::Item> {

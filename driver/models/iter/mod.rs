@@ -6,7 +6,8 @@ mod sources;
 use core::cmp::Ordering;
 use core::ops::ControlFlow;
 
-use self::adapters::*;
+pub use self::adapters::*;
+pub use self::sources::*;
 use crate::builtin;
 use crate::marker::Number;
 use crate::num;

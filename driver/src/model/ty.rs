@@ -58,6 +58,11 @@ pub enum TyKind {
         index: u32,
         name: Text,
     },
+    /// A concrete type that stands for a type parameter: the worst that its bounds allow.
+    StandIn {
+        index: u32,
+        name: Text,
+    },
     /// `<T as Trait>::Name<args>`.
     Projection {
         trait_ref: TraitRef,
@@ -221,6 +226,7 @@ impl Ty {
             | TyKind::Str
             | TyKind::Never
             | TyKind::Param { .. }
+            | TyKind::StandIn { .. }
             | TyKind::Erased
             | TyKind::Const(_)
             | TyKind::Unknown(_) => return self.clone(),

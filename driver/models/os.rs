@@ -1,0 +1,5 @@
+//! The older path to C's types.
+
+pub mod raw {
+    pub use crate::ffi::*;
+}
