@@ -1,3 +1,35 @@
-//! The `cargo shapecheck` command.
+//! `cargo shapecheck`. Under other names this binary is also the rustc wrapper and the C compiler
+//! shim of the builds that it starts.
 
-fn main() {}
+mod c;
+mod cargo;
+mod check;
+mod cli;
+mod error;
+mod levels;
+mod output;
+
+use std::process::ExitCode;
+
+use colored::Colorize;
+
+use crate::error::Error;
+
+/// The front ends and the analysis recurse as deeply as their input nests. Only what is used of a
+/// stack is backed by memory.
+const STACK_SIZE: usize = if cfg!(target_pointer_width = "64") { 1 << 30 } else { 1 << 26 };
+
+fn main() -> ExitCode {
+    let result = cargo::run_as_tool().unwrap_or_else(|| {
+        let request = cli::parse();
+        let worker = std::thread::Builder::new().stack_size(STACK_SIZE);
+        let worker = worker.spawn(move || check::run(&request));
+        let worker =
+            worker.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
+        worker.join().unwrap_or_else(|_| Err(Error::internal("it panicked")))
+    });
+    result.unwrap_or_else(|error| {
+        output::to_stderr(&format!("{} {error}", "error:".red().bold()));
+        ExitCode::from(2)
+    })
+}

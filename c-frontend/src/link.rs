@@ -30,7 +30,8 @@ pub fn link(program: &mut Program, units: &[Unit], options: Options) {
         units.iter().partition(|unit| unit.target() == program.target);
     for unit in foreign {
         let reason = "it is compiled for another size of pointer than the rest of the program";
-        list_unread(program, &unit.map.files[0].path, reason);
+        let path = &unit.map.files[0].path;
+        list_unread(program, &path.file_name().unwrap_or_default().to_string_lossy(), path, reason);
     }
     let models = models::unit(units.first().copied(), program.target);
     let mut linker = Linker {
@@ -56,14 +57,14 @@ pub fn link(program: &mut Program, units: &[Unit], options: Options) {
     linker.lower_pending();
 }
 
-/// Lists a file that could not be read as one unproved function.
-pub fn list_unread(program: &mut Program, path: &Path, reason: &str) {
+/// Lists code that could not be read as one unproved function, at the start of `path`.
+pub fn list_unread(program: &mut Program, name: &str, path: &Path, reason: &str) {
     let file = program.add_file(path, Origin::User);
     let (place, function) = (start_of_line(1), Some(program.source_functions.next_key()));
     let (start, end) = (place.start, place.end);
     let span = program.add_span(Span { file, start, end, function, inlined_at: None });
     program.source_functions.push(SourceFunction {
-        name: path.file_name().unwrap_or_default().to_string_lossy().into(),
+        name: name.into(),
         language: Language::C,
         span,
         checked: true,

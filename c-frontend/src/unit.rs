@@ -51,6 +51,11 @@ impl Unit {
         Target { pointer_size: (self.dialect.target.pointer_width / 8) as u8 }
     }
 
+    /// The name of the target whose layouts it has.
+    pub fn triple(&self) -> String {
+        self.dialect.target.tuple.to_string()
+    }
+
     pub(crate) fn parse(
         mut map: SourceMap,
         dialect: Dialect,

@@ -1,0 +1,64 @@
+//! The `human` and `short` formats.
+
+use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
+use colored::Colorize;
+
+use super::diagnostic::Diagnostic;
+use super::sources::Sources;
+use crate::levels::Level;
+
+pub fn human(sources: &Sources, diagnostic: &Diagnostic, is_coloured: bool) -> String {
+    let level = match diagnostic.level {
+        Level::Error => annotate_snippets::Level::ERROR,
+        Level::Warning => annotate_snippets::Level::WARNING,
+        Level::Note | Level::Allow => annotate_snippets::Level::NOTE,
+    };
+    let mut group =
+        Group::with_title(level.primary_title(&diagnostic.message).id(&diagnostic.code));
+    let secondary = diagnostic.secondary.iter().map(|label| (AnnotationKind::Context, label));
+    let labels: Vec<_> = [(AnnotationKind::Primary, &diagnostic.primary)]
+        .into_iter()
+        .chain(secondary)
+        .map(|(kind, label)| (kind, sources.span(label.span), &label.text))
+        .collect();
+    let mut files = Vec::new();
+    for (_, span, _) in &labels {
+        if files.iter().all(|(file, _)| *file != span.file) {
+            files.push((span.file, sources.text(span.file)));
+        }
+    }
+    for (file, source) in &files {
+        let mut annotations = Vec::new();
+        for (kind, span, text) in labels.iter().filter(|(_, span, _)| span.file == *file) {
+            let text = Some(text.as_str()).filter(|text| !text.is_empty());
+            if let Some(range) = source.range(*span) {
+                annotations.push(kind.span(range).label(text));
+            } else {
+                let origin = Origin::path(sources.path(*file)).line(span.start.line as usize);
+                group = group.element(origin.char_column(span.start.column as usize));
+                group =
+                    group.elements(text.map(|text| annotate_snippets::Level::NOTE.message(text)));
+            }
+        }
+        if !annotations.is_empty() {
+            let snippet = Snippet::source(&source.text).path(sources.path(*file));
+            group = group.element(snippet.annotations(annotations));
+        }
+    }
+    let notes = diagnostic.notes.iter().map(|note| annotate_snippets::Level::NOTE.message(note));
+    let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
+    renderer.render(&[group.elements(notes)])
+}
+
+pub fn short(sources: &Sources, diagnostic: &Diagnostic, is_coloured: bool) -> String {
+    let span = sources.span(diagnostic.primary.span);
+    let tag = format!("{}[{}]", diagnostic.level.name(), diagnostic.code);
+    let tag = match diagnostic.level {
+        _ if !is_coloured => tag.normal(),
+        Level::Error => tag.red().bold(),
+        Level::Warning => tag.yellow().bold(),
+        Level::Note | Level::Allow => tag.green().bold(),
+    };
+    let (path, start) = (sources.path(span.file), span.start);
+    format!("{path}:{}:{}: {tag}: {}", start.line, start.column, diagnostic.message)
+}
