@@ -1,0 +1,7 @@
+//! Runs the built command as a user would. One module covers one topic.
+
+mod bad_input;
+mod c_faults;
+mod cargo_builds;
+mod harness;
+mod output;
