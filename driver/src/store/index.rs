@@ -176,3 +176,8 @@ pub fn plain_name(segment: &str) -> &str {
 fn text(path: &Path) -> Text {
     path.to_string_lossy().into()
 }
+
+pub fn is_in_std(file: &str) -> bool {
+    let file = file.replace('\\', "/");
+    file.contains("/library/") && (file.contains("/rustc/") || file.contains("/rustlib/src/"))
+}

@@ -254,6 +254,18 @@ impl Store {
         })
     }
 
+    /// Whether the item, or a closure in it, has an `unsafe` block that is not from a macro of std.
+    pub fn has_unsafe_block(&self, def: DefId) -> bool {
+        self.owner(def)
+            .is_some_and(|owner| owner.unsafe_blocks.iter().any(|span| !index::is_in_std(span)))
+    }
+
+    /// Whether `def` is part of another item: a closure, or an anonymous or promoted constant.
+    pub fn is_anonymous(&self, def: DefId) -> bool {
+        let name = self.short_name(def);
+        ["{closure#", "{constant#", "promoted["].iter().any(|start| name.starts_with(start))
+    }
+
     pub fn item(&self, def: DefId) -> Rc<Item> {
         if let Some(item) = self.items.borrow().get(&def) {
             return item.clone();
@@ -357,14 +369,21 @@ impl Store {
 
     /// The item `name` of an inherent impl for `self_ty`, with the arguments of that impl.
     pub fn inherent_item(&self, self_ty: &Ty, name: &str) -> Option<(DefId, Vec<Ty>)> {
+        let mut found = self.inherent_items(self_ty, name);
+        found.pop().filter(|_| found.is_empty())
+    }
+
+    /// The same, where only their bounds tell several impls apart.
+    pub fn inherent_items(&self, self_ty: &Ty, name: &str) -> Vec<(DefId, Vec<Ty>)> {
         let krate = match self_ty.kind() {
             TyKind::Adt { def, .. } => self.crate_of(*def),
-            TyKind::Dyn { bounds, .. } => self.crate_of(bounds.first()?.trait_ref.def),
+            TyKind::Dyn { bounds, .. } => {
+                bounds.first().map_or(MODELS, |bound| self.crate_of(bound.trait_ref.def))
+            }
             _ => MODELS,
         };
         let impls = self.impls_in(krate, None);
-        let mut found = self.matching_members(&impls, std::slice::from_ref(self_ty), name);
-        found.pop().filter(|_| found.is_empty())
+        self.matching_members(&impls, std::slice::from_ref(self_ty), name)
     }
 
     /// The members called `name` of those impls whose headers match `header`.

@@ -3,6 +3,8 @@
 //! The HIR has the paths at which items are defined. MIR has those only for its own crate, and for
 //! any other item a path by which the user could name it, which may go through re-exports.
 
+use rustc_hash::FxHashSet;
+
 use super::hir::{DefPath, Node, Owner, Scope};
 use super::index::{Index, Namespace, join_path, split_path};
 use super::{MODELS, Store};
@@ -210,6 +212,40 @@ impl Store {
         found.sort();
         found.dedup();
         found
+    }
+
+    /// The items of a crate that another crate can name.
+    pub fn exports(&self, krate: CrateId) -> FxHashSet<DefId> {
+        let mut exported = FxHashSet::default();
+        let Ok(index) = self.index(krate) else { return exported };
+        let mut pending = vec![self.root(krate)];
+        while let Some(def) = pending.pop() {
+            let module =
+                self.owner_in(krate, def).filter(|owner| matches!(owner.class, "Mod" | "Crate"));
+            let (true, Some(module)) = (exported.insert(def), module) else { continue };
+            for child in index.children(module.def.path).filter(|child| child.class != "Impl") {
+                let node = child.node();
+                if !is_public(index, &node) {
+                    continue;
+                }
+                if child.class == "Use" {
+                    for namespace in [Namespace::Type, Namespace::Value] {
+                        pending.extend(self.import_targets(
+                            krate,
+                            node.field("kind").at(0),
+                            namespace,
+                        ));
+                    }
+                } else {
+                    pending.push(self.def_of(krate, child));
+                }
+            }
+        }
+        exported
+    }
+
+    fn owner_in(&self, krate: CrateId, def: DefId) -> Option<&Owner<'_>> {
+        (self.crate_of(def) == krate).then(|| self.owner(def))?
     }
 
     fn is_private(&self, def: DefId) -> bool {

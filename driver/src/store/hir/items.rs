@@ -9,7 +9,7 @@ use crate::model::{
     Ty, TyKind, Variant, Visibility,
 };
 use crate::store::MODELS;
-use crate::store::index::{Index, Namespace, plain_name, split_path, split_span};
+use crate::store::index::{Index, Namespace, is_in_std, plain_name, split_path, split_span};
 
 impl Index<'_> {
     /// rustc prints only where the visibility is written, which is enough to tell these apart.
@@ -302,9 +302,4 @@ impl<'s> Scope<'s> {
         is_constant
             .then(|| (self.ty(self.kind().child("Ty")), body.and_then(|body| self.literal(body))))
     }
-}
-
-fn is_in_std(file: &str) -> bool {
-    let file = file.replace('\\', "/");
-    file.contains("/library/") && (file.contains("/rustc/") || file.contains("/rustlib/src/"))
 }

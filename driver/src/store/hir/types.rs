@@ -246,6 +246,7 @@ impl<'s> Scope<'s> {
                 let args = Scope::complete_args(self.store, def, args);
                 let alias = Scope::new(self.store, def);
                 let expansion = self.store.nested(|| alias.expand(&args, &regions));
+                let expansion = expansion.or_else(|| self.target_alias(res));
                 Some(
                     expansion.unwrap_or_else(|| {
                         Ty::unknown(format!("the type `{}`", self.store.path(def)))
@@ -260,6 +261,14 @@ impl<'s> Scope<'s> {
             }
             _ => None,
         }
+    }
+
+    /// For an alias of std that depends on the target, the models have a function of the same name
+    /// that takes it, and whose MIR has the compiler's answer.
+    fn target_alias(&self, res: &Node) -> Option<Ty> {
+        let function = self.store.resolve_def(self.krate, res.at(1).def_path()?, Namespace::Value);
+        (self.store.crate_of(function) == self.store.models()).then_some(())?;
+        Some(self.store.body(function).ok()?.locals.get(1)?.ty.clone())
     }
 
     /// The type that this alias, or associated type of an impl, stands for.
