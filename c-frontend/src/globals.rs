@@ -154,7 +154,10 @@ impl Linker<'_> {
                     Base::Absolute => Operand::Const(0),
                     Base::Label(label) => Operand::Const(label_address(label)),
                     Base::Str(string) => Operand::Global(self.string_literal(unit_id, string)),
-                    Base::Decl(decl) => self.address_of(Item { unit: unit_id, decl }),
+                    Base::Decl(decl) => {
+                        let item = Item { unit: unit_id, decl };
+                        (!self.may_be_absent(item)).then(|| self.address_of(item))?
+                    }
                 };
                 if let Operand::Const(base) = target {
                     base.wrapping_add(address.offset as u128)

@@ -294,6 +294,13 @@ impl<'a> Linker<'a> {
         }
     }
 
+    /// The address of a weak symbol that nothing in sight defines may be null.
+    pub fn may_be_absent(&self, item: Item) -> bool {
+        let flags = self.decl(item).flags;
+        (flags.contains(DeclFlags::WEAK) || flags.contains(DeclFlags::WEAKREF))
+            && self.definition(item).is_none()
+    }
+
     pub fn address_of(&mut self, item: Item) -> shapecheck_ir::Operand {
         match self.decl(item).kind {
             DeclKind::Function => shapecheck_ir::Operand::Function(self.function(item)),

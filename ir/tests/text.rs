@@ -116,3 +116,10 @@ fn the_verifier_names_the_cause() {
         assert_eq!(verify(&parse(text).unwrap()).unwrap_err().message, message);
     }
 }
+
+#[test]
+fn the_example_in_the_manual_is_well_formed() {
+    let example = include_str!("../../docs/ir.md").split("```").nth(1).unwrap();
+    let program = parse(example.trim_start_matches("text")).unwrap();
+    assert_eq!((verify(&program), program.roots.len()), (Ok(()), 1));
+}

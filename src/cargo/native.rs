@@ -38,7 +38,7 @@ pub fn read(crates: &[Crate], scripts: &[BuildScript], program: &mut Program) ->
                 if let Some(capture) = capture {
                     let (language, command) = (capture.language, capture.into_command());
                     sources.insert(command.clone(), Source { command, language, origin });
-                } else if origin == Origin::User {
+                } else if origin == Origin::User && library.starts_with(&script.out_dir) {
                     let reason = "the build made it without `CC`, so its source is not known";
                     frontend::list_unread(
                         program,
@@ -82,13 +82,12 @@ fn read_source(source: &Source) -> std::result::Result<Unit, frontend::Error> {
     })
 }
 
-/// The static libraries that the script built and has linked.
+/// The static libraries that the script links. One outside `OUT_DIR` may be the system's.
 fn libraries(script: &BuildScript) -> Vec<PathBuf> {
     let without_kind = |text: &str| text.split_once('=').map_or(text, |(_, rest)| rest).to_owned();
     let directories =
         script.linked_paths.iter().map(|path| PathBuf::from(without_kind(path.as_str())));
     let mut all: Vec<PathBuf> = directories
-        .filter(|directory| directory.starts_with(&script.out_dir))
         .flat_map(|directory| directory.read_dir().into_iter().flatten())
         .filter_map(|entry| Some(entry.ok()?.path()))
         .filter(|path| path.extension().is_some_and(|it| it == "a" || it == "lib"))
@@ -106,6 +105,8 @@ fn libraries(script: &BuildScript) -> Vec<PathBuf> {
     // The rest are left from earlier builds, unless `#[link]` attributes do all the naming.
     if all.iter().any(is_named) {
         all.retain(is_named);
+    } else {
+        all.retain(|path| path.starts_with(&script.out_dir));
     }
     all
 }

@@ -148,10 +148,10 @@ impl Lowerer<'_, '_> {
     fn atomic(&mut self, op: AtomicOp, args: &[ExprId], ty: TypeId) -> Value {
         let Some((&pointer, rest)) = args.split_first() else { return Value::Void };
         let object = self.target_of(pointer);
-        let size = match self.unit.pointee(self.ty(pointer)) {
+        let size = match self.unit.pointee(self.ty(pointer)).and_then(|ty| self.unit.size(ty)) {
             _ if op == AtomicOp::TestAndSet => 1,
-            Some(pointee) => self.scalar_size(pointee),
-            None => return Value::Scalar(self.unsupported("this atomic operation")),
+            Some(size @ (1 | 2 | 4 | 8 | 16)) => size as u8,
+            _ => return Value::Scalar(self.unsupported("this atomic operation")),
         };
         let (result, result_size) = match (op, rest) {
             (AtomicOp::Load, []) => (self.builder.load(object, size), size),

@@ -1,7 +1,7 @@
 //! Finds where objects lie, and reads and writes them.
 
 use rucc_ast::UnaryOp as Unary;
-use rucc_sema::{Conversion, DeclFlags, DeclId, DeclKind, ExprId, ExprKind, StorageDuration};
+use rucc_sema::{Conversion, DeclId, DeclKind, ExprId, ExprKind, StorageDuration};
 use rucc_types::{TypeId, TypeKind};
 use shapecheck_ir::{Access, Address, BinaryOp, Op, Operand};
 
@@ -72,7 +72,7 @@ impl Lowerer<'_, '_> {
             return local
                 .unwrap_or_else(|| self.unsupported("a variable of an enclosing function"));
         }
-        if decl.flags.contains(DeclFlags::WEAK) && self.linker.definition(self.item(id)).is_none() {
+        if self.linker.may_be_absent(self.item(id)) {
             return self.unsupported(&format!("the weak symbol `{}`", self.unit.name(id)));
         }
         self.linker.address_of(self.item(id))
