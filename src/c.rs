@@ -54,6 +54,17 @@ pub fn load(arguments: &CArgs, options: &Options, terminal: &Terminal) -> Result
         sv_comp: arguments.sv_comp,
     };
     frontend::link(&mut program, &units, settings);
+    // Checking nothing is not a proof.
+    if program.roots.is_empty()
+        && !program.source_functions.values().any(|function| function.exported)
+        && let Some(first) = commands.first()
+    {
+        list_unread_file(
+            &mut program,
+            &first.path(),
+            "there is no `main` and no exported function",
+        );
+    }
     let build =
         Build { target: units.first().map(Unit::triple), features: Vec::new(), rustc: None };
     Ok(Subject { program, build, root, packages: Vec::new() })

@@ -46,8 +46,7 @@ pub fn run(request: &Request) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let mut settings = analysis::Options::default();
-    settings.threads = threads;
+    let settings = analysis::Options { threads };
     let outcome = analysis::check(program, &settings, &|progress| {
         terminal.count("Checking", progress.done, progress.total, &progress.root);
     });

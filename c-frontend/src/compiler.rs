@@ -1,5 +1,7 @@
 //! Runs the user's C compiler, to preprocess a file or to ask whether it is valid.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -75,7 +77,9 @@ impl CompileCommand {
 
     /// The preprocessed text, with line markers and every `#define`.
     pub(crate) fn preprocess(&self) -> Result<Vec<u8>, Error> {
-        if let Err(error) = std::fs::File::open(self.path()) {
+        // Opening alone succeeds on a directory.
+        let first_byte = File::open(self.path()).and_then(|mut file| file.read(&mut [0]));
+        if let Err(error) = first_byte {
             return Err(Error::Invalid(format!("cannot read `{}`: {error}", self.file.display())));
         }
         // Fortified wrappers and the table behind <ctype.h> would hide the calls that have models.

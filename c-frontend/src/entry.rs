@@ -46,6 +46,10 @@ impl Linker<'_> {
         let used: Vec<bool> = unit.tast[self.decl(main).params].iter().map(is_used).collect();
         let span: SpanId = self.definition_span(main);
         let mut builder = FunctionBuilder::new(None, span);
+        let word = self.program.target.pointer_size;
+        if shape.returns_in_memory || ![4, word, word].starts_with(&shape.params) {
+            builder.terminate(Terminator::Unsupported("`main` has an unusual signature".into()));
+        }
 
         // Arrays of strings are hard on the analysis, so `main` gets only those that it reads.
         let mut args = vec![Operand::Uninit; shape.params.len()];

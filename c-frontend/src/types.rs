@@ -155,7 +155,7 @@ impl Linker<'_> {
             let ty = self.ir_type(unit_id, unit.types.int(rucc_types::IntKind::UChar));
             let bytes = if width == 0 { 0 } else { u64::from(field.bit + width).div_ceil(8) };
             for offset in field.offset..field.offset + bytes {
-                if !fields.last().is_some_and(|last| (last.offset, last.ty) == (offset, ty)) {
+                if fields.last().is_none_or(|last| (last.offset, last.ty) != (offset, ty)) {
                     fields.push(ir::Field { name: name.clone(), offset, ty });
                 }
             }

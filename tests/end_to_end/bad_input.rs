@@ -28,6 +28,7 @@ fn c_that_does_not_compile() {
 #[test]
 fn a_missing_file() {
     assert_refused(&Project::c(EMPTY_MAIN), &["absent.c"], &["cannot read `absent.c`"]);
+    assert_refused(&Project::c(EMPTY_MAIN), &["."], &["cannot read `.`"]);
     assert_refused(&Project::empty().args(&["c"]), &[], &["FILE"]);
 }
 

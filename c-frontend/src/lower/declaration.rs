@@ -187,10 +187,8 @@ impl Lowerer<'_, '_> {
                 (0..count).for_each(|index| self.fill_integers(at.plus(index * size), elem));
             }
             TypeKind::Array { elem, len: ArrayLen::Fixed(_) | ArrayLen::Variable(_) } => {
-                if !self.holds_only_pointers(elem) {
-                    let length = self.size_of(ty);
-                    self.fill_elements(at, elem, length);
-                }
+                let length = self.size_of(ty);
+                self.fill_elements(at, elem, length);
             }
             TypeKind::Record(record) => {
                 let record = self.unit.types.record_info(record);
