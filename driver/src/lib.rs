@@ -1,5 +1,6 @@
 //! Reads Rust crates through the user's own rustc, and lowers them to the heap IR.
 
+pub mod lowering;
 pub mod model;
 pub mod sources;
 pub mod store;

@@ -1,0 +1,483 @@
+//! Lowers one body of MIR: its locals, statements and terminators.
+
+use shapecheck_ir::{BlockId, ChoiceKind, Op, Operand, SourceFunctionId, Terminator, Text};
+
+use super::calls::Frame;
+use super::place::{Location, constant};
+use super::pointer_names::{Definitions, becomes_raw_pointer};
+use super::types::pointee;
+use super::{Callee, Emitter, Lowered, Place};
+use crate::model::{
+    self, AssertKind, BlockIndex, Body, ConstValue, DefId, Local, Projection, Rvalue, Span,
+    StatementKind, TerminatorKind, Ty, TyKind, Unwind, ValuePath,
+};
+
+pub(super) struct BodyLowering<'b, 'e, 'a> {
+    pub e: &'b mut Emitter<'e, 'a>,
+    pub def: DefId,
+    pub args: &'b [Ty],
+    pub body: &'b Body,
+    frame: &'b Frame,
+    /// The user's function that answers for this code, if it is the user's.
+    pub source: Option<SourceFunctionId>,
+    /// In the body of a constant or a static, the local that is being computed.
+    initialising: Option<Local>,
+    pub usage: Vec<Usage>,
+    pub definitions: Definitions<'b>,
+    /// A local that cannot be laid out is unsupported only where it is used.
+    pub locals: Vec<Lowered<Place>>,
+    blocks: Vec<Option<BlockId>>,
+    waiting: Vec<BlockIndex>,
+    abort: Option<BlockId>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    pub borrowed: bool,
+    dropped: bool,
+    has_start: bool,
+    has_end: bool,
+}
+
+pub(super) fn lower_body(
+    e: &mut Emitter,
+    def: DefId,
+    args: &[Ty],
+    frame: &Frame,
+    initialising: Option<Local>,
+) -> Lowered<()> {
+    let body = e.cx.store.body(def)?;
+    let mut lowering = BodyLowering {
+        source: e.cx.sources.function(e.cx.store, def),
+        e,
+        def,
+        args,
+        body: &body,
+        frame,
+        initialising,
+        usage: usage(&body),
+        definitions: Definitions::new(&body),
+        locals: Vec::new(),
+        blocks: vec![None; body.blocks.len()],
+        waiting: Vec::new(),
+        abort: None,
+    };
+    lowering.prologue()?;
+    while let Some(index) = lowering.waiting.pop() {
+        let block = lowering.block(index);
+        lowering.e.out.switch_to(block);
+        if let Err(reason) = lowering.lower_block(&body.blocks[index]) {
+            lowering.e.out.terminate(Terminator::Unsupported(reason));
+        }
+    }
+    Ok(())
+}
+
+fn usage(body: &Body) -> Vec<Usage> {
+    let mut usage = vec![Usage::default(); body.locals.len()];
+    let is_direct = |place: &model::Place| !place.projections.contains(&Projection::Deref);
+    for block in &body.blocks {
+        for statement in &block.statements {
+            match &statement.kind {
+                StatementKind::Assign(
+                    _,
+                    Rvalue::Ref { place, .. } | Rvalue::RawPtr { place, .. },
+                ) => usage[place.local].borrowed |= is_direct(place),
+                StatementKind::StorageLive(local) => usage[*local].has_start = true,
+                StatementKind::StorageDead(local) => usage[*local].has_end = true,
+                _ => {}
+            }
+        }
+        if let TerminatorKind::Drop { place, .. } = &block.terminator.kind {
+            usage[place.local].dropped |= is_direct(place);
+        }
+    }
+    usage
+}
+
+impl BodyLowering<'_, '_, '_> {
+    pub fn ty(&mut self, ty: &Ty) -> Ty {
+        self.e.cx.instantiate(ty, self.args)
+    }
+
+    fn move_to(&mut self, span: &Span) {
+        self.e.out.span = self.e.cx.sources.span(self.e.cx.program, span, self.source);
+    }
+
+    /// Whether the local belongs to a constant or a static, and lives as long as the program.
+    pub fn is_global(&self, local: Local) -> bool {
+        self.initialising.is_some()
+            && local != 0
+            && self.usage[local].borrowed
+            && !self.usage[local].has_end
+    }
+
+    fn prologue(&mut self) -> Lowered<()> {
+        let body = self.body;
+        self.move_to(&body.locals.first().ok_or("a body that has no result")?.span);
+        for local in 0..body.locals.len() {
+            let place = self.declare_local(local);
+            if let Ok(place) = &place
+                && !self.usage[local].has_start
+                && self.initialising != Some(local)
+            {
+                self.e.enter(place);
+            }
+            self.locals.push(place);
+        }
+        if self.initialising.is_none() {
+            for (local, param) in (1..).zip(&self.frame.params) {
+                self.e.assign(&self.locals[local].clone()?, param)?;
+            }
+        }
+        let entry = self.block(0);
+        self.e.out.jump(entry);
+        Ok(())
+    }
+
+    fn declare_local(&mut self, local: Local) -> Lowered<Place> {
+        if self.initialising == Some(local) {
+            return self
+                .e
+                .deref(&self.frame.params[0])
+                .map(|place| Place::new(place.ty, place.location));
+        }
+        let declaration = &self.body.locals[local];
+        let ty = self.ty(&declaration.ty);
+        let name = declaration.name.clone().filter(|_| self.source.is_some());
+        let Usage { borrowed, dropped, .. } = self.usage[local];
+        if name.is_none() && !borrowed && !dropped && self.e.sized_layout(&ty)?.is_scalar {
+            self.e.temporary(&ty)
+        } else {
+            self.e.declare(&ty, name)
+        }
+    }
+
+    fn block(&mut self, index: BlockIndex) -> BlockId {
+        *self.blocks[index].get_or_insert_with(|| {
+            self.waiting.push(index);
+            self.e.out.block()
+        })
+    }
+
+    fn unwind(&mut self, unwind: Unwind) -> Option<BlockId> {
+        match unwind {
+            Unwind::Continue => None,
+            Unwind::Cleanup(block) => Some(self.block(block)),
+            Unwind::Terminate | Unwind::Unreachable => {
+                Some(*self.abort.get_or_insert_with(|| self.e.abort_block()))
+            }
+        }
+    }
+
+    fn go_to(&mut self, target: BlockIndex) {
+        self.e.leave_temporaries();
+        let target = self.block(target);
+        self.e.out.jump(target);
+    }
+
+    fn lower_block(&mut self, block: &model::BasicBlock) -> Lowered<()> {
+        for statement in &block.statements {
+            self.move_to(&statement.span);
+            self.statement(&statement.kind)?;
+            self.e.leave_temporaries();
+        }
+        self.move_to(&block.terminator.span);
+        self.terminator(&block.terminator.kind)
+    }
+
+    fn statement(&mut self, statement: &StatementKind) -> Lowered<()> {
+        match statement {
+            StatementKind::Assign(place, rvalue) => self.assign(place, rvalue)?,
+            StatementKind::SetDiscriminant { place, variant } => {
+                let place = self.place(place)?;
+                self.e.set_variant(&place, *variant)?;
+            }
+            StatementKind::StorageLive(local) => {
+                if let Ok(place) = &self.locals[*local] {
+                    self.e.enter(place)
+                }
+            }
+            StatementKind::StorageDead(local) => {
+                if let Ok(place) = &self.locals[*local] {
+                    self.e.leave(place)
+                }
+            }
+            StatementKind::Assume(condition) => {
+                let condition = self.scalar(condition)?;
+                self.e.require(condition, "what the code assumes is false");
+            }
+            StatementKind::CopyNonOverlapping { source, dest, count } => {
+                let (from, to, count) =
+                    (self.operand(source)?, self.operand(dest)?, self.operand(count)?);
+                self.e.copy_elements(&from, &to, &count)?;
+            }
+            StatementKind::Unknown(reason) => return Err(reason.clone()),
+        }
+        Ok(())
+    }
+
+    fn scalar(&mut self, operand: &model::Operand) -> Lowered<Operand> {
+        let value = self.operand(operand)?;
+        self.e.scalar(&value)
+    }
+
+    fn terminator(&mut self, terminator: &TerminatorKind) -> Lowered<()> {
+        match terminator {
+            TerminatorKind::Goto(target) => self.go_to(*target),
+            TerminatorKind::Switch { value, cases, otherwise } => {
+                let value = self.operand(value)?;
+                let (size, value) = (self.e.scalar_size(&value.ty)?, self.e.scalar(&value)?);
+                let cases =
+                    cases.iter().map(|&(case, target)| (case, self.block(target))).collect();
+                let default = self.block(*otherwise);
+                self.e.out.terminate(Terminator::Switch { value, size, cases, default });
+            }
+            TerminatorKind::Return => {
+                if self.initialising.is_none() {
+                    self.e.assign(&self.frame.result, &self.locals[0].clone()?)?;
+                }
+                self.e.return_from(self.frame);
+            }
+            TerminatorKind::Unreachable => {
+                self.e.invalid("a value is none of those that its type allows")
+            }
+            TerminatorKind::Resume => self.e.out.terminate(Terminator::Unwind),
+            TerminatorKind::Terminate => {
+                self.e.out.emit(Op::ExcuseLeaks);
+                self.e.out.terminate(Terminator::Halt);
+            }
+            TerminatorKind::Drop { place, target, unwind } => {
+                let (place, unwind) = (self.place(place)?, self.unwind(*unwind));
+                self.e.drop(&place, unwind)?;
+                self.go_to(*target);
+            }
+            TerminatorKind::Call { callee, args, dest, target, unwind } => {
+                let unwind = self.unwind(*unwind);
+                self.call(callee, args, dest, unwind)?;
+                match target {
+                    Some(target) => self.go_to(*target),
+                    None => self.e.invalid("a function returns that is declared never to return"),
+                }
+            }
+            TerminatorKind::Assert { condition, expected, kind, target, unwind } => {
+                let condition = self.scalar(condition)?;
+                let (passed, failed) = (self.block(*target), self.e.out.block());
+                let (nonzero, zero) = if *expected { (passed, failed) } else { (failed, passed) };
+                self.e.out.branch(condition, 1, nonzero, zero);
+                self.e.out.switch_to(failed);
+                if *kind == AssertKind::Overflow {
+                    // A release build wraps.
+                    let panics = self.e.out.block();
+                    self.e.out.terminate(Terminator::Choice {
+                        kind: ChoiceKind::Failure,
+                        targets: vec![passed, panics],
+                    });
+                    self.e.out.switch_to(panics);
+                }
+                let unwind = self.unwind(*unwind);
+                self.e.panic(unwind);
+            }
+            TerminatorKind::Unknown(reason) => return Err(reason.clone()),
+        }
+        Ok(())
+    }
+
+    fn call(
+        &mut self,
+        callee: &model::Operand,
+        operands: &[model::Operand],
+        result: &model::Place,
+        unwind: Option<BlockId>,
+    ) -> Lowered<()> {
+        let function = self.operand(callee)?;
+        if let TyKind::FnItem(ValuePath::Item { def, args: types }) = function.ty.kind()
+            && let Some(name) = self.e.cx.builtin_name(*def)
+        {
+            let text = operands.iter().find_map(literal);
+            let args = operands.iter().map(|operand| {
+                if literal(operand).is_some() { Ok(Place::unit()) } else { self.operand(operand) }
+            });
+            let args = args.collect::<Lowered<Vec<_>>>()?;
+            let dest = self.place(result)?;
+            return self.e.builtin(&name, types, &args, text, &dest, unwind);
+        }
+        let mut args =
+            operands.iter().map(|operand| self.operand(operand)).collect::<Lowered<Vec<_>>>()?;
+        let dest = self.place(result)?;
+        let (signature, target) = match function.ty.kind() {
+            TyKind::FnPtr(signature) => (Some(signature.clone()), self.e.scalar(&function)?),
+            TyKind::FnItem(path) => {
+                let callee = self.resolve(path, callee, &args, &dest, result)?;
+                let item = if let ValuePath::Item { def, .. } = path {
+                    Some(self.e.cx.store.item(*def))
+                } else {
+                    None
+                };
+                match item
+                    .as_ref()
+                    .and_then(|item| item.as_function())
+                    .filter(|function| function.is_foreign)
+                {
+                    Some(function) => {
+                        (Some(function.signature.clone()), Operand::Function(callee.id))
+                    }
+                    None => return self.e.call(&callee, &args, &dest, unwind),
+                }
+            }
+            _ => return Err(self.e.cx.no_model(&function.ty)),
+        };
+        // C may write to an aggregate that it is passed.
+        for arg in &mut args {
+            if let Location::Memory(_) = arg.location {
+                let copy = self.e.temporary(&arg.ty)?;
+                self.e.assign(&copy, arg)?;
+                *arg = copy;
+            }
+        }
+        if let Some(signature) =
+            signature.filter(|signature| signature.variadic && signature.inputs.len() <= args.len())
+        {
+            let extra = args.split_off(signature.inputs.len());
+            args.push(self.e.variadic_buffer(&extra)?);
+        }
+        self.e.call_pointer(target, &args, &dest, unwind)
+    }
+
+    fn resolve(
+        &mut self,
+        path: &ValuePath,
+        written: &model::Operand,
+        args: &[Place],
+        dest: &Place,
+        result: &model::Place,
+    ) -> Lowered<Callee> {
+        let mut path = path.clone();
+        if !self.e.cx.is_model(self.def) {
+            self.note_layout_query(&path);
+        }
+        if let ValuePath::Inherent { self_ty, name, .. } = &mut path
+            && &**name == "leak"
+            && &*self.e.cx.std_name(self_ty) == "boxed::Box"
+            && becomes_raw_pointer(self.e.cx, self.body, result)
+        {
+            *name = "leak_to_pointer".into();
+        }
+        let inputs: Vec<Ty> = args.iter().map(|arg| arg.ty.clone()).collect();
+        self.e.cx.resolve(&path, Some((&inputs, &dest.ty))).or_else(|reason| {
+            let is_safe = matches!(self.body.operand_ty(written).kind(), TyKind::FnItem(written) if self.body.safe_functions.contains(written));
+            is_safe.then(|| self.e.cx.unmodelled_function(&path, inputs, dest.ty.clone())).flatten().ok_or(reason)
+        })
+    }
+
+    fn note_layout_query(&mut self, path: &ValuePath) {
+        let cx = &mut *self.e.cx;
+        let (name, subject) = match path {
+            ValuePath::Item { def, args } if cx.is_model(*def) => {
+                (cx.store.short_name(*def).into(), args.first())
+            }
+            ValuePath::Inherent { self_ty, name, args } => {
+                match (&*cx.std_name(self_ty), self_ty.kind()) {
+                    ("alloc::Layout", _) => (name.clone(), args.first()),
+                    ("ptr::NonNull", TyKind::Adt { args, .. }) if &**name != "new" => {
+                        (name.clone(), args.first())
+                    }
+                    _ => (name.clone(), pointee(self_ty)),
+                }
+            }
+            _ => return,
+        };
+        if let Some(subject) = subject {
+            cx.note_layout_query(&name, subject);
+        }
+    }
+
+    /// The place that MIR's place means. Nothing is read but the pointers on the way.
+    pub fn place(&mut self, written: &model::Place) -> Lowered<Place> {
+        let base = self.locals[written.local].clone()?;
+        self.project(base, written)
+    }
+
+    pub fn project(&mut self, mut place: Place, written: &model::Place) -> Lowered<Place> {
+        let mut variant = 0;
+        for (position, projection) in written.projections.iter().enumerate() {
+            place = match projection {
+                Projection::Deref => {
+                    let mut target = self.e.deref(&place)?;
+                    if let Location::Memory(address) = &mut target.location
+                        && self.source.is_some()
+                    {
+                        address.access.pointer =
+                            self.name_of(written.local, &written.projections[..position]);
+                    }
+                    target
+                }
+                Projection::Field(index, ty) => {
+                    let variant = std::mem::take(&mut variant);
+                    // No type holds itself, so this is the field of a wrapper that is read as its contents.
+                    if self.ty(ty) == place.ty {
+                        place
+                    } else {
+                        self.e.field(&place, variant, *index)?
+                    }
+                }
+                Projection::Downcast(name) => {
+                    let item = if let TyKind::Adt { def, .. } = place.ty.kind() {
+                        Some(self.e.cx.store.item(*def))
+                    } else {
+                        None
+                    };
+                    let found = item.and_then(|item| {
+                        item.as_adt()?.variants.iter().position(|variant| variant.name == *name)
+                    });
+                    variant = found.ok_or_else(|| self.e.cx.no_model(&place.ty))?;
+                    place
+                }
+                Projection::Index(index) => {
+                    let index = self.e.scalar(&self.locals[*index].clone()?)?;
+                    self.e.element(&place, index)?
+                }
+                Projection::ConstantIndex { offset, from_end } => {
+                    let index = if *from_end {
+                        self.length_less(&place, *offset)?
+                    } else {
+                        constant(*offset)
+                    };
+                    self.e.element(&place, index)?
+                }
+                Projection::Subslice { from, to, from_end } => {
+                    let first = self.e.element(&place, constant(*from))?;
+                    let length = if *from_end {
+                        self.length_less(&place, from + to)?
+                    } else {
+                        constant(to - from)
+                    };
+                    match (place.ty.kind(), length) {
+                        (TyKind::Array(element, _), Operand::Const(length)) => first.as_type(
+                            Ty::new(TyKind::Array(element.clone(), Ty::new(TyKind::Const(length)))),
+                        ),
+                        _ => Place { metadata: Some(length), ..first.as_type(place.ty.clone()) },
+                    }
+                }
+                Projection::Cast(ty) => place.as_type(self.ty(ty)),
+            };
+        }
+        Ok(place)
+    }
+
+    fn length_less(&mut self, place: &Place, count: u64) -> Lowered<Operand> {
+        Ok(match self.e.elements(place)?.1 {
+            Operand::Const(length) => Operand::Const(length.wrapping_sub(count.into())),
+            length => self.e.word_op(shapecheck_ir::BinaryOp::Sub, length, constant(count)),
+        })
+    }
+}
+
+fn literal(operand: &model::Operand) -> Option<Text> {
+    match operand {
+        model::Operand::Const(model::Constant { value: ConstValue::Bytes(bytes), .. }) => {
+            Some(String::from_utf8_lossy(bytes).into())
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,239 @@
+//! The operations that the models are written over. The models' `builtin.rs` says what each means.
+
+use shapecheck_ir::{
+    Allocator, BinaryOp, BlockId, ChoiceKind, Code, Op, Operand, Terminator, Text, UnaryOp,
+};
+
+use super::arithmetic::is_signed;
+use super::place::constant;
+use super::{Emitter, Lowered, Place, reason};
+use crate::model::{BinOp, Ty, UnOp};
+
+/// The allocator that an allocator parameter stands for.
+const PARAMETER_ALLOCATOR: Allocator = Allocator::Custom(0);
+
+impl Emitter<'_, '_> {
+    /// `text` is the string literal among the arguments, if there is one.
+    pub(super) fn builtin(
+        &mut self,
+        name: &str,
+        types: &[Ty],
+        args: &[Place],
+        text: Option<Text>,
+        dest: &Place,
+        unwind: Option<BlockId>,
+    ) -> Lowered<()> {
+        let text = || text.clone().ok_or_else(|| reason!("a model that gives `{name}` no literal"));
+        match (name, args) {
+            ("read" | "read_bytes", [pointer]) => {
+                let place = self.deref(pointer)?;
+                let value = if name == "read" { self.read(place)? } else { place };
+                self.assign(dest, &value)?;
+            }
+            ("write", [pointer, value]) => {
+                let place = self.deref(pointer)?;
+                self.assign(&place, value)?;
+            }
+            ("copy", [from, to, count]) => self.copy_elements(from, to, count)?,
+            ("fill", [to, byte, count]) => {
+                let (place, byte) = (self.deref(to)?, self.scalar(byte)?);
+                let (to, length) = (self.memory(&place)?, self.byte_count(&place.ty, count)?);
+                self.out.emit(Op::Fill { to, byte, length });
+            }
+            ("touch", [pointer]) => {
+                let place = self.deref(pointer)?;
+                self.touch(&place)?;
+            }
+            ("offset", [pointer, bytes]) => {
+                let ((address, metadata), bytes) =
+                    (self.pointer_parts(pointer)?, self.scalar(bytes)?);
+                let address = self.word_op(BinaryOp::Add, address, bytes);
+                self.assign(dest, &Place::pointer(dest.ty.clone(), address, metadata))?;
+            }
+            ("with_length", [address, length]) => {
+                let (address, length) = (self.scalar(address)?, self.scalar(length)?);
+                self.assign(dest, &Place::pointer(dest.ty.clone(), address, Some(length)))?;
+            }
+            ("length", [pointer]) => self.unary(dest, UnOp::PtrMetadata, pointer)?,
+            ("uninit", []) => self.clear(dest)?,
+            ("forget", [_]) => {}
+            ("drop_in_place", [pointer]) => {
+                let place = self.deref(pointer)?;
+                self.drop(&place, unwind)?;
+            }
+            ("reinterpret", [value]) => self.assign(dest, value)?,
+            ("assume_valid", [value]) => self.transmute(dest, value)?,
+
+            ("allocate" | "allocate_zeroed" | "allocate_custom", [size, align]) => {
+                let allocator = if name == "allocate_custom" {
+                    PARAMETER_ALLOCATOR
+                } else {
+                    Allocator::RustGlobal
+                };
+                let (size, align, zeroed) =
+                    (self.scalar(size)?, self.scalar(align)?, name == "allocate_zeroed");
+                let block = self.out.define(self.cx.word, |dest| Op::Alloc {
+                    dest,
+                    allocator,
+                    size,
+                    align,
+                    zeroed,
+                });
+                self.set(dest, block)?;
+            }
+            ("free" | "free_custom", [pointer, size, align]) => {
+                let allocator =
+                    if name == "free" { Allocator::RustGlobal } else { PARAMETER_ALLOCATOR };
+                let (pointer, layout) =
+                    (self.scalar(pointer)?, Some((self.scalar(size)?, self.scalar(align)?)));
+                self.out.emit(Op::Free { pointer, allocator, layout });
+            }
+            ("disown", [pointer]) => {
+                let (address, _) = self.pointer_parts(pointer)?;
+                self.out.emit(Op::Disown(address));
+            }
+            ("excuse_leaks", []) => self.out.emit(Op::ExcuseLeaks),
+
+            ("any", []) => self.make_any(dest)?,
+            ("observe", [reference]) => self.observe(reference)?,
+            ("unknown", []) => self.make_unknown(dest)?,
+            ("approximate", []) => self.out.emit(Op::Approximate),
+            ("assumption", [_]) => self.out.emit(Op::Assumption(text()?)),
+            ("assume", [condition]) => {
+                let condition = self.scalar(condition)?;
+                self.out.emit(Op::Assume(condition));
+            }
+            ("require" | "require_in_bounds", [condition, _]) => {
+                let code = if name == "require" { Code::InvalidValue } else { Code::OutOfBounds };
+                let condition = self.scalar(condition)?;
+                self.out.emit(Op::Assert { condition, code, message: text()? });
+            }
+            ("unsupported", [_]) => return Err(text()?),
+            ("panic", []) => self.panic(unwind),
+            ("halt", []) => {
+                self.out.emit(Op::ExcuseLeaks);
+                self.out.terminate(Terminator::Halt);
+            }
+            ("unwinds", [function, argument]) => self.catch(function, argument, dest)?,
+
+            ("cast", [value]) => self.convert(dest, value)?,
+            ("not", [value]) => self.unary(dest, UnOp::Not, value)?,
+            _ => match (operator(name), args) {
+                (Some(op), [left, right]) if !name.ends_with("_overflows") => {
+                    self.binary(dest, op, left, right)?
+                }
+                _ => {
+                    let value = self.scalar_builtin(name, types, args)?;
+                    self.set(dest, value)?;
+                }
+            },
+        }
+        Ok(())
+    }
+
+    /// Those that give a number, and have no effect on memory.
+    fn scalar_builtin(&mut self, name: &str, types: &[Ty], args: &[Place]) -> Lowered<Operand> {
+        let unknown = || reason!("the intrinsic `{name}`, which has no model");
+        Ok(match (name, types, args) {
+            ("size_of", [ty], []) => constant(self.sized_layout(ty)?.size),
+            ("align_of", [ty], []) => constant(self.sized_layout(ty)?.align),
+            ("size_of_val" | "align_of_val", [ty], [pointer]) => {
+                let (_, metadata) = self.pointer_parts(pointer)?;
+                let (size, align) = self.dynamic_layout(ty, metadata)?;
+                if name == "size_of_val" { size } else { align }
+            }
+            ("offset_of", [ty], [variant, field]) => {
+                let (Operand::Const(variant), Operand::Const(field)) =
+                    (self.scalar(variant)?, self.scalar(field)?)
+                else {
+                    return Err(unknown());
+                };
+                let layout = self.cx.layout(ty)?;
+                constant(
+                    layout
+                        .fields
+                        .get(variant as usize)
+                        .and_then(|fields| fields.get(field as usize))
+                        .ok_or_else(unknown)?
+                        .0,
+                )
+            }
+            ("needs_drop", [ty], []) => constant(self.cx.needs_drop(ty).into()),
+            ("same_type", [left, right], []) => constant((left == right).into()),
+            ("discriminant", _, [pointer]) => {
+                let place = self.deref(pointer)?;
+                self.discriminant(&place, self.cx.word)?
+            }
+            ("allocation_fails", [], []) if self.cx.assume_malloc_succeeds => constant(0),
+            ("fails" | "allocation_fails", [], []) => self.choice(ChoiceKind::Failure),
+            ("again", [], []) => self.choice(ChoiceKind::Repeat),
+            ("either", [], []) => self.choice(ChoiceKind::Even),
+            ("is_signed", [ty], []) => constant(is_signed(ty).into()),
+            ("min_value" | "max_value", [ty], []) => {
+                let largest = u128::MAX
+                    >> (128 - 8 * u32::from(self.scalar_size(ty)?) + u32::from(is_signed(ty)));
+                Operand::Const(if name == "max_value" { largest } else { !largest })
+            }
+            (_, _, [left, right]) => {
+                self.overflows(operator(name).ok_or_else(unknown)?, left, right)?
+            }
+            (_, _, [value]) => {
+                let op = match name {
+                    "count_ones" => UnaryOp::CountOnes,
+                    "leading_zeros" => UnaryOp::LeadingZeros,
+                    "trailing_zeros" => UnaryOp::TrailingZeros,
+                    "swap_bytes" => UnaryOp::SwapBytes,
+                    _ => return Err(unknown()),
+                };
+                let (size, value) = (self.scalar_size(&value.ty)?, self.scalar(value)?);
+                self.out.unary(op, value, size, size)
+            }
+            _ => return Err(unknown()),
+        })
+    }
+
+    fn byte_count(&mut self, element: &Ty, count: &Place) -> Lowered<Operand> {
+        let (stride, count) = (self.sized_layout(element)?.size, self.scalar(count)?);
+        Ok(self.word_op(BinaryOp::Mul, count, constant(stride)))
+    }
+
+    pub(super) fn copy_elements(&mut self, from: &Place, to: &Place, count: &Place) -> Lowered<()> {
+        let (from, to) = (self.deref(from)?, self.deref(to)?);
+        let length = self.byte_count(&from.ty, count)?;
+        let (from, to) = (self.memory(&from)?, self.memory(&to)?);
+        self.out.emit(Op::Copy { to, from, length });
+        Ok(())
+    }
+
+    fn catch(&mut self, function: &Place, argument: &Place, unwound: &Place) -> Lowered<()> {
+        let (caught, done) = (self.out.block(), self.out.block());
+        let function = self.scalar(function)?;
+        self.call_pointer(function, std::slice::from_ref(argument), &Place::unit(), Some(caught))?;
+        for (block, value) in [(self.out.current(), 0), (caught, 1)] {
+            self.out.switch_to(block);
+            self.set(unwound, constant(value))?;
+            self.out.jump(done);
+        }
+        self.out.switch_to(done);
+        Ok(())
+    }
+}
+
+fn operator(name: &str) -> Option<BinOp> {
+    Some(match name {
+        "eq" => BinOp::Eq,
+        "lt" => BinOp::Lt,
+        "le" => BinOp::Le,
+        "add" | "add_overflows" => BinOp::Add,
+        "sub" | "sub_overflows" => BinOp::Sub,
+        "mul" | "mul_overflows" => BinOp::Mul,
+        "div" => BinOp::Div,
+        "rem" => BinOp::Rem,
+        "and" => BinOp::BitAnd,
+        "or" => BinOp::BitOr,
+        "xor" => BinOp::BitXor,
+        "shl" => BinOp::Shl,
+        "shr" => BinOp::Shr,
+        _ => return None,
+    })
+}

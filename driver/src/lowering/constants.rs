@@ -1,0 +1,194 @@
+//! Constants, statics and string literals, which all live in globals.
+//!
+//! A global's contents are computed by running the body that rustc would evaluate. Each local of
+//! that body that outlives it, as the `1` of `&1` does, is a global of its own.
+
+use rustc_hash::FxHashMap;
+use shapecheck_ir::{Contents, Global, GlobalId, Operand};
+
+use super::instance::Instance;
+use super::place::{Location, constant};
+use super::traits::Selection;
+use super::types::pointee;
+use super::{Emitter, Lowered, Lowerer, Place, reason};
+use crate::model::{
+    self, ConstValue, DefId, ItemKind, Local, Rvalue, StatementKind, Ty, TyKind, ValuePath,
+};
+
+#[derive(Default)]
+pub(super) struct Globals {
+    locals: FxHashMap<(DefId, Vec<Ty>, Local), GlobalId>,
+    literals: FxHashMap<Vec<u8>, GlobalId>,
+}
+
+impl Lowerer<'_> {
+    /// The constant whose body gives the value of the path, and its arguments.
+    fn constant_item(&mut self, path: &ValuePath) -> Lowered<(DefId, Vec<Ty>)> {
+        let found = match path {
+            ValuePath::Item { def, args } => Some((*def, args.clone())),
+            ValuePath::Inherent { self_ty, name, .. } => self.inherent(self_ty, name),
+            ValuePath::Trait { trait_ref, name, .. } => match self.select(trait_ref) {
+                Ok(Selection::Impl { def, args }) => self.member(trait_ref, def, args, name),
+                _ => None,
+            },
+            ValuePath::Constructor { .. } => None,
+        };
+        let has_body =
+            |(def, _): &(DefId, _)| !self.is_model(*def) || self.store.body(*def).is_ok();
+        found.filter(has_body).ok_or_else(|| self.no_function(path))
+    }
+
+    /// The value of a constant in a type, if its body only passes on another constant or a size.
+    pub(super) fn evaluate(&mut self, path: &ValuePath) -> Option<u128> {
+        let (def, args) = self.constant_item(path).ok()?;
+        let body = self.store.body(def).ok()?;
+        let entry = body.blocks.first()?;
+        match (&entry.statements[..], &entry.terminator.kind) {
+            (
+                [
+                    model::Statement {
+                        kind: StatementKind::Assign(_, Rvalue::Use(model::Operand::Const(value))),
+                        ..
+                    },
+                ],
+                model::TerminatorKind::Return,
+            ) => {
+                let ty = match &value.value {
+                    ConstValue::Scalar(value) => return Some(*value),
+                    ConstValue::Param(param) => param.clone(),
+                    ConstValue::Path(path) => Ty::new(TyKind::Unevaluated(path.clone())),
+                    _ => return None,
+                };
+                let ty = self.nested(|cx| cx.instantiate(&ty, &args))?;
+                if let TyKind::Const(value) = ty.kind() { Some(*value) } else { None }
+            }
+            ([], model::TerminatorKind::Call { callee, dest, .. }) if dest.local == 0 => {
+                let callee = self.instantiate(&body.operand_ty(callee), &args);
+                let TyKind::FnItem(ValuePath::Item { def, args }) = callee.kind() else {
+                    return None;
+                };
+                let layout = self
+                    .layout(args.first().filter(|_| *def == self.store.std_value("mem::size_of"))?)
+                    .ok()?;
+                layout.is_guaranteed.then_some(layout.size.into())
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn static_global(&mut self, def: DefId) -> Lowered<GlobalId> {
+        let item = self.store.item(def);
+        match &item.kind {
+            ItemKind::Static(definition) if definition.is_foreign => {
+                Ok(self.program.global_for_symbol(definition.symbol.as_ref().unwrap_or(&item.name)))
+            }
+            ItemKind::Static(_) => self.local_global(def, &[], 0),
+            _ => Err(reason!("the static `{}`, which could not be read", self.store.path(def))),
+        }
+    }
+
+    /// The global that holds a local of a constant or a static. Local 0 is the value itself.
+    pub(super) fn local_global(
+        &mut self,
+        def: DefId,
+        args: &[Ty],
+        local: Local,
+    ) -> Lowered<GlobalId> {
+        let key = (def, args.to_vec(), local);
+        if let Some(&global) = self.globals.locals.get(&key) {
+            return Ok(global);
+        }
+        let ty = self.instantiate(&self.store.body(def)?.locals[local].ty, args);
+        let layout = self.layout(&ty)?;
+        let item = self.store.item(def);
+        let definition =
+            if let ItemKind::Static(definition) = &item.kind { Some(definition) } else { None };
+        let read_only =
+            definition.is_none_or(|definition| !definition.mutable && self.is_frozen(&ty));
+        let symbol = definition
+            .and_then(|definition| definition.symbol.clone())
+            .filter(|symbol| local == 0 && self.defined_symbols.insert(symbol.clone()));
+        let name = self.store.function_name(def);
+        let instance = Instance::Initialiser { def, args: args.to_vec(), local };
+        let initialiser =
+            self.declare(instance, name.as_str(), vec![Ty::pointer(true, ty)], Ty::unit());
+        let global = Global {
+            name: name.into(),
+            symbol: symbol.clone(),
+            size: layout.size,
+            align: layout.align,
+            read_only,
+            contents: Contents::Computed(initialiser.id),
+        };
+        let id = match symbol {
+            Some(symbol) => {
+                let id = self.program.global_for_symbol(&symbol);
+                self.program.globals[id] = global;
+                id
+            }
+            None => self.program.globals.push(global),
+        };
+        self.globals.locals.insert(key, id);
+        Ok(id)
+    }
+
+    fn literal(&mut self, bytes: &[u8]) -> GlobalId {
+        *self.globals.literals.entry(bytes.to_vec()).or_insert_with(|| {
+            self.program.globals.push(Global {
+                name: "a string literal".into(),
+                symbol: None,
+                size: bytes.len() as u64,
+                align: 1,
+                read_only: true,
+                contents: Contents::Data {
+                    bytes: bytes.to_vec(),
+                    pointers: Vec::new(),
+                    uninit: Vec::new(),
+                },
+            })
+        })
+    }
+}
+
+impl Emitter<'_, '_> {
+    /// A constant of a body whose type arguments are `args`.
+    pub(super) fn constant(&mut self, written: &model::Constant, args: &[Ty]) -> Lowered<Place> {
+        let ty = self.cx.instantiate(&written.ty, args);
+        match &written.value {
+            ConstValue::Unknown(reason) => Err(reason.clone()),
+            ConstValue::ZeroSized if self.cx.layout(&ty)?.size == 0 => {
+                Ok(Place::new(ty, Location::Nowhere))
+            }
+            ConstValue::ZeroSized => Err(self.cx.no_model(&ty)),
+            ConstValue::Scalar(value) => {
+                self.scalar_size(&ty)?;
+                Ok(Place::value(ty, Operand::Const(*value)))
+            }
+            ConstValue::Param(param) => match self.cx.instantiate(param, args).kind() {
+                TyKind::Const(value) => Ok(Place::value(ty, Operand::Const(*value))),
+                _ => Err("a const parameter whose value is not known".into()),
+            },
+            ConstValue::Bytes(bytes) => {
+                let is_wide = pointee(&ty).is_some_and(|target| self.cx.is_unsized(target));
+                Ok(Place::pointer(
+                    ty,
+                    Operand::Global(self.cx.literal(bytes)),
+                    is_wide.then_some(constant(bytes.len() as u64)),
+                ))
+            }
+            ConstValue::Static(def) => {
+                Ok(Place::value(ty, Operand::Global(self.cx.static_global(*def)?)))
+            }
+            ConstValue::Path(path) => {
+                let path = path.map(&mut |ty| self.cx.instantiate(ty, args));
+                let (def, args) = self.cx.constant_item(&path)?;
+                let global = self.cx.local_global(def, &args, 0)?;
+                let ty = self.cx.instantiate(&self.cx.store.body(def)?.locals[0].ty, &args);
+                // Each use of a constant is a value of its own, which its user may change.
+                let (stored, value) = (self.at(Operand::Global(global), &ty), self.temporary(&ty)?);
+                self.assign(&value, &stored)?;
+                Ok(value)
+            }
+        }
+    }
+}

@@ -1,0 +1,434 @@
+//! Finds the code that a path means once its types are known, and declares a function for it.
+
+use shapecheck_ir::{FunctionId, Text};
+
+use super::traits::{Answer, Selection, or_unknown};
+use super::types::unknown_part;
+use super::{Lowered, Lowerer, reason};
+use crate::model::{DefId, ItemKind, Local, TraitRef, Ty, TyKind, ValuePath};
+
+/// A function of the program, and the types that it is called with.
+#[derive(Clone, Debug)]
+pub struct Callee {
+    pub id: FunctionId,
+    pub inputs: Vec<Ty>,
+    pub output: Ty,
+}
+
+/// What the body of a function is made from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Instance {
+    /// A function or a closure that has MIR.
+    Body {
+        def: DefId,
+        args: Vec<Ty>,
+    },
+    /// Runs the body of a constant or a static for the sake of one of its locals.
+    Initialiser {
+        def: DefId,
+        args: Vec<Ty>,
+        local: Local,
+    },
+    Builtin {
+        name: Text,
+        args: Vec<Ty>,
+    },
+    DropGlue(Ty),
+    Constructor {
+        ty: Ty,
+        variant: usize,
+    },
+    /// `Clone::clone`, where the compiler provides it.
+    Clone(Ty),
+    /// A method of the `Fn` traits, for a closure or a function. The receiver may be a reference.
+    Call {
+        callable: Ty,
+        receiver: Ty,
+    },
+    /// A closure that captures nothing, as a plain function.
+    ClosurePointer(Ty),
+    /// Calls a method through a vtable.
+    Virtual {
+        trait_ref: TraitRef,
+        name: Text,
+    },
+    Any(Ty),
+    Observe(Ty),
+    /// Safe code that does all that its signature allows. The name is that of a function of std
+    /// that it stands for; without one, it is a callback or a method of a stand-in.
+    Safe {
+        inputs: Vec<Ty>,
+        output: Ty,
+        name: Option<Text>,
+    },
+}
+
+/// The types at a call, which supply the arguments that a model has and std's function lacks.
+pub(super) type CallTypes<'t> = Option<(&'t [Ty], &'t Ty)>;
+
+/// Type arguments that are larger than this come from recursion that never ends.
+const LARGEST_ARGUMENTS: usize = 400;
+
+impl Lowerer<'_> {
+    /// The function that a path without parameters means.
+    pub fn function(&mut self, path: &ValuePath) -> Lowered<Callee> {
+        let path = path.map(&mut |ty| self.normalise(ty));
+        self.resolve(&path, None)
+    }
+
+    /// A function of the models, such as `stand_in::overwrite`.
+    pub(super) fn model_function(&mut self, path: &str, args: Vec<Ty>) -> Lowered<Callee> {
+        self.item_function(self.store.std_value(path), args, None)
+    }
+
+    pub(super) fn method(&mut self, trait_path: &str, self_ty: &Ty, name: &str) -> Lowered<Callee> {
+        self.trait_method(
+            &self.std_trait(trait_path, vec![self_ty.clone()]),
+            &name.into(),
+            &[],
+            None,
+        )
+    }
+
+    pub(super) fn resolve(&mut self, path: &ValuePath, at: CallTypes) -> Lowered<Callee> {
+        match path {
+            ValuePath::Item { def, args } => self.item_function(*def, args.clone(), at),
+            ValuePath::Trait { trait_ref, name, args } => {
+                self.trait_method(trait_ref, name, args, at)
+            }
+            ValuePath::Inherent { self_ty, name, args } => {
+                let (def, parent_args) =
+                    self.inherent(self_ty, name).ok_or_else(|| self.no_function(path))?;
+                self.item_function(def, [&parent_args[..], args].concat(), at)
+            }
+            ValuePath::Constructor { ty, variant } => {
+                let inputs = self
+                    .variants(ty)?
+                    .into_iter()
+                    .nth(*variant)
+                    .ok_or_else(|| self.no_model(ty))?;
+                let instance = Instance::Constructor { ty: ty.clone(), variant: *variant };
+                Ok(self.declare(instance, self.store.display(ty), inputs, ty.clone()))
+            }
+        }
+    }
+
+    pub(super) fn spell(&self, path: &ValuePath) -> String {
+        match path {
+            ValuePath::Item { def, .. } if self.is_model(*def) => self.store.path(*def).to_string(),
+            _ => self.store.display(&Ty::new(TyKind::FnItem(path.clone()))),
+        }
+    }
+
+    pub(super) fn no_function(&self, path: &ValuePath) -> Text {
+        unknown_part(&Ty::new(TyKind::FnItem(path.clone())))
+            .unwrap_or_else(|| reason!("`{}`, which has no model", self.spell(path)))
+    }
+
+    /// An inherent item of a primitive type or of one of std, with the arguments of its impl.
+    pub(super) fn inherent(&mut self, self_ty: &Ty, name: &str) -> Option<(DefId, Vec<Ty>)> {
+        self.store.inherent_items(self_ty, name).into_iter().find_map(|(def, args)| {
+            let args: Vec<Ty> = args.iter().map(|arg| self.normalise(arg)).collect();
+            let parent = self.store.item(self.store.parent(def)?);
+            let mut known: Vec<_> = args.iter().cloned().map(Some).collect();
+            (self.solve(&parent.generics, &mut known) != Answer::No).then_some((def, args))
+        })
+    }
+
+    pub(super) fn builtin_name(&mut self, def: DefId) -> Option<Text> {
+        self.std_path(def).strip_prefix("builtin::").map(Text::from)
+    }
+
+    pub(super) fn item_function(
+        &mut self,
+        def: DefId,
+        mut args: Vec<Ty>,
+        at: CallTypes,
+    ) -> Lowered<Callee> {
+        let item = self.store.item(def);
+        let missing = |cx: &Self| cx.no_function(&ValuePath::Item { def, args: Vec::new() });
+        let function = match &item.kind {
+            ItemKind::Function(function) => function,
+            ItemKind::Unknown(reason) if !self.is_model(def) => return Err(reason.clone()),
+            _ => return Err(missing(self)),
+        };
+        let signature = &function.signature;
+        if function.is_async {
+            return Err(reason!("the async function `{}`", item.name));
+        }
+        if let Some((inputs, output)) = at
+            && self.is_model(def)
+            && args.len() != item.generics.params.len()
+        {
+            let mut known: Vec<_> =
+                args.iter().take(item.generics.parent_count).cloned().map(Some).collect();
+            known.resize(item.generics.params.len(), None);
+            for (written, actual) in
+                signature.inputs.iter().zip(inputs).chain([(&signature.output, output)])
+            {
+                written.matches(actual, &mut known);
+            }
+            args = or_unknown(&known);
+        }
+        if args.len() != item.generics.params.len() {
+            return Err(missing(self));
+        }
+        let builtin = self.builtin_name(def);
+        if builtin.is_none() && !function.is_foreign {
+            return self.body_function(def, args);
+        }
+        let inputs = signature.inputs.iter().map(|ty| self.instantiate(ty, &args)).collect();
+        let output = self.instantiate(&signature.output, &args);
+        Ok(match builtin {
+            Some(name) => {
+                self.declare(Instance::Builtin { name: name.clone(), args }, name, inputs, output)
+            }
+            None => Callee {
+                id: self
+                    .program
+                    .function_for_symbol(function.symbol.as_ref().unwrap_or(&item.name)),
+                inputs,
+                output,
+            },
+        })
+    }
+
+    pub(super) fn body_function(&mut self, def: DefId, args: Vec<Ty>) -> Lowered<Callee> {
+        let instance = Instance::Body { def, args: args.clone() };
+        if let Some(callee) = self.instances.get(&instance) {
+            return Ok(callee.clone());
+        }
+        let name = self.store.function_name(def);
+        let mut size = 0;
+        args.iter().for_each(|arg| arg.walk(&mut |_| size += 1));
+        if size > LARGEST_ARGUMENTS {
+            return Err(reason!("`{name}`, whose type arguments grow without end"));
+        }
+        let body = self.store.body(def)?;
+        let mut types = body
+            .locals
+            .iter()
+            .take(body.arg_count + 1)
+            .map(|local| self.instantiate(&local.ty, &args));
+        let output = types.next().unwrap_or_else(Ty::unit);
+        let inputs = types.collect();
+        let symbol =
+            self.store.item(def).as_function().and_then(|function| function.symbol.clone());
+        let id = match symbol
+            .filter(|symbol| args.is_empty() && self.defined_symbols.insert(symbol.clone()))
+        {
+            Some(symbol) => self.program.function_for_symbol(&symbol),
+            None => self.program.declare_function(name),
+        };
+        self.program.functions[id].source = self.sources.function(self.store, def);
+        Ok(self.enqueue(instance, Callee { id, inputs, output }))
+    }
+
+    pub(super) fn trait_method(
+        &mut self,
+        trait_ref: &TraitRef,
+        name: &Text,
+        args: &[Ty],
+        at: CallTypes,
+    ) -> Lowered<Callee> {
+        let missing = |cx: &Self| {
+            cx.no_function(&ValuePath::Trait {
+                trait_ref: trait_ref.clone(),
+                name: name.clone(),
+                args: Vec::new(),
+            })
+        };
+        let self_ty = trait_ref.self_ty();
+        let label = format!("{}::{name}", self.store.short_name(trait_ref.def));
+        let Ok(selection) = self.select(trait_ref) else {
+            let (inputs, output) =
+                self.safe_signature(trait_ref, name, args).ok_or_else(|| missing(self))?;
+            let path = ValuePath::Trait {
+                trait_ref: trait_ref.clone(),
+                name: name.clone(),
+                args: args.to_vec(),
+            };
+            return self.unmodelled_function(&path, inputs, output).ok_or_else(|| missing(self));
+        };
+        let provided = self.store.item(trait_ref.def).member(name);
+        match selection {
+            Selection::Impl { def, args: impl_args } => {
+                let (def, parent_args) =
+                    self.member(trait_ref, def, impl_args, name).ok_or_else(|| missing(self))?;
+                self.item_function(def, [&parent_args, args].concat(), at)
+            }
+            Selection::StandIn => {
+                self.stand_in_method(trait_ref, name, args).unwrap_or_else(|| Err(missing(self)))
+            }
+            Selection::Dyn if args.is_empty() => {
+                let (inputs, output) =
+                    self.declared_signature(trait_ref, name, args).ok_or_else(|| missing(self))?;
+                Ok(self.declare(
+                    Instance::Virtual { trait_ref: trait_ref.clone(), name: name.clone() },
+                    label,
+                    inputs,
+                    output,
+                ))
+            }
+            Selection::Callable => {
+                let receiver = match &**name {
+                    "call_once" => self_ty.clone(),
+                    _ => Ty::reference(&**name == "call_mut", self_ty.clone()),
+                };
+                let (inputs, output) = self.callable_signature(self_ty)?;
+                let inputs = vec![receiver.clone(), Ty::new(TyKind::Tuple(inputs))];
+                Ok(self.declare(
+                    Instance::Call { callable: self_ty.clone(), receiver },
+                    label,
+                    inputs,
+                    output,
+                ))
+            }
+            Selection::BuiltIn if &**name == "clone" => Ok(self.declare(
+                Instance::Clone(self_ty.clone()),
+                label,
+                vec![Ty::reference(false, self_ty.clone())],
+                self_ty.clone(),
+            )),
+            Selection::BuiltIn | Selection::Dyn => {
+                let def = provided.ok_or_else(|| missing(self))?;
+                self.item_function(def, [&trait_ref.args, args].concat(), at)
+            }
+        }
+    }
+
+    fn stand_in_method(
+        &mut self,
+        trait_ref: &TraitRef,
+        name: &Text,
+        args: &[Ty],
+    ) -> Option<Lowered<Callee>> {
+        let model = trait_ref.map(&mut |arg| self.behind(arg));
+        if let Ok(Selection::Impl { def, .. }) = self.select(&model)
+            && self.is_model(def)
+            && !self.is_blanket(def)
+        {
+            return Some(self.trait_method(&model, name, args, None));
+        }
+        let member = self.store.item(trait_ref.def).member(name)?;
+        let item = self.store.item(member);
+        let has_body = item.as_function()?.has_body;
+        let provided =
+            |cx: &mut Self| cx.item_function(member, [&trait_ref.args, args].concat(), None);
+        if let Some([allocate, deallocate]) = self.allocator_methods(trait_ref.def) {
+            return Some(if *name == allocate {
+                let (_, output) = self.declared_signature(trait_ref, name, args)?;
+                let TyKind::Adt { args, .. } = output.kind() else { return None };
+                self.model_function("stand_in::allocate", args[1..].to_vec())
+            } else if *name == deallocate {
+                self.model_function("stand_in::deallocate", Vec::new())
+            } else {
+                provided(self)
+            });
+        }
+        // An impl may override what the trait provides, which matters when the result is simple.
+        let callback = self.safe_signature(trait_ref, name, args).map(|(inputs, output)| {
+            let borrows_self = super::types::has_reference(
+                &item
+                    .as_function()
+                    .map_or_else(Ty::unit, |function| function.signature.output.clone()),
+            );
+            let subject = reason!(
+                "`{}::{name}` of `{}`",
+                self.store.short_name(trait_ref.def),
+                self.store.display(trait_ref.self_ty())
+            );
+            match borrows_self {
+                true => Err(reason!("{subject}, which returns a borrow")),
+                false => self.callback(&subject, inputs, output),
+            }
+        });
+        match callback {
+            Some(Ok(callee)) if !has_body || args.is_empty() => Some(Ok(callee)),
+            _ if has_body => Some(provided(self)),
+            other => other,
+        }
+    }
+
+    fn declared_signature(
+        &mut self,
+        trait_ref: &TraitRef,
+        name: &str,
+        args: &[Ty],
+    ) -> Option<(Vec<Ty>, Ty)> {
+        let item = self.store.item(self.store.item(trait_ref.def).member(name)?);
+        let args = [&trait_ref.args, args].concat();
+        let signature = item.as_function()?.signature.map(&mut |ty| self.instantiate(ty, &args));
+        Some((signature.inputs, signature.output))
+    }
+
+    fn safe_signature(
+        &mut self,
+        trait_ref: &TraitRef,
+        name: &str,
+        args: &[Ty],
+    ) -> Option<(Vec<Ty>, Ty)> {
+        let item = self.store.item(self.store.item(trait_ref.def).member(name)?);
+        item.as_function().filter(|function| !function.signature.is_unsafe)?;
+        self.declared_signature(trait_ref, name, args)
+    }
+
+    /// What a closure, a function or a function pointer takes and gives.
+    pub(super) fn callable_signature(&mut self, ty: &Ty) -> Lowered<(Vec<Ty>, Ty)> {
+        match ty.kind() {
+            TyKind::FnPtr(signature) => Ok((signature.inputs.clone(), signature.output.clone())),
+            TyKind::FnItem(path) => {
+                self.resolve(path, None).map(|callee| (callee.inputs, callee.output))
+            }
+            TyKind::Closure { def, args } => {
+                let callee = self.body_function(*def, args.clone())?;
+                Ok((callee.inputs.into_iter().skip(1).collect(), callee.output))
+            }
+            _ => Err(self.no_model(ty)),
+        }
+    }
+
+    pub(super) fn declare(
+        &mut self,
+        instance: Instance,
+        name: impl Into<Text>,
+        inputs: Vec<Ty>,
+        output: Ty,
+    ) -> Callee {
+        if let Some(callee) = self.instances.get(&instance) {
+            return callee.clone();
+        }
+        let id = self.program.declare_function(name);
+        self.enqueue(instance, Callee { id, inputs, output })
+    }
+
+    fn enqueue(&mut self, instance: Instance, callee: Callee) -> Callee {
+        self.instances.insert(instance.clone(), callee.clone());
+        self.pending.push_back((instance, callee.clone()));
+        callee
+    }
+
+    /// Asks for the functions and statics that C can name.
+    pub(super) fn request_exports(&mut self) {
+        let store = self.store;
+        for def in store.selected().into_iter().flat_map(|krate| store.items(krate)) {
+            let item = store.item(def);
+            // One that cannot be lowered has no definition, which is unsupported where C uses it.
+            match &item.kind {
+                ItemKind::Function(function)
+                    if function.symbol.is_some()
+                        && function.has_body
+                        && item.generics.params.is_empty() =>
+                {
+                    self.body_function(def, Vec::new()).ok();
+                }
+                ItemKind::Static(definition)
+                    if definition.symbol.is_some() && !definition.is_foreign =>
+                {
+                    self.static_global(def).ok();
+                }
+                _ => {}
+            }
+        }
+    }
+}

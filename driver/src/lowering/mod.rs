@@ -1,0 +1,138 @@
+//! Lowers Rust to the heap IR, one instance of a generic function at a time.
+//!
+//! A [`Lowerer`] answers questions about types and traits, and hands out functions, whose bodies it
+//! writes later from a work list. An [`Emitter`] writes typed code into one function. Whatever is
+//! not modelled becomes `Unsupported` at the place that needs it.
+
+mod arbitrary;
+mod arithmetic;
+mod body;
+mod builtins;
+mod calls;
+mod constants;
+mod drop;
+mod dynamic;
+mod instance;
+mod layout;
+mod models;
+mod place;
+mod pointer_names;
+mod rvalue;
+mod shims;
+mod stand_ins;
+mod traits;
+mod types;
+mod validity;
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shapecheck_ir::{FunctionBuilder, Program, SpanId, Text};
+
+pub use self::instance::Callee;
+use self::instance::Instance;
+pub use self::layout::Layout;
+pub use self::models::MODELS;
+pub use self::place::{Emitter, Place};
+pub use self::stand_ins::{Arguments, Flavour, Unfit};
+use crate::model::{DefId, Span, TraitRef, Ty};
+use crate::sources::Sources;
+use crate::store::Store;
+
+/// The error names what is not modelled, in the user's terms.
+pub type Lowered<T> = Result<T, Text>;
+
+macro_rules! reason {
+    ($($text:tt)*) => { shapecheck_ir::Text::from(format!($($text)*)) };
+}
+use reason;
+
+pub struct Lowerer<'a> {
+    pub store: &'a Store,
+    pub sources: &'a Sources,
+    pub program: &'a mut Program,
+    assume_malloc_succeeds: bool,
+    panic_aborts: bool,
+    /// The size of a pointer.
+    word: u8,
+    /// The span of code that nobody wrote.
+    nowhere: SpanId,
+    std_paths: FxHashMap<DefId, Text>,
+    normal_forms: FxHashMap<Ty, Ty>,
+    selections: FxHashMap<TraitRef, traits::Selection>,
+    /// How many questions about types are open, each for the sake of the one before.
+    depth: u32,
+    layouts: FxHashMap<Ty, Lowered<Rc<Layout>>>,
+    needs_drop: FxHashMap<Ty, bool>,
+    stand_ins: stand_ins::StandIns,
+    instances: FxHashMap<Instance, Callee>,
+    pending: VecDeque<(Instance, Callee)>,
+    /// The symbols that some Rust item defines.
+    defined_symbols: FxHashSet<Text>,
+    globals: constants::Globals,
+    vtables: dynamic::Vtables,
+}
+
+impl<'a> Lowerer<'a> {
+    pub fn new(
+        store: &'a Store,
+        sources: &'a Sources,
+        program: &'a mut Program,
+        assume_malloc_succeeds: bool,
+    ) -> Lowerer<'a> {
+        Lowerer {
+            store,
+            sources,
+            assume_malloc_succeeds,
+            panic_aborts: store.selected().into_iter().all(|krate| store.panic_aborts(krate)),
+            word: program.target.pointer_size,
+            nowhere: sources.span(program, &Span::nowhere(), None),
+            program,
+            std_paths: FxHashMap::default(),
+            normal_forms: FxHashMap::default(),
+            selections: FxHashMap::default(),
+            depth: 0,
+            layouts: FxHashMap::default(),
+            needs_drop: FxHashMap::default(),
+            stand_ins: Default::default(),
+            instances: FxHashMap::default(),
+            pending: VecDeque::new(),
+            defined_symbols: FxHashSet::default(),
+            globals: Default::default(),
+            vtables: Default::default(),
+        }
+    }
+
+    pub fn emitter<'e>(&'e mut self, out: &'e mut FunctionBuilder) -> Emitter<'e, 'a> {
+        Emitter::new(self, out)
+    }
+
+    /// Writes the body of every function that has been asked for, and of all that those call.
+    pub fn drain(&mut self) {
+        loop {
+            while let Some((instance, callee)) = self.pending.pop_front() {
+                self.define(&instance, &callee);
+            }
+            self.fill_vtables();
+            if self.pending.is_empty() {
+                break;
+            }
+        }
+    }
+
+    /// Lowers what is left, and what the selected crates export to C.
+    pub fn finish(mut self) {
+        self.request_exports();
+        self.drain();
+    }
+
+    /// Runs `question`, unless questions that need each other are going round in a circle.
+    fn nested<T>(&mut self, question: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        const DEEPEST: u32 = 96;
+        self.depth += 1;
+        let answer = (self.depth < DEEPEST).then(|| question(self));
+        self.depth -= 1;
+        answer
+    }
+}

@@ -1,0 +1,52 @@
+//! The source of the models of std, which the binary carries.
+
+use crate::store::ModelSource;
+
+macro_rules! embed {
+    ($($path:literal,)*) => {
+        &[$(($path, include_str!(concat!("../../models/", $path)))),*]
+    };
+}
+
+pub const MODELS: ModelSource<'static> = embed![
+    "alloc.rs",
+    "array.rs",
+    "borrow.rs",
+    "boxed.rs",
+    "builtin.rs",
+    "cell.rs",
+    "clone.rs",
+    "cmp.rs",
+    "convert.rs",
+    "default.rs",
+    "ffi.rs",
+    "fmt.rs",
+    "hash.rs",
+    "hint.rs",
+    "intrinsics.rs",
+    "io.rs",
+    "iter/adapters.rs",
+    "iter/mod.rs",
+    "iter/sources.rs",
+    "lib.rs",
+    "marker.rs",
+    "mem.rs",
+    "num.rs",
+    "ops.rs",
+    "option.rs",
+    "os.rs",
+    "panic.rs",
+    "panicking.rs",
+    "pin.rs",
+    "process.rs",
+    "ptr.rs",
+    "rc.rs",
+    "result.rs",
+    "rt.rs",
+    "slice.rs",
+    "stand_in.rs",
+    "str.rs",
+    "string.rs",
+    "thread.rs",
+    "vec.rs",
+];

@@ -1,0 +1,203 @@
+//! Lowers MIR's assignments.
+
+use shapecheck_ir::{Op, Operand};
+
+use super::body::BodyLowering;
+use super::place::{Location, constant};
+use super::types::{Metadata, array_length, pointee};
+use super::{Lowered, Place, reason};
+use crate::model::{self, AggregateKind, CastKind, Projection, Rvalue, Ty, TyKind};
+
+/// A longer array is filled by a loop.
+const UNROLLED_ELEMENTS: u64 = 16;
+
+impl BodyLowering<'_, '_, '_> {
+    pub fn operand(&mut self, operand: &model::Operand) -> Lowered<Place> {
+        match operand {
+            model::Operand::Copy(place) | model::Operand::Move(place) => {
+                let place = self.place(place)?;
+                self.e.read(place)
+            }
+            model::Operand::Const(constant) => self.e.constant(constant, self.args),
+        }
+    }
+
+    pub fn assign(&mut self, written: &model::Place, rvalue: &Rvalue) -> Lowered<()> {
+        let dest = &self.place(written)?;
+        match rvalue {
+            Rvalue::Use(operand) => {
+                let value = self.operand(operand)?;
+                self.e.assign(dest, &value)?;
+                self.vacate(operand, written)
+            }
+            Rvalue::Repeat(operand, count) => {
+                let (value, count) = (self.operand(operand)?, array_length(&self.ty(count))?);
+                self.repeat(dest, &value, count)
+            }
+            Rvalue::Ref { place, .. } | Rvalue::RawPtr { place, .. } => {
+                let target = self.borrowed_place(place)?;
+                if let Rvalue::Ref { .. } = rvalue {
+                    self.e.require_referable(&target)?;
+                }
+                let pointer = self.e.borrow(&target, false)?;
+                self.e.assign(dest, &pointer)
+            }
+            Rvalue::ThreadLocal(def) => {
+                Err(reason!("the thread-local `{}`", self.e.cx.store.short_name(*def)))
+            }
+            Rvalue::Cast { kind, operand, .. } => {
+                let value = self.operand(operand)?;
+                self.cast(dest, *kind, &value)
+            }
+            Rvalue::Binary(op, left, right) => {
+                let (left, right) = (self.operand(left)?, self.operand(right)?);
+                self.e.binary(dest, *op, &left, &right)
+            }
+            Rvalue::Unary(op, operand) => {
+                let value = self.operand(operand)?;
+                self.e.unary(dest, *op, &value)
+            }
+            Rvalue::Discriminant(place) => {
+                let (place, size) = (self.place(place)?, self.e.scalar_size(&dest.ty)?);
+                let value = self.e.discriminant(&place, size)?;
+                self.e.set(dest, value)
+            }
+            Rvalue::Aggregate(kind, operands) => {
+                let fields = operands
+                    .iter()
+                    .map(|operand| self.operand(operand))
+                    .collect::<Lowered<Vec<_>>>()?;
+                self.aggregate(dest, kind, &fields)?;
+                operands.iter().try_for_each(|operand| self.vacate(operand, written))
+            }
+            Rvalue::Unknown(reason) => Err(reason.clone()),
+        }
+    }
+
+    /// Forgets what a variable held once it is moved out, so that it points into no structure.
+    /// Unsafe code may still read one whose address was taken.
+    fn vacate(&mut self, operand: &model::Operand, dest: &model::Place) -> Lowered<()> {
+        let model::Operand::Move(moved) = operand else { return Ok(()) };
+        let is_variable = self.source.is_some() && self.body.locals[moved.local].name.is_some();
+        if !is_variable
+            || !moved.projections.is_empty()
+            || self.usage[moved.local].borrowed
+            || moved.local == dest.local
+        {
+            return Ok(());
+        }
+        let place = self.place(moved)?;
+        if self.e.cx.needs_drop(&place.ty) { self.e.clear(&place) } else { Ok(()) }
+    }
+
+    fn borrowed_place(&mut self, written: &model::Place) -> Lowered<Place> {
+        if !self.is_global(written.local) || written.projections.contains(&Projection::Deref) {
+            return self.place(written);
+        }
+        let global = self.e.cx.local_global(self.def, self.args, written.local)?;
+        let ty = self.locals[written.local].clone()?.ty;
+        let base = self.e.at(Operand::Global(global), &ty);
+        self.project(base, written)
+    }
+
+    fn repeat(&mut self, dest: &Place, value: &Place, count: u64) -> Lowered<()> {
+        let write = |e: &mut super::Emitter, index| {
+            let element = e.element(dest, index)?;
+            e.assign(&element, value)
+        };
+        let size = self.e.cx.layout(&value.ty)?.size;
+        let byte = match value.location {
+            Location::Value(byte) if size == 1 || byte == constant(0) => Some(byte),
+            _ => None,
+        };
+        match byte {
+            _ if size == 0 => Ok(()),
+            _ if count <= UNROLLED_ELEMENTS => {
+                (0..count).try_for_each(|index| write(self.e, constant(index)))
+            }
+            Some(byte) => {
+                let to = self.e.memory(dest)?;
+                self.e.out.emit(Op::Fill { to, byte, length: constant(size * count) });
+                Ok(())
+            }
+            None => {
+                let index = self.e.counter();
+                self.e.count_up(index, constant(count), write)
+            }
+        }
+    }
+
+    fn aggregate(&mut self, dest: &Place, kind: &AggregateKind, fields: &[Place]) -> Lowered<()> {
+        match (kind, fields) {
+            (AggregateKind::Array, _) => (0..).zip(fields).try_for_each(|(index, value)| {
+                let element = self.e.element(dest, constant(index))?;
+                self.e.assign(&element, value)
+            }),
+
+            (AggregateKind::Adt { variant }, _) => self.e.build(dest, *variant, fields),
+            (AggregateKind::Tuple | AggregateKind::Closure, _) => self.e.build(dest, 0, fields),
+            (AggregateKind::Union { field }, [value]) => {
+                self.e.clear(dest)?;
+                let field = self.e.field(dest, 0, *field)?;
+                self.e.assign(&field, value)
+            }
+            (AggregateKind::RawPtr, [address, metadata]) => {
+                let address = self.e.scalar(address)?;
+                let metadata =
+                    if metadata.ty == Ty::unit() { None } else { Some(self.e.scalar(metadata)?) };
+                self.e.assign(dest, &Place::pointer(dest.ty.clone(), address, metadata))
+            }
+            (AggregateKind::Union { .. } | AggregateKind::RawPtr, _) => {
+                Err(self.e.cx.no_model(&dest.ty))
+            }
+        }
+    }
+
+    fn cast(&mut self, dest: &Place, kind: CastKind, value: &Place) -> Lowered<()> {
+        match kind {
+            CastKind::IntToInt
+            | CastKind::IntToFloat
+            | CastKind::FloatToInt
+            | CastKind::FloatToFloat
+            | CastKind::PtrToInt
+            | CastKind::IntToPtr => self.e.convert(dest, value),
+            CastKind::PtrToPtr => {
+                let (address, metadata) = self.e.pointer_parts(value)?;
+                let is_wide = match pointee(&dest.ty) {
+                    Some(target) => self.e.cx.metadata(target)? != Metadata::None,
+                    None => false,
+                };
+                self.note_field_order(&value.ty, &dest.ty);
+                self.e.assign(
+                    dest,
+                    &Place::pointer(dest.ty.clone(), address, metadata.filter(|_| is_wide)),
+                )
+            }
+            CastKind::Transmute => self.e.transmute(dest, value),
+            CastKind::Unsize => self.e.unsize(dest, value),
+            CastKind::ReifyFnPointer | CastKind::ClosureFnPointer => {
+                let function = self.e.reify(&value.ty)?;
+                self.e.set(dest, function)
+            }
+        }
+    }
+
+    /// A cast from a struct to one of its fields may count on an order that rustc need not keep.
+    fn note_field_order(&mut self, from: &Ty, to: &Ty) {
+        let cx = &mut *self.e.cx;
+        let (Some(whole), Some(part)) = (pointee(from), pointee(to)) else { return };
+        let (whole, part) = (cx.peel(whole), cx.peel(part));
+        let TyKind::Adt { def, .. } = whole.kind() else { return };
+        let Ok(layout) = cx.layout(&whole) else { return };
+        let is_free = !cx.is_model(*def)
+            && !layout.is_guaranteed
+            && cx.store.item(*def).as_adt().is_some_and(|adt| !adt.repr.c);
+        if is_free && layout.fields.iter().flatten().any(|(_, field)| cx.peel(field) == part) {
+            let text = reason!(
+                "no code counts on the order of the fields of `{}`, which is not `repr(C)`",
+                cx.store.display(&whole)
+            );
+            self.e.out.emit(Op::Assumption(text));
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The bodies that have no MIR: constructors, `Clone`, the `Fn` traits and the like.
+
+use super::body::lower_body;
+use super::calls::Frame;
+use super::instance::Instance;
+use super::place::Location;
+use super::types::pointee;
+use super::{Emitter, Lowered, Place};
+use crate::model::{Ty, TyKind};
+
+impl Emitter<'_, '_> {
+    pub(super) fn define(&mut self, instance: &Instance, frame: &Frame) -> Lowered<()> {
+        let Frame { params, result } = frame;
+        match instance {
+            Instance::Body { def, args } => return lower_body(self, *def, args, frame, None),
+            Instance::Initialiser { def, args, local } => {
+                return lower_body(self, *def, args, frame, Some(*local));
+            }
+            Instance::Builtin { name, args } => {
+                self.builtin(name, args, params, None, result, None)?
+            }
+            Instance::DropGlue(_) => {
+                let place = self.deref(&params[0])?;
+                self.drop_glue(&place)?;
+            }
+            Instance::Constructor { variant, .. } => self.build(result, *variant, params)?,
+            Instance::Clone(_) => self.clone_parts(&params[0], result)?,
+            Instance::Call { callable, receiver } => {
+                let target =
+                    if callable == receiver { params[0].clone() } else { self.deref(&params[0])? };
+                let count = self.cx.layout(&params[1].ty)?.fields[0].len();
+                let args = (0..count)
+                    .map(|index| self.field(&params[1], 0, index))
+                    .collect::<Lowered<Vec<_>>>()?;
+                self.call_callable(&target, callable == receiver, args, result)?;
+            }
+            Instance::ClosurePointer(closure) => {
+                self.call_callable(
+                    &Place::new(closure.clone(), Location::Nowhere),
+                    true,
+                    params.clone(),
+                    result,
+                )?;
+            }
+            Instance::Virtual { trait_ref, name } => {
+                self.call_virtual(trait_ref, name, params, result)?
+            }
+            Instance::Any(_) => self.make_any_parts(result)?,
+            Instance::Observe(_) => self.observe_parts(&params[0])?,
+            Instance::Safe { name, .. } => self.act_safely(name.as_ref(), frame)?,
+        }
+        self.return_from(frame);
+        Ok(())
+    }
+
+    fn clone_parts(&mut self, reference: &Place, result: &Place) -> Lowered<()> {
+        let original = self.deref(reference)?;
+        if !matches!(original.ty.kind(), TyKind::Tuple(_) | TyKind::Closure { .. }) {
+            self.require_initialised(&original)?;
+            return self.assign(result, &original);
+        }
+        for index in 0..self.cx.layout(&original.ty)?.fields[0].len() {
+            let (from, to) = (self.field(&original, 0, index)?, self.field(result, 0, index)?);
+            let clone = self.cx.method("clone::Clone", &from.ty, "clone")?;
+            let from = self.borrow(&from, false)?;
+            self.call(&clone, &[from], &to, None)?;
+        }
+        Ok(())
+    }
+
+    /// Calls a closure, a function or a function pointer, and drops it if it is `owned`.
+    fn call_callable(
+        &mut self,
+        target: &Place,
+        owned: bool,
+        mut args: Vec<Place>,
+        result: &Place,
+    ) -> Lowered<()> {
+        match target.ty.kind() {
+            TyKind::FnPtr(_) => {
+                let pointer = self.scalar(target)?;
+                self.call_pointer(pointer, &args, result, None)
+            }
+            TyKind::FnItem(path) => {
+                let callee = self.cx.resolve(path, None)?;
+                self.call(&callee, &args, result, None)
+            }
+            TyKind::Closure { def, args: type_args } => {
+                let callee = self.cx.body_function(*def, type_args.clone())?;
+                if callee.inputs.first().and_then(pointee).is_none() {
+                    args.insert(0, target.clone());
+                    return self.call(&callee, &args, result, None);
+                }
+                let target = if owned { self.in_memory(target)? } else { target.clone() };
+                args.insert(0, self.borrow(&target, true)?);
+                if !(owned && self.cx.needs_drop(&target.ty)) {
+                    return self.call(&callee, &args, result, None);
+                }
+                let cleanup = self.out.block();
+                self.call(&callee, &args, result, Some(cleanup))?;
+                let returned = self.out.current();
+                self.out.switch_to(cleanup);
+                let abort = self.abort_block();
+                self.drop(&target, Some(abort))?;
+                self.out.terminate(shapecheck_ir::Terminator::Unwind);
+                self.out.switch_to(returned);
+                self.drop(&target, None)
+            }
+            _ => Err(self.cx.no_model(&target.ty)),
+        }
+    }
+
+    /// The place, or a copy of it that has an address.
+    pub(super) fn in_memory(&mut self, place: &Place) -> Lowered<Place> {
+        Ok(Place { location: Location::Memory(self.memory(place)?), ..place.clone() })
+    }
+
+    /// A pointer to the function that `ty`, a function or a closure, stands for.
+    pub(super) fn reify(&mut self, ty: &Ty) -> Lowered<shapecheck_ir::Operand> {
+        let callee = match ty.kind() {
+            TyKind::FnItem(path) => self.cx.resolve(path, None)?,
+            _ => {
+                let (inputs, output) = self.cx.callable_signature(ty)?;
+                self.cx.declare(Instance::ClosurePointer(ty.clone()), "{closure}", inputs, output)
+            }
+        };
+        Ok(shapecheck_ir::Operand::Function(callee.id))
+    }
+}

@@ -1,0 +1,447 @@
+//! Chooses the worst honest type for each type parameter.
+//!
+//! A stand-in is laid out and dropped as one of the types in the models' `stand_in.rs`. It has just
+//! the safe traits that bounds have asked of it, and it gains more as more bounds are met.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shapecheck_ir::Text;
+
+use super::traits::{Answer, is_determined, or_unknown, same_type};
+use super::types::{pointee, unknown_part};
+use super::{Lowerer, reason};
+use crate::model::{Bound, DefId, Generics, ItemKind, TraitRef, Ty, TyKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Flavour {
+    /// It owns a heap block, unless its bounds make it `Copy`.
+    Owning,
+    Copy,
+    /// Zero-sized, and `Copy`.
+    Empty,
+}
+
+pub struct Arguments {
+    pub types: Vec<Ty>,
+    /// Where these arguments stand for fewer types than the bounds allow.
+    pub assumptions: Vec<Text>,
+}
+
+/// Why no arguments were found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unfit {
+    /// A known argument owns memory, and a bound needs it to be `Copy`.
+    NeedsCopy,
+    /// A bound does not hold of the known arguments.
+    Never,
+    Unsupported(Text),
+}
+
+#[derive(Default)]
+pub(super) struct StandIns {
+    /// The model behind each stand-in.
+    models: Vec<Ty>,
+    traits: FxHashSet<TraitRef>,
+    associated_types: FxHashMap<(TraitRef, Text), Ty>,
+    observed: FxHashSet<Ty>,
+}
+
+/// The values that a const parameter takes, by flavour.
+const SAMPLE_CONSTANTS: [u128; 3] = [2, 1, 0];
+
+impl Lowerer<'_> {
+    /// Chooses each argument that is not known, and makes all the bounds hold.
+    pub fn complete_arguments(
+        &mut self,
+        generics: &Generics,
+        known: &[Option<Ty>],
+        flavour: Flavour,
+    ) -> Result<Arguments, Unfit> {
+        let mut known = known.to_vec();
+        known.resize(generics.params.len(), None);
+        let mut assumptions = Vec::new();
+        while let Some(index) = self.next_to_choose(generics, &mut known) {
+            known[index] = Some(self.choose(generics, index, &known, flavour, &mut assumptions)?);
+        }
+        let types = or_unknown(&known);
+        // A bound may mention an associated type that a later one provides.
+        let mut waiting: Vec<&Bound> = generics.bounds.iter().collect();
+        waiting.sort_by_key(|bound| (mentions_projection(bound), bound.bindings.is_empty()));
+        while !waiting.is_empty() {
+            let ready = waiting.iter().enumerate().find_map(|(position, bound)| {
+                let bound = bound.map(&mut |ty| self.instantiate(ty, &types));
+                parts(&bound)
+                    .iter()
+                    .all(|ty| unknown_part(ty).is_none())
+                    .then_some((position, bound))
+            });
+            let Some((position, bound)) = ready else {
+                return Err(Unfit::Unsupported("a bound on a type that has no model".into()));
+            };
+            waiting.remove(position);
+            self.require(&bound)?;
+        }
+        Ok(Arguments { types, assumptions })
+    }
+
+    /// A parameter that the known ones do not determine.
+    fn next_to_choose(&mut self, generics: &Generics, known: &mut [Option<Ty>]) -> Option<usize> {
+        for bound in generics.bounds.iter().filter(|bound| !bound.bindings.is_empty()) {
+            if bound.trait_ref.args.iter().all(|arg| is_determined(arg, known)) {
+                let args = or_unknown(known);
+                if !matches!(bound.trait_ref.self_ty().subst(&args).kind(), TyKind::StandIn { .. })
+                {
+                    self.solve(
+                        &Generics { bounds: vec![bound.clone()], ..Generics::default() },
+                        known,
+                    );
+                }
+            }
+        }
+        known.iter().position(Option::is_none)
+    }
+
+    fn choose(
+        &mut self,
+        generics: &Generics,
+        index: usize,
+        known: &[Option<Ty>],
+        flavour: Flavour,
+        assumptions: &mut Vec<Text>,
+    ) -> Result<Ty, Unfit> {
+        let param = &generics.params[index];
+        let name = &param.name;
+        if let Some(ty) = &param.const_ty {
+            let value = SAMPLE_CONSTANTS[flavour as usize].min(if *ty.kind() == TyKind::Bool {
+                1
+            } else {
+                u128::MAX
+            });
+            assumptions.push(reason!("the const parameter `{name}` is {value}"));
+            return Ok(Ty::new(TyKind::Const(value)));
+        }
+        let is_this = |ty: &Ty| matches!(ty.kind(), TyKind::Param { index: found, .. } if *found as usize == index);
+        let mut traits = Vec::new();
+        for bound in &generics.bounds {
+            // A key is looked up by itself: its comparisons already answer anything.
+            if let [owner, borrowed] = &bound.trait_ref.args[..]
+                && is_this(borrowed)
+                && &*self.std_path(bound.trait_ref.def) == "borrow::Borrow"
+                && let Some(key) = first_known_param(owner, known)
+            {
+                return Ok(key);
+            }
+            if is_this(bound.trait_ref.self_ty()) {
+                traits.extend(
+                    self.with_supertraits(bound.clone())
+                        .into_iter()
+                        .map(|bound| bound.trait_ref.def),
+                );
+            }
+        }
+        if param.maybe_unsized {
+            assumptions.push(reason!("`{name}` is a sized type"));
+        }
+        let Some(&promised) = traits
+            .iter()
+            .find(|&&def| self.is_promise(def) && self.allocator_methods(def).is_none())
+        else {
+            return Ok(self.new_stand_in(name.clone(), &traits, flavour));
+        };
+        let default = param
+            .default
+            .as_ref()
+            .filter(|ty| is_determined(ty, known))
+            .map(|ty| self.instantiate(ty, &or_unknown(known)));
+        let chosen = default.or_else(|| self.plain_implementor(promised)).ok_or_else(|| {
+            Unfit::Unsupported(reason!(
+                "`{name}`, which must implement the unsafe trait `{}`",
+                self.store.short_name(promised)
+            ))
+        })?;
+        assumptions.push(reason!("`{name}` behaves as `{}` does", self.store.display(&chosen)));
+        Ok(chosen)
+    }
+
+    /// Whether unsafe code may rely on what impls of the trait do.
+    fn is_promise(&mut self, def: DefId) -> bool {
+        let is_unsafe = self
+            .store
+            .item(def)
+            .as_trait()
+            .is_some_and(|definition| definition.is_unsafe && !definition.is_auto);
+        is_unsafe
+            || matches!(
+                &*self.std_path(def),
+                "alloc::GlobalAlloc" | "alloc::Allocator" | "slice::SliceIndex"
+            )
+    }
+
+    /// The first type without parameters that the trait's own crate implements it for.
+    fn plain_implementor(&mut self, def: DefId) -> Option<Ty> {
+        self.store.trait_impls(&TraitRef { def, args: Vec::new() }).into_iter().find_map(|each| {
+            let item = self.store.item(each);
+            let header = item.as_impl().filter(|_| item.generics.params.is_empty())?;
+            Some(self.normalise(&header.self_ty))
+        })
+    }
+
+    /// If all that an unsafe trait requires is a method with the signature of `allocate` and one
+    /// with that of `deallocate`, their names.
+    pub(super) fn allocator_methods(&mut self, def: DefId) -> Option<[Text; 2]> {
+        let item = self.store.item(def);
+        let mut methods = [None, None];
+        for (name, member) in &item.as_trait().filter(|definition| definition.is_unsafe)?.items {
+            let member = self.store.item(*member);
+            let function = member.as_function()?;
+            if function.has_body {
+                continue;
+            }
+            let signature = &function.signature;
+            let (receiver, rest) = signature.inputs.split_first()?;
+            pointee(receiver).filter(|_| function.has_self)?;
+            let spell = |cx: &mut Self, ty: &Ty| match ty.kind() {
+                TyKind::Adt { def, args, .. } => (cx.std_path(*def), args.first().cloned()),
+                _ => ("".into(), None),
+            };
+            let names: Vec<Text> = rest.iter().map(|ty| spell(self, ty).0).collect();
+            let (result, success) = spell(self, &signature.output);
+            let block = success.map(|ty| spell(self, &ty));
+            let gives_bytes = &*result == "result::Result"
+                && block.is_some_and(|(name, bytes)| {
+                    &*name == "ptr::NonNull"
+                        && bytes.is_some_and(|ty| matches!(ty.kind(), TyKind::Slice(_)))
+                });
+            let role = match names.iter().map(|name| &**name).collect::<Vec<_>>()[..] {
+                ["alloc::Layout"] if gives_bytes => 0,
+                ["ptr::NonNull", "alloc::Layout"] if signature.output == Ty::unit() => 1,
+                _ => return None,
+            };
+            if methods[role].replace(name.clone()).is_some() {
+                return None;
+            }
+        }
+        let [allocate, deallocate] = methods;
+        Some([allocate?, deallocate?])
+    }
+
+    fn new_stand_in(&mut self, name: Text, traits: &[DefId], flavour: Flavour) -> Ty {
+        let is_allocator = traits.iter().any(|&def| self.allocator_methods(def).is_some());
+        let is_copy = traits.contains(&self.store.std_type("marker::Copy"));
+        let model =
+            |name: &str, args| Ty::adt(self.store.std_type(&format!("stand_in::{name}")), args);
+        let value = |store| model("Value", vec![model(store, Vec::new())]);
+        let model = match flavour {
+            _ if is_allocator => model("Allocator", Vec::new()),
+            Flavour::Owning if !is_copy => value("Owning"),
+            Flavour::Owning | Flavour::Copy => value("Plain"),
+            Flavour::Empty => value("Empty"),
+        };
+        self.stand_ins.models.push(model);
+        Ty::new(TyKind::StandIn { index: self.stand_ins.models.len() as u32 - 1, name })
+    }
+
+    /// The model behind a stand-in. Any other type is its own.
+    pub(super) fn behind(&self, ty: &Ty) -> Ty {
+        match ty.kind() {
+            TyKind::StandIn { index, .. } => self.stand_ins.models[*index as usize].clone(),
+            _ => ty.clone(),
+        }
+    }
+
+    pub(super) fn stand_in_has(&self, trait_ref: &TraitRef) -> bool {
+        self.stand_ins.traits.contains(trait_ref)
+    }
+
+    /// Makes the bound hold, by giving traits to the stand-ins in it.
+    fn require(&mut self, bound: &Bound) -> Result<(), Unfit> {
+        self.nested(|cx| cx.require_trait(bound))
+            .unwrap_or_else(|| Err(Unfit::Unsupported("bounds that nest without end".into())))?;
+        for (name, expected) in &bound.bindings {
+            let owner = self.declaring_trait(&bound.trait_ref, name);
+            if self.stand_in_has(&owner)
+                && !self.stand_ins.associated_types.contains_key(&(owner.clone(), name.clone()))
+            {
+                self.set_associated_type(&owner, name, expected.clone())?;
+            }
+            let actual = self.project(&owner, name, &[]);
+            match actual.map_or(Answer::Unknown, |actual| same_type(&actual, expected)) {
+                Answer::Yes => {}
+                _ => {
+                    return Err(Unfit::Unsupported(reason!(
+                        "a bound that fixes the associated type `{name}`"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn require_trait(&mut self, bound: &Bound) -> Result<(), Unfit> {
+        let trait_ref = &bound.trait_ref;
+        let answer = self.answer(trait_ref);
+        if answer == Answer::Yes {
+            return Ok(());
+        }
+        let self_ty = trait_ref.self_ty();
+        let unmet = reason!(
+            "the bound `{}: {}`",
+            self.store.display(self_ty),
+            self.store.short_name(trait_ref.def)
+        );
+        if !matches!(self_ty.kind(), TyKind::StandIn { .. }) {
+            if !trait_ref
+                .args
+                .iter()
+                .any(|arg| arg.any(&mut |part| matches!(part.kind(), TyKind::StandIn { .. })))
+                && answer == Answer::No
+            {
+                return Err(Unfit::Never);
+            }
+            return self.require_through_impl(trait_ref).unwrap_or(Err(Unfit::Unsupported(unmet)));
+        }
+        if &*self.std_path(trait_ref.def) == "marker::Copy" {
+            return Err(Unfit::NeedsCopy);
+        }
+        let is_allocator = &*self.std_name(&self.behind(self_ty)) == "stand_in::Allocator";
+        if self.is_promise(trait_ref.def)
+            && !(is_allocator && self.allocator_methods(trait_ref.def).is_some())
+        {
+            return Err(Unfit::Unsupported(unmet));
+        }
+        self.stand_ins.traits.insert(trait_ref.clone());
+        // The bindings may belong to a supertrait, and must be there before anything asks for them.
+        for (name, ty) in &bound.bindings {
+            let owner = self.declaring_trait(trait_ref, name);
+            if self.answer(&owner) != Answer::Yes {
+                self.require_trait(&Bound { trait_ref: owner.clone(), bindings: Vec::new() })?;
+            }
+            if self.stand_in_has(&owner)
+                && !self.stand_ins.associated_types.contains_key(&(owner.clone(), name.clone()))
+            {
+                self.set_associated_type(&owner, name, ty.clone())?;
+            }
+        }
+        for implied in &self.store.item(trait_ref.def).generics.bounds {
+            let implied = implied.map(&mut |ty| self.instantiate(ty, &trait_ref.args));
+            if let Err(unfit) = self.require(&implied) {
+                self.stand_ins.traits.remove(trait_ref);
+                self.selections.remove(trait_ref);
+                return Err(unfit);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes `Vec<T>: Clone` hold by making `T: Clone` hold.
+    fn require_through_impl(&mut self, trait_ref: &TraitRef) -> Option<Result<(), Unfit>> {
+        let mut impls = self.store.trait_impls(trait_ref);
+        impls.sort_by_key(|&def| self.is_blanket(def));
+        let (def, known) =
+            impls.into_iter().find_map(|def| Some((def, self.match_header(def, trait_ref)?)))?;
+        let item = self.store.item(def);
+        match self.complete_arguments(&item.generics, &known, Flavour::Owning) {
+            Ok(_) => (self.answer(trait_ref) == Answer::Yes).then_some(Ok(())),
+            Err(Unfit::NeedsCopy) => Some(Err(Unfit::NeedsCopy)),
+            Err(Unfit::Never | Unfit::Unsupported(_)) => None,
+        }
+    }
+
+    /// An associated type of a stand-in. One that no bound fixes is another stand-in.
+    pub(super) fn stand_in_type(&mut self, trait_ref: &TraitRef, name: &Text) -> Option<Ty> {
+        if let Some(ty) = self.stand_ins.associated_types.get(&(trait_ref.clone(), name.clone())) {
+            return Some(ty.clone());
+        }
+        let mut traits = Vec::new();
+        for bound in self.associated_bounds(trait_ref, name) {
+            traits
+                .extend(self.with_supertraits(bound).into_iter().map(|bound| bound.trait_ref.def));
+        }
+        let spelling = reason!("{}::{name}", self.store.display(trait_ref.self_ty()));
+        let ty = self.new_stand_in(spelling, &traits, Flavour::Owning);
+        self.set_associated_type(trait_ref, name, ty.clone()).ok().map(|()| ty)
+    }
+
+    fn associated_bounds(&self, trait_ref: &TraitRef, name: &str) -> Vec<Bound> {
+        let member =
+            self.store.item(trait_ref.def).member(name).map(|member| self.store.item(member));
+        match member.as_ref().map(|member| &member.kind) {
+            Some(ItemKind::Alias { bounds, .. }) => bounds.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn set_associated_type(
+        &mut self,
+        trait_ref: &TraitRef,
+        name: &Text,
+        ty: Ty,
+    ) -> Result<(), Unfit> {
+        self.stand_ins.associated_types.insert((trait_ref.clone(), name.clone()), ty.clone());
+        for mut bound in self.associated_bounds(trait_ref, name) {
+            if *bound.trait_ref.self_ty().kind() == TyKind::Erased {
+                bound.trait_ref.args[0] = ty.clone();
+            }
+            let bound = bound.map(&mut |ty| self.instantiate(ty, &trait_ref.args));
+            self.require(&bound)?;
+        }
+        Ok(())
+    }
+
+    /// Whether lowered code asks for the size of this stand-in, or whether it needs dropping.
+    pub fn is_layout_observed(&self, stand_in: &Ty) -> bool {
+        self.stand_ins.observed.contains(stand_in)
+    }
+
+    /// Notes a call from outside the models to the function of std called `name`.
+    pub(super) fn note_layout_query(&mut self, name: &str, subject: &Ty) {
+        let matters = match name {
+            "needs_drop" => true,
+            "size_of" | "size_of_val" | "align_of" | "align_of_val" | "new" | "array"
+            | "for_value" | "add" | "sub" | "offset" | "offset_from" | "wrapping_add"
+            | "wrapping_sub" | "wrapping_offset" => self.may_be_empty(subject),
+            _ => false,
+        };
+        if matters {
+            subject.walk(&mut |part| {
+                if let TyKind::StandIn { .. } = part.kind() {
+                    self.stand_ins.observed.insert(part.clone());
+                }
+            });
+        }
+    }
+
+    /// Whether the type would be zero-sized if its stand-ins were.
+    fn may_be_empty(&mut self, ty: &Ty) -> bool {
+        match ty.kind() {
+            TyKind::StandIn { .. } => true,
+            TyKind::Array(element, _) | TyKind::Slice(element) => self.may_be_empty(element),
+            _ => {
+                self.layout(ty).is_ok()
+                    && self.variants(ty).is_ok_and(|variants| {
+                        variants.len() == 1
+                            && variants[0].iter().all(|field| self.may_be_empty(field))
+                    })
+            }
+        }
+    }
+}
+
+fn parts(bound: &Bound) -> Vec<Ty> {
+    bound.trait_ref.args.iter().chain(bound.bindings.iter().map(|(_, ty)| ty)).cloned().collect()
+}
+
+fn mentions_projection(bound: &Bound) -> bool {
+    parts(bound)
+        .iter()
+        .any(|ty| ty.any(&mut |part| matches!(part.kind(), TyKind::Projection { .. })))
+}
+
+fn first_known_param(ty: &Ty, known: &[Option<Ty>]) -> Option<Ty> {
+    let mut found = None;
+    ty.walk(&mut |part| {
+        if let (TyKind::Param { index, .. }, None) = (part.kind(), &found) {
+            found = known.get(*index as usize).cloned().flatten();
+        }
+    });
+    found
+}

@@ -1,0 +1,165 @@
+//! Checks what a value's type promises, where unsafe code could have broken the promise.
+
+use shapecheck_ir::{BinaryOp, Comparison, Op, Operand};
+
+use super::layout::Tag;
+use super::place::{Location, Reached, constant};
+use super::types::array_length;
+use super::{Emitter, Lowered, Place, reason};
+use crate::model::{Ty, TyKind};
+
+/// Elements past this many are checked only when they are used.
+const CHECKED_ELEMENTS: u64 = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Rigour {
+    Initialised,
+    Valid,
+}
+
+impl Emitter<'_, '_> {
+    /// Reads a place as MIR's `copy` and `move` do. The result may be the place itself.
+    pub(super) fn read(&mut self, place: Place) -> Lowered<Place> {
+        let layout = self.sized_layout(&place.ty)?;
+        let reached = place.reached;
+        let value = if layout.is_scalar {
+            Place::value(place.ty.clone(), self.scalar(&place)?)
+        } else {
+            place
+        };
+        if reached > Reached::ByReference || reached == Reached::ByReference && layout.is_scalar {
+            self.require_initialised(&value)?;
+        }
+        Ok(value)
+    }
+
+    /// Faults unless every byte that is not padding, and not inside a union, is initialised.
+    pub(super) fn require_initialised(&mut self, place: &Place) -> Lowered<()> {
+        self.check(place, Rigour::Initialised)
+    }
+
+    /// Writes the bytes of `from` to a place of another type, which they must be a value of.
+    pub(super) fn transmute(&mut self, dest: &Place, from: &Place) -> Lowered<()> {
+        let is_guaranteed =
+            self.cx.layout(&dest.ty)?.is_guaranteed && self.cx.layout(&from.ty)?.is_guaranteed;
+        if !is_guaranteed && !self.laid_out_alike(&dest.ty, &from.ty) {
+            let [to, from] = [dest, from].map(|place| self.cx.store.display(&place.ty));
+            return Err(reason!(
+                "a transmute from `{from}` to `{to}`, whose layouts the compiler may choose"
+            ));
+        }
+        self.assign(dest, from)?;
+        self.check(dest, Rigour::Valid)
+    }
+
+    fn laid_out_alike(&mut self, left: &Ty, right: &Ty) -> bool {
+        let (left, right) = (self.cx.peel(left), self.cx.peel(right));
+        match (left.kind(), right.kind()) {
+            (TyKind::Array(left, _), TyKind::Array(right, _)) => self.laid_out_alike(left, right),
+            _ => left == right,
+        }
+    }
+
+    /// Faults as making a reference to the place would, unless the compiler vouches for it.
+    pub(super) fn require_referable(&mut self, place: &Place) -> Lowered<()> {
+        if place.reached == Reached::ByRawPointer { self.touch(place) } else { Ok(()) }
+    }
+
+    pub(super) fn touch(&mut self, place: &Place) -> Lowered<()> {
+        let Location::Memory(at) = &place.location else { return Ok(()) };
+        let (length, _) = self.dynamic_layout(&place.ty, place.metadata)?;
+        self.out.emit(Op::Touch { at: at.clone(), length });
+        if !matches!(length, Operand::Const(1..)) {
+            let is_set = self.out.compare(Comparison::Ne, self.cx.word, at.base, constant(0));
+            self.require(is_set, "a null pointer is made into a reference");
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, place: &Place, rigour: Rigour) -> Lowered<()> {
+        let layout = self.sized_layout(&place.ty)?;
+        let name = |this: &Self| this.cx.store.display(&place.ty);
+        if !layout.is_inhabited && rigour == Rigour::Valid {
+            self.require(constant(0), &format!("a `{}` is made, which has no values", name(self)));
+            return Ok(());
+        }
+        if layout.size == 0 || layout.is_union {
+            return Ok(());
+        }
+        let word = self.cx.word;
+        match (place.ty.kind(), layout.tag) {
+            (TyKind::Array(_, length), _) => {
+                for index in 0..array_length(length)?.min(CHECKED_ELEMENTS) {
+                    let element = self.element(place, constant(index))?;
+                    self.check(&element, rigour)?;
+                }
+            }
+            (_, Tag::Niche { niche, .. }) => {
+                self.initialised_bits(place, niche.offset, niche.size)?;
+            }
+            (_, Tag::Direct { size, .. }) => {
+                let tag = self.initialised_bits(place, 0, size)?;
+                if rigour == Rigour::Valid {
+                    let mut is_known = constant(0);
+                    for &value in &layout.discriminants {
+                        let is_this =
+                            self.out.compare(Comparison::Eq, size, tag, Operand::Const(value));
+                        is_known = self.out.binary(BinaryOp::Or, 1, is_known, is_this);
+                    }
+                    self.require(
+                        is_known,
+                        &format!("a `{}` is made that is none of its variants", name(self)),
+                    );
+                }
+            }
+            (_, Tag::Single(variant)) if !layout.fields[variant].is_empty() => {
+                for index in 0..layout.fields[variant].len() {
+                    let field = self.field(place, variant, index)?;
+                    self.check(&field, rigour)?;
+                }
+            }
+            _ if !layout.is_scalar => {
+                self.initialised_bits(place, 0, word)?;
+                self.initialised_bits(place, word.into(), word)?;
+            }
+            (kind, _) => {
+                let size = layout.size as u8;
+                let value = self.initialised_bits(place, 0, size)?;
+                let largest = match kind {
+                    TyKind::Bool => Some(1),
+                    TyKind::Char => Some(0x10ffff),
+                    _ => None,
+                };
+                if let Some(largest) = largest.filter(|_| rigour == Rigour::Valid) {
+                    let is_in_range = self.out.compare(
+                        Comparison::Le { signed: false },
+                        size,
+                        value,
+                        constant(largest),
+                    );
+                    self.require(
+                        is_in_range,
+                        &format!("a `{}` is made from a number that is too large", name(self)),
+                    );
+                }
+            }
+        }
+        // A niche that belongs to a field has been checked with that field.
+        let owns_niche = layout.fields.concat().is_empty()
+            || matches!(&*self.cx.std_name(&place.ty), "ptr::NonNull" | "num::NonZero");
+        if let Some(niche) = layout.niche.filter(|_| rigour == Rigour::Valid && owns_niche) {
+            let bits = self.bits_at(place, niche.offset, niche.size)?;
+            let bits = self.scalar(&bits)?;
+            let is_set = self.out.compare(Comparison::Ne, niche.size, bits, constant(0));
+            self.require(is_set, &format!("a null `{}` is made", name(self)));
+        }
+        Ok(())
+    }
+
+    fn initialised_bits(&mut self, place: &Place, offset: u64, size: u8) -> Lowered<Operand> {
+        let bits = self.bits_at(place, offset, size)?;
+        let value = self.scalar(&bits)?;
+        self.out.emit(Op::AssertInit { value, size });
+        Ok(value)
+    }
+}
