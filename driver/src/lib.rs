@@ -1,14 +1,22 @@
 //! Reads Rust crates through the user's own rustc, and lowers them to the heap IR.
 
+mod client;
 pub mod lowering;
 pub mod model;
 pub mod sources;
 pub mod store;
+mod survey;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use shapecheck_ir::Program;
+
+pub use crate::client::Clients;
+use crate::lowering::Lowerer;
+use crate::sources::Sources;
+use crate::store::Store;
+use crate::survey::Survey;
 
 /// One rustc command that cargo ran.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,12 +51,26 @@ impl std::fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    pub assume_malloc_succeeds: bool,
+}
+
 /// Adds the selected crates to `program`: their functions, all that those call, and the roots that
 /// stand for every safe caller. What rustc prints is kept in `scratch` for later runs.
 pub fn lower(
     invocations: &[Invocation],
     scratch: &Path,
+    options: Options,
     program: &mut Program,
-) -> Result<(), Error> {
-    store::Store::new(invocations, &[("lib.rs", "")], scratch, program.target).map(drop)
+) -> Result<Clients, Error> {
+    let Some(store) = Store::new(invocations, lowering::MODELS, scratch, program.target)? else {
+        return Ok(Clients::default());
+    };
+    let survey = Survey::new(&store);
+    let sources = Sources::new(&survey, program);
+    let mut lowerer = Lowerer::new(&store, &sources, program, options.assume_malloc_succeeds);
+    let clients = client::write(&survey, &mut lowerer);
+    lowerer.finish();
+    Ok(clients)
 }

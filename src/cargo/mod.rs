@@ -57,7 +57,11 @@ pub fn load(arguments: &CargoArgs, options: &Options, terminal: &Terminal) -> Re
 
     terminal.status("Reading", "Rust");
     let invocations: Vec<_> = crates.iter().map(|built| built.invocation.clone()).collect();
-    shapecheck_driver::lower(&invocations, &workspace.scratch, &mut program).map_err(Error::new)?;
+    let settings =
+        shapecheck_driver::Options { assume_malloc_succeeds: options.assume_malloc_succeeds };
+    let clients =
+        shapecheck_driver::lower(&invocations, &workspace.scratch, settings, &mut program)
+            .map_err(Error::new)?;
     terminal.status("Reading", "C");
     let units = native::read(&crates, &built.scripts, &mut program)?;
     let settings = shapecheck_c_frontend::Options {
@@ -65,6 +69,7 @@ pub fn load(arguments: &CargoArgs, options: &Options, terminal: &Terminal) -> Re
         ..Default::default()
     };
     shapecheck_c_frontend::link(&mut program, &units, settings);
+    clients.finish(&mut program);
 
     let packages = selected().map(|built| Package {
         id: built.artifact.package_id.repr.clone(),

@@ -1,0 +1,181 @@
+//! Records what a safe caller could do that the client does not.
+//!
+//! The function concerned gets a gap, so it is never proved. The proofs of other functions list
+//! the matter as an assumption.
+
+use std::collections::BTreeSet;
+
+use shapecheck_ir::{FunctionBuilder, Op, Text};
+
+use super::calls::Call;
+use super::{Client, EntryId, Target};
+use crate::lowering::Unfit;
+use crate::model::{DefId, Ty, TyKind};
+use crate::survey::{adt_of, is_open};
+
+impl Client<'_, '_> {
+    /// Notes that the client calls the entry, but does less with it than a caller could.
+    pub(super) fn leave_out(&mut self, out: &mut FunctionBuilder, entry: EntryId, reason: &str) {
+        if self.matters(entry) {
+            let name = self.store.function_name(self.survey.entries[entry].def);
+            out.emit(Op::Assumption(
+                format!("`{name}` is used only as far as it is modelled").into(),
+            ));
+            self.gap(entry, reason);
+        }
+    }
+
+    /// Whether unsafe code could suffer from how the entry is used.
+    fn matters(&self, entry: EntryId) -> bool {
+        let entry = &self.survey.entries[entry];
+        self.survey.is_checked(entry.def) || entry.types().any(|adt| self.survey.is_sensitive(adt))
+    }
+
+    pub(super) fn gap(&mut self, entry: EntryId, reason: impl Into<Text>) {
+        let entry_def = self.survey.entries[entry].def;
+        // What only reads a value through `&self`, in safe code, cannot do it any harm.
+        let signature = &self.survey.entries[entry].signature;
+        let gives_nothing = !signature.output.any(&mut |part| {
+            matches!(part.kind(), TyKind::Ref { .. } | TyKind::Opaque { .. } | TyKind::Dyn { .. })
+        });
+        let takes_no_callback = !signature.inputs.iter().skip(1).any(is_open);
+        if self.survey.is_checked(entry_def)
+            || self.matters(entry) && !(gives_nothing && takes_no_callback)
+        {
+            self.set_gap(entry_def, &reason.into());
+        }
+    }
+
+    fn set_gap(&mut self, def: DefId, reason: &Text) {
+        if let Some(source) = self.source(def) {
+            self.lowerer.program.source_functions[source].gap.get_or_insert_with(|| reason.clone());
+        }
+    }
+
+    /// Gives a gap to every checked function that is an entry of the type.
+    pub(super) fn gap_in_type(&mut self, adt: DefId, reason: String) {
+        let entries = self.entries_of(adt).into_iter().map(|entry| self.survey.entries[entry].def);
+        let functions: Vec<DefId> =
+            entries.chain(self.destructor(&self.survey.generic_type(adt))).collect();
+        for def in functions.into_iter().filter(|&def| self.survey.is_checked(def)) {
+            self.gap_below(def, &reason);
+        }
+    }
+
+    /// Gives a gap to a function that is never run, and to the checked functions that it calls.
+    pub(super) fn gap_below(&mut self, def: DefId, reason: &str) {
+        let survey = self.survey;
+        let inherited =
+            format!("it is called by `{}`, and {reason}", self.store.function_name(def)).into();
+        if survey.is_checked(def) {
+            self.set_gap(def, &reason.into());
+        }
+        // Other entries are checked for every caller anyway.
+        let is_entry = |callee: DefId| survey.entries.iter().any(|entry| entry.def == callee);
+        for callee in
+            survey.graph.reach([def], |callee| survey.is_selected(callee) && !is_entry(callee))
+        {
+            if survey.is_checked(survey.enclosing_item(callee))
+                && !survey.is_abstract_destructor(callee)
+            {
+                self.set_gap(callee, &inherited);
+            }
+        }
+    }
+
+    pub(super) fn note_unfit(&mut self, entry: EntryId, unfit: Unfit) {
+        match unfit {
+            Unfit::NeedsCopy => self.current.needs_copy = true,
+            Unfit::Never => {}
+            Unfit::Unsupported(reason) => drop(self.failed.entry(entry).or_insert(reason)),
+        }
+    }
+
+    /// The client keeps one value of each type, which does not do for one that can be copied.
+    pub(super) fn check_sharing(&mut self, out: &mut FunctionBuilder, ty: &Ty) {
+        if let Some(adt) =
+            adt_of(ty).filter(|&adt| self.survey.is_sensitive(adt) && !self.survey.only_reads(adt))
+            && self.lowerer.is_copy(ty)
+        {
+            let name = self.store.short_name(adt);
+            out.emit(Op::Assumption(format!("no `{name}` is used after it is copied").into()));
+            self.gap_in_type(
+                adt,
+                format!("copies of a `{name}` share memory, which is not modelled"),
+            );
+        }
+    }
+
+    /// Code that the caller supplies is modelled as doing nothing to the crate's own values.
+    pub(super) fn check_callbacks(
+        &mut self,
+        out: &mut FunctionBuilder,
+        call: &Call,
+        subject: Option<(usize, &Target)>,
+    ) {
+        let survey = self.survey;
+        let entry = &survey.entries[call.entry];
+        let item = self.store.item(entry.def);
+        let is_guarded = |part: &Ty| adt_of(part).is_some_and(|adt| survey.is_sensitive(adt));
+        let gets_guarded = item.generics.bounds.iter().any(|bound| {
+            is_open(bound.trait_ref.self_ty())
+                && bound.trait_ref.args[1..].iter().any(|arg| arg.any(&mut |part| is_guarded(part)))
+        });
+        if gets_guarded {
+            self.leave_out(
+                out,
+                call.entry,
+                "what a callback can do with the values that it is given is not modelled",
+            );
+        }
+
+        let Some((position, target)) = subject else { return };
+        let is_shared =
+            matches!(call.callee.inputs[position].kind(), TyKind::Ref { mutable: false, .. });
+        let lender = target
+            .subject
+            .lender
+            .as_ref()
+            .filter(|lender| lender.is_shared)
+            .map(|lender| &lender.ty);
+        for adt in
+            is_shared.then_some(&target.subject.ty).into_iter().chain(lender).filter_map(adt_of)
+        {
+            let Some(&meddler) = survey.meddlers(adt).first() else { continue };
+            let keeps_callbacks = self
+                .entries_of(adt)
+                .into_iter()
+                .any(|each| survey.entries[each].signature.inputs.iter().any(is_open));
+            if survey.graph.may(entry.def, |effects| {
+                effects.calls_back || effects.calls_foreign && keeps_callbacks
+            }) {
+                let meddler = self.store.function_name(survey.entries[meddler].def);
+                self.leave_out(out, call.entry, &format!("code that it calls back could call `{meddler}` meanwhile, which is not modelled"));
+            }
+        }
+    }
+
+    /// Accounts for the code that no operation runs.
+    pub(super) fn record_gaps(&mut self) {
+        let survey = self.survey;
+        for (id, entry) in survey.entries.iter().enumerate() {
+            let reason = match self.failed.get(&id) {
+                Some(reason) => format!("it is not called, because of {reason}"),
+                None if self.covered.contains(&id) => continue,
+                None => "no way was found to make the values that it is called with".to_owned(),
+            };
+            self.gap_below(entry.def, &reason);
+        }
+        // What an entry may call, but was never lowered, hides behind something that is not modelled.
+        let functions = self.lowerer.program.functions.values();
+        let lowered: BTreeSet<_> = functions.filter_map(|function| function.source).collect();
+        let entries = survey.entries.iter().map(|entry| entry.def);
+        for def in survey.graph.reach(entries, |callee| survey.is_selected(callee)) {
+            if let Some(source) = self.source(def).filter(|source| !lowered.contains(source))
+                && self.store.has_unsafe_block(survey.enclosing_item(def))
+            {
+                self.lowerer.program.source_functions[source].exported = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Accounts for mutable statics, once the C that the crates call has been linked in.
+//!
+//! Each root starts from the initial values of all statics, which is only right for `main`. Where
+//! nothing but free functions use them, one more root calls those in any order. Otherwise all that
+//! runs with a mutable static in reach is unproved.
+
+use std::collections::BTreeSet;
+
+use shapecheck_ir::references::{Item, References};
+use shapecheck_ir::{
+    ChoiceKind, FunctionBuilder, FunctionId, GlobalId, Inst, Op, Operand, Program, Root,
+    SourceFunctionId, Terminator,
+};
+
+use super::roots::choose;
+
+/// What is left to do after all code is in the program.
+#[derive(Default)]
+#[must_use = "proofs are not sound until `finish` has been called"]
+pub struct Clients {
+    pub(super) operations: Vec<Operation>,
+    /// The roots of functions that call nothing of their caller's.
+    pub(super) standalone: Vec<Standalone>,
+    pub(super) mains: Vec<SourceFunctionId>,
+}
+
+pub(super) struct Operation {
+    pub function: FunctionId,
+    pub callee: FunctionId,
+    pub source: Option<SourceFunctionId>,
+}
+
+pub(super) struct Standalone {
+    pub root: FunctionId,
+    pub source: Option<SourceFunctionId>,
+}
+
+impl Clients {
+    /// Call this once any C has been linked into `program`.
+    pub fn finish(self, program: &mut Program) {
+        let references = References::from_roots(program);
+        let mutable = written_globals(program, &references);
+        let mut users = Vec::new();
+        for operation in &self.operations {
+            let reached = references.reach(Item::Function(operation.callee), |_| true);
+            let global = reached
+                .iter()
+                .filter_map(|item| item.global())
+                .find(|global| mutable.contains(global));
+            if let Some(global) = global
+                .filter(|_| operation.source.is_none_or(|source| !self.mains.contains(&source)))
+            {
+                users.push((operation, global, reached));
+            }
+        }
+        let sources: BTreeSet<_> = users.iter().map(|(operation, ..)| operation.source).collect();
+        for root in &mut program.roots {
+            root.trusts.retain(|&source| !sources.contains(&Some(source)));
+        }
+
+        let roots =
+            self.standalone.iter().filter(|standalone| sources.contains(&standalone.source));
+        let roots: Vec<FunctionId> = roots.map(|standalone| standalone.root).collect();
+        if sources
+            .iter()
+            .all(|source| self.standalone.iter().any(|standalone| standalone.source == *source))
+        {
+            return call_in_any_order(program, &roots);
+        }
+        for (operation, global, reached) in users {
+            let name = program.globals[global].name.clone();
+            assume(
+                program,
+                operation.function,
+                format!("the static `{name}` is changed by one value's methods only"),
+            );
+            let reason = format!(
+                "the values that other calls may leave in the static `{name}` are not modelled"
+            );
+            for function in reached.into_iter().filter_map(Item::function) {
+                let source = program.functions[function]
+                    .source
+                    .map(|source| &mut program.source_functions[source]);
+                if let Some(source) = source.filter(|source| source.checked) {
+                    source.gap.get_or_insert_with(|| reason.as_str().into());
+                }
+            }
+        }
+    }
+}
+
+/// The globals that are not read-only, but for those that are only ever loaded from.
+fn written_globals(program: &Program, references: &References) -> BTreeSet<GlobalId> {
+    let mut written = BTreeSet::new();
+    let mut note = |operand: &Operand| {
+        if let Operand::Global(global) = operand {
+            written.insert(*global);
+        }
+    };
+    for item in references.items() {
+        match item {
+            Item::Function(function) => {
+                for block in
+                    program.functions[function].body.iter().flat_map(|body| body.blocks.values())
+                {
+                    let others =
+                        block.insts.iter().filter(|inst| !matches!(inst.op, Op::Load { .. }));
+                    others.for_each(|inst| inst.op.for_each_operand(&mut note));
+                    block.terminator.for_each_operand(&mut note);
+                }
+            }
+            Item::Global(global) => {
+                if let shapecheck_ir::Contents::Data { pointers, .. } =
+                    &program.globals[global].contents
+                {
+                    pointers.iter().for_each(|(_, target, _)| note(target));
+                }
+            }
+        }
+    }
+    written.retain(|&global| !program.globals[global].read_only);
+    written
+}
+
+fn call_in_any_order(program: &mut Program, functions: &[FunctionId]) {
+    let Some(first) = functions.first().and_then(|&first| program.functions[first].body.as_ref())
+    else {
+        return;
+    };
+    let mut out = FunctionBuilder::new(None, first.blocks[first.entry()].span);
+    let head = out.block();
+    out.jump(head);
+    out.switch_to(head);
+    let blocks = choose(&mut out, ChoiceKind::Repeat, 1 + functions.len());
+    for (&block, &function) in blocks[1..].iter().zip(functions) {
+        out.switch_to(block);
+        out.call(None, Operand::Function(function), Vec::new(), None);
+        out.jump(head);
+    }
+    out.switch_to(blocks[0]);
+    out.terminate(Terminator::Return(None));
+    let function = program.declare_function("client of the statics");
+    program.functions[function].body = Some(out.finish());
+    program.roots.push(Root {
+        name: "the functions that use statics".into(),
+        function,
+        trusts: Vec::new(),
+    });
+}
+
+/// Has the proofs of all that runs `function` list an assumption.
+pub(super) fn assume(program: &mut Program, function: FunctionId, text: String) {
+    if let Some(body) = &mut program.functions[function].body {
+        let entry = body.entry();
+        let block = &mut body.blocks[entry];
+        block.insts.insert(0, Inst { op: Op::Assumption(text.into()), span: block.span });
+    }
+}

@@ -1,0 +1,197 @@
+//! The lines of safe Rust that a run of the client stands for.
+
+use shapecheck_ir::{FunctionBuilder, Op, Operand};
+
+use super::Client;
+use super::arguments::Argument;
+use super::calls::Call;
+use crate::lowering::Place;
+use crate::model::{ItemKind, Ty, TyKind};
+use crate::survey::{adt_of, leaves, peel};
+
+const KEYWORDS: &[&str] = &[
+    "box", "const", "crate", "dyn", "enum", "fn", "gen", "impl", "in", "let", "loop", "match",
+    "mod", "move", "mut", "ref", "return", "self", "static", "struct", "trait", "try", "type",
+    "use", "yield",
+];
+
+/// Part of a line, with a value for each `{}` in it.
+#[derive(Clone, Default)]
+pub struct Phrase {
+    pub text: String,
+    values: Vec<Operand>,
+}
+
+impl Phrase {
+    pub fn new(text: impl Into<String>) -> Phrase {
+        Phrase { text: text.into(), values: Vec::new() }
+    }
+
+    pub fn within(self, before: &str, after: &str) -> Phrase {
+        Phrase { text: format!("{before}{}{after}", self.text), ..self }
+    }
+
+    pub fn list<'a>(phrases: impl Iterator<Item = &'a Phrase>) -> Phrase {
+        let (texts, values): (Vec<&str>, Vec<&[Operand]>) =
+            phrases.map(|phrase| (&*phrase.text, &*phrase.values)).unzip();
+        Phrase { text: texts.join(", "), values: values.concat() }
+    }
+}
+
+impl Client<'_, '_> {
+    pub(super) fn narrate(&mut self, out: &mut FunctionBuilder, line: impl Into<String>) {
+        self.say(out, Phrase::new(line));
+    }
+
+    pub(super) fn say(&mut self, out: &mut FunctionBuilder, line: Phrase) {
+        out.emit(Op::Narrate { text: line.text.into(), values: line.values });
+    }
+
+    /// `queue` for a `Queue`, `list` for a `LinkedList`, `iter` for an `IterMut`.
+    pub(super) fn variable_name(&self, ty: &Ty) -> String {
+        let name = adt_of(ty).map(|def| self.store.short_name(def)).unwrap_or_default();
+        let stem =
+            ["Mut", "Ref"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
+        let is_word_start = |&(at, letter): &(usize, char)| {
+            letter.is_uppercase() && stem[at..].chars().any(char::is_lowercase)
+        };
+        let word =
+            stem[stem.char_indices().rfind(is_word_start).map_or(0, |(at, _)| at)..].to_lowercase();
+        if word.is_empty() || KEYWORDS.contains(&&*word) { "value".into() } else { word }
+    }
+
+    /// Narrates the call, and gives the name of its result. `kept_as` is the variable that a result
+    /// of the right type goes to.
+    pub(super) fn narrate_call(
+        &mut self,
+        out: &mut FunctionBuilder,
+        call: &Call,
+        arguments: &[Argument],
+        kept_as: Option<&str>,
+    ) -> String {
+        let item = self.store.item(self.survey.entries[call.entry].def);
+        let phrases = || arguments.iter().map(|argument| &argument.phrase);
+        let expression = match phrases()
+            .next()
+            .filter(|_| item.as_function().is_some_and(|function| function.has_self))
+        {
+            Some(receiver) => {
+                // `(&list).into_iter()` is another method than `list.into_iter()`.
+                let is_implicit = item.parent.is_none_or(|parent| {
+                    self.store
+                        .item(parent)
+                        .as_impl()
+                        .is_none_or(|definition| peel(&definition.self_ty) == &definition.self_ty)
+                });
+                let text = match receiver.text.trim_start_matches("&mut ").trim_start_matches('&') {
+                    text if is_implicit || text == receiver.text => text.to_owned(),
+                    _ => format!("({})", receiver.text),
+                };
+                let rest =
+                    Phrase::list(phrases().skip(1)).within(&format!("{text}.{}(", item.name), ")");
+                Phrase { values: [&receiver.values[..], &rest.values].concat(), ..rest }
+            }
+            None => Phrase::list(phrases()).within(&format!("{}(", self.spell_path(call)), ")"),
+        };
+        let output = &call.callee.output;
+        let is_used = leaves(self.store, output).iter().any(|leaf| !self.is_plain(leaf));
+        let name = match kept_as {
+            Some(name) if self.survey.is_abstract(output) => name.to_owned(),
+            _ if self.survey.is_abstract(output)
+                && !call.callee.inputs.iter().any(|input| peel(input) == output) =>
+            {
+                self.variable_name(output)
+            }
+            _ => "result".to_owned(),
+        };
+        let binding = if self.survey.is_abstract(output) {
+            format!("let mut {name} = ")
+        } else {
+            format!("let {name} = ")
+        };
+        self.say(out, expression.within(if is_used { &binding } else { "" }, ";"));
+        name
+    }
+
+    /// `Queue::new`, or the path of a free function.
+    fn spell_path(&self, call: &Call) -> String {
+        let item = self.store.item(self.survey.entries[call.entry].def);
+        let container = item.parent.map(|parent| self.store.item(parent));
+        match container.as_ref().map(|container| &container.kind) {
+            Some(ItemKind::Impl(definition)) if let Some(adt) = adt_of(&definition.self_ty) => {
+                format!("{}::{}", self.store.short_name(adt), item.name)
+            }
+            _ => call.name.to_string(),
+        }
+    }
+
+    pub(super) fn spell_field(&self, ty: &Ty, whole: &str, variant: usize, index: usize) -> String {
+        let whole = whole.trim_start_matches('*');
+        let Some(def) = adt_of(ty) else { return format!("{whole}.{index}") };
+        let item = self.store.item(def);
+        let Some(variant) = item.as_adt().and_then(|adt| adt.variants.get(variant)) else {
+            return whole.into();
+        };
+        match &*variant.name {
+            "Some" | "Ok" => format!("{whole}.unwrap()"),
+            "Err" => format!("{whole}.unwrap_err()"),
+            name if *name == *item.name => format!("{whole}.{}", variant.fields[index].name),
+            name => format!(
+                "match {whole} {{ {}::{name} {{ {}: it, .. }} => it, _ => return }}",
+                item.name, variant.fields[index].name
+            ),
+        }
+    }
+
+    /// Spells an arbitrary value. `parameter` is the one that it was made for.
+    pub(super) fn describe(
+        &mut self,
+        out: &mut FunctionBuilder,
+        place: &Place,
+        parameter: Option<(&Call, usize)>,
+    ) -> Phrase {
+        let ty = &place.ty;
+        let number = |client: &mut Self, out: &mut FunctionBuilder, text: &str| match client
+            .lowerer
+            .emitter(out)
+            .scalar(place)
+        {
+            Ok(value) => Phrase { text: text.into(), values: vec![value] },
+            Err(_) => Phrase::new(".."),
+        };
+        match ty.kind() {
+            TyKind::Int(_) => number(self, out, "{}"),
+            TyKind::Bool => number(self, out, "{} != 0"),
+            TyKind::Str => Phrase::new("\"..\""),
+            TyKind::Slice(_) | TyKind::Array(..) => Phrase::new("[..]"),
+            TyKind::StandIn { .. } => Phrase::new(
+                match parameter.and_then(|(call, position)| self.role_of(call, position)) {
+                    Some(role) => role,
+                    None if self.lowerer.needs_drop(ty) => "Box::new({#})",
+                    None if self.lowerer.layout(ty).is_ok_and(|layout| layout.size == 0) => "()",
+                    None => "{#}",
+                },
+            ),
+            TyKind::Adt { def, .. } => {
+                Phrase::new(format!("{}::from(..)", self.store.short_name(*def)))
+            }
+            _ => Phrase::new(".."),
+        }
+    }
+
+    /// Spells a value of a type parameter that is more than a payload.
+    fn role_of(&self, call: &Call, position: usize) -> Option<&'static str> {
+        let entry = &self.survey.entries[call.entry];
+        let item = self.store.item(entry.def);
+        let declared = peel(&entry.signature.inputs[position]);
+        let mut bounds =
+            item.generics.bounds.iter().filter(|bound| bound.trait_ref.self_ty() == declared);
+        bounds.find_map(|bound| match &*self.store.short_name(bound.trait_ref.def) {
+            "Fn" | "FnMut" | "FnOnce" => Some("callback"),
+            "Iterator" | "IntoIterator" => Some("items"),
+            "Hasher" | "BuildHasher" => Some("hasher"),
+            "Allocator" => Some("allocator"),
+            _ => None,
+        })
+    }
+}

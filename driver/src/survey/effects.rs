@@ -1,0 +1,480 @@
+//! What each generic body calls and does, as far as its MIR shows without instantiating it.
+//!
+//! Every answer errs towards "it may".
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::{
+    AggregateKind, Body, CastKind, ConstValue, DefId, Operand, Place, Projection, Rvalue,
+    StatementKind, TerminatorKind, TraitRef, Ty, TyKind, ValuePath,
+};
+use crate::store::Store;
+
+/// Functions of std that are unsafe, or belong to a cell, and yet change nothing.
+const ONLY_READ: &[&str] = &[
+    "add",
+    "as_ptr",
+    "as_ref",
+    "assume_init_ref",
+    "byte_add",
+    "byte_sub",
+    "from_ptr",
+    "from_raw_parts",
+    "from_utf8_unchecked",
+    "get",
+    "get_unchecked",
+    "load",
+    "new",
+    "new_unchecked",
+    "offset",
+    "offset_from",
+    "sub",
+    "unreachable_unchecked",
+    "unwrap_unchecked",
+];
+
+#[derive(Default)]
+pub struct Effects {
+    /// The bodies that it may run or hand to other code: functions, closures, constants, statics.
+    pub callees: BTreeSet<DefId>,
+    pub is_unreadable: bool,
+    pub calls_foreign: bool,
+    /// Whether it may change or free memory that it has only a shared reference or a pointer to.
+    pub mutates: bool,
+    /// Whether it may run code that its caller chose.
+    pub calls_back: bool,
+    /// The types whose fields it uses at all.
+    pub reads: BTreeSet<DefId>,
+    /// The types whose fields it may set, move or lend.
+    pub writes: BTreeSet<DefId>,
+    /// The types of which it has a value or a pointer.
+    pub mentions: BTreeSet<DefId>,
+}
+
+pub struct CallGraph<'s> {
+    store: &'s Store,
+    /// The trait impls of the selected crates, by the types that their headers mention.
+    impls: FxHashMap<DefId, Vec<DefId>>,
+    effects: RefCell<FxHashMap<DefId, Rc<Effects>>>,
+}
+
+impl<'s> CallGraph<'s> {
+    pub fn new(store: &'s Store, items: &[DefId]) -> CallGraph<'s> {
+        let mut impls = FxHashMap::<_, Vec<_>>::default();
+        for &def in items {
+            let item = store.item(def);
+            if let Some(definition) = item.as_impl().filter(|each| each.trait_ref.is_some()) {
+                for adt in adts_in(&definition.self_ty) {
+                    impls.entry(adt).or_default().push(def);
+                }
+            }
+        }
+        CallGraph { store, impls, effects: RefCell::default() }
+    }
+
+    pub fn effects(&self, def: DefId) -> Rc<Effects> {
+        if let Some(effects) = self.effects.borrow().get(&def) {
+            return effects.clone();
+        }
+        let effects = Rc::new(match self.store.body(def) {
+            Ok(body) => Scan { graph: self, body: &body, effects: Effects::default() }.run(),
+            Err(_) => Effects {
+                is_unreadable: true,
+                mutates: true,
+                calls_back: true,
+                ..Effects::default()
+            },
+        });
+        self.effects.borrow_mut().insert(def, effects.clone());
+        effects
+    }
+
+    /// `start`, and all that it leads to through bodies that pass `enter`.
+    pub fn reach(
+        &self,
+        start: impl IntoIterator<Item = DefId>,
+        enter: impl Fn(DefId) -> bool,
+    ) -> Vec<DefId> {
+        let mut reached: Vec<DefId> = start.into_iter().collect();
+        let mut seen: FxHashSet<DefId> = reached.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&def) = reached.get(next) {
+            next += 1;
+            let effects = self.effects(def);
+            reached.extend(
+                effects.callees.iter().filter(|&&callee| seen.insert(callee) && enter(callee)),
+            );
+        }
+        reached
+    }
+
+    /// Whether `test` holds of the body, or of one that it leads to in any crate.
+    pub fn may(&self, def: DefId, test: impl Fn(&Effects) -> bool) -> bool {
+        self.reach([def], |_| true).into_iter().any(|def| test(&self.effects(def)))
+    }
+
+    /// The `drop` methods, outside std, that dropping a value of the type may run.
+    pub fn destructors(&self, ty: &Ty) -> Vec<DefId> {
+        let (mut pending, mut seen, mut found) =
+            (vec![ty.clone()], FxHashSet::default(), Vec::new());
+        let drop_trait = self.store.std_type("ops::Drop");
+        while let Some(ty) = pending.pop() {
+            match ty.kind() {
+                TyKind::Ref { .. } | TyKind::Ptr { .. } | TyKind::FnPtr(_) | TyKind::FnItem(_) => {}
+                TyKind::Adt { .. } if is_address(self.store, &ty) => {}
+                TyKind::Adt { def, args, .. } => {
+                    pending.extend(args.iter().cloned());
+                    if self.store.crate_of(*def) != self.store.models() && seen.insert(*def) {
+                        pending.extend(field_types(self.store, *def));
+                        found.extend(self.implementations(
+                            &TraitRef { def: drop_trait, args: vec![ty.clone()] },
+                            "drop",
+                        ));
+                    }
+                }
+                TyKind::Closure { def, .. } if seen.insert(*def) => {
+                    pending.extend(self.store.captures(*def).unwrap_or_default());
+                }
+                _ => drop(ty.map_children(&mut |child| {
+                    pending.push(child.clone());
+                    child.clone()
+                })),
+            }
+        }
+        found
+    }
+
+    /// The bodies outside std that `<T as Trait>::name` may be.
+    fn implementations(&self, trait_ref: &TraitRef, name: &str) -> Vec<DefId> {
+        let store = self.store;
+        let outside_std = |def: &DefId| store.crate_of(*def) != store.models();
+        let fits = |def: &DefId| {
+            let item = store.item(*def);
+            item.as_impl()
+                .is_some_and(|definition| may_be_same(&definition.self_ty, trait_ref.self_ty()))
+        };
+        let impls: Vec<DefId> =
+            store.trait_impls(trait_ref).into_iter().filter(outside_std).filter(fits).collect();
+        let mut members: Vec<DefId> =
+            impls.iter().filter_map(|&def| store.item(def).member(name)).collect();
+        if (members.is_empty() || members.len() < impls.len()) && outside_std(&trait_ref.def) {
+            members.extend(
+                store.item(trait_ref.def).member(name).filter(|&def| store.body(def).is_ok()),
+            );
+        }
+        members
+    }
+}
+
+struct Scan<'a> {
+    graph: &'a CallGraph<'a>,
+    body: &'a Body,
+    effects: Effects,
+}
+
+impl Scan<'_> {
+    fn run(mut self) -> Effects {
+        for local in &self.body.locals {
+            self.effects.mentions.extend(adts_in(&local.ty));
+            local.ty.walk(&mut |ty| {
+                if let TyKind::Closure { def, .. } = ty.kind() {
+                    self.effects.callees.insert(*def);
+                }
+            });
+        }
+        for block in &self.body.blocks {
+            for statement in &block.statements {
+                self.statement(&statement.kind);
+            }
+            self.terminator(&block.terminator.kind);
+        }
+        let store = self.graph.store;
+        self.effects.callees.retain(|&callee| store.crate_of(callee) != store.models());
+        self.effects
+    }
+
+    fn statement(&mut self, statement: &StatementKind) {
+        match statement {
+            StatementKind::Assign(place, value) => {
+                self.place(place, true);
+                self.rvalue(value, place);
+            }
+            StatementKind::SetDiscriminant { place, .. } => self.place(place, true),
+            StatementKind::StorageLive(_) | StatementKind::StorageDead(_) => {}
+            StatementKind::Assume(operand) => self.operand(operand),
+            StatementKind::CopyNonOverlapping { .. } | StatementKind::Unknown(_) => self.unknown(),
+        }
+    }
+
+    fn unknown(&mut self) {
+        (self.effects.mutates, self.effects.calls_back) = (true, true);
+    }
+
+    fn rvalue(&mut self, rvalue: &Rvalue, dest: &Place) {
+        match rvalue {
+            Rvalue::Use(operand) | Rvalue::Repeat(operand, _) | Rvalue::Unary(_, operand) => {
+                self.operand(operand)
+            }
+            Rvalue::Ref { mutable, place } | Rvalue::RawPtr { mutable, place } => {
+                self.place(place, *mutable);
+                if is_cell(self.graph.store, &self.body.place_ty(place)) {
+                    let owners = self.owners_of(place);
+                    self.effects.writes.extend(owners);
+                }
+            }
+            Rvalue::Discriminant(place) => {
+                self.place(place, false);
+                self.effects.reads.extend(adt_of(&self.body.place_ty(place)));
+            }
+            Rvalue::ThreadLocal(def) => drop(self.effects.callees.insert(*def)),
+            Rvalue::Cast { kind, operand, ty } => {
+                self.operand(operand);
+                if *kind == CastKind::Unsize
+                    && ty.any(&mut |part| matches!(part.kind(), TyKind::Dyn { .. }))
+                {
+                    self.hand_over(&self.body.operand_ty(operand), false);
+                }
+            }
+            Rvalue::Binary(_, left, right) => {
+                [left, right].into_iter().for_each(|operand| self.operand(operand))
+            }
+            Rvalue::Aggregate(kind, operands) => {
+                operands.iter().for_each(|operand| self.operand(operand));
+                if matches!(kind, AggregateKind::Adt { .. } | AggregateKind::Union { .. }) {
+                    self.effects.writes.extend(adt_of(&self.body.place_ty(dest)));
+                }
+            }
+            Rvalue::Unknown(_) => self.unknown(),
+        }
+    }
+
+    fn terminator(&mut self, terminator: &TerminatorKind) {
+        match terminator {
+            TerminatorKind::Goto(_)
+            | TerminatorKind::Return
+            | TerminatorKind::Unreachable
+            | TerminatorKind::Resume
+            | TerminatorKind::Terminate => {}
+            TerminatorKind::Switch { value: operand, .. }
+            | TerminatorKind::Assert { condition: operand, .. } => {
+                self.operand(operand);
+            }
+            TerminatorKind::Drop { place, .. } => {
+                self.place(place, true);
+                let ty = self.body.place_ty(place);
+                self.effects.calls_back |= is_open(&ty);
+                self.effects.callees.extend(self.graph.destructors(&ty));
+            }
+            TerminatorKind::Call { callee, args, dest, .. } => {
+                self.effects.calls_back |=
+                    !matches!(self.body.operand_ty(callee).kind(), TyKind::FnItem(_));
+                self.place(dest, true);
+                std::iter::once(callee).chain(args).for_each(|operand| self.operand(operand));
+            }
+            TerminatorKind::Unknown(_) => self.unknown(),
+        }
+    }
+
+    /// The types whose fields the place goes through.
+    fn owners_of(&self, place: &Place) -> Vec<DefId> {
+        self.steps(place)
+            .filter(|(_, step)| matches!(step, Projection::Field(..)))
+            .filter_map(|(ty, _)| adt_of(&ty))
+            .collect()
+    }
+
+    /// Each projection, with the type that it applies to.
+    fn steps<'p>(&'p self, place: &'p Place) -> impl Iterator<Item = (Ty, &'p Projection)> {
+        place.projections.iter().enumerate().map(|(count, step)| {
+            let base =
+                Place { local: place.local, projections: place.projections[..count].to_vec() };
+            (self.body.place_ty(&base), step)
+        })
+    }
+
+    fn place(&mut self, place: &Place, is_written: bool) {
+        let owners = self.owners_of(place);
+        if is_written {
+            let is_raw = |(ty, step): (Ty, _)| {
+                step == &Projection::Deref && !matches!(ty.kind(), TyKind::Ref { .. })
+            };
+            let through_pointer = self.steps(place).any(is_raw);
+            self.effects.mutates |= through_pointer;
+            self.effects.writes.extend(&owners);
+        }
+        self.effects.reads.extend(owners);
+    }
+
+    fn operand(&mut self, operand: &Operand) {
+        match operand {
+            Operand::Copy(place) => self.place(place, false),
+            Operand::Move(place) => self.place(place, true),
+            Operand::Const(constant) => match (&constant.value, constant.ty.kind()) {
+                (ConstValue::Path(path), _) => self.path(path, true),
+                (_, TyKind::FnItem(path)) => {
+                    self.path(path, self.body.safe_functions.contains(path))
+                }
+                (ConstValue::Static(def), _) => drop(self.effects.callees.insert(*def)),
+                (ConstValue::Unknown(_), _) => self.unknown(),
+                (
+                    ConstValue::Scalar(_)
+                    | ConstValue::ZeroSized
+                    | ConstValue::Bytes(_)
+                    | ConstValue::Param(_),
+                    _,
+                ) => {}
+            },
+        }
+    }
+
+    fn path(&mut self, path: &ValuePath, is_safe: bool) {
+        let store = self.graph.store;
+        match path {
+            ValuePath::Item { def, args } if store.crate_of(*def) == store.models() => {
+                self.library_call(&store.short_name(*def), is_safe, args);
+            }
+            ValuePath::Item { def, args } => {
+                if store.item(*def).as_function().is_some_and(|function| function.is_foreign) {
+                    (self.effects.calls_foreign, self.effects.mutates) = (true, true);
+                } else {
+                    self.effects.callees.insert(*def);
+                }
+                args.iter().for_each(|arg| self.hand_over(arg, false));
+            }
+            ValuePath::Trait { trait_ref, name, args } => {
+                let bodies = self.graph.implementations(trait_ref, name);
+                if bodies.is_empty() {
+                    self.library_call(name, is_safe, &[&trait_ref.args[..], args].concat());
+                }
+                self.effects.calls_back |= matches!(
+                    trait_ref.self_ty().kind(),
+                    TyKind::Param { .. } | TyKind::Projection { .. } | TyKind::Dyn { .. }
+                );
+                self.effects.callees.extend(bodies);
+                args.iter().for_each(|arg| self.hand_over(arg, false));
+            }
+            ValuePath::Inherent { self_ty, name, args } => {
+                self.library_call(name, is_safe && !is_cell(store, self_ty), args);
+                if !matches!(self_ty.kind(), TyKind::Ptr { .. }) && !is_address(store, self_ty) {
+                    self.effects.callees.extend(
+                        self.graph
+                            .destructors(self_ty)
+                            .into_iter()
+                            .filter(|_| !ONLY_READ.contains(&&**name)),
+                    );
+                }
+            }
+            ValuePath::Constructor { ty, .. } => self.effects.writes.extend(adt_of(ty)),
+        }
+    }
+
+    fn library_call(&mut self, name: &str, is_harmless: bool, args: &[Ty]) {
+        if !ONLY_READ.contains(&name) {
+            self.effects.mutates |= !is_harmless;
+            self.effects.calls_back |= args.iter().any(is_open);
+            args.iter().for_each(|arg| self.hand_over(arg, false));
+        }
+    }
+
+    /// Generic code that gets the type may call its trait methods, as far as references allow.
+    fn hand_over(&mut self, ty: &Ty, is_shared: bool) {
+        let store = self.graph.store;
+        match ty.kind() {
+            TyKind::Ptr { .. } | TyKind::FnPtr(_) | TyKind::Closure { .. } => {}
+            TyKind::Adt { .. } if is_address(store, ty) => {}
+            TyKind::FnItem(path) => self.path(path, self.body.safe_functions.contains(path)),
+            TyKind::Ref { mutable, pointee, .. } => self.hand_over(pointee, is_shared || !mutable),
+            kind => {
+                if let TyKind::Adt { def, .. } = kind {
+                    let impls =
+                        self.graph.impls.get(def).into_iter().flatten().map(|&def| store.item(def));
+                    let members = impls.flat_map(|item| {
+                        item.as_impl().map_or(Vec::new(), |each| each.items.clone())
+                    });
+                    let callable = members.map(|(_, def)| def).filter(|&def| {
+                        store.item(def).as_function().is_some_and(|function| {
+                            let first = function.signature.inputs.first().map(Ty::kind);
+                            !is_shared || matches!(first, Some(TyKind::Ref { mutable: false, .. }))
+                        })
+                    });
+                    self.effects.callees.extend(callable);
+                    self.effects
+                        .callees
+                        .extend(self.graph.destructors(ty).into_iter().filter(|_| !is_shared));
+                }
+                ty.map_children(&mut |child| {
+                    self.hand_over(child, is_shared);
+                    child.clone()
+                });
+            }
+        }
+    }
+}
+
+pub fn adt_of(ty: &Ty) -> Option<DefId> {
+    if let TyKind::Adt { def, .. } = ty.kind() { Some(*def) } else { None }
+}
+
+pub fn adts_in(ty: &Ty) -> Vec<DefId> {
+    let mut adts = Vec::new();
+    ty.walk(&mut |part| adts.extend(adt_of(part)));
+    adts
+}
+
+/// In terms of the type's own parameters.
+pub fn field_types(store: &Store, adt: DefId) -> Vec<Ty> {
+    let item = store.item(adt);
+    let variants = item.as_adt().into_iter().flat_map(|adt| &adt.variants);
+    variants.flat_map(|variant| &variant.fields).map(|field| field.ty.clone()).collect()
+}
+
+/// A raw pointer, or a type of std that only names what it points to.
+pub fn is_address(store: &Store, ty: &Ty) -> bool {
+    is_raw_pointer(store, ty) || adt_of(ty) == Some(store.std_type("marker::PhantomData"))
+}
+
+pub fn is_raw_pointer(store: &Store, ty: &Ty) -> bool {
+    matches!(ty.kind(), TyKind::Ptr { .. }) || adt_of(ty) == Some(store.std_type("ptr::NonNull"))
+}
+
+/// A type of std that can be changed through a shared reference.
+pub fn is_cell(store: &Store, ty: &Ty) -> bool {
+    adt_of(ty).is_some_and(|def| {
+        let path = store.path(def);
+        path.starts_with("std::cell::") || path.starts_with("std::sync::")
+    })
+}
+
+/// Whether the caller chooses some of the code that belongs to the type.
+pub fn is_open(ty: &Ty) -> bool {
+    ty.any(&mut |part| {
+        matches!(
+            part.kind(),
+            TyKind::Param { .. } | TyKind::Dyn { .. } | TyKind::FnPtr(_) | TyKind::Unknown(_)
+        )
+    })
+}
+
+/// Whether two generic types could be the same, going by their outermost parts.
+fn may_be_same(left: &Ty, right: &Ty) -> bool {
+    match (left.kind(), right.kind()) {
+        (TyKind::Param { .. } | TyKind::Projection { .. } | TyKind::Unknown(_), _)
+        | (
+            _,
+            TyKind::Param { .. }
+            | TyKind::Projection { .. }
+            | TyKind::Unknown(_)
+            | TyKind::Dyn { .. },
+        ) => true,
+        (TyKind::Adt { def, .. }, TyKind::Adt { def: other, .. }) => def == other,
+        (
+            TyKind::Ref { pointee, mutable, .. },
+            TyKind::Ref { pointee: other, mutable: other_mutable, .. },
+        ) => mutable == other_mutable && may_be_same(pointee, other),
+        (left, right) => std::mem::discriminant(left) == std::mem::discriminant(right),
+    }
+}

@@ -1,0 +1,317 @@
+//! Finds the functions that a client may call with any arguments.
+//!
+//! Privacy is what lets unsafe code rely on a field, so these are the safe functions that are visible
+//! outside their module. Any other function is checked in the contexts in which it is called.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::lifetimes::{Lifetimes, Tie, leaves, peel};
+use super::{Survey, adt_of, adts_in, field_types, is_raw_pointer};
+use crate::model::{DefId, ItemKind, Signature, Ty, TyKind, Visibility};
+use crate::store::CrateKind;
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub def: DefId,
+    pub signature: Signature,
+    /// The abstract types that it is an operation of, each with the input that has that type.
+    pub subjects: Vec<(usize, DefId)>,
+    /// The abstract types that it is a constructor of.
+    pub constructs: Vec<DefId>,
+    /// The abstract types whose insides it uses other than through their own entries.
+    pub opens: BTreeSet<DefId>,
+}
+
+impl Entry {
+    pub fn is_standalone(&self) -> bool {
+        self.subjects.is_empty() && self.constructs.is_empty()
+    }
+
+    /// The abstract types that it is an operation or a constructor of.
+    pub fn types(&self) -> impl Iterator<Item = DefId> {
+        self.subjects.iter().map(|&(_, adt)| adt).chain(self.constructs.iter().copied())
+    }
+}
+
+impl Survey<'_> {
+    pub(super) fn find_entries(&mut self) {
+        let private_apis = self.private_apis();
+        let is_abstract = |&&adt: &&DefId| {
+            let item = self.store.item(adt);
+            let is_reachable =
+                item.visibility != Visibility::Private || private_apis.contains(&adt);
+            item.as_adt().is_some()
+                && is_reachable
+                && (self.has_hidden_field(adt) || self.is_sensitive(adt))
+        };
+        self.abstract_types = self.items.iter().filter(is_abstract).copied().collect();
+
+        let is_candidate = |def: &DefId| self.is_candidate(*def, &private_apis);
+        let mut candidates: Vec<DefId> =
+            self.functions.iter().copied().filter(is_candidate).collect();
+        // All callers of a function that is not exported are in sight, so one whose arguments no
+        // client can make is left to them. That may in turn take away a constructor.
+        loop {
+            let set = candidates.iter().copied().collect();
+            self.entries = candidates.iter().filter_map(|&def| self.entry(def, &set)).collect();
+            let obtainable = self.settle_constructors();
+            let is_kept = |entry: &&Entry| {
+                self.is_exported(entry.def) && !self.is_for_c(entry)
+                    || self.is_callable(entry, &obtainable)
+            };
+            let kept: Vec<DefId> =
+                self.entries.iter().filter(is_kept).map(|entry| entry.def).collect();
+            if kept.len() == candidates.len() {
+                return;
+            }
+            candidates = kept;
+        }
+    }
+
+    /// Whether only its symbol makes the function visible.
+    fn is_for_c(&self, entry: &Entry) -> bool {
+        let item = self.store.item(entry.def);
+        item.as_function().is_some_and(|function| function.symbol.is_some())
+            && !self.exported.contains(&entry.def)
+    }
+
+    pub fn is_main(&self, def: DefId) -> bool {
+        self.store.crate_kind(self.store.crate_of(def)) == CrateKind::Binary
+            && self.store.function_name(def) == "main"
+    }
+
+    fn is_candidate(&self, def: DefId, private_apis: &FxHashSet<DefId>) -> bool {
+        let item = self.store.item(def);
+        if item.as_function().is_none_or(|function| function.signature.is_unsafe) {
+            return false;
+        }
+        let is_visible = |def: DefId| {
+            !self.is_selected(def)
+                || self.store.item(def).visibility != Visibility::Private
+                || private_apis.contains(&def)
+        };
+        let Some(container) = item.parent.map(|parent| self.store.item(parent)) else {
+            return false;
+        };
+        match &container.kind {
+            ItemKind::Impl(definition) => {
+                let implemented = definition.trait_ref.as_ref().map(|trait_ref| trait_ref.def);
+                let is_private_api = || {
+                    adt_of(&definition.self_ty).is_some_and(|adt| {
+                        private_apis.contains(&adt) && self.is_used_from_outside(def, adt)
+                    })
+                };
+                implemented != Some(self.store.std_type("ops::Drop"))
+                    && implemented.into_iter().chain(adts_in(&definition.self_ty)).all(is_visible)
+                    && (is_visible(def) || is_private_api())
+            }
+            ItemKind::Trait(_) => is_visible(container.def),
+            ItemKind::Module => is_visible(def) || self.is_main(def) || self.store.is_test(def),
+            _ => false,
+        }
+    }
+
+    /// The items that call `def`.
+    fn callers(&self, def: DefId) -> Vec<DefId> {
+        let calls = |function: &DefId| {
+            *function != def
+                && self
+                    .with_closures(*function)
+                    .into_iter()
+                    .any(|body| self.graph.effects(body).callees.contains(&def))
+        };
+        self.functions.iter().copied().filter(calls).collect()
+    }
+
+    /// Whether a private method is called by code that is not the type's own, or not at all.
+    fn is_used_from_outside(&self, method: DefId, adt: DefId) -> bool {
+        let (callers, own) = (self.callers(method), self.with_results(adt));
+        callers.is_empty()
+            || callers.into_iter().any(|caller| !self.serves(caller, &own, &mut Vec::new()))
+    }
+
+    /// Whether the function is a method of one of `types`, or is only there for such methods.
+    fn serves(&self, function: DefId, types: &BTreeSet<DefId>, seen: &mut Vec<DefId>) -> bool {
+        if seen.contains(&function)
+            || self.self_type(function).is_some_and(|adt| types.contains(&adt))
+        {
+            return true;
+        }
+        seen.push(function);
+        let callers = self.callers(function);
+        !callers.is_empty()
+            && self.store.item(function).visibility == Visibility::Private
+            && callers.into_iter().all(|caller| self.serves(caller, types, seen))
+    }
+
+    /// The type, and the types of its crate that its methods return, such as its iterators.
+    fn with_results(&self, adt: DefId) -> BTreeSet<DefId> {
+        let (mut types, mut pending) = (BTreeSet::new(), vec![adt]);
+        while let Some(adt) = pending.pop() {
+            if self.is_selected(adt) && types.insert(adt) {
+                for &method in
+                    self.functions.iter().filter(|&&def| self.self_type(def) == Some(adt))
+                {
+                    let item = self.store.item(method);
+                    let results = item
+                        .as_function()
+                        .map(|function| leaves(self.store, &function.signature.output));
+                    pending.extend(results.iter().flatten().filter_map(adt_of));
+                }
+            }
+        }
+        types
+    }
+
+    /// The private types of a program that the code beside them uses only through their methods.
+    /// Nothing but habit protects those, and they are checked as if they had a module of their own.
+    fn private_apis(&self) -> FxHashSet<DefId> {
+        let mut apis = FxHashSet::default();
+        for &adt in &self.items {
+            let is_program = self.store.crate_kind(self.store.crate_of(adt)) == CrateKind::Binary;
+            if !is_program || !self.is_sensitive(adt) || self.has_lifetimes(adt) {
+                continue;
+            }
+            let own = self.with_results(adt);
+            let holds_it = |other: &DefId| {
+                !own.contains(other)
+                    && field_types(self.store, *other).iter().any(|ty| adts_in(ty).contains(&adt))
+            };
+            let opens_it = |function: &&DefId| {
+                self.with_closures(**function)
+                    .into_iter()
+                    .any(|body| self.opens(body).contains(&adt))
+            };
+            let is_part = self.sensitive.iter().any(holds_it);
+            let is_in_own_module = self.store.item(adt).visibility != Visibility::Private
+                && self.store.parent(adt).and_then(|module| self.store.parent(module)).is_some();
+            if !is_part
+                && !is_in_own_module
+                && self
+                    .functions
+                    .iter()
+                    .filter(opens_it)
+                    .all(|&def| self.serves(def, &own, &mut Vec::new()))
+            {
+                apis.extend(own);
+            }
+        }
+        apis
+    }
+
+    /// The types whose invariants the body could break, or relies on.
+    fn opens(&self, body: DefId) -> BTreeSet<DefId> {
+        let effects = self.graph.effects(body);
+        if self.holds_unsafe(body) {
+            &effects.writes | &effects.mentions
+        } else {
+            effects.writes.clone()
+        }
+    }
+
+    fn entry(&self, def: DefId, entries: &FxHashSet<DefId>) -> Option<Entry> {
+        let item = self.store.item(def);
+        let signature = item.as_function()?.signature.clone();
+        let inside = self.graph.reach([def], |def| {
+            self.is_selected(def) && !entries.contains(&def) && !self.is_abstract_destructor(def)
+        });
+        let mut opens: BTreeSet<DefId> = inside.iter().flat_map(|&body| self.opens(body)).collect();
+        // What is read from a field may be handed to unsafe code in a private function.
+        if inside.iter().any(|&body| self.holds_unsafe(body)) {
+            opens.extend(inside.iter().flat_map(|&body| self.graph.effects(body).reads.clone()));
+        }
+        opens.extend(self.self_type(def));
+        opens.retain(|adt| self.abstract_types.contains(adt));
+
+        let mut subjects: Vec<(usize, DefId)> = Vec::new();
+        for (position, input) in signature.inputs.iter().enumerate() {
+            if let Some(adt) = adt_of(peel(input))
+                .filter(|adt| opens.contains(adt) && subjects.iter().all(|(_, seen)| seen != adt))
+            {
+                subjects.push((position, adt));
+            }
+        }
+        let lifetimes = Lifetimes::new(self.store, &item, &signature);
+        let mut inputs = signature.inputs.iter().enumerate();
+        let lends = inputs.any(|(position, input)| {
+            self.is_abstract(peel(input)) && lifetimes.tie(position) != Tie::Free
+        });
+        let mut constructs: Vec<DefId> =
+            leaves(self.store, &signature.output).iter().filter_map(adt_of).collect();
+        constructs.retain(|adt| {
+            let is_method = subjects.iter().any(|&(position, subject)| {
+                subject == *adt && peel(&signature.inputs[position]) != &signature.inputs[position]
+            });
+            opens.contains(adt) && !is_method && !(lends && self.has_lifetimes(*adt))
+        });
+        constructs.dedup();
+        Some(Entry { def, signature, subjects, constructs, opens })
+    }
+
+    /// Keeps the constructors whose own arguments can be made. Gives the types that a client can
+    /// come by in any way.
+    fn settle_constructors(&mut self) -> FxHashSet<DefId> {
+        self.constructible.clear();
+        let mut obtainable = FxHashSet::default();
+        loop {
+            let before = self.constructible.len() + obtainable.len();
+            for entry in &self.entries {
+                if self.can_make_inputs(entry) {
+                    self.constructible.extend(&entry.constructs);
+                }
+                if self.is_callable(entry, &obtainable) {
+                    obtainable.extend(adts_in(&entry.signature.output));
+                }
+            }
+            if self.constructible.len() + obtainable.len() == before {
+                break;
+            }
+        }
+        let is_operation_only: Vec<bool> = self
+            .entries
+            .iter()
+            .map(|entry| !entry.subjects.is_empty() && !self.can_make_inputs(entry))
+            .collect();
+        for (entry, is_operation_only) in self.entries.iter_mut().zip(is_operation_only) {
+            if is_operation_only {
+                entry.constructs.clear();
+            }
+        }
+        obtainable
+    }
+
+    fn can_make_inputs(&self, entry: &Entry) -> bool {
+        entry.signature.inputs.iter().all(|input| self.may_be_made(input, &mut Vec::new()))
+    }
+
+    fn is_callable(&self, entry: &Entry, obtainable: &FxHashSet<DefId>) -> bool {
+        entry.signature.inputs.iter().enumerate().all(|(position, input)| {
+            let subject = entry.subjects.iter().find(|(each, _)| *each == position);
+            subject.is_some_and(|(_, adt)| obtainable.contains(adt))
+                || self.may_be_made(input, &mut Vec::new())
+        })
+    }
+
+    /// False for a type of which a client surely cannot make every value.
+    fn may_be_made(&self, ty: &Ty, seen: &mut Vec<DefId>) -> bool {
+        !ty.any(&mut |part| match part.kind() {
+            _ if is_raw_pointer(self.store, part) => true,
+            TyKind::Adt { def, .. } if self.abstract_types.contains(def) => {
+                !self.constructible.contains(def)
+            }
+            TyKind::Adt { def, .. }
+                if self.store.crate_of(*def) != self.store.models() && !seen.contains(def) =>
+            {
+                seen.push(*def);
+                self.has_hidden_field(*def)
+                    || !field_types(self.store, *def)
+                        .iter()
+                        .all(|field| self.may_be_made(field, seen))
+            }
+            TyKind::Dyn { .. } | TyKind::FnPtr(_) | TyKind::Unknown(_) => true,
+            _ => false,
+        })
+    }
+}
