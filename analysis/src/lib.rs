@@ -5,8 +5,10 @@
 //! neither Rust nor C, and does no I/O.
 
 mod confirm;
+mod domain;
 mod facts;
 mod findings;
+mod learn;
 mod outcome;
 mod prove;
 mod verdicts;
@@ -20,8 +22,9 @@ use shapecheck_ir::{Program, Root};
 
 use confirm::Explorer;
 use facts::Facts;
+use learn::{HeapGraph, Roles};
 pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
-use prove::Proof;
+use prove::{Precision, Proof};
 use verdicts::RootResult;
 
 /// Calls nest as deeply in the analysis as they do in the program.
@@ -77,8 +80,22 @@ pub fn check(
 
 fn check_root(facts: &Facts<'_>, root: &Root) -> RootResult {
     let mut explorer = Explorer::new(facts, root.function);
-    explorer.sample(&mut |_| {});
-    let proof = Proof::abandoned("the shape analysis is not built yet".into());
+    let mut samples = Vec::new();
+    let pointer_size = facts.program.target.pointer_size;
+    explorer.sample(&mut |memory| samples.push(HeapGraph::of_memory(memory, pointer_size)));
+    let attempt = |precision| {
+        let mut roles = Roles::default();
+        roles.learn(&samples);
+        prove::prove(facts, root.function, roles, precision)
+    };
+
+    let mut proof = attempt(Precision::Coarse);
     explorer.search(&proof);
+    if explorer.leaves_alarms_open(&proof) {
+        let finer = attempt(Precision::Fine);
+        if finer.weakness() < proof.weakness() {
+            proof = finer;
+        }
+    }
     RootResult { proof, witnesses: explorer.into_witnesses() }
 }

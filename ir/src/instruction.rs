@@ -196,6 +196,7 @@ pub enum Op {
         zeroed: bool,
     },
     /// Null is `invalid-free`. `layout` is a size and an alignment that must equal the block's.
+    /// With `Allocator::Stack`, it ends an allocation of the running function early.
     Free {
         pointer: Operand,
         allocator: Allocator,

@@ -83,14 +83,9 @@ impl<'f> Explorer<'f> {
 
     /// Makes many runs, until all that `proof` leaves open is confirmed or the budget is spent.
     pub fn search(&mut self, proof: &Proof) {
-        let program = self.facts.program;
         let (mut spent, mut deadline, mut known) = (0, SEARCH_STEPS, 0);
         while spent < deadline {
-            let is_confirmed = |alarm: &Alarm| {
-                let place = alarm.stack.last().map(|&span| program.as_written(span));
-                self.found.contains_key(&(alarm.fault.code(), place))
-            };
-            if proof.is_complete() && proof.alarms.iter().all(is_confirmed) {
+            if proof.is_complete() && !self.leaves_alarms_open(proof) {
                 return;
             }
             if self.is_deterministic {
@@ -103,6 +98,15 @@ impl<'f> Explorer<'f> {
                 deadline = SEARCH_STEPS.min(spent + PATIENCE);
             }
         }
+    }
+
+    /// Whether `proof` has an alarm that no run has confirmed.
+    pub fn leaves_alarms_open(&self, proof: &Proof) -> bool {
+        let is_confirmed = |alarm: &Alarm| {
+            let place = alarm.stack.last().map(|&span| self.facts.program.as_written(span));
+            self.found.contains_key(&(alarm.fault.code(), place))
+        };
+        !proof.alarms.iter().all(is_confirmed)
     }
 
     pub fn into_witnesses(self) -> Vec<Witness> {

@@ -1,5 +1,134 @@
-//! The shape analysis of one root.
+//! The shape analysis of one root: a forward abstract interpretation over disjunctions of shape
+//! graphs (Chang, Rival and Necula, 2007), with a summary for each call.
+//!
+//! Guarantees what [`Proof`] says. Budgets count steps, so the result does not depend on the machine.
 
+mod access;
+mod alarms;
+mod arithmetic;
+mod body;
+mod calls;
+mod compare;
+mod invariant;
 mod proof;
+mod statics;
+mod transfer;
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use shapecheck_ir::{Body, FunctionId, GlobalId, Program, SpanId, Text};
+
+use crate::domain::{Block, Grammar};
+use crate::facts::{Facts, Flow};
+use crate::learn::Roles;
+use calls::Summaries;
 pub use proof::{Alarm, Proof};
+
+const STEPS_PER_ROOT: u64 = 12_000_000;
+const STEPS_PER_OPERATION: u64 = 2_000_000;
+
+/// How many cases to keep apart. More of them prove more, and cost more.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Precision {
+    Coarse,
+    /// Also keeps small integers apart, and widens later.
+    Fine,
+}
+
+pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, precision: Precision) -> Proof {
+    let mut prover = Prover {
+        facts,
+        program: facts.program,
+        precision,
+        roles,
+        grammar: Grammar::default(),
+        summaries: Summaries::default(),
+        constants: FxHashMap::default(),
+        running: Vec::new(),
+        steps: 0,
+        proof: Proof::default(),
+    };
+    let start = prover.initial_state(root);
+    match prover.summary(root, start) {
+        Ok(summary) => prover.proof.alarms = summary.alarms.clone(),
+        Err(stop) => {
+            prover.proof.abandoned = Some(stop.explain(facts.program));
+            prover.proof.alarms = stop.alarms;
+        }
+    }
+    prover.proof
+}
+
+struct Prover<'f> {
+    facts: &'f Facts<'f>,
+    program: &'f Program,
+    precision: Precision,
+    roles: Roles,
+    grammar: Grammar,
+    summaries: Summaries,
+    /// Read-only globals, which are in no state.
+    constants: FxHashMap<GlobalId, Rc<Block>>,
+    /// The calls that are being analysed, outermost first.
+    running: Vec<Activation<'f>>,
+    steps: u64,
+    proof: Proof,
+}
+
+/// The analysis of one function from one entry state.
+struct Activation<'f> {
+    function: FunctionId,
+    body: &'f Body,
+    flow: &'f Flow,
+    /// The instruction that is being analysed.
+    span: SpanId,
+    alarms: Vec<Alarm>,
+    /// When the innermost operation, or else the root, runs out of steps.
+    deadline: u64,
+}
+
+/// Ends the analysis of the innermost operation, or else of the root.
+struct Stop {
+    reason: Text,
+    place: Option<SpanId>,
+    /// What the functions that it has ended so far had found.
+    alarms: Vec<Alarm>,
+}
+
+impl Stop {
+    fn explain(&self, program: &Program) -> Text {
+        match self.place {
+            Some(place) => {
+                format!("{} ({})", self.reason, crate::findings::place_text(program, place)).into()
+            }
+            None => self.reason.clone(),
+        }
+    }
+}
+
+impl<'f> Prover<'f> {
+    fn current(&self) -> &Activation<'f> {
+        self.running.last().expect("instructions are only analysed inside a function")
+    }
+
+    fn current_mut(&mut self) -> &mut Activation<'f> {
+        self.running.last_mut().expect("instructions are only analysed inside a function")
+    }
+
+    fn stop(&self, reason: impl Into<Text>) -> Stop {
+        let place = self.running.iter().rev().find_map(|call| self.program.user_span(call.span));
+        Stop { reason: reason.into(), place, alarms: Vec::new() }
+    }
+
+    fn spend(&mut self, steps: u64) -> Result<(), Stop> {
+        self.steps += steps;
+        if self.steps > self.current().deadline {
+            return Err(self.stop("the analysis ran out of its budget of steps"));
+        }
+        Ok(())
+    }
+
+    fn pointer_size(&self) -> u64 {
+        self.program.target.pointer_size.into()
+    }
+}

@@ -21,6 +21,11 @@ impl Proof {
         Proof { abandoned: Some(reason), ..Proof::default() }
     }
 
+    /// Of two proofs of one root, the less weak says more.
+    pub fn weakness(&self) -> impl Ord + use<> {
+        (self.abandoned.is_some(), self.left_out.len(), self.alarms.len())
+    }
+
     /// Whether it covers all runs.
     pub fn is_complete(&self) -> bool {
         self.abandoned.is_none() && self.left_out.is_empty()

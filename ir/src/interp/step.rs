@@ -107,6 +107,7 @@ impl Machine<'_> {
                         return Err(self.fail(Violation::WrongLayout, None, Some(index)));
                     }
                 }
+                self.frame.stack_allocations.retain(|&block| block != index);
                 self.memory.release(index, self.place());
             }
             Op::BlockSize { dest, pointer, allocator } => {
@@ -192,7 +193,7 @@ impl Machine<'_> {
             .locate(address, 0, Use::Free)
             .map_err(|(violation, block)| self.fail(violation, None, block))?;
         let allocated = self.memory.blocks[index].allocator;
-        let violation = if offset != 0 || !allocated.is_heap() {
+        let violation = if offset != 0 || !allocated.is_heap() && allocated != allocator {
             Violation::NotAllocated
         } else if allocated != allocator {
             Violation::WrongAllocator { allocated, freed: allocator }

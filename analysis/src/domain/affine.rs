@@ -1,0 +1,143 @@
+//! Joins the numbers of two states, keeping the affine equalities that hold in both (Karr, 1976)
+//! and widening ranges to thresholds (Blanchet et al., 2003).
+//!
+//! It guarantees nothing: it is part of a guess that inclusion checks.
+
+use super::range::modulus;
+use super::{EXACT, Expr, Range, State, Var};
+
+/// Larger factors are coincidences.
+const LARGEST_FACTOR: i128 = 1 << 12;
+
+/// How to extrapolate a bound that has moved.
+#[derive(Clone, Copy)]
+pub enum Widening<'a> {
+    /// Only as far as it moved.
+    None,
+    /// To the next of these constants, which are in order, or to the limit of its type.
+    To(&'a [i128]),
+}
+
+impl Widening<'_> {
+    fn apply(self, old: Range, new: Range, size: u64) -> Range {
+        let mut range = old.hull(new);
+        if let Widening::To(constants) = self {
+            let limits = if size == EXACT { Range::ANY } else { Range::of_type(size, true) };
+            let near = constants.iter().filter(|_| size != EXACT);
+            let near = near.flat_map(|&constant| {
+                [constant.saturating_sub(1), constant, constant.saturating_add(1)]
+            });
+            let stops = near.chain([limits.lo, limits.hi, 0]).chain((size != EXACT).then_some(1));
+            if new.lo < old.lo {
+                let stops = stops.clone().chain([-1, 1, 2]);
+                range.lo = stops.filter(|&stop| stop <= new.lo).max().unwrap_or(i128::MIN);
+            }
+            if new.hi > old.hi {
+                range.hi = stops.filter(|&stop| stop >= new.hi).min().unwrap_or(i128::MAX);
+            }
+        }
+        // A range that holds every value of its size says nothing.
+        let width = range.hi.checked_sub(range.lo);
+        if size != EXACT && width.is_none_or(|width| width >= modulus(size) - 1) {
+            Range::ANY
+        } else {
+            range
+        }
+    }
+}
+
+/// Gives each pair of an old and a new number a value in the joined state.
+pub(super) struct Affine<'a> {
+    pub old: &'a State,
+    pub new: &'a State,
+    pub widening: Widening<'a>,
+    pub basis: Vec<Row>,
+    /// Values that depend on others, and the ranges that they should keep.
+    pub dependents: Vec<(Expr, Range)>,
+}
+
+/// A pair that is independent of the earlier ones. Constants are moved to the new side.
+pub(super) struct Row {
+    old: Expr,
+    new: Expr,
+    joined: Expr,
+}
+
+impl Row {
+    /// The coordinate of `other` in this row's leading direction, and this row's own.
+    fn leading(&self, other: &Row) -> (i128, i128) {
+        let along = |var: Var, own: i64, side: &Expr| (side.coefficient(var).into(), own.into());
+        match (self.old.terms().first(), self.new.terms().first()) {
+            (Some(&(var, own)), _) => along(var, own, &other.old),
+            (None, Some(&(var, own))) => along(var, own, &other.new),
+            (None, None) => (other.new.constant, self.new.constant),
+        }
+    }
+}
+
+impl Affine<'_> {
+    pub fn join(&mut self, old: &Expr, new: &Expr, size: u64, joined: &mut State) -> Expr {
+        if old == new && old.as_constant().is_some() {
+            return old.clone();
+        }
+        if size > 8 {
+            return joined.unknown();
+        }
+        let range = self.widening.apply(
+            self.range(self.old, old, size),
+            self.range(self.new, new, size),
+            size,
+        );
+        let shift = -old.constant;
+        let mut row = Row {
+            old: old.clone().offset(shift),
+            new: new.clone().offset(shift),
+            joined: shift.into(),
+        };
+        for known in &self.basis {
+            let (amount, unit) = known.leading(&row);
+            if amount != 0 && amount % unit == 0 && (amount / unit).abs() <= LARGEST_FACTOR {
+                let factor = -(amount / unit) as i64;
+                row.old = row.old.plus_times(&known.old, factor);
+                row.new = row.new.plus_times(&known.new, factor);
+                row.joined = row.joined.plus_times(&known.joined, factor);
+            }
+        }
+        // What is left of the pair is the value itself plus `row.joined`.
+        let is_small = |expr: &Expr| i128::from(expr.largest_coefficient()) <= LARGEST_FACTOR;
+        if row.old.is_zero() && row.new.is_zero() && is_small(&row.joined) {
+            let value = row.joined.times(-1);
+            self.dependents.push((value.clone(), range));
+            return value;
+        }
+        let value = Expr::from(joined.numbers.fresh(range));
+        if self.old.numbers.is_nonzero(old)
+            && self.new.numbers.is_nonzero(new)
+            && range != Range::ANY
+        {
+            let _ = joined.numbers.assume_nonzero(&value);
+        }
+        row.joined = row.joined.plus(&value);
+        if [&row.old, &row.new, &row.joined].into_iter().all(is_small)
+            && !(row.old.is_zero() && row.new.is_zero())
+        {
+            self.basis.push(row);
+        }
+        value
+    }
+
+    /// Lengths are bounded by the address space wherever they are, so they need not say so.
+    fn range(&self, state: &State, value: &Expr, size: u64) -> Range {
+        if size == EXACT { state.numbers.range(value) } else { state.range(value) }
+    }
+
+    /// Adds the ranges of dependent values, where they say more than the others do.
+    pub fn finish(self, joined: &mut State) -> bool {
+        self.dependents.iter().all(|(value, range)| {
+            let implied = joined.range(value);
+            let lo = if range.lo > implied.lo { range.lo } else { i128::MIN };
+            let hi = if range.hi < implied.hi { range.hi } else { i128::MAX };
+            joined.numbers.assume(value, Range::new(lo, hi))
+        })
+    }
+}

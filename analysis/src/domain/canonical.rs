@@ -1,0 +1,69 @@
+//! Renames a state's variables in the order that a walk from the roots meets them.
+//!
+//! Guarantees a state with the same meaning, or a weaker one where facts about variables that
+//! nothing mentions are dropped. States that differ only in names then mostly compare equal.
+
+use super::{Expr, State, Var};
+
+struct Walk {
+    order: Vec<usize>,
+    renamed: Vec<Option<u32>>,
+}
+
+impl Walk {
+    fn meet(&mut self, value: &Expr) {
+        for index in value.vars().filter_map(Var::index) {
+            if self.renamed[index].is_none() {
+                self.renamed[index] = Some(self.order.len() as u32);
+                self.order.push(index);
+            }
+        }
+    }
+}
+
+impl State {
+    /// Returns the old index of each variable.
+    pub fn canonicalise(&mut self) -> Vec<usize> {
+        let mut walk = Walk { order: Vec::new(), renamed: vec![None; self.numbers.count()] };
+        self.roots.iter().for_each(|root| walk.meet(&root.value));
+        for (_, block) in self.blocks.iter().filter(|entry| entry.0.index().is_none()) {
+            block.cells.iter().for_each(|cell| walk.meet(&cell.value));
+        }
+        let mut rest = std::mem::take(&mut self.preds);
+        let mut next = 0;
+        loop {
+            while let Some(&index) = walk.order.get(next) {
+                next += 1;
+                let var = Var::Local(index as u32);
+                if let Some(block) = self.block(var) {
+                    walk.meet(&block.size);
+                    block.cells.iter().for_each(|cell| walk.meet(&cell.value));
+                }
+                for pred in rest.extract_if(.., |pred| pred.start[0].mentions(var)) {
+                    pred.args().chain([&pred.length]).for_each(|value| walk.meet(value));
+                    self.preds.push(pred);
+                }
+            }
+            // What no pointer leads to from the front comes last.
+            let is_met = |var: Var| var.index().is_none_or(|index| walk.renamed[index].is_some());
+            let touched = rest.iter().position(|pred| pred.args().flat_map(Expr::vars).any(is_met));
+            if let Some(index) = touched.or((!rest.is_empty()).then_some(0)) {
+                let pred = rest.remove(index);
+                pred.args().chain([&pred.length]).for_each(|value| walk.meet(value));
+                self.preds.push(pred);
+            } else if let Some(&(var, _)) = self.blocks.iter().find(|entry| !is_met(entry.0)) {
+                walk.meet(&var.into());
+            } else {
+                break;
+            }
+        }
+
+        let rename =
+            |var: Var| var.index().and_then(|index| walk.renamed[index]).map_or(var, Var::Local);
+        self.for_each_value_mut(|value, _| value.rename(rename));
+        self.blocks.iter_mut().for_each(|entry| entry.0 = rename(entry.0));
+        self.blocks.sort_unstable_by_key(|entry| entry.0);
+        self.numbers = self.numbers.renumbered(&walk.order, &walk.renamed);
+        walk.order
+    }
+}

@@ -1,0 +1,233 @@
+//! Inductive definitions (Chang, Rival and Necula, 2007; Li, 2018, ch. 4).
+//!
+//! An instance is empty, with a null pointer, or it is one whole block as a rule describes it,
+//! together with the instances that the rule calls. There is no built-in list or tree. A definition
+//! never changes once it is in the grammar, and only calls itself or older ones.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use shapecheck_ir::{Allocator, TypeId};
+
+use super::{Args, Expr, Range, Var};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DefId(u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Definition {
+    /// The type of its blocks. It guides folding, and proves nothing.
+    pub ty: Option<TypeId>,
+    /// How far into its block the pointer to an instance points.
+    pub entry: i64,
+    /// In order. Each is named by the offset of the cell that holds it, so that related definitions
+    /// agree on names.
+    pub params: Vec<u64>,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Rule {
+    pub allocator: Allocator,
+    pub size: Range,
+    pub align: u64,
+    /// The offset, size and content of each cell, in order. Other bytes may be uninitialised.
+    pub cells: Vec<(u64, u64, Content)>,
+    pub calls: Vec<Call>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Content {
+    Is(Term),
+    /// Some initialised integer.
+    Within(Range),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Term {
+    /// A constant, or the address of a global or a function.
+    Fixed(Expr),
+    /// An address in the rule's own block.
+    This(i64),
+    Param(u64),
+    /// An existential pointer of the rule, plus an offset.
+    Local(u64, i64),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Call {
+    /// `None` calls the definition itself, and then has no `end` and any length.
+    pub def: Option<DefId>,
+    pub start: Vec<Term>,
+    pub end: Option<Vec<Term>>,
+    pub length: Range,
+}
+
+impl Call {
+    pub fn terms_mut(&mut self) -> impl Iterator<Item = &mut Term> {
+        self.start.iter_mut().chain(self.end.iter_mut().flatten())
+    }
+}
+
+/// Gives the terms of one use of a rule their values.
+pub(super) struct Instance<'a> {
+    pub this: Var,
+    pub params: &'a [u64],
+    pub args: &'a Args,
+    pub locals: Vec<(u64, Var)>,
+}
+
+impl Instance<'_> {
+    pub fn value(&mut self, term: &Term, fresh: &mut impl FnMut() -> Var) -> Expr {
+        match *term {
+            Term::Fixed(ref value) => value.clone(),
+            Term::This(offset) => Expr::from(self.this).offset(offset),
+            Term::Param(name) => self.args[1 + self.params.partition_point(|&p| p < name)].clone(),
+            Term::Local(name, offset) => {
+                let known = self.locals.iter().find(|local| local.0 == name).map(|local| local.1);
+                let var = known.unwrap_or_else(|| {
+                    self.locals.push((name, fresh()));
+                    self.locals[self.locals.len() - 1].1
+                });
+                Expr::from(var).offset(offset)
+            }
+        }
+    }
+
+    pub fn values(&mut self, terms: &[Term], fresh: &mut impl FnMut() -> Var) -> Args {
+        terms.iter().map(|term| self.value(term, fresh)).collect()
+    }
+}
+
+impl Definition {
+    pub fn recursive_calls(&self) -> impl Iterator<Item = &Call> {
+        self.rules.iter().flat_map(|rule| &rule.calls).filter(|call| call.def.is_none())
+    }
+
+    /// Whether every block holds the argument at `position`, which is not the first.
+    pub fn stores(&self, position: usize) -> bool {
+        let held = Content::Is(Term::Param(self.params[position - 1]));
+        self.rules.iter().all(|rule| rule.cells.iter().any(|cell| cell.2 == held))
+    }
+
+    /// Whether the argument at `position` always points into the block that made the call. At the
+    /// end of a segment that is not empty, it then points into the last block.
+    pub fn points_back(&self, position: usize) -> bool {
+        position > 0
+            && self.recursive_calls().all(|call| matches!(call.start[position], Term::This(_)))
+    }
+
+    /// The arguments, for this definition, that remain when it is weakened to have `params`.
+    pub fn project<T: Clone, C: FromIterator<T>>(&self, args: &[T], params: &[u64]) -> C {
+        let is_kept =
+            |position: usize| position == 0 || params.contains(&self.params[position - 1]);
+        args.iter().enumerate().filter(|arg| is_kept(arg.0)).map(|arg| arg.1.clone()).collect()
+    }
+
+    /// The weaker definition that says nothing of its other parameters.
+    pub fn restricted(&self, params: &[u64]) -> Definition {
+        let is_lost = |term: &Term| matches!(term, Term::Param(name) if !params.contains(name));
+        let mut rules = self.rules.clone();
+        for rule in &mut rules {
+            for (.., content) in &mut rule.cells {
+                if matches!(content, Content::Is(term) if is_lost(term)) {
+                    *content = Content::Within(Range::ANY);
+                }
+            }
+            for call in &mut rule.calls {
+                if call.def.is_none() {
+                    call.start = self.project(&call.start, params);
+                }
+                for term in call.terms_mut() {
+                    if let Term::Param(name) = *term
+                        && is_lost(term)
+                    {
+                        *term = Term::Local(u64::MAX - name, 0);
+                    }
+                }
+            }
+        }
+        let params = self.params.iter().copied().filter(|name| params.contains(name)).collect();
+        Definition { params, rules, ..*self }
+    }
+}
+
+/// All the definitions of one proof.
+#[derive(Default)]
+pub struct Grammar {
+    definitions: Vec<Definition>,
+    ids: FxHashMap<Definition, DefId>,
+    implications: RefCell<FxHashMap<(DefId, DefId), bool>>,
+}
+
+impl std::ops::Index<DefId> for Grammar {
+    type Output = Definition;
+
+    fn index(&self, id: DefId) -> &Definition {
+        &self.definitions[id.0 as usize]
+    }
+}
+
+impl Grammar {
+    pub fn add(&mut self, definition: Definition) -> DefId {
+        *self.ids.entry(definition).or_insert_with_key(|definition| {
+            self.definitions.push(definition.clone());
+            DefId(self.definitions.len() as u32 - 1)
+        })
+    }
+
+    /// Whether every instance or segment of `strong` is one of `weak`, of the same length, with the
+    /// arguments that `weak` has. The proof is by induction, rule for rule.
+    pub fn implies(&self, strong: DefId, weak: DefId) -> bool {
+        if strong == weak {
+            return true;
+        }
+        if let Some(&known) = self.implications.borrow().get(&(strong, weak)) {
+            return known;
+        }
+        let (from, to) = (&self[strong], &self[weak]);
+        let holds = from.entry == to.entry
+            && to.params.iter().all(|name| from.params.contains(name))
+            && (from.restricted(&to.params).rules.iter())
+                .all(|rule| to.rules.iter().any(|other| self.rule_implies(rule, other)));
+        self.implications.borrow_mut().insert((strong, weak), holds);
+        holds
+    }
+
+    fn rule_implies(&self, strong: &Rule, weak: &Rule) -> bool {
+        let cell_holds = |(offset, size, wanted): &(u64, u64, Content)| {
+            let cell = strong.cells.iter().find(|cell| (cell.0, cell.1) == (*offset, *size));
+            cell.is_some_and(|cell| match (cell.2.as_number(), wanted) {
+                (Some(range), Content::Within(allowed)) => allowed.covers(range),
+                _ => cell.2 == *wanted,
+            })
+        };
+        let call_holds = |(call, wanted): (&Call, &Call)| match (call.def, wanted.def) {
+            (Some(from), Some(to)) => {
+                let project =
+                    |terms: &Vec<Term>| self[from].project::<_, Vec<_>>(terms, &self[to].params);
+                self.implies(from, to)
+                    && wanted.length.covers(call.length)
+                    && project(&call.start) == wanted.start
+                    && call.end.as_ref().map(project) == wanted.end
+            }
+            _ => call == wanted,
+        };
+        (strong.allocator, strong.align) == (weak.allocator, weak.align)
+            && weak.size.covers(strong.size)
+            && weak.cells.iter().all(cell_holds)
+            && strong.calls.len() == weak.calls.len()
+            && strong.calls.iter().zip(&weak.calls).all(call_holds)
+    }
+}
+
+impl Content {
+    /// The values that it allows, if it is an integer.
+    pub fn as_number(&self) -> Option<Range> {
+        match self {
+            Content::Within(range) => Some(*range),
+            Content::Is(Term::Fixed(value)) => value.as_constant().map(Range::point),
+            Content::Is(_) => None,
+        }
+    }
+}

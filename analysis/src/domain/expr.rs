@@ -1,0 +1,161 @@
+//! Symbolic values. Each is an affine sum of variables, so two cells that hold `n` and `n + 2` say
+//! all that an affine equality would (Karr, 1976, in generator form).
+//!
+//! A value that is held in `k` bytes means its sum modulo 2^(8k), so wrapping arithmetic is exact.
+
+use shapecheck_ir::arithmetic::to_signed;
+use shapecheck_ir::{FunctionId, GlobalId};
+use smallvec::{SmallVec, smallvec};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Var {
+    /// Existentially quantified in its state.
+    Local(u32),
+    Global(GlobalId),
+    Function(FunctionId),
+}
+
+impl Var {
+    pub fn index(self) -> Option<usize> {
+        if let Var::Local(index) = self { Some(index as usize) } else { None }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Expr {
+    pub constant: i128,
+    /// In order of variable, with no zero coefficient.
+    terms: SmallVec<[(Var, i64); 2]>,
+}
+
+/// Callers keep factors small. Should one not, the root is abandoned rather than wrongly proved.
+const OVERFLOW: &str = "a symbolic value overflowed";
+
+impl From<Var> for Expr {
+    fn from(var: Var) -> Expr {
+        Expr { constant: 0, terms: smallvec![(var, 1)] }
+    }
+}
+
+impl From<i128> for Expr {
+    fn from(constant: i128) -> Expr {
+        Expr { constant, terms: SmallVec::new() }
+    }
+}
+
+impl Expr {
+    /// The constant that `size` bytes of `bits` stand for.
+    pub fn of_bits(bits: u128, size: u64) -> Expr {
+        to_signed(bits, size.min(16) as u8).into()
+    }
+
+    pub fn terms(&self) -> &[(Var, i64)] {
+        &self.terms
+    }
+
+    pub fn vars(&self) -> impl Iterator<Item = Var> + '_ {
+        self.terms.iter().map(|term| term.0)
+    }
+
+    pub fn coefficient(&self, var: Var) -> i64 {
+        self.terms.iter().find(|term| term.0 == var).map_or(0, |term| term.1)
+    }
+
+    pub fn mentions(&self, var: Var) -> bool {
+        self.vars().any(|own| own == var)
+    }
+
+    pub fn as_constant(&self) -> Option<i128> {
+        self.terms.is_empty().then_some(self.constant)
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.as_constant() == Some(0)
+    }
+
+    /// The variable, if this is one variable plus a constant.
+    pub fn base(&self) -> Option<Var> {
+        if let [(var, 1)] = self.terms[..] { Some(var) } else { None }
+    }
+
+    pub fn offset(mut self, by: impl Into<i128>) -> Expr {
+        self.constant = self.constant.checked_add(by.into()).expect(OVERFLOW);
+        self
+    }
+
+    pub fn plus(&self, other: &Expr) -> Expr {
+        self.plus_times(other, 1)
+    }
+
+    pub fn minus(&self, other: &Expr) -> Expr {
+        self.plus_times(other, -1)
+    }
+
+    pub fn times(&self, factor: i64) -> Expr {
+        Expr::default().plus_times(self, factor)
+    }
+
+    pub fn plus_times(&self, other: &Expr, factor: i64) -> Expr {
+        let mut sum =
+            self.clone().offset(other.constant.checked_mul(factor.into()).expect(OVERFLOW));
+        for &(var, coefficient) in &other.terms {
+            sum.add_term(var, coefficient.checked_mul(factor).expect(OVERFLOW));
+        }
+        sum
+    }
+
+    fn add_term(&mut self, var: Var, coefficient: i64) {
+        match self.terms.binary_search_by_key(&var, |term| term.0) {
+            Ok(at) => {
+                self.terms[at].1 = self.terms[at].1.checked_add(coefficient).expect(OVERFLOW);
+                if self.terms[at].1 == 0 {
+                    self.terms.remove(at);
+                }
+            }
+            Err(at) if coefficient != 0 => self.terms.insert(at, (var, coefficient)),
+            Err(_) => {}
+        }
+    }
+
+    /// The quotient, if `divisor` divides every part.
+    pub fn divided(&self, divisor: i64) -> Option<Expr> {
+        let divides = self.constant % i128::from(divisor) == 0
+            && self.terms.iter().all(|term| term.1 % divisor == 0);
+        divides.then(|| Expr {
+            constant: self.constant / i128::from(divisor),
+            terms: self.terms.iter().map(|&(var, factor)| (var, factor / divisor)).collect(),
+        })
+    }
+
+    pub fn without(&self, var: Var) -> Expr {
+        let terms = self.terms.iter().copied().filter(|term| term.0 != var).collect();
+        Expr { constant: self.constant, terms }
+    }
+
+    pub fn substitute(&mut self, var: Var, value: &Expr) {
+        let coefficient = self.coefficient(var);
+        if coefficient != 0 {
+            *self = self.without(var).plus_times(value, coefficient);
+        }
+    }
+
+    /// `rename` must not merge two variables.
+    pub fn rename(&mut self, mut rename: impl FnMut(Var) -> Var) {
+        for term in &mut self.terms {
+            term.0 = rename(term.0);
+        }
+        self.terms.sort_unstable();
+    }
+
+    /// The same value of `size` bytes, with the constant nearest to zero.
+    pub fn wrapped(mut self, size: u64) -> Expr {
+        if (1..16).contains(&size) {
+            self.constant = to_signed(self.constant as u128, size as u8);
+        }
+        self
+    }
+
+    pub fn largest_coefficient(&self) -> u64 {
+        self.terms.iter().map(|term| term.1.unsigned_abs()).max().unwrap_or(0)
+    }
+}

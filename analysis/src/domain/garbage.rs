@@ -1,0 +1,160 @@
+//! Reachability in a shape graph, and the leaks that it shows.
+//!
+//! Guarantees that whatever `collect_garbage` keeps is reachable in every concrete heap of the
+//! state, so a state that loses nothing has no leak (the `rmjunk` step of Lee, Yang and Yi, 2005).
+
+use shapecheck_ir::{SpanId, TypeId};
+
+use super::{Expr, Grammar, Life, Pred, State, Var};
+
+/// Memory that may no longer be reachable.
+pub struct Leak {
+    pub ty: Option<TypeId>,
+    pub created: Option<SpanId>,
+}
+
+/// Which blocks and predicates of a state were reached, by index.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Reach {
+    pub blocks: Vec<bool>,
+    pub preds: Vec<bool>,
+    /// The variables that were met on the way.
+    pub vars: Vec<Var>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Certainty {
+    /// Reached in every concrete heap.
+    Surely,
+    /// Reached in some.
+    Maybe,
+}
+
+impl State {
+    pub fn reach(
+        &self,
+        seeds: impl IntoIterator<Item = Var>,
+        how: Certainty,
+        grammar: &Grammar,
+    ) -> Reach {
+        let (blocks, preds) = (vec![false; self.blocks.len()], vec![false; self.preds.len()]);
+        let mut reach = Reach { blocks, preds, vars: Vec::new() };
+        self.extend_reach(&mut reach, seeds, how, grammar);
+        reach
+    }
+
+    fn extend_reach(
+        &self,
+        reach: &mut Reach,
+        seeds: impl IntoIterator<Item = Var>,
+        how: Certainty,
+        grammar: &Grammar,
+    ) {
+        let mut pending: Vec<Var> = seeds.into_iter().collect();
+        while let Some(var) = pending.pop() {
+            if reach.vars.contains(&var) {
+                continue;
+            }
+            reach.vars.push(var);
+            let mut follow = |value: &Expr| pending.extend(self.address_in(value));
+            if let Some(index) = self.block_index(var) {
+                reach.blocks[index] = true;
+                self.blocks[index].1.cells.iter().for_each(|cell| follow(&cell.value));
+                continue;
+            }
+            for (index, pred) in self.preds.iter().enumerate() {
+                reach.preds[index] |= self.walk_through(pred, var, how, grammar, &mut follow);
+            }
+        }
+    }
+
+    /// Whether `var` leads to all the blocks of `pred`; if so, follows what lies beyond.
+    fn walk_through(
+        &self,
+        pred: &Pred,
+        var: Var,
+        how: Certainty,
+        grammar: &Grammar,
+        follow: &mut impl FnMut(&Expr),
+    ) -> bool {
+        let definition = &grammar[pred.def];
+        let end = pred.end.as_deref().unwrap_or_default();
+        let is_last = |at: usize| {
+            end[at].base() == Some(var) && definition.points_back(at) && definition.stores(at)
+        };
+        // If the predicate is empty, `var` is the argument across from it, and leads to no other.
+        if pred.start[0].base() == Some(var) {
+            end.first().into_iter().for_each(&mut *follow);
+        } else if let Some(position) = (1..end.len()).find(|&at| is_last(at)) {
+            follow(&pred.start[position]);
+        } else {
+            return false;
+        }
+        if how == Certainty::Maybe || self.numbers.range(&pred.length).lo > 0 {
+            let stored = (1..pred.start.len())
+                .filter(|&at| how == Certainty::Maybe || definition.stores(at));
+            let held = stored.map(|at| &pred.start[at]).chain([&pred.start[0]]).chain(end.first());
+            held.chain(pred.last_blocks(grammar)).for_each(follow);
+        }
+        true
+    }
+
+    /// The addresses in roots, and the globals.
+    pub fn root_addresses(&self) -> impl Iterator<Item = Var> + '_ {
+        let globals = self.blocks.iter().map(|entry| entry.0).filter(|var| var.index().is_none());
+        self.roots.iter().filter_map(|root| self.address_in(&root.value)).chain(globals)
+    }
+
+    /// Drops what the roots do not reach, and gives the parts of it that may have leaked.
+    pub fn collect_garbage(&mut self, grammar: &Grammar) -> Vec<Leak> {
+        let kept = self.reach(self.root_addresses(), Certainty::Surely, grammar);
+        if kept.blocks.iter().chain(&kept.preds).all(|&is_kept| is_kept) {
+            return Vec::new();
+        }
+        let leaks = if self.excused { Vec::new() } else { self.leaks(kept.clone(), grammar) };
+        let mut flags = kept.preds.iter();
+        self.preds.retain(|_| flags.next() == Some(&true));
+        // A predicate may still end at a block that has ended.
+        let mut flags = kept.blocks.iter();
+        self.blocks.retain(|(var, block)| {
+            flags.next() == Some(&true)
+                || !block.is_live()
+                    && self.preds.iter().flat_map(Pred::args).any(|arg| arg.mentions(*var))
+        });
+        leaks
+    }
+
+    /// One leak for each lost structure, rather than for each of its parts.
+    fn leaks(&self, mut accounted: Reach, grammar: &Grammar) -> Vec<Leak> {
+        let disowned = self.blocks.iter().filter(|entry| entry.1.life == Life::Disowned);
+        self.extend_reach(&mut accounted, disowned.map(|entry| entry.0), Certainty::Maybe, grammar);
+        let blocks = self
+            .blocks
+            .iter()
+            .zip(&accounted.blocks)
+            .filter(|(entry, kept)| !**kept && entry.1.is_live());
+        let preds = self.preds.iter().zip(&accounted.preds).filter(|(_, kept)| !**kept);
+        let lost: Vec<(Option<Var>, Leak)> = blocks
+            .map(|((var, block), _)| (Some(*var), Leak { ty: block.ty, created: block.created.0 }))
+            .chain(preds.map(|(pred, _)| {
+                (pred.start[0].base(), Leak { ty: grammar[pred.def].ty, created: pred.created.0 })
+            }))
+            .collect();
+        let reached: Vec<Reach> =
+            lost.iter().map(|part| self.reach(part.0, Certainty::Maybe, grammar)).collect();
+        let starts: Vec<Option<Var>> = lost.iter().map(|part| part.0).collect();
+        let leads = |from: usize, to: usize| {
+            starts[to].is_some_and(|var| reached[from].vars.contains(&var))
+        };
+        let is_inner = |part: usize| {
+            (0..starts.len()).any(|other| {
+                other != part && leads(other, part) && (other < part || !leads(part, other))
+            })
+        };
+        lost.into_iter()
+            .enumerate()
+            .filter(|(part, _)| !is_inner(*part))
+            .map(|(_, part)| part.1)
+            .collect()
+    }
+}

@@ -1,0 +1,299 @@
+//! Guesses a state that covers two folded ones, by walking both from the roots and pairing their
+//! nodes (Chang, Rival and Necula, 2007, 4.2). Where only one has a predicate, the other is taken
+//! to have an empty one. Where they differ in any other way, there is no join.
+//!
+//! It guarantees nothing: inclusion checks the result.
+
+use super::affine::Affine;
+use super::state::Root;
+use super::{Args, Block, Cell, DefId, EXACT, Expr, Grammar, Pred, Read, State, Var, Widening};
+
+/// Gives a definition that two others imply.
+pub type Unite<'a> = dyn FnMut(&mut Grammar, DefId, DefId) -> Option<DefId> + 'a;
+
+/// `old` is the earlier iterate, so bounds that `new` exceeds are widened.
+pub fn join(
+    old: &State,
+    new: &State,
+    widening: Widening<'_>,
+    grammar: &mut Grammar,
+    unite: &mut Unite<'_>,
+) -> Option<State> {
+    let side = |state| Side { state, used_blocks: Vec::new(), used_preds: Vec::new() };
+    let mut join = Join {
+        sides: [side(old), side(new)],
+        joined: State { excused: old.excused && new.excused, ..State::empty(old.pointer_size) },
+        nodes: Vec::new(),
+        numbers: Vec::new(),
+    };
+    (old.excused == new.excused && old.roots.len() == new.roots.len()).then_some(())?;
+    for (a, b) in old.roots.iter().zip(&new.roots) {
+        (a.name == b.name).then_some(())?;
+        let value = join.pair([&a.value, &b.value], a.size)?;
+        join.joined.roots.push(Root { value, ..*a });
+    }
+    for (var, block) in old.blocks.iter().filter(|entry| entry.0.index().is_none()) {
+        join.join_blocks(*var, [*var, *var], [block, new.block(*var)?])?;
+    }
+    // Blocks come first, since they say which nodes belong together.
+    while join.join_some_block()? || join.join_some_pred(grammar, unite)? {}
+    join.is_finished(grammar).then_some(())?;
+    join.join_numbers(widening)
+}
+
+struct Side<'a> {
+    state: &'a State,
+    used_blocks: Vec<Var>,
+    used_preds: Vec<usize>,
+}
+
+impl<'a> Side<'a> {
+    fn unused_pred(&self, is_it: impl Fn(&Pred) -> bool) -> Option<(usize, &'a Pred)> {
+        self.state
+            .preds
+            .iter()
+            .enumerate()
+            .find(|(at, pred)| !self.used_preds.contains(at) && is_it(pred))
+    }
+}
+
+/// An address of the joined state, and what it is on each side.
+struct Node {
+    var: Var,
+    values: [Expr; 2],
+    is_done: bool,
+}
+
+struct Join<'a> {
+    sides: [Side<'a>; 2],
+    joined: State,
+    nodes: Vec<Node>,
+    /// Stand-ins for numbers, each with its value on both sides and its size.
+    numbers: Vec<(Var, [Expr; 2], u64)>,
+}
+
+impl Join<'_> {
+    fn pair(&mut self, values: [&Expr; 2], size: u64) -> Option<Expr> {
+        let bases = [0, 1].map(|side| self.sides[side].state.address_in(values[side]));
+        if bases == [None, None] {
+            return Some(self.number(values.map(Expr::clone), size));
+        }
+        if let [Some(a), Some(b)] = bases
+            && (a.index().is_none()
+                || b.index().is_none()
+                || values.iter().any(|v| v.terms().len() > 1))
+        {
+            let is_fixed = a.index().is_none() || b.index().is_none();
+            let base = match () {
+                () if is_fixed && a == b => a.into(),
+                () if values.iter().all(|value| value.terms().len() == 1) => {
+                    return Some(self.node(values));
+                }
+                () => self.node([&a.into(), &b.into()]),
+            };
+            return Some(
+                base.plus(&self.number([values[0].without(a), values[1].without(b)], size)),
+            );
+        }
+        values.iter().all(|value| value.terms().len() <= 1).then(|| self.node(values))
+    }
+
+    fn node(&mut self, values: [&Expr; 2]) -> Expr {
+        for node in &self.nodes {
+            let gaps = [0, 1].map(|side| values[side].minus(&node.values[side]).as_constant());
+            if let [Some(a), Some(b)] = gaps
+                && a == b
+            {
+                return Expr::from(node.var).offset(a);
+            }
+        }
+        // The node is the start of a block wherever both sides agree on the offset.
+        let offset = if values[0].constant == values[1].constant { values[0].constant } else { 0 };
+        let var = self.joined.numbers.fresh_address();
+        self.nodes.push(Node {
+            var,
+            values: values.map(|v| v.clone().offset(-offset)),
+            is_done: false,
+        });
+        Expr::from(var).offset(offset)
+    }
+
+    fn number(&mut self, values: [Expr; 2], size: u64) -> Expr {
+        if values[0] == values[1] && values[0].as_constant().is_some() {
+            return values[0].clone();
+        }
+        let var = self.joined.numbers.fresh(super::Range::ANY);
+        self.numbers.push((var, values, size));
+        var.into()
+    }
+
+    /// `Some(false)` if no node is left that is a block on both sides.
+    fn join_some_block(&mut self) -> Option<bool> {
+        let states = self.sides.each_ref().map(|side| side.state);
+        let found = self.nodes.iter_mut().filter(|node| !node.is_done).find_map(|node| {
+            let vars = [0, 1]
+                .map(|side| node.values[side].base().filter(|_| node.values[side].constant == 0));
+            let vars = [vars[0]?, vars[1]?];
+            let blocks = [states[0].block(vars[0])?, states[1].block(vars[1])?];
+            Some((node, vars, blocks))
+        });
+        let Some((node, vars, blocks)) = found else { return Some(false) };
+        node.is_done = true;
+        let var = node.var;
+        // A second pairing of one block can only be the end of a segment, which is checked later.
+        if (0..2).any(|side| self.sides[side].used_blocks.contains(&vars[side])) {
+            return Some(true);
+        }
+        self.join_blocks(var, vars, blocks).map(|()| true)
+    }
+
+    fn join_blocks(&mut self, var: Var, vars: [Var; 2], [a, b]: [&Block; 2]) -> Option<()> {
+        let life = a.life.max(b.life);
+        if !a.is_live() && !b.is_live() && a.allocator.is_heap() == b.allocator.is_heap() {
+            let size = a.size.constant.min(b.size.constant).into();
+            self.joined.add_block(var, Block { life, size, ..a.clone() });
+            return Some(());
+        }
+        (a.is_live() && b.is_live() && (a.allocator, a.align) == (b.allocator, b.align))
+            .then_some(())?;
+        (0..2).for_each(|side| self.sides[side].used_blocks.push(vars[side]));
+        let size = self.number([a.size.clone(), b.size.clone()], EXACT);
+        let mut cuts: Vec<u64> =
+            a.cells.iter().chain(&b.cells).flat_map(|c| [c.offset, c.end()]).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        let mut cells = Vec::new();
+        for bounds in cuts.windows(2) {
+            let (offset, size) = (bounds[0], bounds[1] - bounds[0]);
+            let value = match (a.read(offset, size), b.read(offset, size)) {
+                (Read::Junk, Read::Junk) => continue,
+                // Whether a cell is initialised usually goes with some tag, so it is worth a case.
+                (Read::Junk, _) | (_, Read::Junk) => return None,
+                (Read::Exact(a), Read::Exact(b)) => self.pair([&a, &b], size)?,
+                _ => self.joined.unknown(),
+            };
+            cells.push(Cell { offset, size, value });
+        }
+        self.joined.add_block(var, Block { size, life, ty: a.ty.or(b.ty), cells, ..*a });
+        Some(())
+    }
+
+    /// `Some(false)` if no node is left that a predicate starts or ends at.
+    fn join_some_pred(&mut self, grammar: &mut Grammar, unite: &mut Unite<'_>) -> Option<bool> {
+        for is_backwards in [false, true] {
+            for index in 0..self.nodes.len() {
+                let node = &self.nodes[index];
+                let is_here = |pointer: &Expr, side: usize| {
+                    pointer.base().is_some() && pointer.base() == node.values[side].base()
+                };
+                let mut preds = [0, 1].map(|side| {
+                    self.sides[side].unused_pred(|pred| match is_backwards {
+                        false => is_here(&pred.start[0], side),
+                        true => pred.last_blocks(grammar).any(|last| is_here(last, side)),
+                    })
+                });
+                // A whole structure on one side may follow a segment on the other.
+                if let [Some((_, a)), Some((_, b))] = preds
+                    && a.end.is_some() != b.end.is_some()
+                {
+                    preds[usize::from(a.end.is_some())] = None;
+                }
+                if preds.iter().any(Option::is_some) {
+                    return self.join_preds(index, preds, grammar, unite).map(|()| true);
+                }
+            }
+        }
+        Some(false)
+    }
+
+    fn join_preds(
+        &mut self,
+        node: usize,
+        found: [Option<(usize, &Pred)>; 2],
+        grammar: &mut Grammar,
+        unite: &mut Unite<'_>,
+    ) -> Option<()> {
+        let present = usize::from(found[0].is_none());
+        let model = found[present]?.1;
+        let other = match found[1 - present] {
+            Some((_, pred)) => pred.clone(),
+            None => self.empty_twin(model, present, node)?,
+        };
+        let preds = if present == 0 { [model, &other] } else { [&other, model] };
+        for (side, found) in self.sides.iter_mut().zip(found) {
+            side.used_preds.extend(found.map(|found| found.0));
+        }
+        let def = unite(grammar, preds[0].def, preds[1].def)?;
+        let size = self.joined.pointer_size;
+        let mut pair_args = |args: [&Args; 2]| -> Option<Args> {
+            let [a, b]: [Args; 2] = [0, 1]
+                .map(|side| grammar[preds[side].def].project(args[side], &grammar[def].params));
+            a.iter().zip(&b).map(|(a, b)| self.pair([a, b], size)).collect()
+        };
+        let start = pair_args(preds.map(|pred| &pred.start))?;
+        let end = match preds.map(|pred| pred.end.as_ref()) {
+            [Some(a), Some(b)] => Some(pair_args([a, b])?),
+            _ => None,
+        };
+        let length = self.number(preds.map(|pred| pred.length.clone()), EXACT);
+        self.joined.preds.push(Pred { def, start, end, length, created: model.created });
+        Some(())
+    }
+
+    /// The empty predicate that the other side would have for `pred`, which is at `node` on `side`.
+    fn empty_twin(&self, pred: &Pred, side: usize, node: usize) -> Option<Pred> {
+        let partner_in = |node: &Node, value: &Expr| {
+            let gap =
+                value.minus(&node.values[side]).as_constant().filter(|_| value.base().is_some())?;
+            Some(node.values[1 - side].clone().offset(gap))
+        };
+        let partner = |value: &Expr| self.nodes.iter().find_map(|node| partner_in(node, value));
+        let argument = |position: usize| {
+            let (start, end) = (&pred.start[position], pred.end.as_ref().map(|end| &end[position]));
+            let ends = || end.into_iter().chain([start]);
+            (ends().find_map(|value| {
+                partner_in(&self.nodes[node], value).filter(|_| position == 0 || Some(value) == end)
+            }))
+            .or_else(|| ends().find_map(partner))
+            .or_else(|| start.vars().all(|var| var.index().is_none()).then(|| start.clone()))
+        };
+        let start: Args = (0..pred.start.len()).map(argument).collect::<Option<_>>()?;
+        (pred.end.is_some() || start[0].is_zero()).then_some(())?;
+        let end = pred.end.as_ref().map(|_| start.clone());
+        Some(Pred { start, end, length: Expr::default(), ..*pred })
+    }
+
+    /// Whether all memory was paired, and no pointer that led somewhere now leads nowhere.
+    fn is_finished(&self, grammar: &Grammar) -> bool {
+        let is_used_up = |side: &Side<'_>| {
+            side.used_preds.len() == side.state.preds.len()
+                && side.used_blocks.len()
+                    == side.state.blocks.iter().filter(|entry| entry.1.is_live()).count()
+        };
+        let leads_somewhere = |state: &State, var: Var| {
+            var.index().is_none() || state.block(var).is_some() || state.is_folded(var, grammar)
+        };
+        let is_kept = |node: &Node| {
+            let led = |side: usize| {
+                node.values[side].vars().any(|var| leads_somewhere(self.sides[side].state, var))
+            };
+            leads_somewhere(&self.joined, node.var) || !(led(0) || led(1))
+        };
+        self.sides.iter().all(is_used_up) && self.nodes.iter().all(is_kept)
+    }
+
+    fn join_numbers(mut self, widening: Widening<'_>) -> Option<State> {
+        let [old, new] = self.sides.map(|side| side.state);
+        let mut affine = Affine { old, new, widening, basis: Vec::new(), dependents: Vec::new() };
+        // Counters are better said in terms of lengths than the other way round.
+        let is_length = |var: Var| self.joined.preds.iter().any(|pred| pred.length.mentions(var));
+        self.numbers.sort_by_key(|&(var, _, size)| (!is_length(var), size != EXACT));
+        for (var, [a, b], size) in &self.numbers {
+            let value = affine.join(a, b, *size, &mut self.joined);
+            self.joined.substitute(*var, &value).then_some(())?;
+        }
+        affine.finish(&mut self.joined).then_some(())?;
+        self.joined.canonicalise();
+        Some(self.joined)
+    }
+}

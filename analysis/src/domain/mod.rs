@@ -1,0 +1,29 @@
+//! The abstract domain, bottom up: numbers, shape graphs, inductive definitions, and the operations
+//! on whole states.
+//!
+//! A proof trusts unfolding, garbage collection, framing and inclusion. It does not trust `join`,
+//! whose every result is checked by inclusion.
+
+mod affine;
+mod block;
+mod canonical;
+mod definition;
+mod expr;
+mod frame;
+mod garbage;
+mod inclusion;
+mod join;
+mod numbers;
+mod range;
+mod state;
+mod unfold;
+
+pub use affine::Widening;
+pub use block::{Block, Cell, Hint, Life, Read};
+pub use definition::{Call, Content, DefId, Definition, Grammar, Rule, Term};
+pub use expr::{Expr, Var};
+pub use garbage::Certainty;
+pub use inclusion::includes;
+pub use join::join;
+pub use range::{Range, modulus};
+pub use state::{Args, EXACT, Name, Pred, State};

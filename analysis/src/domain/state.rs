@@ -1,0 +1,227 @@
+//! One disjunct: a separating conjunction of blocks and inductive predicates, over numbers.
+//!
+//! Guarantees that its live blocks and its predicates own disjoint memory, and together own all the
+//! heap that the running function can reach (Chang, Rival and Necula, 2007; Li, 2018, ch. 2).
+
+use shapecheck_ir::{Reg, SlotId, SpanId};
+use smallvec::SmallVec;
+
+use super::numbers::Numbers;
+use super::{Block, DefId, Expr, Hint, Life, Range, Var};
+
+/// The size of a value that is a mathematical integer, such as a length.
+pub const EXACT: u64 = 0;
+
+/// Where a value is held from outside the heap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Name {
+    Slot(SlotId),
+    /// A block that was allocated on the stack at run time.
+    Stacked(u32),
+    Reg(Reg),
+    Result,
+    /// A value that the callers also hold: a cutpoint, or a number that they know more about.
+    Ghost(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Root {
+    pub name: Name,
+    pub size: u64,
+    pub value: Expr,
+}
+
+/// The pointer that a structure starts at, then its parameters.
+pub type Args = SmallVec<[Expr; 2]>;
+
+/// An instance of an inductive definition, or a segment: an instance with one sub-instance, whose
+/// arguments are `end`, left out. A segment does not imply that its start and end differ.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pred {
+    pub def: DefId,
+    pub start: Args,
+    pub end: Option<Args>,
+    /// How many blocks the definition's own rules account for.
+    pub length: Expr,
+    pub created: Hint<Option<SpanId>>,
+}
+
+impl Pred {
+    pub fn args(&self) -> impl Iterator<Item = &Expr> {
+        self.start.iter().chain(self.end.iter().flatten())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct State {
+    /// In order of name. A register that is not here may hold anything, or be uninitialised.
+    pub roots: Vec<Root>,
+    /// In order of variable. Each variable is the address of its block's first byte.
+    pub blocks: Vec<(Var, Block)>,
+    pub preds: Vec<Pred>,
+    pub numbers: Numbers,
+    /// Whether all its runs have panicked, or have otherwise been excused from leaks.
+    pub excused: bool,
+    pub pointer_size: u64,
+}
+
+impl State {
+    pub fn empty(pointer_size: u64) -> State {
+        State {
+            roots: Vec::new(),
+            blocks: Vec::new(),
+            preds: Vec::new(),
+            numbers: Numbers::default(),
+            excused: false,
+            pointer_size,
+        }
+    }
+
+    pub fn get(&self, name: Name) -> Option<&Expr> {
+        let index = self.roots.binary_search_by_key(&name, |root| root.name).ok()?;
+        Some(&self.roots[index].value)
+    }
+
+    pub fn set(&mut self, name: Name, size: u64, value: Option<Expr>) {
+        let place = self.roots.binary_search_by_key(&name, |root| root.name);
+        match (place, value.map(|value| Root { name, size, value: value.wrapped(size) })) {
+            (Ok(index), Some(root)) => self.roots[index] = root,
+            (Err(index), Some(root)) => self.roots.insert(index, root),
+            (Ok(index), None) => drop(self.roots.remove(index)),
+            (Err(_), None) => {}
+        }
+    }
+
+    pub fn block_index(&self, var: Var) -> Option<usize> {
+        self.blocks.binary_search_by_key(&var, |entry| entry.0).ok()
+    }
+
+    pub fn block(&self, var: Var) -> Option<&Block> {
+        Some(&self.blocks[self.block_index(var)?].1)
+    }
+
+    pub fn block_mut(&mut self, var: Var) -> Option<&mut Block> {
+        let index = self.block_index(var)?;
+        Some(&mut self.blocks[index].1)
+    }
+
+    pub fn add_block(&mut self, var: Var, block: Block) {
+        let index = self.blocks.partition_point(|entry| entry.0 < var);
+        self.blocks.insert(index, (var, block));
+    }
+
+    /// Makes a block at a new address, which any block that has ended may have had.
+    pub fn allocate(&mut self, block: Block) -> Var {
+        self.age_ended_blocks(|ended| ended.allocator.is_heap() == block.allocator.is_heap());
+        let var = self.numbers.fresh_address();
+        self.add_block(var, block);
+        var
+    }
+
+    pub(super) fn age_ended_blocks(&mut self, is_affected: impl Fn(&Block) -> bool) {
+        for (_, block) in &mut self.blocks {
+            if block.life == Life::JustEnded && is_affected(block) {
+                block.life = Life::Ended;
+            }
+        }
+    }
+
+    /// Some initialised value.
+    pub fn unknown(&mut self) -> Expr {
+        self.numbers.fresh(Range::ANY).into()
+    }
+
+    pub fn address_in(&self, expr: &Expr) -> Option<Var> {
+        self.numbers.address_in(expr)
+    }
+
+    /// Also uses that all the blocks of all predicates fit in the address space.
+    pub fn range(&self, expr: &Expr) -> Range {
+        let mut range = self.numbers.range(expr);
+        let most_blocks = (1 << (8 * self.pointer_size)) / i128::from(self.pointer_size);
+        if range.hi > most_blocks || range.lo < -most_blocks {
+            let shares = |pred: &&Pred| pred.length.vars().any(|var| expr.mentions(var));
+            let lengths = self.preds.iter().filter(shares).map(|pred| &pred.length);
+            let total = lengths.fold(Expr::default(), |total, length| total.plus(length));
+            let factor = expr.largest_coefficient().min(1 << 16) as i64;
+            let most = most_blocks * i128::from(factor);
+            let above = self.numbers.range(&expr.plus_times(&total, -factor)).shifted(most);
+            let below = self.numbers.range(&expr.plus_times(&total, factor)).shifted(-most);
+            range = range.meet(Range::new(below.lo, above.hi));
+        }
+        range
+    }
+
+    /// Visits each value.
+    pub fn for_each_value(&self, mut visit: impl FnMut(&Expr)) {
+        self.roots.iter().for_each(|root| visit(&root.value));
+        for (_, block) in &self.blocks {
+            visit(&block.size);
+            block.cells.iter().for_each(|cell| visit(&cell.value));
+        }
+        for pred in &self.preds {
+            pred.args().chain([&pred.length]).for_each(&mut visit);
+        }
+    }
+
+    /// Visits each value with its size.
+    pub fn for_each_value_mut(&mut self, mut visit: impl FnMut(&mut Expr, u64)) {
+        self.roots.iter_mut().for_each(|root| visit(&mut root.value, root.size));
+        for (_, block) in &mut self.blocks {
+            visit(&mut block.size, EXACT);
+            block.cells.iter_mut().for_each(|cell| visit(&mut cell.value, cell.size));
+        }
+        for pred in &mut self.preds {
+            for arg in pred.start.iter_mut().chain(pred.end.iter_mut().flatten()) {
+                visit(arg, self.pointer_size);
+            }
+            visit(&mut pred.length, EXACT);
+        }
+    }
+
+    /// Replaces `var`, which must not be a block, everywhere. Returns false if no value is left.
+    #[must_use]
+    pub fn substitute(&mut self, var: Var, value: &Expr) -> bool {
+        self.for_each_value_mut(|expr, size| {
+            if expr.mentions(var) {
+                expr.substitute(var, value);
+                *expr = std::mem::take(expr).wrapped(size);
+            }
+        });
+        self.numbers.substitute(var, value)
+    }
+
+    /// Assumes that a sum with no address in it is zero. Returns false if it cannot be.
+    #[must_use]
+    pub fn assume_zero(&mut self, expr: &Expr) -> bool {
+        if self.numbers.is_nonzero(expr) {
+            return false;
+        }
+        let is_small = expr.largest_coefficient() <= 1 << 8;
+        match expr.terms().iter().find(|term| term.1.abs() == 1).filter(|_| is_small) {
+            Some(&(var, factor)) => self.substitute(var, &expr.without(var).times(-factor)),
+            None => self.numbers.assume(expr, Range::point(0)),
+        }
+    }
+
+    /// Assumes that two values are the very same: the same block, not just the same number.
+    /// Returns false if they cannot be.
+    #[must_use]
+    pub(super) fn identify(&mut self, left: &Expr, right: &Expr) -> bool {
+        let difference = left.minus(right).wrapped(self.pointer_size);
+        if let Some(constant) = difference.as_constant() {
+            return constant == 0;
+        }
+        let is_open = |var: Var| var.index().is_some() && self.block(var).is_none();
+        let mut terms = difference.terms().iter().filter(|term| term.1.abs() == 1);
+        if let Some(&(var, factor)) =
+            terms.find(|term| self.numbers.is_address(term.0) && is_open(term.0))
+        {
+            return self.substitute(var, &difference.without(var).times(-factor));
+        }
+        // A block is neither another block nor a constant; but two ended ones may be the same.
+        let is_ended = |var| self.block(var).is_some_and(|block| !block.is_live());
+        difference.vars().any(is_open)
+            || difference.vars().filter(|&var| is_ended(var)).count() == 2
+    }
+}

@@ -1,0 +1,204 @@
+//! Unfolds predicates, forwards and backwards (Li, 2018, section 2.4.2).
+//!
+//! Guarantees that the states that come out together describe all that went in.
+
+use super::definition::Instance;
+use super::{Args, Block, Cell, Content, Expr, Grammar, Name, Pred, Range, Rule, State, Var};
+
+/// Holds values while a substitution is under way, so that it reaches them too.
+fn scratch(index: usize) -> Name {
+    Name::Ghost(u32::MAX - index as u32)
+}
+
+impl State {
+    /// Whether `var` may be the address of a block that is folded away.
+    pub fn is_folded(&self, var: Var, grammar: &Grammar) -> bool {
+        self.block(var).is_none() && self.folded_at(var, grammar).is_some()
+    }
+
+    /// A predicate that starts at `var` or, if the flag is set, whose last block it points to.
+    fn folded_at(&self, var: Var, grammar: &Grammar) -> Option<(usize, bool)> {
+        let starts = |pred: &Pred| pred.start[0].base() == Some(var);
+        let first = self.preds.iter().position(starts).map(|index| (index, false));
+        first.or_else(|| {
+            let ends = |pred: &Pred| pred.last_blocks(grammar).any(|last| last.base() == Some(var));
+            Some((self.preds.iter().position(ends)?, true))
+        })
+    }
+
+    /// Unfolds until `pick` names no variable that is still folded away.
+    pub fn expose(self, grammar: &Grammar, pick: impl Fn(&State) -> Option<Var>) -> Vec<State> {
+        let mut exposed = Vec::new();
+        let mut pending = vec![self];
+        while let Some(state) = pending.pop() {
+            let var = pick(&state).filter(|&var| state.block(var).is_none());
+            match var.and_then(|var| state.folded_at(var, grammar)) {
+                Some((index, is_backwards)) => {
+                    state.unfold(index, is_backwards, grammar, &mut pending)
+                }
+                None => exposed.push(state),
+            }
+        }
+        exposed
+    }
+
+    fn unfold(mut self, index: usize, is_backwards: bool, grammar: &Grammar, out: &mut Vec<State>) {
+        let can_have_blocks = self.numbers.range(&self.preds[index].length).hi > 0;
+        let pred = self.preds.remove(index);
+        for rule in grammar[pred.def].rules.iter().filter(|_| can_have_blocks) {
+            // The part of a segment that is left out lies under one of the recursive calls.
+            let recursive = (0..rule.calls.len()).filter(|&call| rule.calls[call].def.is_none());
+            let ways: Vec<_> =
+                if pred.end.is_some() { recursive.map(Some).collect() } else { vec![None] };
+            for way in ways {
+                let mut state = self.clone();
+                if state.apply(&pred, rule, way, is_backwards, grammar) && state.settle(grammar) {
+                    out.push(state);
+                }
+            }
+        }
+        if self.assume_empty(pred) && self.settle(grammar) {
+            out.push(self);
+        }
+    }
+
+    /// Puts one block of `rule`, and what it calls, in the place of `pred`.
+    fn apply(
+        &mut self,
+        pred: &Pred,
+        rule: &Rule,
+        way_to_end: Option<usize>,
+        is_backwards: bool,
+        grammar: &Grammar,
+    ) -> bool {
+        let definition = &grammar[pred.def];
+        let this = self.numbers.fresh_address();
+        let entry = Expr::from(this).offset(definition.entry);
+        let mut same: Vec<(Expr, Expr)> = Vec::new();
+        let mut parts: Vec<Pred> = Vec::new();
+        let mut args = pred.start.clone();
+        if is_backwards {
+            args[0] = entry;
+            for position in (1..args.len()).filter(|&at| !is_passed_on(grammar, pred, at)) {
+                args[position] = self.numbers.fresh_address().into();
+            }
+            parts.push(Pred { end: Some(args.clone()), ..pred.clone() });
+        } else {
+            same.push((pred.start[0].clone(), entry));
+        }
+
+        let mut instance =
+            Instance { this, params: &definition.params, args: &args, locals: Vec::new() };
+        let mut block = Block::new(rule.allocator, self.number_in(rule.size), rule.align);
+        (block.ty, block.created) = (definition.ty, pred.created);
+        for &(offset, size, ref content) in &rule.cells {
+            let value = match content {
+                Content::Is(term) => instance.value(term, &mut || self.numbers.fresh_address()),
+                Content::Within(range) => self.number_in(*range),
+            };
+            block.cells.push(Cell { offset, size, value });
+        }
+        self.add_block(this, block);
+        for (index, call) in rule.calls.iter().enumerate() {
+            let fresh = &mut || self.numbers.fresh_address();
+            let start = instance.values(&call.start, fresh);
+            let end = call.end.as_ref().map(|terms| instance.values(terms, fresh));
+            let own_end = pred.end.clone().filter(|_| way_to_end == Some(index));
+            match (call.def, own_end) {
+                (Some(def), _) => {
+                    let length = self.number_in(call.length);
+                    self.preds.push(Pred { def, start, end, length, created: pred.created });
+                }
+                (None, Some(end)) if is_backwards => same.extend(end.into_iter().zip(start)),
+                (None, end) => parts.push(Pred { start, end, ..pred.clone() }),
+            }
+        }
+        self.add_parts(parts, pred.length.clone().offset(-1), same)
+    }
+
+    /// Adds predicates whose lengths sum to `total`, and then assumes the pairs of `same`.
+    fn add_parts(&mut self, mut parts: Vec<Pred>, total: Expr, same: Vec<(Expr, Expr)>) -> bool {
+        let mut excess = total.clone();
+        if let [only] = &mut parts[..] {
+            (only.length, excess) = (total.clone(), Expr::default());
+        } else {
+            for part in &mut parts {
+                part.length = self.number_in(Range::at_least(0));
+                excess = excess.minus(&part.length);
+            }
+        }
+        self.preds.extend(parts);
+        self.numbers.assume(&total, Range::at_least(0)) && self.assume_all(excess, same)
+    }
+
+    fn assume_empty(&mut self, pred: Pred) -> bool {
+        let end = pred.end.unwrap_or_else(|| Args::from_iter([Expr::default()]));
+        self.assume_all(pred.length, pred.start.into_iter().zip(end).collect())
+    }
+
+    /// Assumes that `zero` is zero, and that the two values of each pair are the same.
+    fn assume_all(&mut self, zero: Expr, same: Vec<(Expr, Expr)>) -> bool {
+        let size = self.pointer_size;
+        for (index, (left, right)) in same.iter().enumerate() {
+            self.set(scratch(index), size, Some(left.minus(right)));
+        }
+        self.assume_zero(&zero)
+            && (0..same.len()).all(|index| {
+                let difference = self.get(scratch(index)).cloned().unwrap_or_default();
+                self.set(scratch(index), size, None);
+                self.identify(&difference, &Expr::default())
+            })
+    }
+
+    fn number_in(&mut self, range: Range) -> Expr {
+        range.single().map_or_else(|| self.numbers.fresh(range).into(), Expr::from)
+    }
+
+    /// Draws what follows from the latest assumptions: numbers that are now known, and predicates
+    /// that must be empty. Returns false if the state is impossible.
+    #[must_use]
+    pub fn settle(&mut self, grammar: &Grammar) -> bool {
+        loop {
+            let is_feasible = if let Some((var, value)) = self.numbers.decided_var() {
+                self.substitute(var, &value.into())
+            } else if let Some(index) =
+                self.preds.iter().position(|p| self.must_be_empty(p, grammar))
+            {
+                let pred = self.preds.remove(index);
+                self.assume_empty(pred)
+            } else {
+                return true;
+            };
+            if !is_feasible {
+                return false;
+            }
+        }
+    }
+
+    fn must_be_empty(&self, pred: &Pred, grammar: &Grammar) -> bool {
+        let is_elsewhere = |pointer: &Expr| {
+            pointer.as_constant().is_some()
+                || pointer
+                    .base()
+                    .is_some_and(|var| var.index().is_none() || self.block(var).is_some())
+        };
+        self.numbers.range(&pred.length).hi <= 0
+            || is_elsewhere(&pred.start[0])
+            || pred.last_blocks(grammar).any(is_elsewhere)
+    }
+}
+
+/// Whether every block of `pred` gets the argument at `position` unchanged.
+fn is_passed_on(grammar: &Grammar, pred: &Pred, position: usize) -> bool {
+    let definition = &grammar[pred.def];
+    let own = super::Term::Param(definition.params[position - 1]);
+    definition.recursive_calls().all(|call| call.start[position] == own)
+}
+
+impl Pred {
+    /// The arguments that point into a segment's last block, if it has one.
+    pub fn last_blocks<'a>(&'a self, grammar: &'a Grammar) -> impl Iterator<Item = &'a Expr> {
+        let end = self.end.iter().flatten().enumerate();
+        end.filter(|(position, _)| grammar[self.def].points_back(*position)).map(|(_, arg)| arg)
+    }
+}

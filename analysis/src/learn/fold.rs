@@ -1,0 +1,147 @@
+//! Folds every block that is not pinned into a predicate, and joins predicates that follow each
+//! other (Lee, Yang and Yi, 2005). Lengths are kept, so it is the widening that decides how much
+//! of them to forget. It guarantees nothing.
+
+use shapecheck_ir::Program;
+
+use super::rule::{Description, describe};
+use super::{Pins, Roles, unite};
+use crate::domain::{Args, DefId, Expr, Grammar, Pred, State, Var};
+
+pub fn fold(state: &State, program: &Program, roles: &Roles, grammar: &mut Grammar) -> State {
+    let mut folder =
+        Folder { pins: Pins::of(state, roles), state: state.clone(), program, roles, grammar };
+    loop {
+        for pred in &mut folder.state.preds {
+            pred.end.take_if(|end| end[0].is_zero());
+        }
+        let blocks = folder
+            .state
+            .blocks
+            .iter()
+            .filter(|(var, block)| block.is_live() && !folder.pins.contains(*var));
+        let blocks: Vec<Var> = blocks.map(|entry| entry.0).collect();
+        let mut changed = false;
+        for &var in blocks.iter().rev() {
+            changed |= folder.fold_block(var).is_some();
+        }
+        while (0..folder.state.preds.len()).any(|index| folder.extend(index).is_some()) {
+            changed = true;
+        }
+        if !changed {
+            break;
+        }
+    }
+    let mut state = folder.state;
+    let mut mentioned = Vec::new();
+    state.for_each_value(|value| mentioned.extend(value.vars()));
+    state.blocks.retain(|(var, block)| block.is_live() || mentioned.contains(var));
+    state.canonicalise();
+    state
+}
+
+struct Folder<'a> {
+    state: State,
+    pins: Pins,
+    program: &'a Program,
+    roles: &'a Roles,
+    grammar: &'a mut Grammar,
+}
+
+impl Folder<'_> {
+    /// Whether more than one pointer enters a structure here, so that the place must keep its name.
+    fn is_junction(&self, pointer: &Expr) -> bool {
+        let Some(var) = pointer.base() else { return false };
+        let in_preds = self.state.preds.iter().flat_map(|pred| {
+            let shared =
+                (1..pred.start.len()).filter(|&at| !self.grammar[pred.def].points_back(at));
+            shared.map(|at| &pred.start[at]).chain(pred.end.iter().map(|end| &end[0]))
+        });
+        let in_blocks = self.pins.entrances(&self.state, self.roles);
+        self.pins.contains(var)
+            || in_blocks
+                .chain(in_preds.filter_map(Expr::base))
+                .filter(|&other| other == var)
+                .count()
+                > 1
+    }
+
+    /// The predicate that starts at `pointer`, if only one pointer leads there.
+    fn follower(&self, pointer: &Expr) -> Option<usize> {
+        let index = self.state.preds.iter().position(|pred| pred.start[0] == *pointer)?;
+        (!self.is_junction(pointer)).then_some(index)
+    }
+
+    fn fold_block(&mut self, var: Var) -> Option<()> {
+        let Description { definition, args, children, mut owned } =
+            describe(&self.state, var, self.program, self.roles, self.grammar)?;
+        let own = self.grammar.add(definition);
+        // Where structures meet there is often a sentinel, which is unlike the blocks after it.
+        let stays_alone = self.is_junction(&args[0]);
+        let (mut def, mut end, mut length) = (own, None, Expr::from(1));
+        for child in children.iter().filter(|child| !child[0].is_zero()) {
+            let whole = self
+                .follower(&child[0])
+                .filter(|&at| !stays_alone && self.state.preds[at].end.is_none());
+            match whole.and_then(|index| Some((index, self.common_def(def, own, child, index)?))) {
+                Some((index, common)) => {
+                    def = common;
+                    length = length.plus(&self.state.preds[index].length);
+                    owned.push(index);
+                }
+                None if end.is_none() => end = Some(child),
+                None => return None,
+            }
+        }
+        let (_, block) = self.state.blocks.remove(self.state.block_index(var)?);
+        let mut indices = 0..;
+        self.state.preds.retain(|_| indices.next().is_some_and(|index| !owned.contains(&index)));
+        let (start, end) =
+            (self.project(own, &args, def), end.map(|end| self.project(own, end, def)));
+        self.state.preds.push(Pred { def, start, end, length, created: block.created });
+        Some(())
+    }
+
+    /// Joins the segment at `index` with the predicate that starts at its end.
+    fn extend(&mut self, index: usize) -> Option<()> {
+        let first = self.state.preds[index].clone();
+        let end = first.end.as_ref()?;
+        let next = self
+            .follower(&end[0])
+            .filter(|&next| next != index && !self.is_junction(&first.start[0]))?;
+        let def = self.common_def(first.def, first.def, end, next)?;
+        let second = &self.state.preds[next];
+        self.state.preds[index] = Pred {
+            def,
+            start: self.project(first.def, &first.start, def),
+            end: second.end.as_ref().map(|end| self.project(second.def, end, def)),
+            length: first.length.plus(&second.length),
+            created: first.created,
+        };
+        self.state.preds.remove(next);
+        Some(())
+    }
+
+    /// A definition that covers `def` and the predicate at `index`, without the parameters in which
+    /// that predicate differs from the `passed` arguments of a call of `caller`.
+    fn common_def(
+        &mut self,
+        def: DefId,
+        caller: DefId,
+        passed: &Args,
+        index: usize,
+    ) -> Option<DefId> {
+        let pred = &self.state.preds[index];
+        let given: Vec<_> = self.grammar[caller].params.iter().zip(&passed[1..]).collect();
+        let taken = self.grammar[pred.def].params.iter().zip(&pred.start[1..]);
+        let agreed: Vec<u64> =
+            taken.filter(|param| given.contains(param)).map(|param| *param.0).collect();
+        let restricted = self.grammar[def].restricted(&agreed);
+        let restricted = self.grammar.add(restricted);
+        unite(self.grammar, pred.def, restricted)
+    }
+
+    fn project(&self, from: DefId, args: &Args, to: DefId) -> Args {
+        self.grammar[from].project(args, &self.grammar[to].params)
+    }
+}

@@ -1,0 +1,17 @@
+//! Learns inductive definitions from the program, and folds states with them.
+//!
+//! Guarantees nothing: a definition is only a predicate, and a folded state only a guess, until
+//! inclusion shows that it holds. It follows Lee, Yang and Yi (2005): fold each block into a rule of
+//! its own, then unify the rules of blocks that play the same part.
+
+mod fold;
+mod pins;
+mod roles;
+mod rule;
+mod unite;
+
+pub use pins::Pins;
+pub use roles::{HeapGraph, Roles};
+pub use unite::unite;
+
+pub use fold::fold;

@@ -1,0 +1,119 @@
+//! Decides which blocks stay unfolded: those that variables point to, and where structures meet.
+//!
+//! The pinned blocks and their aliasing are a state's silhouette (Li, 2018, ch. 8), and only states
+//! with the same silhouette are compared. This is a heuristic, and guarantees nothing.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
+use super::Roles;
+use super::roles::Role;
+use crate::domain::{Block, Cell, Expr, Grammar, State, Var};
+
+/// In the order that a walk from the roots meets them.
+pub struct Pins(Vec<Var>);
+
+impl Pins {
+    /// A block of a type that has no links holds its pointers as a variable would.
+    pub fn of(state: &State, roles: &Roles) -> Pins {
+        let mut pins = Pins(Vec::new());
+        state.root_addresses().for_each(|var| pins.add(var));
+        let mut next = 0;
+        while let Some(&var) = pins.0.get(next) {
+            next += 1;
+            for cell in state
+                .block(var)
+                .filter(|block| is_holder(block, roles))
+                .iter()
+                .flat_map(|b| &b.cells)
+            {
+                state.address_in(&cell.value).into_iter().for_each(|var| pins.add(var));
+            }
+        }
+        pins
+    }
+
+    fn add(&mut self, var: Var) {
+        if !self.contains(var) {
+            self.0.push(var);
+        }
+    }
+
+    pub fn contains(&self, var: Var) -> bool {
+        self.0.contains(&var)
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Splits a state into cases in which everything that should stay unfolded is unfolded.
+    pub fn expose(state: State, roles: &Roles, grammar: &Grammar) -> Vec<State> {
+        state.expose(grammar, |state| {
+            let pins = Pins::of(state, roles);
+            let starts_pred = |var: Var| state.preds.iter().any(|pred| pred.start[0].mentions(var));
+            let stray = pins.entrances(state, roles).filter(|&var| !starts_pred(var));
+            pins.0.iter().copied().chain(stray).find(|&var| state.is_folded(var, grammar))
+        })
+    }
+
+    /// The targets of all pointers in blocks, except for back pointers that merely mirror a link.
+    pub(super) fn entrances<'a>(
+        &'a self,
+        state: &'a State,
+        roles: &'a Roles,
+    ) -> impl Iterator<Item = Var> {
+        state.blocks.iter().flat_map(move |(var, block)| {
+            block.cells.iter().filter_map(move |cell| {
+                let target = state.address_in(&cell.value).filter(|target| target != var)?;
+                let is_back = matches!(roles.of(block.ty, cell.offset), Some(Role::Back { .. }));
+                let is_mirror = is_back && (!self.contains(*var) || leads_to(state, target, *var));
+                (!is_mirror).then_some(target)
+            })
+        })
+    }
+
+    /// `is_telling` picks the constants, by value and size, that are worth keeping apart.
+    pub fn silhouette(
+        &self,
+        state: &State,
+        roles: &Roles,
+        is_telling: impl Fn(i128, u64) -> bool,
+    ) -> u64 {
+        let mut hasher = FxHasher::default();
+        let describe = |value: &Expr, size: u64| match state.address_in(value) {
+            Some(var) => Some((self.0.iter().position(|&pin| pin == var), value.constant)),
+            None => value
+                .as_constant()
+                .filter(|&constant| is_telling(constant, size))
+                .map(|c| (None, c)),
+        };
+        for root in &state.roots {
+            (root.name, describe(&root.value, root.size)).hash(&mut hasher);
+        }
+        for block in self.0.iter().filter_map(|&var| state.block(var)) {
+            block.is_live().hash(&mut hasher);
+            for Cell { offset, size, value } in
+                block.cells.iter().filter(|_| is_holder(block, roles))
+            {
+                describe(value, *size)
+                    .into_iter()
+                    .for_each(|seen| (offset, seen).hash(&mut hasher));
+            }
+        }
+        hasher.finish()
+    }
+}
+
+fn is_holder(block: &Block, roles: &Roles) -> bool {
+    !block.allocator.is_heap() || roles.entry(block.ty).is_none()
+}
+
+/// Whether `from` is a block that points to `to`, or the last block of a segment that ends there.
+fn leads_to(state: &State, from: Var, to: Var) -> bool {
+    let mut cells = state.block(from).into_iter().flat_map(|block| &block.cells);
+    let mut ends = state.preds.iter().filter_map(|pred| pred.end.as_ref());
+    cells.any(|cell| cell.value.mentions(to))
+        || ends.any(|end| end[0].mentions(to) && end[1..].iter().any(|arg| arg.mentions(from)))
+}

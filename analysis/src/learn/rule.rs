@@ -1,0 +1,232 @@
+//! Describes one block, and the structures that only it points to, as a rule (the `fold` of Lee,
+//! Yang and Yi, 2005). It guarantees nothing.
+
+use shapecheck_ir::{Program, TypeId, TypeKind};
+
+use super::Roles;
+use super::roles::Role;
+use super::unite::coarse_number;
+use crate::domain::{
+    Args, Block, Call, Cell, Content, Definition, Expr, Grammar, Range, Rule, State, Term, Var,
+};
+
+/// Names of locals that no cell holds start here.
+const FIRST_HIDDEN_LOCAL: u64 = 1 << 48;
+
+/// A definition with one rule, of which a block is an instance.
+pub struct Description {
+    pub definition: Definition,
+    pub args: Args,
+    /// The arguments of each recursive call.
+    pub children: Vec<Args>,
+    /// The predicates that the rule takes in, by index.
+    pub owned: Vec<usize>,
+}
+
+/// `None` while something that the block owns is unfolded, or is also reached from elsewhere.
+pub fn describe(
+    state: &State,
+    this: Var,
+    program: &Program,
+    roles: &Roles,
+    grammar: &Grammar,
+) -> Option<Description> {
+    let block = state.block(this)?;
+    let cells = cells_by_field(block, program);
+    let entry = roles.entry(block.ty).unwrap_or(0);
+    let mut draft =
+        Draft { state, this, params: Vec::new(), locals: Vec::new(), links: Vec::new() };
+    let role =
+        |cell: &Cell| roles.of(block.ty, cell.offset).filter(|_| cell.size == state.pointer_size);
+
+    let mut contents: Vec<Option<Content>> =
+        cells.iter().map(|cell| draft.link_or_param(cell, role(cell))).collect();
+    let first_owned = draft.locals.len();
+    for (cell, content) in cells.iter().zip(&mut contents).filter(|cell| cell.1.is_none()) {
+        *content = Some(draft.data(cell, grammar)?);
+    }
+
+    let mut calls = Vec::new();
+    let mut children = Vec::new();
+    for (link, value) in &draft.links {
+        let passed = |(name, own): &(u64, Expr)| match roles.of(block.ty, *name) {
+            Some(Role::Back { offsets }) => {
+                let offset = offsets.get(link).or(offsets.values().next()).copied().unwrap_or(0);
+                (Term::This(offset), Expr::from(this).offset(offset))
+            }
+            _ => (Term::Param(*name), own.clone()),
+        };
+        let first = (Term::Local(*link, 0), value.clone());
+        let (start, args) = [first].into_iter().chain(draft.params.iter().map(passed)).unzip();
+        calls.push(Call { def: None, start, end: None, length: Range::at_least(0) });
+        children.push(args);
+    }
+    let owned = draft.take_in_owned(first_owned, &mut calls, grammar)?;
+
+    let size = state.range(&block.size);
+    let rule = Rule {
+        allocator: block.allocator,
+        size: if size.single().is_some() { size } else { Range::at_least(size.lo) },
+        align: block.align,
+        cells: cells
+            .iter()
+            .zip(contents)
+            .filter_map(|(c, content)| Some((c.offset, c.size, content?)))
+            .collect(),
+        calls,
+    };
+    let (params, values): (Vec<u64>, Vec<Expr>) = draft.params.into_iter().unzip();
+    Some(Description {
+        definition: Definition { ty: block.ty, entry, params, rules: vec![rule] },
+        args: [Expr::from(this).offset(entry)].into_iter().chain(values).collect(),
+        children,
+        owned,
+    })
+}
+
+/// Each entry is a name, which is the offset of a cell, and a value in the state.
+struct Draft<'a> {
+    state: &'a State,
+    this: Var,
+    params: Vec<(u64, Expr)>,
+    locals: Vec<(u64, Expr)>,
+    links: Vec<(u64, Expr)>,
+}
+
+impl Draft<'_> {
+    fn link_or_param(&mut self, cell: &Cell, role: Option<&Role>) -> Option<Content> {
+        let target = self.state.address_in(&cell.value);
+        let is_pointer = cell.value.is_zero() || target.is_some() && cell.value.base().is_some();
+        let is_on_stack = || {
+            let block =
+                target.and_then(|var| self.state.block(var).filter(|_| var.index().is_some()));
+            block.is_some_and(|block| block.is_live() && !block.allocator.is_heap())
+        };
+        let entry = (cell.offset, cell.value.clone());
+        match role {
+            Some(Role::Link { .. }) if is_pointer => {
+                self.links.push(entry.clone());
+                self.locals.push(entry);
+                Some(Content::Is(Term::Local(cell.offset, 0)))
+            }
+            _ if is_pointer
+                && (matches!(role, Some(Role::Back { .. } | Role::Shared)) || is_on_stack()) =>
+            {
+                self.params.push(entry);
+                Some(Content::Is(Term::Param(cell.offset)))
+            }
+            _ => None,
+        }
+    }
+
+    fn data(&mut self, cell: &Cell, grammar: &Grammar) -> Option<Content> {
+        let Some(target) = self.state.address_in(&cell.value) else {
+            return Some(match cell.value.as_constant() {
+                Some(_) => Content::Is(Term::Fixed(cell.value.clone())),
+                None => Content::Within(coarse_number(self.state.range(&cell.value), cell.size)),
+            });
+        };
+        if let Some(term) = self.known_term(&cell.value) {
+            return Some(Content::Is(term));
+        }
+        if self.state.block(target).is_some_and(Block::is_live) {
+            return None;
+        }
+        if cell.value.base().is_none() || !self.state.is_folded(target, grammar) {
+            return Some(Content::Within(Range::ANY));
+        }
+        self.locals.push((cell.offset, cell.value.clone()));
+        Some(Content::Is(Term::Local(cell.offset, 0)))
+    }
+
+    fn known_term(&self, value: &Expr) -> Option<Term> {
+        if value.vars().all(|var| var.index().is_none()) {
+            return Some(Term::Fixed(value.clone()));
+        }
+        let gap = |from: &Expr| i64::try_from(value.minus(from).as_constant()?).ok();
+        let local =
+            || self.locals.iter().find_map(|(name, own)| Some(Term::Local(*name, gap(own)?)));
+        let param = || self.params.iter().find(|param| param.1 == *value).map(|p| Term::Param(p.0));
+        gap(&self.this.into()).map(Term::This).or_else(local).or_else(param)
+    }
+
+    /// Adds a call for each predicate that hangs from the locals from `first` on.
+    fn take_in_owned(
+        &mut self,
+        first: usize,
+        calls: &mut Vec<Call>,
+        grammar: &Grammar,
+    ) -> Option<Vec<usize>> {
+        let state = self.state;
+        let mut owned = Vec::new();
+        let mut next = first;
+        while let Some(var) = self.locals.get(next).and_then(|local| local.1.base()) {
+            next += 1;
+            for (index, pred) in state.preds.iter().enumerate() {
+                let mut entrances = [&pred.start[0]].into_iter().chain(pred.last_blocks(grammar));
+                if owned.contains(&index) || !entrances.any(|pointer| pointer.mentions(var)) {
+                    continue;
+                }
+                owned.push(index);
+                let start = self.terms(&pred.start)?;
+                let end = match &pred.end {
+                    Some(end) => Some(self.terms(end)?),
+                    None => None,
+                };
+                let length = state.range(&pred.length);
+                let length =
+                    Range::new(length.lo.clamp(0, 1), if length.hi > 1 { i128::MAX } else { 1 });
+                calls.push(Call { def: Some(pred.def), start, end, length });
+            }
+        }
+        let is_private = |var: Var| {
+            let others = state.preds.iter().enumerate().filter(|pred| !owned.contains(&pred.0));
+            let blocks = state.blocks.iter().filter(|entry| entry.0 != self.this);
+            let held = blocks.flat_map(|entry| &entry.1.cells).map(|cell| &cell.value);
+            let mut outside = held.chain(others.flat_map(|pred| pred.1.args()));
+            state.block(var).is_none()
+                && !outside.any(|value| value.mentions(var))
+                && !state.roots.iter().any(|root| root.value.mentions(var))
+        };
+        self.locals[first..]
+            .iter()
+            .flat_map(|local| local.1.vars())
+            .all(is_private)
+            .then_some(owned)
+    }
+
+    fn terms(&mut self, values: &Args) -> Option<Vec<Term>> {
+        let term = |value: &Expr| {
+            self.known_term(value).or_else(|| {
+                let hidden =
+                    self.locals.iter().filter(|local| local.0 >= FIRST_HIDDEN_LOCAL).count();
+                let name = FIRST_HIDDEN_LOCAL + hidden as u64;
+                self.locals.push((name, value.clone()));
+                value.base().map(|_| Term::Local(name, 0))
+            })
+        };
+        values.iter().map(term).collect()
+    }
+}
+
+/// The block's cells, with runs of constants cut into fields, so that it does not matter which
+/// fields of a zeroed block were written.
+fn cells_by_field(block: &Block, program: &Program) -> Vec<Cell> {
+    fn boundaries(program: &Program, ty: TypeId, start: u64, out: &mut Vec<u64>) {
+        out.extend([start, start + program.types[ty].size]);
+        if let TypeKind::Record(fields) = &program.types[ty].kind {
+            fields
+                .iter()
+                .for_each(|field| boundaries(program, field.ty, start + field.offset, out));
+        }
+    }
+    let mut cuts = Vec::new();
+    block.ty.into_iter().for_each(|ty| boundaries(program, ty, 0, &mut cuts));
+    let mut block = block.clone();
+    for at in cuts {
+        if block.cells.iter().any(|c| c.offset < at && at < c.end() && c.value.is_zero()) {
+            block.cut(at, &mut Expr::default);
+        }
+    }
+    block.cells
+}

@@ -1,0 +1,225 @@
+//! Reads and writes of memory (Laviron, Chang and Rival, 2010).
+//!
+//! Guarantees an alarm for each access that may fault. An access at a known offset is exact; one at
+//! an unknown offset forgets the bytes that it may have changed.
+
+use std::rc::Rc;
+
+use shapecheck_ir::{Address, Fault, Operand, Use, Violation};
+
+use super::statics::constant_cells;
+use super::{Prover, Stop};
+use crate::domain::{Block, Cell, Expr, Range, Read, State, Var};
+
+/// An index with no more values than this is taken one value at a time.
+const MOST_CASES: i128 = 32;
+/// No cell lies beyond this offset.
+const FARTHEST: i128 = 1 << 62;
+const NULL_PAGE: Range = Range { lo: 0, hi: 4095 };
+const LONGEST_PATTERN: u64 = 4096;
+
+/// Where an access that is in bounds lies.
+pub(super) struct Place {
+    var: Var,
+    /// The block, if it is a read-only global.
+    constant: Option<Rc<Block>>,
+    /// The bytes that it may touch.
+    start: u64,
+    length: u64,
+    is_exact: bool,
+}
+
+impl Place {
+    fn block<'a>(&'a self, state: &'a State) -> &'a Block {
+        self.constant.as_deref().or(state.block(self.var)).expect("a place lies in a block")
+    }
+}
+
+impl Prover<'_> {
+    /// Cases in which no operand points into a predicate.
+    pub(super) fn focus(&self, state: State, operands: &[Operand]) -> Vec<State> {
+        state.expose(&self.grammar, |state| {
+            let held = operands.iter().filter_map(|operand| state.held(*operand));
+            held.filter_map(|value| state.address_in(value))
+                .find(|&var| state.is_folded(var, &self.grammar))
+        })
+    }
+
+    /// Like `focus`, and also splits on indices and lengths that have few values.
+    pub(super) fn focus_exactly(&self, state: State, operands: &[Operand]) -> Vec<State> {
+        let mut pending = self.focus(state, operands);
+        let mut cases = Vec::new();
+        while let Some(state) = pending.pop() {
+            let vars =
+                operands.iter().filter_map(|operand| state.held(*operand)).flat_map(Expr::vars);
+            let ranges = vars.map(|var| (var, state.numbers.range_of_var(var)));
+            let is_narrow = |range: Range| range.is_finite() && range.hi - range.lo < MOST_CASES;
+            let narrow = ranges.into_iter().find(|found| is_narrow(found.1));
+            let Some((var, range)) = narrow else {
+                cases.push(state);
+                continue;
+            };
+            for value in range.lo..=range.hi {
+                let mut case = state.clone();
+                if case.substitute(var, &value.into()) && case.settle(&self.grammar) {
+                    pending.push(case);
+                }
+            }
+        }
+        cases
+    }
+
+    /// Checks an access of a positive `length`. `None` if the state does not go on.
+    pub(super) fn locate(
+        &mut self,
+        state: &mut State,
+        address: &Address,
+        length: &Expr,
+        how: Use,
+    ) -> Result<Option<Place>, Stop> {
+        let size = self.pointer_size();
+        let fault =
+            |violation, ty| Fault { violation, pointer: address.access.pointer.clone(), ty };
+        let base = self.value(state, address.base, size)?;
+        let Some((var, constant)) = self.live_target(state, base.as_ref(), how, &fault)? else {
+            return Ok(None);
+        };
+        let mut place = Place { var, constant, start: 0, length: 0, is_exact: false };
+        let (ty, block_size) = (place.block(state).ty, place.block(state).size.clone());
+
+        let offset = base.unwrap_or_default().without(var).offset(address.offset).wrapped(size);
+        let out_of_bounds = || fault(Violation::OutOfBounds(how), ty);
+        let Some(shift) = state.range(&offset).shift_into(Range::of_type(size, true), size) else {
+            self.lose_track(out_of_bounds());
+            return Ok(None);
+        };
+        let offset = offset.offset(shift);
+        for room in [offset.clone(), block_size.minus(&offset).minus(length)] {
+            let range = state.range(&room);
+            if range.hi < 0 {
+                self.alarm(out_of_bounds());
+            } else if range.lo < 0 {
+                self.doubt(out_of_bounds());
+            }
+            if range.lo < 0 && !state.numbers.assume(&room, Range::at_least(0)) || range.hi < 0 {
+                return Ok(None);
+            }
+        }
+        if how == Use::Write && place.constant.is_some() {
+            self.alarm(fault(Violation::ReadOnly, ty));
+            return Ok(None);
+        }
+
+        let start = state.range(&offset).lo.clamp(0, FARTHEST);
+        let end = state.range(&offset.plus(length)).hi.clamp(start, FARTHEST);
+        (place.start, place.length) = (start as u64, (end - start) as u64);
+        place.is_exact =
+            offset.as_constant().is_some() && length.as_constant().is_some() && end < FARTHEST;
+        if offset.as_constant() == Some(address.access.offset.into()) {
+            let room = state.range(&block_size).hi.clamp(0, FARTHEST) as u64;
+            if let Some(block) = state.block_mut(var).filter(|block| block.allocator.is_heap()) {
+                block.ty = self.program.larger_view(block.ty, address.access.pointee, room);
+            }
+        }
+        Ok(Some(place))
+    }
+
+    /// The live block that `pointer` points into, and the block itself if it is a read-only global.
+    pub(super) fn live_target(
+        &mut self,
+        state: &State,
+        pointer: Option<&Expr>,
+        how: Use,
+        fault: &dyn Fn(Violation, Option<shapecheck_ir::TypeId>) -> Fault,
+    ) -> Result<Option<(Var, Option<Rc<Block>>)>, Stop> {
+        let Some(pointer) = pointer else {
+            self.lose_track(fault(Violation::UninitPointer(how), None));
+            return Ok(None);
+        };
+        let var = state.address_in(pointer).filter(|&var| pointer.coefficient(var) == 1);
+        match (var, var.and_then(|var| state.block(var))) {
+            (Some(var), Some(block)) if block.is_live() => return Ok(Some((var, None))),
+            (_, Some(block)) if block.allocator.is_heap() => {
+                self.alarm(fault(Violation::Freed(how), block.ty))
+            }
+            (_, Some(block)) => self.alarm(fault(Violation::OutOfScope(how), block.ty)),
+            (Some(var @ Var::Global(id)), None) => {
+                let block = self
+                    .constant(id)
+                    .ok_or_else(|| self.stop(self.program.globals[id].why_unknown()))?;
+                return Ok(Some((var, Some(block))));
+            }
+            // `container_of` moves a null pointer backwards.
+            _ if NULL_PAGE.hull(NULL_PAGE.times(-1)).covers(state.range(pointer)) => {
+                self.alarm(fault(Violation::Null(how), None));
+            }
+            _ => self.lose_track(fault(Violation::Wild(how), None)),
+        }
+        Ok(None)
+    }
+
+    pub(super) fn read(state: &mut State, place: &Place) -> Option<Expr> {
+        match place.block(state).read(place.start, place.length) {
+            Read::Junk => None,
+            Read::Exact(value) if place.is_exact => Some(value),
+            Read::Exact(value) if value.is_zero() => Some(value),
+            Read::Exact(_) | Read::Opaque => Some(state.unknown()),
+        }
+    }
+
+    /// Writes `cells`, which are all initialised if `is_whole`. Only at an exact place do their
+    /// offsets and values count.
+    pub(super) fn write(
+        &self,
+        state: &mut State,
+        place: &Place,
+        mut cells: Vec<Cell>,
+        is_whole: bool,
+    ) -> Result<(), Stop> {
+        if !place.is_exact {
+            let old = place.block(state).slice(place.start, place.length, &mut Expr::default);
+            if old.iter().chain(&cells).any(|cell| state.address_in(&cell.value).is_some()) {
+                return Err(self.stop("arrays of pointers are not modelled at unknown indices"));
+            }
+            let stays_initialised =
+                is_whole && place.block(state).read(place.start, place.length) != Read::Junk;
+            let cell = Cell { offset: 0, size: place.length, value: state.unknown() };
+            cells = Vec::from_iter(stays_initialised.then_some(cell));
+        }
+        if let Some(index) = state.block_index(place.var) {
+            let State { blocks, numbers, .. } = state;
+            blocks[index].1.replace(place.start, place.length, cells, &mut || {
+                numbers.fresh(Range::ANY).into()
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy(&self, state: &mut State, to: &Place, from: &Place) -> Result<(), Stop> {
+        let source = from.block(state).clone();
+        let is_whole = source.read(from.start, from.length) != Read::Junk;
+        let mut cells = source.slice(from.start, from.length, &mut || state.unknown());
+        if to.is_exact && !from.is_exact {
+            let cell = Cell { offset: 0, size: to.length, value: state.unknown() };
+            cells = Vec::from_iter(is_whole.then_some(cell));
+        }
+        self.write(state, to, cells, is_whole)
+    }
+
+    pub(super) fn fill(
+        &self,
+        state: &mut State,
+        to: &Place,
+        byte: Option<Expr>,
+    ) -> Result<(), Stop> {
+        let cells = match byte.as_ref().map(Expr::as_constant) {
+            None => Vec::new(),
+            Some(Some(0)) => constant_cells(&[], to.length),
+            Some(Some(byte)) if to.length <= LONGEST_PATTERN => {
+                constant_cells(&vec![byte as u8; to.length as usize], to.length)
+            }
+            Some(_) => vec![Cell { offset: 0, size: to.length, value: state.unknown() }],
+        };
+        self.write(state, to, cells, byte.is_some())
+    }
+}

@@ -1,0 +1,103 @@
+//! Records possible faults, and passes them up through calls.
+//!
+//! Guarantees that a state is only dropped when all its runs fault. Where some may go on in a way
+//! that is not tracked, the proof of the whole root is abandoned.
+
+use shapecheck_ir::{Code, Fault, Program, SpanId, Violation};
+
+use super::{Alarm, Prover};
+use crate::domain::State;
+
+impl Prover<'_> {
+    /// Some runs of the state are known to fault here.
+    pub(super) fn alarm(&mut self, fault: impl Into<Fault>) {
+        self.raise(fault.into(), false);
+    }
+
+    /// Too little is known to rule the fault out. The caller goes on with the runs that are fine.
+    pub(super) fn doubt(&mut self, fault: impl Into<Fault>) {
+        self.raise(fault.into(), true);
+    }
+
+    /// Too little is known to rule the fault out, or to go on.
+    pub(super) fn lose_track(&mut self, fault: impl Into<Fault>) {
+        self.doubt(fault);
+        let reason =
+            self.stop("the analysis cannot tell what a pointer points to").explain(self.program);
+        self.proof.abandoned.get_or_insert(reason);
+    }
+
+    fn raise(&mut self, mut fault: Fault, is_vague: bool) {
+        let (program, span) = (self.program, self.current().span);
+        fault.pointer.take_if(|_| !program.is_user_span(span));
+        let alarm =
+            Alarm { fault, stack: Vec::new(), involved: [].into(), is_vague, is_sealed: false };
+        add_alarm(program, &mut self.current_mut().alarms, alarm.seen_from(program, span));
+    }
+
+    pub(super) fn collect_garbage(&mut self, state: &mut State) {
+        let (program, span) = (self.program, self.current().span);
+        for leak in state.collect_garbage(&self.grammar) {
+            let alarm = Alarm {
+                fault: Fault { violation: Violation::Leak, pointer: None, ty: leak.ty },
+                stack: Vec::from_iter(leak.created),
+                involved: leak
+                    .created
+                    .and_then(|span| program.spans[span].function)
+                    .into_iter()
+                    .collect(),
+                is_vague: false,
+                is_sealed: false,
+            };
+            add_alarm(program, &mut self.current_mut().alarms, alarm.seen_from(program, span));
+        }
+    }
+
+    /// Takes over the alarms of a callee, which was analysed as if leaks were not excused.
+    pub(super) fn inherit_alarms(&mut self, alarms: &[Alarm], is_excused: bool) {
+        let (program, span) = (self.program, self.current().span);
+        for alarm in
+            alarms.iter().filter(|alarm| !is_excused || alarm.fault.code() != Code::MemoryLeak)
+        {
+            add_alarm(
+                program,
+                &mut self.current_mut().alarms,
+                alarm.clone().seen_from(program, span),
+            );
+        }
+    }
+}
+
+impl Alarm {
+    /// The alarm, as the code at `span` that leads to it sees it.
+    pub(super) fn seen_from(mut self, program: &Program, span: SpanId) -> Alarm {
+        let mut calls = program.user_stack([span].into_iter());
+        if !self.is_sealed || self.involved.is_empty() {
+            self.involved.extend(calls.iter().filter_map(|&call| program.spans[call].function));
+        }
+        if self.stack.is_empty() || !self.is_sealed && self.fault.code() != Code::MemoryLeak {
+            calls.append(&mut self.stack);
+            self.stack = calls;
+        }
+        self
+    }
+}
+
+pub(super) fn add_alarm(program: &Program, alarms: &mut Vec<Alarm>, alarm: Alarm) {
+    let key = |alarm: &Alarm| {
+        (
+            alarm.fault.code(),
+            alarm.is_sealed,
+            alarm.stack.last().map(|&span| program.as_written(span)),
+        )
+    };
+    match alarms.iter_mut().find(|known| key(known) == key(&alarm)) {
+        Some(known) => {
+            known.involved.extend(alarm.involved);
+            if known.is_vague && !alarm.is_vague {
+                (known.fault, known.stack, known.is_vague) = (alarm.fault, alarm.stack, false);
+            }
+        }
+        None => alarms.push(alarm),
+    }
+}

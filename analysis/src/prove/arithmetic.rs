@@ -1,0 +1,275 @@
+//! Integer and pointer arithmetic on symbolic values.
+//!
+//! Guarantees a result that covers the wrapped one. Sums stay exact; other operators give a range
+//! (Cousot and Cousot, 1977).
+
+use shapecheck_ir::{BinaryOp, Operand, Reg, UnaryOp};
+
+use super::{Prover, Stop};
+use crate::domain::{Expr, Range, State};
+
+/// Keeps every later product within an `i128`.
+const LARGEST_COEFFICIENT: u64 = 1 << 20;
+
+impl State {
+    /// The integer that `size` bytes holding `value` stand for. If the value may have wrapped, it
+    /// gets a new name wherever it is held, so that later tests agree with this one.
+    pub(super) fn as_integer(&mut self, value: &Expr, size: u64, signed: bool) -> Expr {
+        let limits = Range::of_type(size, signed);
+        if let Some(shift) = self.range(value).shift_into(limits, size) {
+            return value.clone().offset(shift);
+        }
+        let renamed = Expr::from(self.numbers.fresh(limits));
+        if self.address_in(value).is_none() {
+            self.for_each_value_mut(|held, held_size| {
+                if held == value && held_size == size {
+                    *held = renamed.clone();
+                }
+            });
+        }
+        renamed
+    }
+
+    /// Like `as_integer`, but keeps a value that wraps at most once, by taking both cases.
+    pub(super) fn integer_cases(
+        mut self,
+        value: &Expr,
+        size: u64,
+        signed: bool,
+    ) -> Vec<(State, Expr)> {
+        let (limits, range) = (Range::of_type(size, signed), self.range(value));
+        let shift = |bound: i128| Range::point(bound).shift_into(limits, size);
+        match (shift(range.lo), shift(range.hi)) {
+            (Some(low), Some(high)) if low - high == limits.hi - limits.lo + 1 => [low, high]
+                .into_iter()
+                .filter_map(|shift| {
+                    let (mut case, shifted) = (self.clone(), value.clone().offset(shift));
+                    let side = if shift == low {
+                        Range::at_most(limits.hi)
+                    } else {
+                        Range::at_least(limits.lo)
+                    };
+                    case.numbers.assume(&shifted, side).then_some((case, shifted))
+                })
+                .collect(),
+            _ => {
+                let integer = self.as_integer(value, size, signed);
+                vec![(self, integer)]
+            }
+        }
+    }
+
+    fn number_within(&mut self, range: Range) -> Expr {
+        range.single().map_or_else(|| self.numbers.fresh(range).into(), Expr::from)
+    }
+
+    /// `value`, if it is a number or one address plus a number; otherwise some value.
+    fn tame(&mut self, value: Expr) -> Expr {
+        let mut addresses = value.terms().iter().filter(|term| self.numbers.is_address(term.0));
+        let is_pointer_or_number =
+            addresses.next().is_none_or(|term| term.1 == 1) && addresses.next().is_none();
+        if is_pointer_or_number && value.largest_coefficient() <= LARGEST_COEFFICIENT {
+            value
+        } else {
+            self.unknown()
+        }
+    }
+
+    /// The range of `value` as an integer of its type.
+    fn typed_range(&self, value: &Expr, size: u64, signed: bool) -> Range {
+        let (limits, range) = (Range::of_type(size, signed), self.range(value));
+        range.shift_into(limits, size).map_or(limits, |shift| range.shifted(shift))
+    }
+}
+
+impl Prover<'_> {
+    pub(super) fn unary(
+        &mut self,
+        mut state: State,
+        dest: Reg,
+        op: UnaryOp,
+        (operand, size): (Operand, u64),
+        out: &mut Vec<State>,
+    ) -> Result<(), Stop> {
+        let dest_size = self.size_of(dest);
+        let result = match (self.value(&state, operand, size)?, op) {
+            (None, _) => None,
+            (Some(value), _) if let Some(constant) = value.as_constant() => Some(Expr::of_bits(
+                op.apply(constant as u128, size as u8, dest_size as u8),
+                dest_size,
+            )),
+            (Some(_), UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros) => {
+                Some(state.number_within(Range::new(0, 8 * i128::from(size))).wrapped(dest_size))
+            }
+            (Some(value), UnaryOp::ZeroExtend | UnaryOp::SignExtend) if size == dest_size => {
+                Some(value)
+            }
+            (Some(value), _)
+                if op == UnaryOp::SwapBytes
+                    || size.max(dest_size) > 8
+                    || state.address_in(&value).is_some() =>
+            {
+                Some(state.unknown())
+            }
+            (Some(value), _) if dest_size < size => Some(value),
+            (Some(value), _) => {
+                for (mut state, value) in
+                    state.integer_cases(&value, size, op == UnaryOp::SignExtend)
+                {
+                    self.assign(&mut state, dest, Some(value));
+                    out.extend(state.settle(&self.grammar).then_some(state));
+                }
+                return Ok(());
+            }
+        };
+        self.assign(&mut state, dest, result);
+        out.push(state);
+        Ok(())
+    }
+
+    pub(super) fn binary(
+        &mut self,
+        mut state: State,
+        dest: Reg,
+        op: BinaryOp,
+        operands: [Operand; 2],
+        out: &mut Vec<State>,
+    ) -> Result<(), Stop> {
+        let size = self.size_of(dest);
+        if op.divides() {
+            self.require_initialised(&mut state, operands[1], size)?;
+        }
+        let needs_alignment = matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
+        for mut state in self.focus(state, if needs_alignment { &operands } else { &[] }) {
+            let values = self.value(&state, operands[0], size)?.zip(self.value(
+                &state,
+                operands[1],
+                size,
+            )?);
+            let result = match values {
+                None => None,
+                Some((left, right)) => match left.as_constant().zip(right.as_constant()) {
+                    Some((left, right)) => {
+                        match op.apply(left as u128, right as u128, size as u8) {
+                            Some(bits) => Some(Expr::of_bits(bits, size)),
+                            // Dividing by zero ends the run.
+                            None => continue,
+                        }
+                    }
+                    None if size > 8 => Some(state.unknown()),
+                    None => Some(symbolic(&mut state, op, &left, &right, size)),
+                },
+            };
+            self.assign(&mut state, dest, result);
+            out.push(state);
+        }
+        Ok(())
+    }
+}
+
+fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u64) -> Expr {
+    let commutes = matches!(op, BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
+    let (left, right) =
+        if commutes && left.as_constant().is_some() { (right, left) } else { (left, right) };
+    let small = |factor: i128| {
+        i64::try_from(factor).ok().filter(|f| f.unsigned_abs() <= LARGEST_COEFFICIENT)
+    };
+    let count = |count: i128| count & (8 * i128::from(size) - 1);
+    let exact = match (op, right.as_constant()) {
+        (BinaryOp::Add, _) => Some(left.plus(right)),
+        (BinaryOp::Sub, _) => Some(left.minus(right)),
+        (BinaryOp::Mul, Some(factor)) => small(factor).map(|factor| left.times(factor)),
+        (BinaryOp::Shl, Some(shift)) => small(1 << count(shift)).map(|factor| left.times(factor)),
+        (BinaryOp::Or | BinaryOp::Xor, Some(0)) | (BinaryOp::And, Some(-1)) => Some(left.clone()),
+        (BinaryOp::Xor, Some(-1)) => Some(left.times(-1).offset(-1)),
+        (BinaryOp::Xor, Some(1)) if Range::new(0, 1).covers(state.range(left)) => {
+            Some(left.times(-1).offset(1))
+        }
+        (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, Some(mask)) => {
+            on_low_bits(state, op, left, mask)
+        }
+        (BinaryOp::Div { signed }, Some(divisor @ 1..)) => {
+            quotient(state, left, small(divisor), size, signed)
+        }
+        (BinaryOp::Shr { signed }, Some(shift)) => {
+            quotient(state, left, small(1 << count(shift)), size, signed)
+        }
+        _ => None,
+    };
+    match exact {
+        Some(value) => state.tame(value),
+        None => {
+            let range = result_range(state, op, left, right, size);
+            state.number_within(range)
+        }
+    }
+}
+
+/// Tags in the bits of an address that its block's alignment leaves free.
+fn on_low_bits(state: &State, op: BinaryOp, pointer: &Expr, mask: i128) -> Option<Expr> {
+    let align = i128::from(state.block(pointer.base()?)?.align);
+    let base = pointer.clone().offset(-pointer.constant);
+    let (is_low, is_high) = ((0..align).contains(&mask), (0..align).contains(&!mask));
+    match op {
+        _ if align.count_ones() != 1 => None,
+        BinaryOp::And if is_low => Some((pointer.constant & mask).into()),
+        BinaryOp::And if is_high => Some(base.offset(pointer.constant & mask)),
+        BinaryOp::Or if is_low => Some(base.offset(pointer.constant | mask)),
+        BinaryOp::Xor if is_low => Some(base.offset(pointer.constant ^ mask)),
+        _ => None,
+    }
+}
+
+/// A division that leaves no remainder, as that of a pointer difference does.
+fn quotient(
+    state: &State,
+    value: &Expr,
+    divisor: Option<i64>,
+    size: u64,
+    signed: bool,
+) -> Option<Expr> {
+    let shift = state.range(value).shift_into(Range::of_type(size, signed), size)?;
+    value.clone().offset(shift).divided(divisor?)
+}
+
+fn result_range(state: &State, op: BinaryOp, left: &Expr, right: &Expr, size: u64) -> Range {
+    let ranges = |signed: bool| [left, right].map(|value| state.typed_range(value, size, signed));
+    let range = match op {
+        BinaryOp::And => {
+            let [a, b] = ranges(false);
+            Range::new(0, a.hi.min(b.hi))
+        }
+        BinaryOp::Or | BinaryOp::Xor => {
+            let [a, b] = ranges(false);
+            let ones = ((a.hi | b.hi) as u128 + 1).next_power_of_two() as i128 - 1;
+            Range::new(if op == BinaryOp::Or { a.lo.max(b.lo) } else { 0 }, ones)
+        }
+        BinaryOp::Mul => {
+            let [a, b] = ranges(true);
+            a.times(b.lo).hull(a.times(b.hi))
+        }
+        BinaryOp::Rem { signed } => {
+            let [a, b] = ranges(signed);
+            let most = (b.lo.abs().max(b.hi.abs()) - 1).max(0);
+            Range::new(a.lo.clamp(-most, 0), a.hi.clamp(0, most))
+        }
+        BinaryOp::Div { signed } => match ranges(signed) {
+            [a, b] if b.lo > 0 => {
+                Range::new((a.lo / b.lo).min(a.lo / b.hi), (a.hi / b.lo).max(a.hi / b.hi))
+            }
+            _ => Range::ANY,
+        },
+        BinaryOp::Shr { signed } => {
+            let ([a, _], counts) = (ranges(signed), Range::new(0, 8 * i128::from(size) - 1));
+            let count =
+                Some(ranges(false)[1]).filter(|&count| counts.covers(count)).unwrap_or(counts);
+            Range::new(
+                (a.lo >> count.lo).min(a.lo >> count.hi),
+                (a.hi >> count.lo).max(a.hi >> count.hi),
+            )
+        }
+        BinaryOp::Add | BinaryOp::Sub | BinaryOp::Shl => Range::ANY,
+    };
+    let fits = [true, false].into_iter().any(|signed| Range::of_type(size, signed).covers(range));
+    if fits && range != Range::of_type(size, false) { range } else { Range::ANY }
+}

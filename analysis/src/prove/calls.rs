@@ -1,0 +1,262 @@
+//! Calls, by summaries of local heaps (Rinetzky et al., 2005), tabulated as in Sharir and Pnueli
+//! (1981).
+//!
+//! Guarantees that a summary covers every way in which its function can leave its entry state. A
+//! recursive function is analysed until its exits include all that its body gives from them, and
+//! nothing that rests on unfinished exits outlives them.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use shapecheck_ir::{BlockId, FunctionId, Operand, Reg, Role, Use, Violation};
+
+use super::alarms::add_alarm;
+use super::body::{Exits, Pending};
+use super::invariant::Invariant;
+use super::{Activation, Alarm, Prover, STEPS_PER_OPERATION, STEPS_PER_ROOT, Stop};
+use crate::domain::{Name, State, Var};
+
+const DEEPEST_CALLS: usize = 400;
+const STEPS_PER_CALL: u64 = 10;
+
+pub(super) struct CallSite<'a> {
+    pub block: BlockId,
+    pub dest: Option<Reg>,
+    pub callee: Operand,
+    pub args: &'a [Operand],
+    pub next: BlockId,
+    pub unwind: Option<BlockId>,
+}
+
+#[derive(Default)]
+pub(super) struct Summary {
+    exits: Exits,
+    pub alarms: Vec<Alarm>,
+}
+
+type Key = (FunctionId, State);
+
+#[derive(Default)]
+pub(super) struct Summaries {
+    /// With each summary, the depth of the outermost running call whose exits it rests on.
+    table: FxHashMap<Key, (Rc<Summary>, Option<usize>)>,
+    /// The keys of finished summaries that rest on running calls, oldest first.
+    provisional: Vec<Key>,
+    /// For each running call, the outermost one that it rests on, and whether any rests on it.
+    reliance: Vec<(usize, bool)>,
+    /// The entry states of recursive calls, which are widened so that recursion ends.
+    entries: FxHashMap<FunctionId, Invariant>,
+}
+
+impl Prover<'_> {
+    pub(super) fn call(
+        &mut self,
+        mut state: State,
+        site: CallSite<'_>,
+        pending: &mut Pending,
+    ) -> Result<(), Stop> {
+        self.spend(STEPS_PER_CALL)?;
+        let (caller, flow) = (self.current().body, self.current().flow);
+        let Some(callee) = self.callee(&state, site.callee)? else { return Ok(()) };
+        let body = self.program.callable_body(callee, Some(caller), site.args, site.dest);
+        let body = body.map_err(|reason| self.stop(reason))?;
+
+        let is_needed_later = |reg: Reg| {
+            flow.liveness.is_live_in(site.next, reg) && site.dest != Some(reg)
+                || site.unwind.is_some_and(|unwind| flow.liveness.is_live_in(unwind, reg))
+        };
+        let is_passed = |reg: Reg| site.args.contains(&Operand::Reg(reg));
+        self.drop_registers(&mut state, site.block, |reg| is_needed_later(reg) || is_passed(reg));
+        self.collect_garbage(&mut state);
+        let mut args = Vec::new();
+        for (&param, &arg) in body.params.iter().zip(site.args) {
+            let size = body.registers[param].size.into();
+            args.push((Name::Reg(param), size, self.value(&state, arg, size)?));
+        }
+        self.drop_registers(&mut state, site.block, is_needed_later);
+        let is_excused = state.excused;
+        let names_globals =
+            self.facts.globals_named(callee).iter().any(|&id| !self.program.globals[id].read_only);
+        let (entry, frame) = state.split(args, names_globals, &self.grammar);
+
+        let place = self.program.user_span(self.current().span);
+        for summary in
+            self.summaries_for(callee, entry).map_err(|stop| self.pass_up(stop, is_excused))?
+        {
+            self.inherit_alarms(&summary.alarms, is_excused);
+            let Exits { returns, unwinds } = &summary.exits;
+            self.spend(STEPS_PER_CALL * (returns.len() + unwinds.len()) as u64)?;
+            for mut state in
+                returns.iter().filter_map(|exit| frame.resume(exit, place, &self.grammar))
+            {
+                let result = state.get(Name::Result).cloned();
+                state.set(Name::Result, 0, None);
+                if let Some(dest) = site.dest {
+                    state.set(Name::Reg(dest), caller.registers[dest].size.into(), result);
+                }
+                pending.blocks[site.next].push(state);
+            }
+            let unwound =
+                unwinds.iter().filter_map(|exit| frame.resume(exit, place, &self.grammar));
+            match site.unwind {
+                Some(target) => pending.blocks[target].extend(unwound),
+                None => pending.exits.unwinds.extend(unwound),
+            }
+        }
+        Ok(())
+    }
+
+    fn pass_up(&mut self, mut stop: Stop, is_excused: bool) -> Stop {
+        self.inherit_alarms(&std::mem::take(&mut stop.alarms), is_excused);
+        stop
+    }
+
+    fn callee(&mut self, state: &State, callee: Operand) -> Result<Option<FunctionId>, Stop> {
+        match self.value(state, callee, self.pointer_size())? {
+            Some(value) if value.is_zero() => self.alarm(Violation::Null(Use::Call)),
+            Some(value) => match value.base() {
+                Some(Var::Function(function)) if value.constant == 0 => return Ok(Some(function)),
+                _ => self.lose_track(Violation::Wild(Use::Call)),
+            },
+            None => self.lose_track(Violation::UninitPointer(Use::Call)),
+        }
+        Ok(None)
+    }
+
+    fn summaries_for(
+        &mut self,
+        callee: FunctionId,
+        entry: State,
+    ) -> Result<Vec<Rc<Summary>>, Stop> {
+        let key = (callee, entry);
+        if self.summaries.table.contains_key(&key)
+            || self.running.iter().all(|call| call.function != callee)
+        {
+            return Ok(vec![self.summary(callee, key.1)?]);
+        }
+        let mut entries = self.summaries.entries.remove(&callee).unwrap_or_default();
+        let covering = self.covering_disjuncts(&mut entries, key.1);
+        self.summaries.entries.insert(callee, entries);
+        covering?.into_iter().map(|entry| self.summary(callee, entry)).collect()
+    }
+
+    pub(super) fn summary(
+        &mut self,
+        function: FunctionId,
+        entry: State,
+    ) -> Result<Rc<Summary>, Stop> {
+        if self.proof.left_out.contains_key(&function) {
+            return Ok(Rc::default());
+        }
+        let key = (function, entry);
+        if let Some((summary, rests_on)) = self.summaries.table.get(&key).cloned() {
+            if let Some(depth) = rests_on {
+                self.summaries.reliance[depth].1 = true;
+                self.rest_on(depth);
+            }
+            return Ok(summary);
+        }
+
+        let is_operation = self.program.functions[function].role != Role::Ordinary;
+        let depth = self.running.len();
+        let older = self.summaries.provisional.len();
+        self.enter(function, is_operation)?;
+        let exits = self.iterate(&key, depth, older);
+        let mut alarms = self.running.pop().map(|call| call.alarms).unwrap_or_default();
+        alarms.iter_mut().for_each(|alarm| alarm.is_sealed |= is_operation);
+        let outermost = self.summaries.reliance.pop().map_or(depth, |reliance| reliance.0);
+        match exits {
+            Ok(exits) => {
+                let summary = Rc::new(Summary { exits, alarms });
+                self.store(key, summary.clone(), (outermost < depth).then_some(outermost), older);
+                Ok(summary)
+            }
+            Err(mut stop) => {
+                self.discard_provisional(older);
+                self.summaries.table.remove(&key);
+                alarms
+                    .into_iter()
+                    .for_each(|alarm| add_alarm(self.program, &mut stop.alarms, alarm));
+                if !is_operation || self.steps > STEPS_PER_ROOT {
+                    return Err(stop);
+                }
+                self.proof.left_out.insert(function, stop.explain(self.program));
+                Ok(Rc::new(Summary { exits: Exits::default(), alarms: stop.alarms }))
+            }
+        }
+    }
+
+    fn enter(&mut self, function: FunctionId, is_operation: bool) -> Result<(), Stop> {
+        let body = self.program.functions[function].body.as_ref();
+        let (Some(body), Some(flow)) = (body, self.facts.flow(function)) else {
+            return Err(self.stop(format!(
+                "`{}` has no body in sight",
+                self.program.functions[function].name
+            )));
+        };
+        if self.running.len() > DEEPEST_CALLS {
+            return Err(self.stop("calls nest too deeply"));
+        }
+        let deadline = match self.running.last() {
+            _ if is_operation => STEPS_PER_ROOT.min(self.steps + STEPS_PER_OPERATION),
+            Some(caller) => caller.deadline,
+            None => STEPS_PER_ROOT,
+        };
+        let span = body.blocks[body.entry()].span;
+        self.summaries.reliance.push((self.running.len(), false));
+        self.running.push(Activation { function, body, flow, span, alarms: Vec::new(), deadline });
+        Ok(())
+    }
+
+    /// Analyses the running call until the exits that its recursive calls were given are enough.
+    fn iterate(&mut self, key: &Key, depth: usize, older: usize) -> Result<Exits, Stop> {
+        let (mut returns, mut unwinds) = (Invariant::default(), Invariant::default());
+        let mut assumed = Exits::default();
+        loop {
+            let summary = Summary { exits: assumed.clone(), alarms: self.current().alarms.clone() };
+            self.summaries.table.insert(key.clone(), (Rc::new(summary), Some(depth)));
+            let exits = self.analyse_body(key.1.clone())?;
+            if !self.summaries.reliance[depth].1 {
+                return Ok(exits);
+            }
+            exits.returns.into_iter().try_for_each(|state| self.cover(&mut returns, state))?;
+            exits.unwinds.into_iter().try_for_each(|state| self.cover(&mut unwinds, state))?;
+            if returns.take_new().len() + unwinds.take_new().len() == 0 {
+                return Ok(assumed);
+            }
+            assumed = Exits {
+                returns: returns.states().cloned().collect(),
+                unwinds: unwinds.states().cloned().collect(),
+            };
+            self.discard_provisional(older);
+        }
+    }
+
+    fn rest_on(&mut self, depth: usize) {
+        if let Some((outermost, _)) = self.summaries.reliance.last_mut() {
+            *outermost = depth.min(*outermost);
+        }
+    }
+
+    /// What rested on a finished call now rests on whatever that call does.
+    fn store(&mut self, key: Key, summary: Rc<Summary>, rests_on: Option<usize>, older: usize) {
+        let Summaries { table, provisional, .. } = &mut self.summaries;
+        for key in &provisional[older..] {
+            table.entry(key.clone()).and_modify(|entry| entry.1 = rests_on);
+        }
+        table.insert(key.clone(), (summary, rests_on));
+        match rests_on {
+            Some(depth) => {
+                provisional.push(key);
+                self.rest_on(depth);
+            }
+            None => provisional.truncate(older),
+        }
+    }
+
+    fn discard_provisional(&mut self, older: usize) {
+        for key in self.summaries.provisional.drain(older..) {
+            self.summaries.table.remove(&key);
+        }
+    }
+}

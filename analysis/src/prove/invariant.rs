@@ -1,0 +1,141 @@
+//! A growing disjunction that covers every state that was added to it.
+//!
+//! Guarantees that each added state is included in a disjunct, and that a disjunct only goes when
+//! another includes it. Folding and joining propose disjuncts; only inclusion admits them. The
+//! widening is guided by history, as in Chang, Rival and Necula (2007): a length or a bound is
+//! forgotten only once two iterates differ in it.
+
+use rustc_hash::FxHashSet;
+
+use super::{Precision, Prover, Stop};
+use crate::domain::{State, Widening, includes, join};
+use crate::learn::{Pins, fold, unite};
+
+const MOST_DISJUNCTS: usize = 800;
+const MOST_JOINS: u32 = 60;
+/// After this many joins, widening no longer stops at the program's constants.
+const JOINS_WITH_THRESHOLDS: u32 = 6;
+const STEPS_PER_INCLUSION: u64 = 10;
+const STEPS_PER_FOLD: u64 = 60;
+
+#[derive(Default)]
+pub(super) struct Invariant {
+    disjuncts: Vec<Disjunct>,
+    /// States that are known to be covered.
+    covered: FxHashSet<State>,
+}
+
+struct Disjunct {
+    state: State,
+    silhouette: u64,
+    joins: u32,
+    is_new: bool,
+}
+
+impl Invariant {
+    pub fn states(&self) -> impl Iterator<Item = &State> {
+        self.disjuncts.iter().map(|disjunct| &disjunct.state)
+    }
+
+    /// The disjuncts that were added or widened since the last call.
+    pub fn take_new(&mut self) -> Vec<State> {
+        let new = self
+            .disjuncts
+            .iter_mut()
+            .filter_map(|d| std::mem::take(&mut d.is_new).then_some(&d.state));
+        new.cloned().collect()
+    }
+}
+
+impl Prover<'_> {
+    /// `state` must be canonical, and free of garbage.
+    pub(super) fn cover(&mut self, invariant: &mut Invariant, state: State) -> Result<(), Stop> {
+        if invariant.covered.insert(state.clone()) {
+            self.covering_disjuncts(invariant, state)?;
+        }
+        Ok(())
+    }
+
+    /// Covers `state`, and gives disjuncts that together include it.
+    pub(super) fn covering_disjuncts(
+        &mut self,
+        invariant: &mut Invariant,
+        state: State,
+    ) -> Result<Vec<State>, Stop> {
+        self.roles.learn_from_state(&state);
+        let mut covering = Vec::new();
+        for case in Pins::expose(state, &self.roles, &self.grammar) {
+            let index = self.cover_case(invariant, &case)?;
+            covering.push(invariant.disjuncts[index].state.clone());
+        }
+        Ok(covering)
+    }
+
+    pub(super) fn silhouette(&self, state: &State, pins: &Pins) -> u64 {
+        let is_fine = self.precision == Precision::Fine;
+        pins.silhouette(state, &self.roles, |value, size| {
+            (size == 1 || is_fine) && (-1..=2).contains(&value)
+        })
+    }
+
+    pub(super) fn includes(&mut self, large: &State, small: &State) -> bool {
+        self.steps += STEPS_PER_INCLUSION;
+        includes(large, small, &self.grammar)
+    }
+
+    /// Gives the index of a disjunct that includes `state`.
+    fn cover_case(&mut self, invariant: &mut Invariant, state: &State) -> Result<usize, Stop> {
+        let pins = Pins::of(state, &self.roles);
+        let silhouette = self.silhouette(state, &pins);
+        let disjuncts = &mut invariant.disjuncts;
+        let peers: Vec<usize> =
+            (0..disjuncts.len()).filter(|&at| disjuncts[at].silhouette == silhouette).collect();
+        if let Some(&index) = peers.iter().find(|&&at| self.includes(&disjuncts[at].state, state)) {
+            return Ok(index);
+        }
+
+        self.spend(STEPS_PER_FOLD * (1 + peers.len() as u64))?;
+        let folded = fold(state, self.program, &self.roles, &mut self.grammar);
+        let widened = peers.iter().find_map(|&at| {
+            let Disjunct { state: old, joins, .. } = &disjuncts[at];
+            let joined = self.join(old, &folded, Some(*joins))?;
+            (self.includes(&joined, state) && self.includes(&joined, old)).then_some((
+                joined,
+                joins + 1,
+                Some(at),
+            ))
+        });
+        // Joining a state with itself gives each number a variable of its own.
+        let (state, joins, replaced) = widened.unwrap_or_else(|| {
+            let alone =
+                self.join(&folded, &folded, None).filter(|alone| self.includes(alone, state));
+            (alone.unwrap_or_else(|| state.clone()), 0, None)
+        });
+        if state.blocks.len() + state.preds.len() > 12 + 4 * pins.count() {
+            return Err(self.stop("no inductive definition was found for the heap here"));
+        }
+        if joins > MOST_JOINS || disjuncts.len() > MOST_DISJUNCTS {
+            return Err(self.stop("the heap has too many different shapes here"));
+        }
+        for &index in peers.iter().rev() {
+            if replaced == Some(index) || self.includes(&state, &disjuncts[index].state) {
+                disjuncts.remove(index);
+            }
+        }
+        disjuncts.push(Disjunct { state, silhouette, joins, is_new: true });
+        Ok(disjuncts.len() - 1)
+    }
+
+    /// `joins` is how often `old` was joined before, if this join is a widening.
+    fn join(&mut self, old: &State, new: &State, joins: Option<u32>) -> Option<State> {
+        let delay = if self.precision == Precision::Fine { 2 } else { 0 };
+        let widening = match joins.and_then(|joins| joins.checked_sub(delay)) {
+            None => Widening::None,
+            Some(joins) if joins < JOINS_WITH_THRESHOLDS => {
+                Widening::To(&self.current().flow.constants)
+            }
+            Some(_) => Widening::To(&[]),
+        };
+        join(old, new, widening, &mut self.grammar, &mut unite)
+    }
+}
