@@ -21,7 +21,7 @@ pub(super) struct BodyLowering<'b, 'e, 'a> {
     /// The user's function that answers for this code, if it is the user's.
     pub source: Option<SourceFunctionId>,
     /// In the body of a constant or a static, the local that is being computed.
-    initialising: Option<Local>,
+    pub initialising: Option<Local>,
     pub usage: Vec<Usage>,
     pub definitions: Definitions<'b>,
     /// A local that cannot be laid out is unsupported only where it is used.

@@ -10,7 +10,7 @@ use super::instance::Instance;
 use super::place::{Location, constant};
 use super::traits::Selection;
 use super::types::pointee;
-use super::{Emitter, Lowered, Lowerer, Place, reason};
+use super::{Callee, Emitter, Lowered, Lowerer, Place, reason};
 use crate::model::{
     self, ConstValue, DefId, ItemKind, Local, Rvalue, StatementKind, Ty, TyKind, ValuePath,
 };
@@ -109,9 +109,7 @@ impl Lowerer<'_> {
             .and_then(|definition| definition.symbol.clone())
             .filter(|symbol| local == 0 && self.defined_symbols.insert(symbol.clone()));
         let name = self.store.function_name(def);
-        let instance = Instance::Initialiser { def, args: args.to_vec(), local };
-        let initialiser =
-            self.declare(instance, name.as_str(), vec![Ty::pointer(true, ty)], Ty::unit());
+        let initialiser = self.initialiser(def, args, local, &ty);
         let global = Global {
             name: name.into(),
             symbol: symbol.clone(),
@@ -130,6 +128,16 @@ impl Lowerer<'_> {
         };
         self.globals.locals.insert(key, id);
         Ok(id)
+    }
+
+    fn initialiser(&mut self, def: DefId, args: &[Ty], local: Local, ty: &Ty) -> Callee {
+        let instance = Instance::Initialiser { def, args: args.to_vec(), local };
+        self.declare(
+            instance,
+            self.store.function_name(def),
+            vec![Ty::pointer(true, ty.clone())],
+            Ty::unit(),
+        )
     }
 
     fn literal(&mut self, bytes: &[u8]) -> GlobalId {
@@ -152,7 +160,12 @@ impl Lowerer<'_> {
 
 impl Emitter<'_, '_> {
     /// A constant of a body whose type arguments are `args`.
-    pub(super) fn constant(&mut self, written: &model::Constant, args: &[Ty]) -> Lowered<Place> {
+    pub(super) fn constant(
+        &mut self,
+        written: &model::Constant,
+        args: &[Ty],
+        in_initialiser: bool,
+    ) -> Lowered<Place> {
         let ty = self.cx.instantiate(&written.ty, args);
         match &written.value {
             ConstValue::Unknown(reason) => Err(reason.clone()),
@@ -182,11 +195,19 @@ impl Emitter<'_, '_> {
             ConstValue::Path(path) => {
                 let path = path.map(&mut |ty| self.cx.instantiate(ty, args));
                 let (def, args) = self.cx.constant_item(&path)?;
-                let global = self.cx.local_global(def, &args, 0)?;
                 let ty = self.cx.instantiate(&self.cx.store.body(def)?.locals[0].ty, &args);
                 // Each use of a constant is a value of its own, which its user may change.
-                let (stored, value) = (self.at(Operand::Global(global), &ty), self.temporary(&ty)?);
-                self.assign(&value, &stored)?;
+                let value = self.temporary_slot(&ty)?;
+                if in_initialiser {
+                    // Globals that point to each other are computed in no particular order.
+                    let (initialiser, pointer) =
+                        (self.cx.initialiser(def, &args, 0, &ty), self.borrow(&value, true)?);
+                    self.call(&initialiser, &[pointer], &Place::unit(), None)?;
+                } else {
+                    let global = self.cx.local_global(def, &args, 0)?;
+                    let stored = self.at(Operand::Global(global), &ty);
+                    self.assign(&value, &stored)?;
+                }
                 Ok(value)
             }
         }

@@ -18,7 +18,9 @@ impl BodyLowering<'_, '_, '_> {
                 let place = self.place(place)?;
                 self.e.read(place)
             }
-            model::Operand::Const(constant) => self.e.constant(constant, self.args),
+            model::Operand::Const(constant) => {
+                self.e.constant(constant, self.args, self.initialising.is_some())
+            }
         }
     }
 
@@ -36,7 +38,8 @@ impl BodyLowering<'_, '_, '_> {
             }
             Rvalue::Ref { place, .. } | Rvalue::RawPtr { place, .. } => {
                 let target = self.borrowed_place(place)?;
-                if let Rvalue::Ref { .. } = rvalue {
+                // The compiler has checked the references in a constant.
+                if matches!(rvalue, Rvalue::Ref { .. }) && self.initialising.is_none() {
                     self.e.require_referable(&target)?;
                 }
                 let pointer = self.e.borrow(&target, false)?;

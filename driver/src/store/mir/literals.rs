@@ -64,7 +64,25 @@ impl<'s> Parser<'s> {
         }
     }
 
+    /// `Enum::Variant::{constant#0}`, which a cast of a variant starts from.
+    fn discriminant(&mut self) -> Option<Constant> {
+        let mut path = self.path().filter(|path| path.last_name() == Some("{constant#0}"))?;
+        path.segments.pop();
+        let Ok(ValuePath::Constructor { ty, variant }) = self.resolve_value(&path) else {
+            return None;
+        };
+        let TyKind::Adt { def, .. } = ty.kind() else { return None };
+        let item = self.store.item(*def);
+        let adt = item.as_adt().filter(|adt| adt.kind == crate::model::AdtKind::Enum)?;
+        let ty =
+            adt.repr.int.map_or(Ty::primitive("isize"), |int| Some(Ty::new(TyKind::Int(int))))?;
+        Some(Constant { ty, value: ConstValue::Scalar(adt.variants[variant].discriminant?) })
+    }
+
     fn named_constant(&mut self, expected: Option<&Ty>) -> Option<Constant> {
+        if let Some(discriminant) = self.attempt(Parser::discriminant) {
+            return Some(discriminant);
+        }
         let path = self.path()?;
         if let Some(param) = path.single_name().and_then(|name| self.param(name))
             && let TyKind::Param { index, .. } = param.kind()

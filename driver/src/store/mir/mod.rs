@@ -3,6 +3,7 @@
 //! Each parser gives none for text that it does not understand in full, and the statement or the
 //! type around it becomes an `Unknown`.
 
+mod captures;
 mod code;
 mod literals;
 mod paths;
@@ -32,6 +33,7 @@ struct Parser<'s> {
     rest: &'s str,
     depth: u32,
     body: Body,
+    variables: Vec<captures::Variable<'s>>,
     /// The functions that the dump's comments show to be safe, as it spells them.
     safe_spellings: FxHashSet<&'s str>,
     types: FxHashMap<&'s str, Ty>,
@@ -48,19 +50,7 @@ pub fn read_body<'s>(store: &'s Store, index: &'s Index<'s>, def: DefId) -> Opti
         return None;
     }
     let text = index.body(&key.path);
-    let mut parser = Parser {
-        store,
-        index,
-        def,
-        params: store.params(def),
-        text: text.unwrap_or(""),
-        rest: "",
-        depth: 0,
-        body: Body::default(),
-        safe_spellings: FxHashSet::default(),
-        types: FxHashMap::default(),
-        files: FxHashMap::default(),
-    };
+    let mut parser = Parser::new(store, index, def, text.unwrap_or(""));
     match text {
         Some(_) => parser.read_dump()?,
         None => parser.read_simple_constant(&key.path)?,
@@ -69,6 +59,23 @@ pub fn read_body<'s>(store: &'s Store, index: &'s Index<'s>, def: DefId) -> Opti
 }
 
 impl<'s> Parser<'s> {
+    fn new(store: &'s Store, index: &'s Index<'s>, def: DefId, text: &'s str) -> Parser<'s> {
+        Parser {
+            store,
+            index,
+            def,
+            params: store.params(def),
+            text,
+            rest: "",
+            depth: 0,
+            body: Body::default(),
+            variables: Vec::new(),
+            safe_spellings: FxHashSet::default(),
+            types: FxHashMap::default(),
+            files: FxHashMap::default(),
+        }
+    }
+
     fn read_simple_constant(&mut self, path: &str) -> Option<()> {
         let constant = match Scope::new(self.store, self.def).constant_declaration() {
             Some((ty, Some(literal))) => Constant { ty, value: ConstValue::Scalar(literal) },
@@ -104,7 +111,8 @@ impl<'s> Parser<'s> {
             .unwrap_or_else(Span::nowhere)
     }
 
-    fn read_dump(&mut self) -> Option<()> {
+    /// Each line of the body, and its comment.
+    fn lines(&mut self) -> Vec<(&'s str, &'s str)> {
         let mut lines = Vec::new();
         for line in self.text.lines().take_while(|line| *line != "}").map(str::trim_ascii) {
             if let Some(constant) = line.strip_prefix("// + const_: Const { ty: ") {
@@ -113,6 +121,11 @@ impl<'s> Parser<'s> {
                 lines.push(split_comment(line));
             }
         }
+        lines
+    }
+
+    fn read_dump(&mut self) -> Option<()> {
+        let lines = self.lines();
         let code_start = lines.iter().position(|(line, _)| line.starts_with("bb0"))?;
         let (declarations, code) = lines.split_at(code_start);
         let own_span = self.own_span();
@@ -172,8 +185,14 @@ impl<'s> Parser<'s> {
                 continue;
             };
             self.rest = place;
+            let (place, span) = (self.place(), self.span(span));
+            self.variables.extend(place.clone().map(|place| captures::Variable {
+                name,
+                span: span.clone(),
+                place,
+            }));
             // The variables of other crates' macros mean nothing to the user.
-            match self.place().zip(self.span(span)) {
+            match place.zip(span) {
                 Some((place, span)) if place.projections.is_empty() => {
                     let local = &mut self.body.locals[place.local];
                     (local.name, local.span) = (Some(name.into()), span);
@@ -203,7 +222,9 @@ impl<'s> Parser<'s> {
         let mut statements = Vec::new();
         for ((line, _), span) in lines.iter().zip(&mut spans) {
             if !code::does_nothing(line) {
-                let kind = self.line(line, Parser::statement);
+                let kind = self
+                    .line(line, Parser::statement)
+                    .map(|kind| self.complete_captures(kind, &statements));
                 statements
                     .push(Statement { kind: kind.unwrap_or_else(StatementKind::Unknown), span });
             }
