@@ -21,6 +21,7 @@ const STACK_SIZE: usize = if cfg!(target_pointer_width = "64") { 1 << 30 } else 
 
 fn main() -> ExitCode {
     let result = cargo::run_as_tool().unwrap_or_else(|| {
+        env_logger::Builder::from_env("SHAPECHECK_LOG").init();
         let request = cli::parse();
         let worker = std::thread::Builder::new().stack_size(STACK_SIZE);
         let worker = worker.spawn(move || check::run(&request));

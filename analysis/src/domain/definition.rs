@@ -171,6 +171,7 @@ impl std::ops::Index<DefId> for Grammar {
 impl Grammar {
     pub fn add(&mut self, definition: Definition) -> DefId {
         *self.ids.entry(definition).or_insert_with_key(|definition| {
+            log::debug!("DefId({}) {definition}", self.definitions.len());
             self.definitions.push(definition.clone());
             DefId(self.definitions.len() as u32 - 1)
         })

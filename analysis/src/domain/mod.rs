@@ -8,6 +8,7 @@ mod affine;
 mod block;
 mod canonical;
 mod definition;
+mod display;
 mod expr;
 mod frame;
 mod garbage;

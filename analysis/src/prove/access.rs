@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use shapecheck_ir::{Address, Fault, Operand, Use, Violation};
+use shapecheck_ir::{Address, Fault, Operand, TypeId, Use, Violation};
 
 use super::statics::constant_cells;
 use super::{Prover, Stop};
@@ -20,7 +20,7 @@ const LONGEST_PATTERN: u64 = 4096;
 
 /// Where an access that is in bounds lies.
 pub(super) struct Place {
-    var: Var,
+    pub var: Var,
     /// The block, if it is a read-only global.
     constant: Option<Rc<Block>>,
     /// The bytes that it may touch.
@@ -30,6 +30,10 @@ pub(super) struct Place {
 }
 
 impl Place {
+    fn start_of(var: Var, constant: Option<Rc<Block>>) -> Place {
+        Place { var, constant, start: 0, length: 0, is_exact: false }
+    }
+
     fn block<'a>(&'a self, state: &'a State) -> &'a Block {
         self.constant.as_deref().or(state.block(self.var)).expect("a place lies in a block")
     }
@@ -81,10 +85,10 @@ impl Prover<'_> {
         let fault =
             |violation, ty| Fault { violation, pointer: address.access.pointer.clone(), ty };
         let base = self.value(state, address.base, size)?;
-        let Some((var, constant)) = self.live_target(state, base.as_ref(), how, &fault)? else {
+        let Some(mut place) = self.live_target(state, base.as_ref(), how, &fault)? else {
             return Ok(None);
         };
-        let mut place = Place { var, constant, start: 0, length: 0, is_exact: false };
+        let var = place.var;
         let (ty, block_size) = (place.block(state).ty, place.block(state).size.clone());
 
         let offset = base.unwrap_or_default().without(var).offset(address.offset).wrapped(size);
@@ -124,21 +128,23 @@ impl Prover<'_> {
         Ok(Some(place))
     }
 
-    /// The live block that `pointer` points into, and the block itself if it is a read-only global.
+    /// The start of the live block that `pointer` points into.
     pub(super) fn live_target(
         &mut self,
         state: &State,
         pointer: Option<&Expr>,
         how: Use,
-        fault: &dyn Fn(Violation, Option<shapecheck_ir::TypeId>) -> Fault,
-    ) -> Result<Option<(Var, Option<Rc<Block>>)>, Stop> {
+        fault: &dyn Fn(Violation, Option<TypeId>) -> Fault,
+    ) -> Result<Option<Place>, Stop> {
         let Some(pointer) = pointer else {
             self.lose_track(fault(Violation::UninitPointer(how), None));
             return Ok(None);
         };
         let var = state.address_in(pointer).filter(|&var| pointer.coefficient(var) == 1);
         match (var, var.and_then(|var| state.block(var))) {
-            (Some(var), Some(block)) if block.is_live() => return Ok(Some((var, None))),
+            (Some(var), Some(block)) if block.is_live() => {
+                return Ok(Some(Place::start_of(var, None)));
+            }
             (_, Some(block)) if block.allocator.is_heap() => {
                 self.alarm(fault(Violation::Freed(how), block.ty))
             }
@@ -147,7 +153,7 @@ impl Prover<'_> {
                 let block = self
                     .constant(id)
                     .ok_or_else(|| self.stop(self.program.globals[id].why_unknown()))?;
-                return Ok(Some((var, Some(block))));
+                return Ok(Some(Place::start_of(var, Some(block))));
             }
             // `container_of` moves a null pointer backwards.
             _ if NULL_PAGE.hull(NULL_PAGE.times(-1)).covers(state.range(pointer)) => {

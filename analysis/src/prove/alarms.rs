@@ -29,6 +29,7 @@ impl Prover<'_> {
 
     fn raise(&mut self, mut fault: Fault, is_vague: bool) {
         let (program, span) = (self.program, self.current().span);
+        log::debug!("{} raises {:?}", self.position(), fault.violation);
         fault.pointer.take_if(|_| !program.is_user_span(span));
         let alarm =
             Alarm { fault, stack: Vec::new(), involved: [].into(), is_vague, is_sealed: false };
@@ -38,6 +39,7 @@ impl Prover<'_> {
     pub(super) fn collect_garbage(&mut self, state: &mut State) {
         let (program, span) = (self.program, self.current().span);
         for leak in state.collect_garbage(&self.grammar) {
+            log::debug!("{} leaks, leaving {state}", self.position());
             let alarm = Alarm {
                 fault: Fault { violation: Violation::Leak, pointer: None, ty: leak.ty },
                 stack: Vec::from_iter(leak.created),

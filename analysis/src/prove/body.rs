@@ -160,6 +160,7 @@ impl Prover<'_> {
             self.spend(states.len() as u64)?;
             let mut next = Vec::with_capacity(states.len());
             for state in states {
+                log::trace!("{} runs {:?} on {state}", self.position(), inst.op);
                 self.execute(&inst.op, state, &mut next)?;
             }
             states = next;

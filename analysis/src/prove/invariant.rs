@@ -109,8 +109,16 @@ impl Prover<'_> {
         let (state, joins, replaced) = widened.unwrap_or_else(|| {
             let alone =
                 self.join(&folded, &folded, None).filter(|alone| self.includes(alone, state));
+            if alone.is_none() {
+                log::debug!("{folded} does not include {state}");
+            }
             (alone.unwrap_or_else(|| state.clone()), 0, None)
         });
+        log::debug!(
+            "{} has {} disjuncts; after {joins} joins: {state}",
+            self.position(),
+            disjuncts.len()
+        );
         if state.blocks.len() + state.preds.len() > 12 + 4 * pins.count() {
             return Err(self.stop("no inductive definition was found for the heap here"));
         }

@@ -57,6 +57,14 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, precision: Preci
             prover.proof.alarms = stop.alarms;
         }
     }
+    log::info!(
+        "{}: {} steps, {} alarms, left out {:?}, abandoned {:?}",
+        facts.program.functions[root].name,
+        prover.steps,
+        prover.proof.alarms.len(),
+        prover.proof.left_out,
+        prover.proof.abandoned
+    );
     prover.proof
 }
 
@@ -126,6 +134,13 @@ impl<'f> Prover<'f> {
             return Err(self.stop("the analysis ran out of its budget of steps"));
         }
         Ok(())
+    }
+
+    /// The function and the line that are being analysed, for the log.
+    fn position(&self) -> String {
+        let Activation { function, span, .. } = *self.current();
+        let line = self.program.spans[self.program.user_span(span).unwrap_or(span)].start.line;
+        format!("{}:{line}", self.program.functions[function].name)
     }
 
     fn pointer_size(&self) -> u64 {

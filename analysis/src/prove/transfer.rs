@@ -4,6 +4,7 @@
 
 use shapecheck_ir::{Address, Allocator, Fault, Op, Operand, Reg, SlotId, Use, Violation};
 
+use super::access::Place;
 use super::statics::constant_cells;
 use super::{Prover, Stop};
 use crate::domain::{Block, Cell, Certainty, Expr, Hint, Life, Name, Range, State, Var};
@@ -292,7 +293,9 @@ impl Prover<'_> {
     ) -> Result<Option<Var>, Stop> {
         let pointer = self.value(state, pointer, self.pointer_size())?;
         let fault = |violation, ty| Fault { violation, pointer: None, ty };
-        let Some((var, _)) = self.live_target(state, pointer.as_ref(), Use::Free, &fault)? else {
+        let Some(Place { var, .. }) =
+            self.live_target(state, pointer.as_ref(), Use::Free, &fault)?
+        else {
             return Ok(None);
         };
         let offset = pointer.unwrap_or_default().without(var);

@@ -1,0 +1,120 @@
+//! States and definitions as text, for the log.
+
+use std::fmt::{Display, Formatter, Result};
+
+use super::{Block, Content, Definition, Expr, Name, Pred, Range, State, Term, Var};
+
+fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+impl Display for Var {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Var::Local(index) => write!(out, "v{index}"),
+            Var::Global(id) => id.fmt(out),
+            Var::Function(id) => id.fmt(out),
+        }
+    }
+}
+
+impl Display for Expr {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        for (index, &(var, factor)) in self.terms().iter().enumerate() {
+            match factor {
+                1 if index == 0 => write!(out, "{var}")?,
+                1 => write!(out, "+{var}")?,
+                -1 => write!(out, "-{var}")?,
+                _ => write!(out, "{factor:+}{var}")?,
+            }
+        }
+        match self.constant {
+            constant if self.terms().is_empty() => write!(out, "{constant}"),
+            0 => Ok(()),
+            constant => write!(out, "{constant:+}"),
+        }
+    }
+}
+
+impl Display for Range {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let bound = |value: i128, infinity| {
+            if value == infinity { String::new() } else { value.to_string() }
+        };
+        write!(out, "{}..{}", bound(self.lo, i128::MIN), bound(self.hi, i128::MAX))
+    }
+}
+
+impl Display for Block {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        if !self.is_live() {
+            return write!(out, "{:?}", self.life);
+        }
+        let cells = self.cells.iter().map(|cell| format!("{}: {}", cell.offset, cell.value));
+        write!(out, "{:?}({}){{{}}}", self.allocator, self.size, list(cells))
+    }
+}
+
+impl Display for Pred {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let end = self.end.as_ref().map_or(String::new(), |end| format!(" => {}", list(end)));
+        write!(out, "{:?}({}{end})^{}", self.def, list(&self.start), self.length)
+    }
+}
+
+impl Display for State {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let roots = self.roots.iter().map(|root| match root.name {
+            Name::Reg(reg) => format!("{reg}={}", root.value),
+            Name::Slot(slot) => format!("&{slot}={}", root.value),
+            name => format!("{name:?}={}", root.value),
+        });
+        let blocks = self.blocks.iter().map(|(var, block)| format!("{var}: {block}"));
+        let vars = (0..self.numbers.count() as u32).map(Var::Local);
+        let ranges = vars.map(|var| (Expr::from(var), self.numbers.range_of_var(var)));
+        let ranges =
+            ranges.filter(|known| known.1 != Range::ANY).chain(self.numbers.bounds.iter().cloned());
+        let facts = ranges.map(|(sum, range)| format!("{sum} in {range}"));
+        let facts = facts.chain(self.numbers.nonzero.iter().map(|sum| format!("{sum} != 0")));
+        write!(
+            out,
+            "{} | {} | {} | {}",
+            list(roots),
+            list(blocks),
+            list(&self.preds),
+            list(facts)
+        )?;
+        if self.excused { write!(out, " | excused") } else { Ok(()) }
+    }
+}
+
+impl Display for Term {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        match self {
+            Term::Fixed(value) => value.fmt(out),
+            Term::This(offset) => write!(out, "this{offset:+}"),
+            Term::Param(name) => write!(out, "p{name}"),
+            Term::Local(name, offset) => write!(out, "l{name}{offset:+}"),
+        }
+    }
+}
+
+impl Display for Definition {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        write!(out, "(this{:+}; {}) := null", self.entry, list(&self.params))?;
+        for rule in &self.rules {
+            let cells = rule.cells.iter().map(|(offset, _, content)| match content {
+                Content::Is(term) => format!("{offset}: {term}"),
+                Content::Within(range) => format!("{offset}: {range}"),
+            });
+            write!(out, " | {{{}}}", list(cells))?;
+            for call in &rule.calls {
+                let name = call.def.map_or("self".to_owned(), |def| format!("{def:?}"));
+                let end =
+                    call.end.as_ref().map_or(String::new(), |end| format!(" => {}", list(end)));
+                write!(out, " * {name}({}{end})^{}", list(&call.start), call.length)?;
+            }
+        }
+        Ok(())
+    }
+}
