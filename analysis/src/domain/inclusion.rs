@@ -12,8 +12,8 @@ use super::{
 /// The search backtracks, so it needs a limit.
 const MOST_STEPS: u32 = 3000;
 
-/// Whether `small` is included in `large`.
-pub fn includes(large: &State, small: &State, grammar: &Grammar) -> bool {
+/// Whether `small` is included in `large`. Adds the steps of the search to `steps`.
+pub fn includes(large: &State, small: &State, grammar: &Grammar, steps: &mut u64) -> bool {
     if large.excused && !small.excused {
         return false;
     }
@@ -32,11 +32,13 @@ pub fn includes(large: &State, small: &State, grammar: &Grammar) -> bool {
         let allowed = large.numbers.range(&pred.length);
         attempt.add_goal(pred.def, pred.start.clone(), pred.end.clone(), allowed);
     }
-    large.roots.iter().all(|root| {
+    let holds = large.roots.iter().all(|root| {
         small
             .get(root.name)
             .is_some_and(|value| search.equate(&mut attempt, &root.value, value, root.size))
-    }) && search.solve(attempt)
+    }) && search.solve(attempt);
+    *steps += u64::from(search.steps);
+    holds
 }
 
 struct Search<'a> {

@@ -126,6 +126,13 @@ impl State {
         }
     }
 
+    /// A measure of what it costs to copy or walk the state.
+    pub fn weight(&self) -> u64 {
+        let cells: usize = self.blocks.iter().map(|entry| 2 + entry.1.cells.len()).sum();
+        let numbers = self.numbers.count() / 2 + 8 * self.numbers.bounds.len();
+        (self.roots.len() + cells + 4 * self.preds.len() + numbers) as u64
+    }
+
     /// Some initialised value.
     pub fn unknown(&mut self) -> Expr {
         self.numbers.fresh(Range::ANY).into()

@@ -76,7 +76,7 @@ impl Prover<'_> {
             self.collect_garbage(state);
             state.canonicalise();
         }
-        self.spend(states.len() as u64)?;
+        self.spend(4 * states.iter().map(State::weight).sum::<u64>())?;
         if !flow.is_loop_head[block] {
             return self.condense(states);
         }
@@ -136,6 +136,7 @@ impl Prover<'_> {
         }
         let mut kept: Vec<(u64, State)> = Vec::new();
         for state in self.condense(states)?.into_iter().rev() {
+            self.spend(state.weight())?;
             let silhouette = self.silhouette(&state, &Pins::of(&state, &self.roles));
             if !kept
                 .iter()
@@ -157,7 +158,7 @@ impl Prover<'_> {
         let block = &self.current().body.blocks[id];
         for inst in &block.insts {
             self.current_mut().span = inst.span;
-            self.spend(states.len() as u64)?;
+            self.spend(cost_of_step(&states))?;
             let mut next = Vec::with_capacity(states.len());
             for state in states {
                 log::trace!("{} runs {:?} on {state}", self.position(), inst.op);
@@ -166,7 +167,7 @@ impl Prover<'_> {
             states = next;
         }
         self.current_mut().span = block.span;
-        self.spend(states.len() as u64)?;
+        self.spend(cost_of_step(&states))?;
         states.into_iter().try_for_each(|state| self.terminate(id, state, pending))
     }
 
@@ -220,6 +221,10 @@ impl Prover<'_> {
         }
         Ok(())
     }
+}
+
+fn cost_of_step(states: &[State]) -> u64 {
+    states.iter().map(|state| 4 + state.weight() / 2).sum()
 }
 
 impl State {

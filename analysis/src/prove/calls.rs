@@ -17,7 +17,8 @@ use super::{Activation, Alarm, Prover, STEPS_PER_OPERATION, STEPS_PER_ROOT, Stop
 use crate::domain::{Name, State, Var};
 
 const DEEPEST_CALLS: usize = 400;
-const STEPS_PER_CALL: u64 = 10;
+/// For each unit of a state's weight.
+const STEPS_PER_CALL: u64 = 6;
 
 pub(super) struct CallSite<'a> {
     pub block: BlockId,
@@ -55,7 +56,7 @@ impl Prover<'_> {
         site: CallSite<'_>,
         pending: &mut Pending,
     ) -> Result<(), Stop> {
-        self.spend(STEPS_PER_CALL)?;
+        self.spend(STEPS_PER_CALL * state.weight())?;
         let (caller, flow) = (self.current().body, self.current().flow);
         let Some(callee) = self.callee(&state, site.callee)? else { return Ok(()) };
         let body = self.program.callable_body(callee, Some(caller), site.args, site.dest);
@@ -85,7 +86,9 @@ impl Prover<'_> {
         {
             self.inherit_alarms(&summary.alarms, is_excused);
             let Exits { returns, unwinds } = &summary.exits;
-            self.spend(STEPS_PER_CALL * (returns.len() + unwinds.len()) as u64)?;
+            self.spend(
+                STEPS_PER_CALL * returns.iter().chain(unwinds).map(State::weight).sum::<u64>(),
+            )?;
             for mut state in
                 returns.iter().filter_map(|exit| frame.resume(exit, place, &self.grammar))
             {

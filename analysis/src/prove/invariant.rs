@@ -15,8 +15,9 @@ const MOST_DISJUNCTS: usize = 800;
 const MOST_JOINS: u32 = 60;
 /// After this many joins, widening no longer stops at the program's constants.
 const JOINS_WITH_THRESHOLDS: u32 = 6;
-const STEPS_PER_INCLUSION: u64 = 10;
-const STEPS_PER_FOLD: u64 = 60;
+/// What these cost, for each unit of a state's weight.
+const STEPS_PER_JOIN: u64 = 4;
+const STEPS_PER_FOLD: u64 = 16;
 
 #[derive(Default)]
 pub(super) struct Invariant {
@@ -79,8 +80,10 @@ impl Prover<'_> {
     }
 
     pub(super) fn includes(&mut self, large: &State, small: &State) -> bool {
-        self.steps += STEPS_PER_INCLUSION;
-        includes(large, small, &self.grammar)
+        let mut steps = 1;
+        let holds = includes(large, small, &self.grammar, &mut steps);
+        self.steps += steps * large.weight();
+        holds
     }
 
     /// Gives the index of a disjunct that includes `state`.
@@ -94,7 +97,7 @@ impl Prover<'_> {
             return Ok(index);
         }
 
-        self.spend(STEPS_PER_FOLD * (1 + peers.len() as u64))?;
+        self.spend((STEPS_PER_FOLD + STEPS_PER_JOIN * peers.len() as u64) * state.weight())?;
         let folded = fold(state, self.program, &self.roles, &mut self.grammar);
         let widened = peers.iter().find_map(|&at| {
             let Disjunct { state: old, joins, .. } = &disjuncts[at];
