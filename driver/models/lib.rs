@@ -17,6 +17,7 @@ mod builtin;
 mod cell;
 mod clone;
 mod cmp;
+mod collections;
 mod convert;
 mod default;
 mod ffi;

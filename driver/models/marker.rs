@@ -32,3 +32,9 @@ impl<T: ?Sized> Clone for PhantomData<T> {
         *self
     }
 }
+
+/// An integer whose size is the alignment of the target's 8-byte numbers.
+#[cfg(all(target_arch = "x86", not(windows)))]
+pub type WideAlignment = u32;
+#[cfg(not(all(target_arch = "x86", not(windows))))]
+pub type WideAlignment = u64;

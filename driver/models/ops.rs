@@ -242,6 +242,16 @@ pub enum Bound<T> {
     Unbounded,
 }
 
+impl<T> Bound<T> {
+    pub fn as_ref(&self) -> Bound<&T> {
+        match self {
+            Bound::Included(value) => Bound::Included(value),
+            Bound::Excluded(value) => Bound::Excluded(value),
+            Bound::Unbounded => Bound::Unbounded,
+        }
+    }
+}
+
 impl<T: Clone> Bound<&T> {
     pub fn cloned(self) -> Bound<T> {
         match self {
@@ -272,6 +282,7 @@ bounds! {
     RangeTo<T>, self => Bound::Unbounded, Bound::Excluded(&self.end);
     RangeToInclusive<T>, self => Bound::Unbounded, Bound::Included(&self.end);
     RangeFull, self => Bound::Unbounded, Bound::Unbounded;
+    (Bound<T>, Bound<T>), self => self.0.as_ref(), self.1.as_ref();
     RangeInclusive<T>, self => Bound::Included(&self.start),
         if self.exhausted { Bound::Excluded(&self.end) } else { Bound::Included(&self.end) };
 }

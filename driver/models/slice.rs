@@ -164,6 +164,29 @@ impl<T> Of<[T]> {
             this.swap(index, this.len() - 1 - index);
         }
     }
+    pub fn sort(this: &mut [T])
+    where
+        T: Ord,
+    {
+        Self::sort_by(this, T::cmp)
+    }
+    pub fn sort_unstable(this: &mut [T])
+    where
+        T: Ord,
+    {
+        Self::sort_by(this, T::cmp)
+    }
+    pub fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(this: &mut [T], mut key: F) {
+        Self::sort_by(this, |a, b| key(a).cmp(&key(b)))
+    }
+    pub fn sort_by<F: FnMut(&T, &T) -> core::cmp::Ordering>(this: &mut [T], mut compare: F) {
+        for mut index in 1..this.len() {
+            while index > 0 && compare(&this[index], &this[index - 1]).is_lt() {
+                this.swap(index, index - 1);
+                index -= 1;
+            }
+        }
+    }
     pub fn contains(this: &[T], wanted: &T) -> bool
     where
         T: PartialEq,

@@ -6,7 +6,8 @@
 use core::alloc::Layout;
 use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
-use core::mem::{ManuallyDrop, MaybeUninit};
+use core::mem::MaybeUninit;
+use core::ops::{Bound, Deref, DerefMut, RangeBounds};
 use core::ptr::NonNull;
 
 use real::boxed::Box;
@@ -47,14 +48,14 @@ impl Drop for Owning {
 }
 
 #[derive(Clone, Copy)]
-pub struct Plain(usize);
+pub struct Plain(u8);
 
 impl Store for Plain {
     fn new(key: u8) -> Self {
-        Plain(key as usize)
+        Plain(key)
     }
     fn key(&self) -> u8 {
-        self.0 as u8
+        self.0
     }
 }
 
@@ -128,14 +129,61 @@ impl<S: Store> Hash for Value<S> {
     }
 }
 
+/// Stands in for a parameter that lends a `T`. It need not lend the same one each time.
+pub struct Lender<T: ?Sized>(Box<T>, Box<T>);
+
+fn lends_second() -> bool {
+    builtin::assumption("a parameter that lends a value has at most two to choose from");
+    lies()
+}
+
+impl<T: ?Sized> Deref for Lender<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        if lends_second() { &self.1 } else { &self.0 }
+    }
+}
+
+impl<T: ?Sized> DerefMut for Lender<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        if lends_second() { &mut self.1 } else { &mut self.0 }
+    }
+}
+
+impl<T: ?Sized> AsRef<T> for Lender<T> {
+    fn as_ref(&self) -> &T {
+        self
+    }
+}
+
+impl<T: ?Sized> AsMut<T> for Lender<T> {
+    fn as_mut(&mut self) -> &mut T {
+        self
+    }
+}
+
+impl<T> RangeBounds<T> for Lender<(Bound<T>, Bound<T>)> {
+    fn start_bound(&self) -> Bound<&T> {
+        (**self).0.as_ref()
+    }
+    fn end_bound(&self) -> Bound<&T> {
+        (**self).1.as_ref()
+    }
+}
+
 /// An allocator other than the global one. The driver hands these two functions to any unsafe
 /// trait whose required methods have their signatures.
 #[derive(Clone, Copy, Default)]
 pub struct Allocator;
 
 pub fn allocate<E>(_: &Allocator, layout: Layout) -> Result<NonNull<[u8]>, E> {
-    builtin::assumption("all values of an allocator parameter share one heap, which outlives them");
+    builtin::assumption(
+        "the values of an allocator parameter share one heap, and free without a panic",
+    );
     if builtin::allocation_fails() {
+        if builtin::either() {
+            builtin::panic()
+        }
         return Err(any());
     }
     let (size, align) = (layout.size(), layout.align());
@@ -173,7 +221,7 @@ arbitrary! {
     [T: ?Sized] core::marker::PhantomData<T> => builtin::uninit();
     [T] Option<T> => if builtin::again() { Some(any()) } else { None };
     [T, const N: usize] [T; N] => core::array::from_fn(|_| any());
-    [T] ManuallyDrop<T> => { builtin::excuse_leaks(); ManuallyDrop::new(any()) };
+    [T: ?Sized] Lender<T> => Lender(any(), any());
     [T] MaybeUninit<T> => MaybeUninit::uninit();
     [T] core::cell::Cell<T> => core::cell::Cell::new(any());
     [T] core::cell::RefCell<T> => core::cell::RefCell::new(any());
@@ -220,6 +268,12 @@ pub trait Observe {
 impl<S: Store> Observe for Value<S> {
     fn observe(&self) {
         self.0.key();
+    }
+}
+
+impl<T: ?Sized> Observe for Lender<T> {
+    fn observe(&self) {
+        builtin::observe(&self.0)
     }
 }
 

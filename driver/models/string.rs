@@ -53,18 +53,7 @@ impl String {
         self.bytes.extend_from_slice(text.as_bytes())
     }
     pub fn push(&mut self, character: char) {
-        let code = character as u32;
-        let (lead, mut rest) = match code {
-            0..0x80 => (0, 0),
-            0x80..0x800 => (0xc0, 1),
-            0x800..0x10000 => (0xe0, 2),
-            _ => (0xf0, 3),
-        };
-        self.bytes.push(lead | (code >> (6 * rest)) as u8);
-        while rest > 0 {
-            rest -= 1;
-            self.bytes.push(0x80 | (code >> (6 * rest)) as u8 & 0x3f);
-        }
+        self.push_str(character.encode_utf8(&mut [0; 4]))
     }
 }
 
@@ -142,6 +131,11 @@ impl fmt::Write for String {
     }
 }
 
+/// For two types that are the same. It can be lowered even where they are not.
+fn same<T: ?Sized, U: ?Sized>(value: &T) -> &U {
+    builtin::read((&raw const value).cast())
+}
+
 pub trait ToString {
     fn to_string(&self) -> real::string::String;
 }
@@ -149,9 +143,18 @@ pub trait ToString {
 impl<T: ?Sized + fmt::Display> ToString for T {
     fn to_string(&self) -> real::string::String {
         if builtin::same_type::<T, str>() {
-            builtin::reinterpret::<&T, &str>(self).into()
+            same::<T, str>(self).into()
+        } else if builtin::same_type::<T, String>() {
+            same::<T, real::string::String>(self).clone()
         } else {
             real::format!("{self}")
         }
+    }
+}
+
+impl<R: crate::ops::RangeBounds<usize>> crate::ops::Index<R> for String {
+    type Output = str;
+    fn index(&self, range: R) -> &str {
+        crate::ops::Index::index(self.as_str(), range)
     }
 }

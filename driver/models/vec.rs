@@ -203,6 +203,13 @@ impl<T> Vec<T> {
         }
         self.push(value);
     }
+    pub fn drain<R: crate::ops::RangeBounds<usize>>(&mut self, range: R) -> Drain<'_, T> {
+        let (start, end) = crate::slice::resolve(&range, self.length).unwrap();
+        let rest = Span { next: self.at(start), length: sub(end, start) };
+        let tail = Span { next: self.at(end), length: sub(self.length, end) };
+        self.length = start;
+        Drain { rest, gap: Gap { tail, owner: self }, allocator: PhantomData }
+    }
     pub fn into_boxed_slice(mut self) -> Box<[T]> {
         self.shrink_to_fit();
         let items = ptr::slice_from_raw_parts_mut(self.at(0), self.length);
@@ -280,6 +287,12 @@ impl<T: Clone, const N: usize> From<&[T; N]> for Vec<T> {
     }
 }
 
+impl<T, const N: usize> From<[T; N]> for Vec<T> {
+    fn from(items: [T; N]) -> Self {
+        crate::boxed::box_assume_init_into_vec_unsafe(Box::new(core::mem::MaybeUninit::new(items)))
+    }
+}
+
 impl From<&str> for Vec<u8> {
     fn from(text: &str) -> Self {
         let mut bytes = Vec::with_capacity(text.len());
@@ -321,7 +334,16 @@ impl<T> Extend<T> for Vec<T> {
 
 impl<T> FromIterator<T> for Vec<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut result = Vec::new();
+        let items = items.into_iter();
+        let mut result = Vec::with_capacity(match items.size_hint() {
+            (lower, Some(upper)) if lower == upper => lower,
+            _ => 0,
+        });
+        // std promises no particular capacity.
+        if builtin::fails() {
+            builtin::approximate();
+            result.reserve_exact(builtin::any());
+        }
         result.extend(items);
         result
     }
@@ -363,6 +385,52 @@ impl<T> DoubleEndedIterator for IntoIter<T> {
 impl<T> ExactSizeIterator for IntoIter<T> {}
 
 impl<T, A> Drop for IntoIter<T, A> {
+    fn drop(&mut self) {
+        builtin::drop_in_place(ptr::slice_from_raw_parts_mut(
+            self.rest.next as *mut T,
+            self.rest.length,
+        ))
+    }
+}
+
+pub struct Drain<'a, T, A = Global> {
+    rest: Span<T>,
+    gap: Gap<'a, T>,
+    allocator: PhantomData<A>,
+}
+
+/// Closes up the vector, even if dropping what was drained panics.
+struct Gap<'a, T> {
+    tail: Span<T>,
+    owner: &'a mut Vec<T>,
+}
+
+impl<T> Drop for Gap<'_, T> {
+    fn drop(&mut self) {
+        builtin::copy(self.tail.next, self.owner.at(self.owner.length), self.tail.length);
+        self.owner.length = add(self.owner.length, self.tail.length);
+    }
+}
+
+impl<T> Iterator for Drain<'_, T> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        Some(builtin::read(self.rest.pop_front()?))
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        exactly(self.rest.length)
+    }
+}
+
+impl<T> DoubleEndedIterator for Drain<'_, T> {
+    fn next_back(&mut self) -> Option<T> {
+        Some(builtin::read(self.rest.pop_back()?))
+    }
+}
+
+impl<T> ExactSizeIterator for Drain<'_, T> {}
+
+impl<T, A> Drop for Drain<'_, T, A> {
     fn drop(&mut self) {
         builtin::drop_in_place(ptr::slice_from_raw_parts_mut(
             self.rest.next as *mut T,

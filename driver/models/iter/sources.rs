@@ -82,3 +82,19 @@ impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
         if self.0.is_some() { (1, None) } else { exactly(0) }
     }
 }
+
+pub struct RepeatWith<F>(F);
+
+pub fn repeat_with<T, F>(f: F) -> RepeatWith<F> {
+    RepeatWith(f)
+}
+
+impl<T, F: FnMut() -> T> Iterator for RepeatWith<F> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        Some((self.0)())
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (usize::MAX, None)
+    }
+}

@@ -25,7 +25,13 @@ impl Lowerer<'_> {
     /// The constant whose body gives the value of the path, and its arguments.
     fn constant_item(&mut self, path: &ValuePath) -> Lowered<(DefId, Vec<Ty>)> {
         let found = match path {
-            ValuePath::Item { def, args } => Some((*def, args.clone())),
+            ValuePath::Item { def, args } => match self.std_path(*def).split_once("::") {
+                // `std::usize::MAX` is `usize::MAX`.
+                Some((module, name)) if let Some(ty) = Ty::primitive(module) => {
+                    self.inherent(&ty, name)
+                }
+                _ => Some((*def, args.clone())),
+            },
             ValuePath::Inherent { self_ty, name, .. } => self.inherent(self_ty, name),
             ValuePath::Trait { trait_ref, name, .. } => match self.select(trait_ref) {
                 Ok(Selection::Impl { def, args }) => self.member(trait_ref, def, args, name),

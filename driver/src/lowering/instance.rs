@@ -303,12 +303,15 @@ impl Lowerer<'_> {
         name: &Text,
         args: &[Ty],
     ) -> Option<Lowered<Callee>> {
-        let model = trait_ref.map(&mut |arg| self.behind(arg));
-        if let Ok(Selection::Impl { def, .. }) = self.select(&model)
-            && self.is_model(def)
-            && !self.is_blanket(def)
-        {
-            return Some(self.trait_method(&model, name, args, None));
+        let mut as_self = trait_ref.clone();
+        as_self.args[0] = self.behind(trait_ref.self_ty());
+        for model in [as_self, trait_ref.map(&mut |arg| self.behind(arg))] {
+            if let Ok(Selection::Impl { def, .. }) = self.select(&model)
+                && self.is_model(def)
+                && !self.is_blanket(def)
+            {
+                return Some(self.trait_method(&model, name, args, None));
+            }
         }
         let member = self.store.item(trait_ref.def).member(name)?;
         let item = self.store.item(member);

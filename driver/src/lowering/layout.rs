@@ -203,9 +203,16 @@ impl Lowerer<'_> {
     }
 
     fn scalar(&mut self, ty: &Ty, size: u8, kind: TypeKind) -> Layout {
-        // On 32-bit x86, eight bytes are aligned to four.
-        let align = if size == 8 { size.min(self.word) } else { size };
+        let align = if size == 8 { self.wide_alignment() } else { size };
         Layout { is_scalar: true, ..self.plain(ty, size.into(), align.into(), kind) }
+    }
+
+    /// The models are compiled for the target, so they know how it aligns eight bytes.
+    fn wide_alignment(&self) -> u8 {
+        match &self.store.item(self.store.std_type("marker::WideAlignment")).kind {
+            ItemKind::Alias { ty: Some(ty), .. } if Ty::primitive("u32").as_ref() == Some(ty) => 4,
+            _ => 8,
+        }
     }
 
     fn pointer(&mut self, ty: &Ty, pointee: &Ty) -> Lowered<Layout> {

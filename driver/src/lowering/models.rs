@@ -17,6 +17,7 @@ pub const MODELS: ModelSource<'static> = embed![
     "cell.rs",
     "clone.rs",
     "cmp.rs",
+    "collections.rs",
     "convert.rs",
     "default.rs",
     "ffi.rs",

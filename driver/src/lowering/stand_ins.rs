@@ -120,7 +120,7 @@ impl Lowerer<'_> {
             return Ok(Ty::new(TyKind::Const(value)));
         }
         let is_this = |ty: &Ty| matches!(ty.kind(), TyKind::Param { index: found, .. } if *found as usize == index);
-        let mut traits = Vec::new();
+        let (mut traits, mut lent) = (Vec::new(), None);
         for bound in &generics.bounds {
             // A key is looked up by itself: its comparisons already answer anything.
             if let [owner, borrowed] = &bound.trait_ref.args[..]
@@ -131,6 +131,7 @@ impl Lowerer<'_> {
                 return Ok(key);
             }
             if is_this(bound.trait_ref.self_ty()) {
+                lent = lent.or_else(|| self.lent_type(bound, known));
                 traits.extend(
                     self.with_supertraits(bound.clone())
                         .into_iter()
@@ -145,21 +146,45 @@ impl Lowerer<'_> {
             .iter()
             .find(|&&def| self.is_promise(def) && self.allocator_methods(def).is_none())
         else {
-            return Ok(self.new_stand_in(name.clone(), &traits, flavour));
+            return Ok(self.new_stand_in(name.clone(), &traits, lent, flavour));
         };
         let default = param
             .default
             .as_ref()
             .filter(|ty| is_determined(ty, known))
             .map(|ty| self.instantiate(ty, &or_unknown(known)));
-        let chosen = default.or_else(|| self.plain_implementor(promised)).ok_or_else(|| {
-            Unfit::Unsupported(reason!(
-                "`{name}`, which must implement the unsafe trait `{}`",
-                self.store.short_name(promised)
-            ))
-        })?;
+        let chosen = default
+            .or_else(|| self.first_implementor(promised, flavour, assumptions))
+            .ok_or_else(|| {
+                Unfit::Unsupported(reason!(
+                    "`{name}`, which must implement the unsafe trait `{}`",
+                    self.store.short_name(promised)
+                ))
+            })?;
         assumptions.push(reason!("`{name}` behaves as `{}` does", self.store.display(&chosen)));
         Ok(chosen)
+    }
+
+    /// What a value must own to meet a bound such as `AsRef<str>`.
+    fn lent_type(&mut self, bound: &Bound, known: &[Option<Ty>]) -> Option<Ty> {
+        let lent = match (
+            &*self.std_path(bound.trait_ref.def),
+            &bound.trait_ref.args[..],
+            &bound.bindings[..],
+        ) {
+            ("convert::AsRef" | "convert::AsMut", [_, lent], _)
+            | ("ops::Deref" | "ops::DerefMut", _, [(_, lent)]) => lent.clone(),
+            ("ops::RangeBounds", [_, index], _) => Ty::new(TyKind::Tuple(vec![
+                Ty::adt(
+                    self.store.std_type("ops::Bound"),
+                    vec![index.clone()]
+                );
+                2
+            ])),
+            _ => return None,
+        };
+        let lent = self.instantiate(&lent, &or_unknown(known));
+        self.can_make(&Ty::reference(false, lent.clone())).then_some(lent)
     }
 
     /// Whether unsafe code may rely on what impls of the trait do.
@@ -176,12 +201,21 @@ impl Lowerer<'_> {
             )
     }
 
-    /// The first type without parameters that the trait's own crate implements it for.
-    fn plain_implementor(&mut self, def: DefId) -> Option<Ty> {
+    /// The first type that the trait's own crate implements it for.
+    fn first_implementor(
+        &mut self,
+        def: DefId,
+        flavour: Flavour,
+        assumptions: &mut Vec<Text>,
+    ) -> Option<Ty> {
         self.store.trait_impls(&TraitRef { def, args: Vec::new() }).into_iter().find_map(|each| {
             let item = self.store.item(each);
-            let header = item.as_impl().filter(|_| item.generics.params.is_empty())?;
-            Some(self.normalise(&header.self_ty))
+            let builds_on_another =
+                item.generics.bounds.iter().any(|bound| self.is_promise(bound.trait_ref.def));
+            let header = item.as_impl().filter(|_| !builds_on_another)?;
+            let arguments = self.complete_arguments(&item.generics, &[], flavour).ok()?;
+            assumptions.extend(arguments.assumptions);
+            Some(self.instantiate(&header.self_ty, &arguments.types))
         })
     }
 
@@ -224,7 +258,13 @@ impl Lowerer<'_> {
         Some([allocate?, deallocate?])
     }
 
-    fn new_stand_in(&mut self, name: Text, traits: &[DefId], flavour: Flavour) -> Ty {
+    fn new_stand_in(
+        &mut self,
+        name: Text,
+        traits: &[DefId],
+        lent: Option<Ty>,
+        flavour: Flavour,
+    ) -> Ty {
         let is_allocator = traits.iter().any(|&def| self.allocator_methods(def).is_some());
         let is_copy = traits.contains(&self.store.std_type("marker::Copy"));
         let model =
@@ -232,6 +272,7 @@ impl Lowerer<'_> {
         let value = |store| model("Value", vec![model(store, Vec::new())]);
         let model = match flavour {
             _ if is_allocator => model("Allocator", Vec::new()),
+            _ if lent.is_some() && !is_copy => model("Lender", lent.into_iter().collect()),
             Flavour::Owning if !is_copy => value("Owning"),
             Flavour::Owning | Flavour::Copy => value("Plain"),
             Flavour::Empty => value("Empty"),
@@ -357,7 +398,7 @@ impl Lowerer<'_> {
                 .extend(self.with_supertraits(bound).into_iter().map(|bound| bound.trait_ref.def));
         }
         let spelling = reason!("{}::{name}", self.store.display(trait_ref.self_ty()));
-        let ty = self.new_stand_in(spelling, &traits, Flavour::Owning);
+        let ty = self.new_stand_in(spelling, &traits, None, Flavour::Owning);
         self.set_associated_type(trait_ref, name, ty.clone()).ok().map(|()| ty)
     }
 
