@@ -6,7 +6,7 @@ use shapecheck_ir::{SpanId, Text};
 
 use super::{Client, EntryId};
 use crate::lowering::{Arguments, Callee, Flavour, Unfit};
-use crate::model::{DefId, Generics, Ty, TyKind, ValuePath};
+use crate::model::{Bound, DefId, Generics, TraitRef, Ty, TyKind, ValuePath};
 use crate::survey::{adt_of, leaves, peel};
 
 /// One instance of an entry.
@@ -56,8 +56,8 @@ impl Client<'_, '_> {
         entry: EntryId,
         ty: Option<&Ty>,
     ) -> Result<Vec<Rc<Call>>, Unfit> {
-        let item = self.store.item(self.survey.entries[entry].def);
-        let mut known = vec![None; item.generics.params.len()];
+        let generics = self.generics(entry);
+        let mut known = vec![None; generics.params.len()];
         let mut alike = known.clone();
         if let Some(ty) = ty {
             let pattern = adt_of(ty).and_then(|adt| self.pattern(entry, adt));
@@ -76,8 +76,8 @@ impl Client<'_, '_> {
                 });
             }
         }
-        let (known, arguments) = match self.complete(&item.generics, &alike) {
-            Err(Unfit::Never) if alike != known => (&known, self.complete(&item.generics, &known)?),
+        let (known, arguments) = match self.complete(&generics, &alike) {
+            Err(Unfit::Never) if alike != known => (&known, self.complete(&generics, &known)?),
             result => (&alike, result?),
         };
         let chosen: Vec<Ty> = arguments
@@ -92,14 +92,27 @@ impl Client<'_, '_> {
             || self.observes_layout(&chosen)
         {
             for flavour in [Flavour::Copy, Flavour::Empty] {
-                if let Ok(arguments) =
-                    self.lowerer.complete_arguments(&item.generics, known, flavour)
-                {
+                if let Ok(arguments) = self.lowerer.complete_arguments(&generics, known, flavour) {
                     calls.push(self.call(entry, arguments)?);
                 }
             }
         }
         Ok(calls)
+    }
+
+    /// A method of a trait also needs `Self` to implement that trait.
+    fn generics(&self, entry: EntryId) -> Generics {
+        let item = self.store.item(self.survey.entries[entry].def);
+        let mut generics = item.generics.clone();
+        if let Some(parent) = item
+            .parent
+            .map(|parent| self.store.item(parent))
+            .filter(|parent| parent.as_trait().is_some())
+        {
+            let trait_ref = TraitRef { def: parent.def, args: parent.generics.identity() };
+            generics.bounds.insert(0, Bound { trait_ref, bindings: Vec::new() });
+        }
+        generics
     }
 
     /// Fills in the parameters that are not known, with types that own memory if they may.

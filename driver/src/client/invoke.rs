@@ -379,30 +379,36 @@ impl Client<'_, '_> {
             return Ok(());
         }
         let end = out.block();
-        if let Some((position, target)) = invocation.subject {
+        let entry = &self.survey.entries[invocation.call.entry];
+        let adt = adt_of(&place.ty);
+        let is_changed = borrowed.is_mutable || self.survey.mutates(entry.def);
+        // Otherwise the call is also an operation of this value's type, with this value as subject.
+        let mut is_new = is_changed
+            && adt.is_some_and(|adt| entry.opens.contains(&adt))
+            && entry.subjects.iter().all(|(_, subject)| Some(*subject) != adt);
+        if let Some((_, target)) = invocation.subject {
             let is_intact = invocation.ending == Ending::None;
-            let neighbours = target.lender.iter().chain(is_intact.then_some(&target.place));
-            neighbours
-                .into_iter()
-                .try_for_each(|other| self.require_separate(out, invocation.call, place, other))?;
-            let can_swap = is_intact && target.subject.access != Access::Shared;
-            if self.is_fed_back(invocation, borrowed) && can_swap {
+            for other in target.lender.iter().chain(is_intact.then_some(&target.place)) {
+                self.require_separate(out, invocation.call, place, other)?;
+            }
+            if self.is_fed_back(invocation, borrowed)
+                && is_intact
+                && target.subject.access != Access::Shared
+            {
                 let blocks = choose(out, ChoiceKind::Even, 2);
                 out.switch_to(blocks[1]);
                 self.replace(out, &target.place, place, name)?;
                 out.jump(end);
                 out.switch_to(blocks[0]);
-            } else if self.is_fed_back(invocation, borrowed)
-                && !matches!(invocation.call.callee.inputs[position].kind(), TyKind::Ref { .. })
-            {
-                self.leave_out(
-                    out,
-                    invocation.call.entry,
-                    "what it leaves in its argument is only dropped",
-                );
+            } else {
+                is_new |= is_changed && target.subject.ty == place.ty;
             }
         }
-        self.drop_named(out, place, name)?;
+        if is_new {
+            self.exercise_named(out, place, name)?;
+        } else {
+            self.drop_named(out, place, name)?;
+        }
         out.jump(end);
         out.switch_to(end);
         self.lowerer.emitter(out).leave(place);

@@ -532,6 +532,16 @@ impl Client<'_, '_> {
         Ok(())
     }
 
+    /// Goes on with an owned value whose state no constructor or operation of its type accounts for.
+    pub(super) fn exercise_named(
+        &mut self,
+        out: &mut FunctionBuilder,
+        place: &Place,
+        spelling: &str,
+    ) -> Lowered<()> {
+        self.exercise_as(out, Value { place, access: Access::Owned, spelling, depth: 0 }, None)
+    }
+
     fn exercise_as(
         &mut self,
         out: &mut FunctionBuilder,

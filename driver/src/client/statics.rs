@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{
-    ChoiceKind, FunctionBuilder, FunctionId, GlobalId, Inst, Op, Operand, Program, Root,
-    SourceFunctionId, Terminator,
+    ChoiceKind, Contents, FunctionBuilder, FunctionId, GlobalId, Inst, Op, Operand, Program, Root,
+    SourceFunctionId, SpanId, Terminator,
 };
 
 use super::roots::choose;
@@ -89,7 +89,8 @@ impl Clients {
     }
 }
 
-/// The globals that are not read-only, but for those that are only ever loaded from.
+/// The globals that may change. Those that only the models of C's library change, such as `errno`,
+/// hold nothing that safety depends on.
 fn written_globals(program: &Program, references: &References) -> BTreeSet<GlobalId> {
     let mut written = BTreeSet::new();
     let mut note = |operand: &Operand| {
@@ -97,25 +98,25 @@ fn written_globals(program: &Program, references: &References) -> BTreeSet<Globa
             written.insert(*global);
         }
     };
-    for item in references.items() {
-        match item {
-            Item::Function(function) => {
-                for block in
-                    program.functions[function].body.iter().flat_map(|body| body.blocks.values())
-                {
-                    let others =
-                        block.insts.iter().filter(|inst| !matches!(inst.op, Op::Load { .. }));
-                    others.for_each(|inst| inst.op.for_each_operand(&mut note));
-                    block.terminator.for_each_operand(&mut note);
-                }
-            }
-            Item::Global(global) => {
-                if let shapecheck_ir::Contents::Data { pointers, .. } =
-                    &program.globals[global].contents
-                {
-                    pointers.iter().for_each(|(_, target, _)| note(target));
-                }
-            }
+    let is_real = |span: SpanId| program.files[program.spans[span].file].path.is_absolute();
+    let bodies =
+        references.items().filter_map(|item| program.functions[item.function()?].body.as_ref());
+    for block in bodies.flat_map(|body| body.blocks.values()) {
+        for inst in block
+            .insts
+            .iter()
+            .filter(|inst| is_real(inst.span) && !matches!(inst.op, Op::Load { .. }))
+        {
+            inst.op.for_each_operand(&mut note);
+        }
+        if is_real(block.span) {
+            block.terminator.for_each_operand(&mut note);
+        }
+    }
+    for global in references.items().filter_map(Item::global).map(|global| &program.globals[global])
+    {
+        if let Contents::Data { pointers, .. } = &global.contents {
+            pointers.iter().for_each(|(_, target, _)| note(target));
         }
     }
     written.retain(|&global| !program.globals[global].read_only);

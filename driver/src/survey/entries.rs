@@ -279,6 +279,17 @@ impl Survey<'_> {
                 entry.constructs.clear();
             }
         }
+        let mut entries = std::mem::take(&mut self.entries);
+        for entry in &mut entries {
+            // A method of a cursor that takes a list is run on the cursor, with a list that is built.
+            let is_unmade = |&(position, _): &(usize, DefId)| {
+                !self.may_be_made(&entry.signature.inputs[position], &mut Vec::new())
+            };
+            if let Some(view) = entry.subjects.iter().copied().find(is_unmade) {
+                entry.subjects = vec![view];
+            }
+        }
+        self.entries = entries;
         obtainable
     }
 
