@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{
-    ChoiceKind, Contents, FunctionBuilder, FunctionId, GlobalId, Inst, Op, Operand, Program, Root,
+    ChoiceKind, FunctionBuilder, FunctionId, GlobalId, Inst, Op, Operand, Program, Root,
     SourceFunctionId, SpanId, Terminator,
 };
 
@@ -92,32 +92,25 @@ impl Clients {
 /// The globals that may change. Those that only the models of C's library change, such as `errno`,
 /// hold nothing that safety depends on.
 fn written_globals(program: &Program, references: &References) -> BTreeSet<GlobalId> {
-    let mut written = BTreeSet::new();
-    let mut note = |operand: &Operand| {
-        if let Operand::Global(global) = operand {
-            written.insert(*global);
+    let (mut written, mut of_models) = (BTreeSet::new(), BTreeSet::new());
+    let mut note = |operand: &Operand, span: SpanId| {
+        if let Operand::Global(global) = *operand {
+            let is_real = program.files[program.spans[span].file].path.is_absolute();
+            if is_real { &mut written } else { &mut of_models }.insert(global);
         }
     };
-    let is_real = |span: SpanId| program.files[program.spans[span].file].path.is_absolute();
     let bodies =
         references.items().filter_map(|item| program.functions[item.function()?].body.as_ref());
     for block in bodies.flat_map(|body| body.blocks.values()) {
-        for inst in block
-            .insts
-            .iter()
-            .filter(|inst| is_real(inst.span) && !matches!(inst.op, Op::Load { .. }))
-        {
-            inst.op.for_each_operand(&mut note);
+        for inst in block.insts.iter().filter(|inst| !matches!(inst.op, Op::Load { .. })) {
+            inst.op.for_each_operand(|operand| note(operand, inst.span));
         }
-        if is_real(block.span) {
-            block.terminator.for_each_operand(&mut note);
-        }
+        block.terminator.for_each_operand(|operand| note(operand, block.span));
     }
-    for global in references.items().filter_map(Item::global).map(|global| &program.globals[global])
-    {
-        if let Contents::Data { pointers, .. } = &global.contents {
-            pointers.iter().for_each(|(_, target, _)| note(target));
-        }
+    for global in references.items().filter_map(Item::global) {
+        let pointed_to = references.reach(Item::Global(global), |item| item.global().is_some());
+        let pointed_to = pointed_to.into_iter().skip(1).filter_map(Item::global);
+        written.extend(pointed_to.filter(|target| !of_models.contains(target)));
     }
     written.retain(|&global| !program.globals[global].read_only);
     written
