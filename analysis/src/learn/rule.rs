@@ -102,8 +102,19 @@ impl Draft<'_> {
                 target.and_then(|var| self.state.block(var).filter(|_| var.index().is_some()));
             block.is_some_and(|block| block.is_live() && !block.allocator.is_heap())
         };
+        // A segment may end at a freed block that something else still points to.
+        let just_dangles = || {
+            let mut mentions = 0;
+            self.state.for_each_value(|value| {
+                mentions += usize::from(target.is_some_and(|var| value.mentions(var)))
+            });
+            mentions == 1
+                && target
+                    .is_some_and(|var| self.state.block(var).is_none_or(|block| !block.is_live()))
+        };
         let entry = (cell.offset, cell.value.clone());
         match role {
+            Some(Role::Link { .. }) if just_dangles() => None,
             Some(Role::Link { .. }) if is_pointer => {
                 self.links.push(entry.clone());
                 self.locals.push(entry);

@@ -13,8 +13,9 @@ use shapecheck_ir::{BlockId, FunctionId, Operand, Reg, Role, Use, Violation};
 use super::alarms::add_alarm;
 use super::body::{Exits, Pending};
 use super::invariant::Invariant;
-use super::{Activation, Alarm, Prover, STEPS_PER_OPERATION, STEPS_PER_ROOT, Stop};
+use super::{Activation, Alarm, Precision, Prover, STEPS_PER_OPERATION, STEPS_PER_ROOT, Stop};
 use crate::domain::{Name, State, Var};
+use crate::facts::Flow;
 
 const DEEPEST_CALLS: usize = 400;
 /// For each unit of a state's weight.
@@ -45,7 +46,7 @@ pub(super) struct Summaries {
     provisional: Vec<Key>,
     /// For each running call, the outermost one that it rests on, and whether any rests on it.
     reliance: Vec<(usize, bool)>,
-    /// The entry states of recursive calls, which are widened so that recursion ends.
+    /// Entry states that are widened, so that recursion ends and summaries serve many calls.
     entries: FxHashMap<FunctionId, Invariant>,
 }
 
@@ -132,10 +133,11 @@ impl Prover<'_> {
         entry: State,
     ) -> Result<Vec<Rc<Summary>>, Stop> {
         let key = (callee, entry);
-        if self.summaries.table.contains_key(&key)
-            || self.running.iter().all(|call| call.function != callee)
-        {
-            return Ok(vec![self.summary(callee, key.1)?]);
+        let is_recursive = self.running.iter().any(|call| call.function == callee);
+// Analysing a loop again for each length of each list would multiply the cost at every level.
+let is_costly = self.precision == Precision::Coarse && self.facts.flow(callee).is_some_and(Flow::has_loop);
+if self.summaries.table.contains_key(&key) || !(is_recursive || is_costly) {
+return Ok(vec![self.summary(callee, key.1)?]);
         }
         let mut entries = self.summaries.entries.remove(&callee).unwrap_or_default();
         let covering = self.covering_disjuncts(&mut entries, key.1);
