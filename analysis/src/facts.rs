@@ -72,9 +72,11 @@ impl<'p> Facts<'p> {
 }
 
 impl Flow {
-pub fn has_loop(&self) -> bool { self.is_loop_head.values().any(|&is_head| is_head) }
+    pub fn has_loop(&self) -> bool {
+        self.is_loop_head.values().any(|&is_head| is_head)
+    }
 
-fn of(body: &Body) -> Flow {
+    fn of(body: &Body) -> Flow {
         let order = reverse_postorder(body);
         let mut position = SecondaryMap::new();
         for (index, &block) in order.iter().enumerate() {

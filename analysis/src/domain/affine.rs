@@ -8,6 +8,7 @@ use super::{EXACT, Expr, Range, State, Var};
 
 /// Larger factors are coincidences.
 const LARGEST_FACTOR: i128 = 1 << 12;
+const MOST_CONSTANT_ROWS: usize = 4;
 
 /// How to extrapolate a bound that has moved.
 #[derive(Clone, Copy)]
@@ -64,13 +65,45 @@ pub(super) struct Row {
 }
 
 impl Row {
-    /// The coordinate of `other` in this row's leading direction, and this row's own.
-    fn leading(&self, other: &Row) -> (i128, i128) {
-        let along = |var: Var, own: i64, side: &Expr| (side.coefficient(var).into(), own.into());
-        match (self.old.terms().first(), self.new.terms().first()) {
-            (Some(&(var, own)), _) => along(var, own, &other.old),
-            (None, Some(&(var, own))) => along(var, own, &other.new),
-            (None, None) => (other.new.constant, self.new.constant),
+    fn is_constant(&self) -> bool {
+        self.old.terms().is_empty() && self.new.terms().is_empty()
+    }
+
+    fn add(&mut self, other: &Row, factor: i128) {
+        self.old = self.old.plus_times(&other.old, factor as i64);
+        self.new = self.new.plus_times(&other.new, factor as i64);
+        self.joined = self.joined.plus_times(&other.joined, factor as i64);
+    }
+
+    /// Takes away multiples of the rows of `basis`, to leave nothing if it can.
+    fn reduce(&mut self, basis: &[Row]) {
+        let factor = |amount: i128, unit: i128| {
+            (amount % unit == 0 && (amount / unit).abs() <= LARGEST_FACTOR).then(|| -amount / unit)
+        };
+        for known in basis {
+            let along = |&(var, unit): &(Var, i64), side: &Expr| factor(side.coefficient(var).into(), unit.into());
+            let leading = match (known.old.terms().first(), known.new.terms().first()) {
+                (Some(term), _) => along(term, &self.old),
+                (None, term) => term.and_then(|term| along(term, &self.new)),
+            };
+            self.add(known, leading.unwrap_or(0));
+        }
+        // Constant rows are all parallel, so the likeliest way to use them is picked: a plain sum.
+        let steps: Vec<&Row> = basis.iter().filter(|row| row.is_constant()).take(MOST_CONSTANT_ROWS).collect();
+        if !self.is_constant() {
+            return;
+        }
+        let sign = |signs: u32, at: usize| [0, -1, 1][(signs / 3_u32.pow(at as u32) % 3) as usize];
+        let cancels = |&signs: &u32| {
+            let sum: i128 = steps.iter().enumerate().map(|(at, row)| sign(signs, at) * row.new.constant).sum();
+            sum == -self.new.constant
+        };
+        if let Some(signs) = (0..3_u32.pow(steps.len() as u32)).find(cancels) {
+            steps.iter().enumerate().for_each(|(at, row)| self.add(row, sign(signs, at)));
+        } else if let Some((row, factor)) =
+            steps.iter().find_map(|row| Some((row, factor(self.new.constant, row.new.constant)?)))
+        {
+            self.add(row, factor);
         }
     }
 }
@@ -94,16 +127,8 @@ impl Affine<'_> {
             new: new.clone().offset(shift),
             joined: shift.into(),
         };
-        for known in &self.basis {
-            let (amount, unit) = known.leading(&row);
-            if amount != 0 && amount % unit == 0 && (amount / unit).abs() <= LARGEST_FACTOR {
-                let factor = -(amount / unit) as i64;
-                row.old = row.old.plus_times(&known.old, factor);
-                row.new = row.new.plus_times(&known.new, factor);
-                row.joined = row.joined.plus_times(&known.joined, factor);
-            }
-        }
-        // What is left of the pair is the value itself plus `row.joined`.
+        row.reduce(&self.basis);
+// What is left of the pair is the value itself plus `row.joined`.
         let is_small = |expr: &Expr| i128::from(expr.largest_coefficient()) <= LARGEST_FACTOR;
         if row.old.is_zero() && row.new.is_zero() && is_small(&row.joined) {
             let value = row.joined.times(-1);

@@ -13,7 +13,7 @@ use shapecheck_ir::{BlockId, FunctionId, Operand, Reg, Role, Use, Violation};
 use super::alarms::add_alarm;
 use super::body::{Exits, Pending};
 use super::invariant::Invariant;
-use super::{Activation, Alarm, Precision, Prover, STEPS_PER_OPERATION, STEPS_PER_ROOT, Stop};
+use super::{Activation, Alarm, Precision, Prover, STEPS_PER_ROOT, Stop};
 use crate::domain::{Name, State, Var};
 use crate::facts::Flow;
 
@@ -134,10 +134,11 @@ impl Prover<'_> {
     ) -> Result<Vec<Rc<Summary>>, Stop> {
         let key = (callee, entry);
         let is_recursive = self.running.iter().any(|call| call.function == callee);
-// Analysing a loop again for each length of each list would multiply the cost at every level.
-let is_costly = self.precision == Precision::Coarse && self.facts.flow(callee).is_some_and(Flow::has_loop);
-if self.summaries.table.contains_key(&key) || !(is_recursive || is_costly) {
-return Ok(vec![self.summary(callee, key.1)?]);
+        // Analysing a loop again for each length of each list would multiply the cost at every level.
+        let is_costly = self.precision == Precision::Coarse
+            && self.facts.flow(callee).is_some_and(Flow::has_loop);
+        if self.summaries.table.contains_key(&key) || !(is_recursive || is_costly) {
+            return Ok(vec![self.summary(callee, key.1)?]);
         }
         let mut entries = self.summaries.entries.remove(&callee).unwrap_or_default();
         let covering = self.covering_disjuncts(&mut entries, key.1);
@@ -182,7 +183,7 @@ return Ok(vec![self.summary(callee, key.1)?]);
                 alarms
                     .into_iter()
                     .for_each(|alarm| add_alarm(self.program, &mut stop.alarms, alarm));
-                if !is_operation || self.steps > STEPS_PER_ROOT {
+                if !is_operation {
                     return Err(stop);
                 }
                 self.proof.left_out.insert(function, stop.explain(self.program));
@@ -202,12 +203,12 @@ return Ok(vec![self.summary(callee, key.1)?]);
         if self.running.len() > DEEPEST_CALLS {
             return Err(self.stop("calls nest too deeply"));
         }
-        let deadline = match self.running.last() {
-            _ if is_operation => STEPS_PER_ROOT.min(self.steps + STEPS_PER_OPERATION),
-            Some(caller) => caller.deadline,
-            None => STEPS_PER_ROOT,
-        };
-        let span = body.blocks[body.entry()].span;
+        // An operation may take most of what is left, so that the others still get their turn.
+let deadline = match self.running.last().map(|caller| caller.deadline) {
+    Some(limit) if is_operation => self.steps + limit.saturating_sub(self.steps) * 2 / 3,
+    limit => limit.unwrap_or(STEPS_PER_ROOT),
+};
+let span = body.blocks[body.entry()].span;
         self.summaries.reliance.push((self.running.len(), false));
         self.running.push(Activation { function, body, flow, span, alarms: Vec::new(), deadline });
         Ok(())
