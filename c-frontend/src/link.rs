@@ -34,7 +34,11 @@ pub fn link(program: &mut Program, units: &[Unit], options: Options) {
         list_unread(program, &path.file_name().unwrap_or_default().to_string_lossy(), path, reason);
     }
     let models = models::unit(units.first().copied(), program.target);
+    let is_errno = |symbol: &str| models::ERRNO_FUNCTIONS.contains(&symbol);
+    let observes_errno = units.iter().any(|unit| unit.mentions(is_errno))
+        || program.functions.values().any(|it| it.symbol.as_deref().is_some_and(is_errno));
     let mut linker = Linker {
+        observes_errno,
         program,
         options,
         first_model: units.len(),
@@ -104,6 +108,8 @@ pub struct Linker<'a> {
     pub options: Options,
     pub units: Vec<&'a Unit>,
     first_model: UnitId,
+    /// Whether anything outside the models could read `errno`.
+    pub observes_errno: bool,
     symbols: FxHashMap<String, (Strength, Item)>,
     /// Definitions whose symbol has another that is as strong.
     pub conflicts: FxHashSet<Item>,
@@ -327,14 +333,6 @@ impl<'a> Linker<'a> {
             self.pending.push_back(Pending::Function(id, definition));
         }
         id
-    }
-
-    /// Whether anything outside the models could read `errno`.
-    pub fn observes_errno(&self) -> bool {
-        models::ERRNO_FUNCTIONS.iter().any(|&name| {
-            self.units[..self.first_model].iter().any(|unit| unit.names.find(name).is_some())
-                || self.program.functions.values().any(|f| f.symbol.as_deref() == Some(name))
-        })
     }
 
     pub fn definition_span(&mut self, item: Item) -> SpanId {

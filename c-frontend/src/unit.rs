@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rucc_base::Interner;
 use rucc_diag::Diagnostic;
 use rucc_lex::{Convert, Keywords};
-use rucc_sema::{Checker, DeclId, Eval, StrId, Tast};
+use rucc_sema::{Checker, DeclId, Eval, ExprId, ExprKind, StrId, Tast};
 use rucc_types::Types;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{Origin, Target};
@@ -126,6 +126,13 @@ impl Unit {
     /// Empty for something with no name.
     pub(crate) fn name(&self, decl: DeclId) -> &str {
         self.tast[decl].name.map_or("", |name| self.names.resolve(name))
+    }
+
+    /// Whether an expression uses one of these names. A declaration alone does not count.
+    pub(crate) fn mentions(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        let mut kinds =
+            (0..self.tast.counts().exprs).map(|it| self.tast[ExprId::from_usize(it)].kind);
+        kinds.any(|kind| matches!(kind, ExprKind::Decl(decl) if is_wanted(self.name(decl))))
     }
 
     /// The name that the linker sees.

@@ -1,6 +1,6 @@
 //! Each kind of fault in C is found at its place, and its mended twin has none.
 
-use crate::harness::Project;
+use crate::harness::{Project, Report};
 
 const HEADERS: &str = "#include <assert.h>
 #include <stdarg.h>
@@ -24,13 +24,28 @@ fn twins(source: &str) -> [Project; 2] {
     })
 }
 
-/// The fault is confirmed, and the twin has no confirmed one.
+/// Branches on a float before `main`, so that no run confirms anything and the proof stands alone.
+const NO_CONFIRMATION: &str = "
+double real = 1; int side;
+__attribute__((constructor)) static void blur(void) { if (real * 2 > 3) side = 1; }";
+
+/// The fault is confirmed, the proof fails on it too, and the twin is proved.
 #[track_caller]
 fn found(source: &str) {
+    let report = found_with_twin(source);
+    assert_eq!(report.verdict, "proved", "{report}");
+}
+
+/// The same, but the twin need only have no confirmed fault.
+#[track_caller]
+fn found_with_twin(source: &str) -> Report {
     let [faulty, mended] = twins(source);
     faulty.assert_as_marked();
+    let blurred = faulty.file("blur.c", NO_CONFIRMATION).report(&["blur.c"]);
+    assert_eq!(blurred.verdict, "unproved", "{blurred}");
     let report = mended.report(&[]);
     assert_eq!(report.confirmed().count(), 0, "{report}");
+    report
 }
 
 #[test]
@@ -66,7 +81,7 @@ fn frees() {
 
 #[test]
 fn realloc_moves_the_block() {
-    found(
+    found_with_twin(
         "int main(void) { char *p = malloc(2), *q; if (!p || !(q = realloc(p, 9))) abort();
         «p¦q»[0] = 1; //~ use-after-free
         free(q); }",
@@ -83,6 +98,7 @@ fn every_way_out_of_a_block_ends_its_variables() {
         "switch (1) { STORAGE int x; case 1: x = 0; p = &x; }",
         "p = ({ STORAGE int x = 0; &x; });",
         "«if (1)¦» p = &(int){ 0 };",
+        "int n = 2; «{¦» int x[n]; x[0] = 0; p = x; «}¦»",
     ] {
         let block = block.replace("STORAGE", "«¦static»");
         found(&format!("int main(void) {{ int *p; {block}\n return *p; }} //~ use-after-scope"));
@@ -132,7 +148,7 @@ fn uninitialised_values_may_be_copied_but_not_used() {
         "struct s { int a, b; }; int main(void) { struct s x, y; x.a = 1; y = x;
         if (y.«b¦a») return 1; } //~ uninit-read",
     );
-    found(
+    found_with_twin(
         "struct s { unsigned a : 1, b : 1; }; int main(void) { struct s x; x.a = 1;
         if (x.«b¦a») return 1; } //~ uninit-read",
     );
@@ -157,9 +173,11 @@ fn assertions_and_inputs() {
 #[test]
 fn main_gets_any_arguments() {
     found(
-        "int main(int argc, char **argv) { «¦if (argc > 1)»
-        return argv[1][0]; } //~ null-deref",
+        "int main(int argc, char **argv) { int *p = 0; (void)argv; if (argc «> 1¦< 1»)
+        return *p; } //~ null-deref",
     );
+    Project::c("int main(int argc, char **argv) { return argv[1][0]; } //~ null-deref")
+        .assert_as_marked();
 }
 
 #[test]
@@ -248,4 +266,31 @@ fn what_cannot_be_read_or_reached_is_listed_as_unproved() {
     let twice = Project::c(main).file("a.c", "void f(void) {}").file("b.c", "void f(void) {}");
     twice.report(&["a.c", "b.c"]).assert_unproved("f", "more than one file");
     Project::c(main).report(&["--", "-fpack-struct"]).assert_unproved("input.c", "-fpack-struct");
+}
+
+#[test]
+fn only_the_runs_that_reach_what_is_not_modelled_are_unproved() {
+    for (statement, words) in [
+        ("__asm__(\"nop\");", "inline assembly"),
+        ("static jmp_buf buffer; setjmp(buffer);", "`setjmp`"),
+        ("void elsewhere(void); elsewhere();", "`elsewhere`"),
+        ("extern int elsewhere; return elsewhere;", "`elsewhere`"),
+        ("extern void hook(void) __attribute__((weak)); if (!hook) return 1;", "`hook`"),
+        ("_Complex double z = 1; z *= z;", "_Complex"),
+    ] {
+        let source = format!(
+            "#include <setjmp.h>\nint main(void) {{ int taken = TAKEN; if (taken) {{ {statement} }} }}"
+        );
+        Project::c(&source).report(&["--", "-DTAKEN=1"]).assert_unproved("main", words);
+        assert_eq!(Project::c(&source).report(&["--", "-DTAKEN=0"]).verdict, "proved");
+    }
+}
+
+#[test]
+fn a_branch_on_a_float_neither_confirms_nor_hides_a_fault() {
+    let source = "int main(void) { double d = 1; int *p = 0; if (d * 2 > 3) return *p; }";
+    let report = Project::c(source).report(&[]);
+    assert_eq!(report.verdict, "unproved");
+    let uninitialised = Project::c("int main(void) { double d; if (d * 2 > 3) return 1; }");
+    uninitialised.report(&[]).assert_unproved("main", "uninit-read");
 }

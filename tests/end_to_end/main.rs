@@ -3,5 +3,6 @@
 mod bad_input;
 mod c_faults;
 mod cargo_builds;
+mod cases;
 mod harness;
 mod output;

@@ -105,7 +105,7 @@ fn levels_decide_the_exit_status() {
 fn verbose_lists_what_is_unproved() {
     let run = Project::c(UNPROVED).run(&["-v", "--message-format=short"]);
     let expected = "input.c:2:5: note[shapecheck::unproved]: `main` is not proved: ";
-    assert!(run.stderr.starts_with(expected), "{}", run.stderr);
+    assert!(run.stderr.starts_with(expected) && run.stderr.contains("`unknown`"), "{}", run.stderr);
     assert_eq!(run.status, 0);
 }
 

@@ -250,11 +250,6 @@ impl Lowerer<'_, '_> {
         let size = self.scalar_size(self.ty(cond));
         let [yes, no] = [(); 2].map(|()| self.builder.block());
         self.branch_on(cond, yes, no);
-        self.join_truth(size, yes, no)
-    }
-
-    /// A value that is 1 after `yes` and 0 after `no`.
-    pub fn join_truth(&mut self, size: u8, yes: BlockId, no: BlockId) -> Operand {
         let (dest, end) = (self.builder.register(size), self.builder.block());
         for (block, value) in [(yes, 1), (no, 0)] {
             self.builder.switch_to(block);
@@ -282,7 +277,11 @@ impl Lowerer<'_, '_> {
                 self.builder.switch_to(next);
                 self.branch_on(rhs, yes, no);
             }
-            _ => self.branch_on_value(cond, yes, no),
+            _ => {
+                if self.branch_on_choice(cond, yes, no).is_none() {
+                    self.branch_on_value(cond, yes, no);
+                }
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 
 use rucc_sema::{Conversion, DeclId, ExprId, ExprKind};
 use rucc_types::TypeId;
-use shapecheck_ir::{Address, Allocator, ChoiceKind, Code, Op, Operand, Terminator};
+use shapecheck_ir::{Address, Allocator, BlockId, ChoiceKind, Code, Op, Operand, Terminator};
 
 use super::{Lowerer, Value};
 use crate::types::{Class, Number};
@@ -140,7 +140,6 @@ impl Lowerer<'_, '_> {
     }
 
     fn intrinsic(&mut self, name: &str, args: &[ExprId]) -> Option<Value> {
-        let options = self.linker.options;
         let value = match (name, args) {
             ("malloc" | "malloc_zeroed", &[size, align]) => {
                 let (size, align) = (self.word_sized(size), self.word_sized(align));
@@ -168,14 +167,16 @@ impl Lowerer<'_, '_> {
                 self.builder.emit(Op::Fill { to: to.clone(), byte, length });
                 self.pointer_to(&to)
             }
-            ("allocation_fails", []) => self.choose(ChoiceKind::Failure),
-            ("repeat", []) => self.choose(ChoiceKind::Repeat),
             ("input", []) => self.builder.define(4, |dest| Op::Input { dest }),
             ("unknown", []) => self.unknown(4, &[]),
-            ("assumes_allocation", []) => {
-                Operand::Const((options.assume_malloc_succeeds || options.sv_comp).into())
+            ("set_errno", &[value]) => {
+                if self.linker.observes_errno {
+                    let value = self.sized(value, 4);
+                    let callee = self.linker.model("__shapecheck_store_errno");
+                    self.builder.call(None, callee, vec![value], None);
+                }
+                return Some(Value::Void);
             }
-            ("observes_errno", []) => Operand::Const(self.linker.observes_errno().into()),
             _ => return self.effect(name, args).map(|()| Value::Void),
         };
         Some(Value::Scalar(value))
@@ -217,11 +218,38 @@ impl Lowerer<'_, '_> {
         Some(())
     }
 
-    /// False on the first target of a choice, and true on the second.
-    fn choose(&mut self, kind: ChoiceKind) -> Operand {
-        let (no, yes) = (self.builder.block(), self.builder.block());
+    /// Branches on a call of one of the models' choices. Gives `None` for any other condition.
+    pub fn branch_on_choice(&mut self, cond: ExprId, yes: BlockId, no: BlockId) -> Option<()> {
+        let ExprKind::Call { callee, args } = self.tast[cond].kind else { return None };
+        let function =
+            self.named_function(callee).filter(|_| self.linker.is_model(self.unit_id))?;
+        let options = self.linker.options;
+        let kind = match (self.unit.name(function), &self.tast[args]) {
+            ("__shapecheck_repeat", []) => ChoiceKind::Repeat,
+            ("__shapecheck_allocation_fails", &[must_fail]) => {
+                let (forced, free) = (self.builder.block(), self.builder.block());
+                self.branch_on(must_fail, forced, free);
+                self.builder.switch_to(forced);
+                let succeeds = options.assume_malloc_succeeds || options.sv_comp;
+                if succeeds {
+                    self.builder.emit(Op::Assume(Operand::Const(0)));
+                }
+                self.builder.terminate(if succeeds {
+                    Terminator::Halt
+                } else {
+                    Terminator::Jump(yes)
+                });
+                self.builder.switch_to(free);
+                if succeeds {
+                    self.builder.jump(no);
+                    return Some(());
+                }
+                ChoiceKind::Failure
+            }
+            _ => return None,
+        };
         self.builder.terminate(Terminator::Choice { kind, targets: vec![no, yes] });
-        self.join_truth(1, yes, no)
+        Some(())
     }
 
     /// Under SV-COMP's rules, `(T *)malloc(size)`, with any value in each integer of each `T`.

@@ -3,30 +3,27 @@
 enum { MALLOC_ALIGN = 2 * sizeof(void *) };
 
 /* No block is larger than half of the address space. */
-static _Bool cannot_allocate(_Bool is_too_large)
+static _Bool is_too_large(size_t size) { return size > (size_t)-1 / 2; }
+
+static void *no_memory(void)
 {
-    if (__shapecheck_assumes_allocation()) {
-        __shapecheck_assume(!is_too_large);
-        return 0;
-    }
-    if (!is_too_large && !__shapecheck_allocation_fails())
-        return 0;
-    set_errno(ENOMEM);
-    return 1;
+    __shapecheck_set_errno(ENOMEM);
+    return 0;
 }
 
 void *malloc(size_t size)
 {
-    if (cannot_allocate(size > (size_t)-1 / 2))
-        return 0;
+    if (__shapecheck_allocation_fails(is_too_large(size)))
+        return no_memory();
     return __shapecheck_malloc(size, MALLOC_ALIGN);
 }
 
 void *calloc(size_t count, size_t size)
 {
     size_t total;
-    if (cannot_allocate(__builtin_mul_overflow(count, size, &total) || total > (size_t)-1 / 2))
-        return 0;
+    _Bool overflows = __builtin_mul_overflow(count, size, &total);
+    if (__shapecheck_allocation_fails(overflows || is_too_large(total)))
+        return no_memory();
     return __shapecheck_malloc_zeroed(total, MALLOC_ALIGN);
 }
 
@@ -46,8 +43,8 @@ void *realloc(void *block, size_t size)
         __shapecheck_free(block);
         return 0;
     }
-    if (cannot_allocate(size > (size_t)-1 / 2))
-        return 0;
+    if (__shapecheck_allocation_fails(is_too_large(size)))
+        return no_memory();
     void *moved = __shapecheck_malloc(size, MALLOC_ALIGN);
     __shapecheck_copy(moved, block, old_size < size ? old_size : size);
     __shapecheck_free(block);
@@ -59,8 +56,7 @@ void *reallocarray(void *block, size_t count, size_t size)
     size_t total;
     if (!__builtin_mul_overflow(count, size, &total))
         return realloc(block, total);
-    set_errno(ENOMEM);
-    return 0;
+    return no_memory();
 }
 
 static _Bool is_power_of_two(size_t value) { return value != 0 && (value & (value - 1)) == 0; }
@@ -69,8 +65,8 @@ void *aligned_alloc(size_t align, size_t size)
 {
     if (!is_power_of_two(align))
         __shapecheck_unsupported("`aligned_alloc` is given an alignment that is no power of two");
-    if (cannot_allocate(size > (size_t)-1 / 2))
-        return 0;
+    if (__shapecheck_allocation_fails(is_too_large(size)))
+        return no_memory();
     return __shapecheck_malloc(size, align);
 }
 
@@ -78,7 +74,7 @@ int posix_memalign(void **result, size_t align, size_t size)
 {
     if (!is_power_of_two(align) || align < sizeof(void *))
         return EINVAL;
-    if (cannot_allocate(size > (size_t)-1 / 2))
+    if (__shapecheck_allocation_fails(is_too_large(size)))
         return ENOMEM;
     *result = __shapecheck_malloc(size, align);
     return 0;

@@ -15,9 +15,11 @@ void *__shapecheck_copy(void *to, const void *from, size_t length);
 void *__shapecheck_fill(void *to, int byte, size_t length);
 void __shapecheck_touch(const void *at, size_t length);
 
-/* Choices, each of which a real run could make. */
-_Bool __shapecheck_allocation_fails(void);
+/* Choices, each of which a real run could make. Each may only be the condition of a branch. */
+_Bool __shapecheck_allocation_fails(_Bool must_fail);
 _Bool __shapecheck_repeat(void);
+
+/* Any value. */
 int __shapecheck_input(void);
 /* A value that is not modelled. */
 int __shapecheck_unknown(void);
@@ -29,6 +31,5 @@ void __shapecheck_halt(void);
 /* This takes a string literal. */
 void __shapecheck_unsupported(const char *reason);
 
-/* Constants. */
-_Bool __shapecheck_assumes_allocation(void);
-_Bool __shapecheck_observes_errno(void);
+/* Does nothing if the program never reads errno, which spares the states that differ only there. */
+void __shapecheck_set_errno(int value);

@@ -8,12 +8,7 @@ int *__errno_location(void) { return &error_number; }
 int *__error(void) { return &error_number; }
 int *__errno(void) { return &error_number; }
 
-/* A program that never reads errno is spared the states that differ only there. */
-static void set_errno(int value)
-{
-    if (__shapecheck_observes_errno())
-        error_number = value;
-}
+void __shapecheck_store_errno(int value) { error_number = value; }
 
 void abort(void) { __shapecheck_halt(); }
 void exit(int status) { __shapecheck_halt(); }

@@ -9,7 +9,7 @@ FILE *__stdinp = &streams[0], *__stdoutp = &streams[1], *__stderrp = &streams[2]
 /* Any transfer may fail, so its result is not modelled. */
 int __shapecheck_transfer(void)
 {
-    set_errno(__shapecheck_unknown());
+    __shapecheck_set_errno(__shapecheck_unknown());
     return __shapecheck_unknown();
 }
 

@@ -1,0 +1,42 @@
+//! In each family of `tests/cases`, `ok` is proved and the fault of each twin is confirmed.
+
+use std::path::Path;
+
+use crate::harness::Project;
+
+fn assert_family(family: &str) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(family);
+    let mut cases: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    cases.sort();
+    let assert_case = |case| Project::at(case).assert_as_marked().verdict;
+    let mut verdicts: Vec<_> = cases.iter().map(assert_case).collect();
+    verdicts.sort();
+    assert_eq!(verdicts, ["faulty", "faulty", "proved"]);
+}
+
+macro_rules! families {
+    ($($language:ident: $($family:ident)*;)*) => {$(
+        mod $language {$(
+            #[test]
+            fn $family() {
+                super::assert_family(concat!(stringify!($language), "/", stringify!($family)));
+            }
+        )*}
+    )*};
+}
+
+families! {
+    c: dll_both_ways list_reverse ptr_to_ptr_remove queue_tail tailq;
+    ffi: opaque_list;
+    rust: bst deque queue sentinel_ring stack;
+}
+
+#[test]
+fn the_example_is_proved_and_its_twin_is_not() {
+    Project::at("examples/queue").assert_as_marked();
+    let run = Project::at("examples/queue-faulty").run(&[]);
+    let headline = "error[shapecheck::use-after-free]: write to a freed `Node<T>`\n";
+    assert!(run.stderr.starts_with(headline), "{}", run.stderr);
+    assert!(run.stderr.contains("safe code can trigger this"), "{}", run.stderr);
+    assert_eq!(run.status, 1);
+}
