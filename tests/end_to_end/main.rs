@@ -4,5 +4,6 @@ mod bad_input;
 mod c_faults;
 mod cargo_builds;
 mod cases;
+mod client;
 mod harness;
 mod output;

@@ -1,0 +1,443 @@
+//! The most general client: what it does with a type, and what it declines to call proved.
+
+use crate::harness::{Project, Report};
+
+/// A stack of boxed nodes. `extra` follows it, and `public` goes before each item of its API.
+fn stack(public: &str, extra: &str) -> String {
+    let source = "
+        use std::ptr::null_mut;
+        struct Node<T> { value: T, next: *mut Node<T> }
+        PUB struct Stack<T> { top: *mut Node<T> }
+        impl<T> Stack<T> {
+            PUB fn new() -> Self { Stack { top: null_mut() } }
+            PUB fn push(&mut self, value: T) {
+                self.top = Box::into_raw(Box::new(Node { value, next: self.top }));
+            }
+            PUB fn pop(&mut self) -> Option<T> {
+                if self.top.is_null() { return None; }
+                let node = unsafe { Box::from_raw(self.top) }; POP
+                self.top = node.next; POP
+                Some(node.value)
+            }
+        }
+        impl<T> Drop for Stack<T> {
+            fn drop(&mut self) { while self.pop().is_some() {} }
+        }
+    ";
+    // `IN POP` says that the fault in `extra` shows when the stack is next popped.
+    let marker = if extra.contains("IN POP") { "//~ use-after-free|double-free" } else { "" };
+    source.replace("PUB", public).replace("POP", marker) + extra
+}
+
+#[track_caller]
+fn check_stack(extra: &str) -> Report {
+    Project::library(&stack("pub", extra)).assert_as_marked()
+}
+
+#[track_caller]
+fn check(source: &str) -> Report {
+    Project::library(source).assert_as_marked()
+}
+
+/// The function is unproved, for a reason with these words, and no fault is claimed.
+#[track_caller]
+fn check_unproved(source: &str, function: &str, words: &str) -> Report {
+    let report = Project::library(source).report(&[]);
+    report.assert_unproved(function, words);
+    report
+}
+
+fn story(report: &Report) -> Vec<&str> {
+    report.confirmed().flat_map(|finding| &finding.trace).map(|step| &*step.message).collect()
+}
+
+#[test]
+fn lists_what_holds_or_reaches_unsafe_code_or_writes_its_fields() {
+    let report = check_stack(
+        "impl<T> Stack<T> {
+            pub fn is_empty(&self) -> bool { self.top.is_null() }
+            pub fn discard(&mut self) { let _ = (|| self.pop())(); }
+        }
+        pub fn unrelated() -> u8 { 1 }",
+    );
+    let listed = ["new", "push", "pop"].map(|name| format!("Stack::<T>::{name}"));
+    assert_eq!(report.names()[..3], listed);
+    assert_eq!(report.names()[3..], ["<Stack<T> as Drop>::drop", "Stack::<T>::discard"]);
+}
+
+#[test]
+fn a_fault_is_told_as_safe_calls() {
+    let report = check_stack(
+        "impl<T> Stack<T> { // IN POP
+            pub fn free_top(&mut self) {
+                if !self.top.is_null() { drop(unsafe { Box::from_raw(self.top) }) }
+            }
+        }",
+    );
+    let story = story(&report);
+    for line in ["let mut stack = Stack::new();", "stack.push(Box::new(0));", "stack.free_top();"] {
+        assert!(story.contains(&line), "{story:?}");
+    }
+}
+
+#[test]
+fn a_result_lives_as_long_as_its_signature_says() {
+    let peek = |lifetimes: &str, marker: &str| {
+        format!(
+            "impl<T> Stack<T> {{
+                pub fn peek{lifetimes} T> {{ {marker}
+                    unsafe {{ self.top.as_ref() }}.map(|node| &node.value)
+                }}
+            }}"
+        )
+    };
+    check_stack(&peek("<'a, 'b: 'a>(&'b self) -> Option<&'a", ""));
+    check_stack(&peek("<'a>(&self) -> Option<&'a", "//~ use-after-free"));
+}
+
+#[test]
+fn a_result_does_not_keep_an_unrelated_argument_alive() {
+    let either = |lifetime: &str, marker: &str| {
+        format!(
+            "impl<T> Stack<T> {{
+                pub fn top_or<'a>(&'a self, other: &{lifetime} T) -> &'a T {{ {marker}
+                    unsafe {{ self.top.as_ref().map_or(&*(other as *const T), |node| &node.value) }}
+                }}
+            }}"
+        )
+    };
+    check_stack(&either("'a", ""));
+    check_stack(&either("", "//~ use-after-scope"));
+}
+
+#[test]
+fn shared_methods_run_while_a_result_is_borrowed() {
+    let slot = |receiver: &str, marker: &str| {
+        format!(
+            "pub struct Slot(std::cell::Cell<*mut u8>);
+            impl Slot {{
+                pub fn new() -> Slot {{ Slot(Box::into_raw(Box::new(0)).into()) }}
+                pub fn get(&self) -> &u8 {{ unsafe {{ &*self.0.get() }} }} {marker}
+                pub fn renew({receiver}) {{
+                    drop(unsafe {{ Box::from_raw(self.0.replace(Box::into_raw(Box::new(0)))) }})
+                }}
+            }}
+            impl Drop for Slot {{
+                fn drop(&mut self) {{ drop(unsafe {{ Box::from_raw(self.0.get()) }}) }}
+            }}"
+        )
+    };
+    check(&slot("&mut self", ""));
+    check(&slot("&self", "//~ use-after-free"));
+}
+
+#[test]
+fn an_item_is_kept_while_its_iterator_goes_on() {
+    let cursor = |lifetime: &str, marker: &str| {
+        format!(
+            "pub struct Cursor<'a, T>(&'a mut Stack<T>);
+            impl<T> Stack<T> {{ pub fn cursor(&mut self) -> Cursor<'_, T> {{ Cursor(self) }} }}
+            impl<'a, T> Cursor<'a, T> {{
+                pub fn current(&mut self) -> Option<&{lifetime} mut T> {{ {marker}
+                    unsafe {{ self.0.top.as_mut() }}.map(|node| &mut node.value)
+                }}
+                pub fn remove(&mut self) {{ self.0.pop(); }}
+            }}"
+        )
+    };
+    check_stack(&cursor("", ""));
+    check_stack(&cursor("'a", "//~ use-after-free"));
+}
+
+#[test]
+fn a_guard_may_be_forgotten() {
+    let guard = |while_open: &str| {
+        format!(
+            "pub struct Taken<'a, T>(&'a mut Stack<T>, *mut Node<T>);
+            impl<T> Stack<T> {{
+                pub fn take(&mut self) -> Option<Taken<'_, T>> {{
+                    if self.top.is_null() {{ return None; }}
+                    let node = unsafe {{ Box::from_raw(self.top) }};
+                    let rest = node.next;
+                    std::mem::forget(node.value);
+                    {while_open}
+                    Some(Taken(self, rest))
+                }}
+            }}
+            impl<T> Drop for Taken<'_, T> {{ fn drop(&mut self) {{ self.0.top = self.1 }} }}"
+        )
+        .replace("std::mem::forget(node.value);", "let _value = node.value;")
+    };
+    check_stack(&guard("self.top = rest;"));
+    let report = check_stack(&guard("// IN POP"));
+    assert!(story(&report).iter().any(|line| line.contains("forget") || line.contains("panics")));
+}
+
+#[test]
+fn a_value_is_moved() {
+    let counter = |place: &str, marker: &str| {
+        format!(
+            "pub struct Counter {{ inline: u8, boxed: Vec<u8>, at: *const u8 }}
+            impl Counter {{
+                pub fn new() -> Counter {{ Counter {{ inline: 0, boxed: vec![0], at: std::ptr::null() }} }}
+                pub fn aim(&mut self) {{ self.at = {place}; }}
+                pub fn get(&self) -> u8 {{ if self.at.is_null() {{ 0 }} else {{ unsafe {{ *self.at }} }} }} {marker}
+            }}"
+        )
+    };
+    check(&counter("self.boxed.as_ptr()", ""));
+    check(&counter("&self.inline", "//~ use-after-scope"));
+}
+
+#[test]
+fn the_client_goes_on_after_a_panic() {
+    let update = |before: &str| {
+        format!(
+            "impl<T> Stack<T> {{
+                pub fn update(&mut self, f: impl FnOnce(T) -> T) {{
+                    let top = self.top;
+                    if top.is_null() {{ return; }}
+                    let Node {{ value, next }} = *unsafe {{ Box::from_raw(top) }};
+                    {before}
+                    let value = f(value);
+                    self.top = Box::into_raw(Box::new(Node {{ value, next }}));
+                }}
+            }}"
+        )
+    };
+    check_stack(&update("self.top = next;"));
+    check_stack(&update("// IN POP"));
+}
+
+#[test]
+fn a_second_value_is_used_again_after_the_call() {
+    let steal = |tidy: &str| {
+        format!(
+            "pub fn steal<T>(to: &mut Stack<T>, from: &mut Stack<T>) {{
+                if to.top.is_null() {{
+                    to.top = from.top;
+                    {tidy}
+                }}
+            }}"
+        )
+    };
+    check_stack(&steal("from.top = null_mut();"));
+    check_stack(&steal("// IN POP"));
+}
+
+#[test]
+fn a_value_that_a_method_returns_is_used_like_any_other() {
+    let split = |flag: &str, marker: &str| {
+        format!(
+            "pub struct Maybe {{ present: bool, value: *mut u8 }}
+            impl Maybe {{
+                pub fn none() -> Maybe {{ Maybe {{ present: false, value: std::ptr::null_mut() }} }}
+                pub fn sibling(&self) -> Option<Maybe> {{
+                    Some(Maybe {{ present: {flag}, value: std::ptr::null_mut() }})
+                }}
+                pub fn get(&self) -> u8 {{ if self.present {{ unsafe {{ *self.value }} }} else {{ 0 }} }} {marker}
+            }}"
+        )
+    };
+    check(&split("false", ""));
+    check(&split("true", "//~ null-deref"));
+}
+
+#[test]
+fn public_fields_and_mutable_results_are_written() {
+    let table = |index: &str, extra: &str, marker: &str| {
+        format!(
+            "pub struct Table {{ cells: [u8; 4], {index}: usize }}
+            impl Table {{
+                pub fn new() -> Table {{ Table {{ cells: [0; 4], index: 3 }} }}
+                pub fn get(&self) -> u8 {{ unsafe {{ *self.cells.as_ptr().add(self.index) }} }} {marker}
+                {extra}
+            }}"
+        )
+    };
+    let lend = "pub fn index(&mut self) -> &mut usize { &mut self.index }";
+    check(&table("index", "", ""));
+    check(&table("pub index", "", "//~ out-of-bounds"));
+    check(&table("index", lend, "//~ out-of-bounds"));
+}
+
+#[test]
+fn code_that_depends_on_a_size_also_gets_a_zero_sized_type() {
+    let first = |guard: &str, marker: &str| {
+        format!(
+            "pub fn first_byte<T>(value: T) -> bool {{
+                let value = Box::new(value);
+                if size_of::<T>() {guard} {{ return false; }}
+                let byte = (&raw const *value).cast::<std::mem::MaybeUninit<u8>>();
+                std::hint::black_box(unsafe {{ *byte }}); {marker}
+                true
+            }}"
+        )
+    };
+    check(&first("== 0", ""));
+    check(&first("> 64", "//~ out-of-bounds|null-deref"));
+}
+
+#[test]
+fn a_method_for_copy_types_or_for_one_type_is_called() {
+    for header in ["impl<T: Copy> Stack<T>", "impl Stack<u8>"] {
+        let top = |test: &str, marker: &str| {
+            format!(
+                "{header} {{
+                    pub fn touch(&self) {{ if {test} {{ let _copy = unsafe {{ (*self.top).value }}; }} }} {marker}
+                }}"
+            )
+        };
+        check_stack(&top("!self.top.is_null()", ""));
+        check_stack(&top("true", "//~ null-deref"));
+    }
+}
+
+#[test]
+fn a_private_helper_is_checked_only_as_it_is_called() {
+    let helper = |visibility: &str, marker: &str| {
+        format!(
+            "impl<T> Stack<T> {{
+                {visibility} fn first(&self) -> &T {{ unsafe {{ &(*self.top).value }} }} {marker}
+                pub fn peek(&self) -> Option<&T> {{ (!self.top.is_null()).then(|| self.first()) }}
+            }}"
+        )
+    };
+    check_stack(&helper("", ""));
+    check_stack(&helper("pub(crate)", "//~ null-deref"));
+}
+
+#[test]
+fn a_list_in_a_binary_gets_the_verdicts_that_it_gets_in_a_library() {
+    // Inline assembly keeps `main` from being analysed.
+    let main = "fn main() {
+        let mut stack = Stack::new();
+        stack.push(1);
+        unsafe { std::arch::asm!(\"\") };
+        stack.pop();
+    }";
+    let in_module =
+        |extra| format!("mod list {{ {} \n}} use list::Stack; {main}", stack("pub", extra));
+    let beside_main = |extra| {
+        stack("", extra)
+            + main.replace("unsafe { std::arch::asm!(\"\") }", "opaque()").as_str()
+            + "fn opaque() { unsafe { std::arch::asm!(\"\") } }"
+    };
+    for source in [in_module(""), beside_main("")] {
+        let report = Project::binary(&source).report(&[]);
+        report.assert_unproved("main", "inline assembly");
+        for name in ["Stack::<T>::push", "Stack::<T>::pop", "<Stack<T> as Drop>::drop"] {
+            assert_eq!(report.function(name).verdict, "proved", "{report}");
+        }
+    }
+    let fault = "impl<T> Stack<T> { // IN POP
+        pub fn free_top(&mut self) {
+            if !self.top.is_null() { drop(unsafe { Box::from_raw(self.top) }) }
+        }
+    }\n";
+    Project::binary(&in_module(fault)).assert_as_marked();
+    Project::binary(&beside_main(&fault.replace("pub ", ""))).assert_as_marked();
+}
+
+#[test]
+fn a_main_that_reaches_into_the_list_takes_its_proofs_away() {
+    let main = "fn main() {
+        let mut stack = Stack::new();
+        stack.push(1);
+        opaque();
+        stack.top = 8 as *mut _;
+    }
+    fn opaque() { unsafe { std::arch::asm!(\"\") } }";
+    let report = Project::binary(&stack("", main)).report(&[]);
+    report.assert_unproved("Stack::<T>::pop", "inline assembly");
+}
+
+#[test]
+fn tests_are_roots_when_they_are_selected() {
+    let test = "#[test] fn reads_freed() {
+        let pointer = Box::into_raw(Box::new(1));
+        drop(unsafe { Box::from_raw(pointer) });
+        assert_eq!(unsafe { *pointer }, 1); //~ use-after-free
+    }";
+    let project = Project::library(&stack("pub", test));
+    assert_eq!(project.report(&[]).verdict, "proved");
+    let report = project.args(&["--all-targets"]).assert_as_marked();
+    assert_eq!(report.names().iter().filter(|name| name.ends_with("::pop")).count(), 1, "{report}");
+}
+
+#[test]
+fn functions_that_share_a_static_are_called_in_any_order() {
+    let cache = |reset: &str, marker: &str| {
+        format!(
+            "static mut CACHE: *mut u8 = std::ptr::null_mut();
+            pub fn fill() {{ unsafe {{ if CACHE.is_null() {{ CACHE = Box::into_raw(Box::new(1)) }} }} }}
+            pub fn clear() {{ unsafe {{ if !CACHE.is_null() {{ drop(Box::from_raw(CACHE)); {reset} }} }} }} {marker}"
+        )
+    };
+    check(&cache("CACHE = std::ptr::null_mut();", ""));
+    check(&cache("", "//~ double-free|use-after-free"));
+}
+
+#[test]
+fn a_static_that_values_share_is_unproved() {
+    let source = "static mut OPEN: usize = 0;
+        pub struct Handle(u8);
+        impl Handle {
+            pub fn new() -> Handle { unsafe { OPEN += 1 }; Handle(0) }
+            pub fn get(&self) -> u8 { unsafe { *[0, self.0].as_ptr().add(OPEN) } }
+        }";
+    check_unproved(source, "Handle::get", "static `OPEN`");
+}
+
+#[test]
+fn a_callback_that_could_re_enter_is_unproved() {
+    let source = "pub struct Slot(std::cell::Cell<*mut u8>);
+        impl Slot {
+            pub fn new() -> Slot { Slot(Box::into_raw(Box::new(0)).into()) }
+            pub fn renew(&self) { drop(unsafe { Box::from_raw(self.0.replace(Box::into_raw(Box::new(0)))) }) }
+            pub fn with(&self, f: impl FnOnce(&u8)) { f(unsafe { &*self.0.get() }) }
+        }
+        impl Drop for Slot { fn drop(&mut self) { drop(unsafe { Box::from_raw(self.0.get()) }) } }";
+    let report = check_unproved(source, "Slot::with", "could call `Slot::renew`");
+    assert!(
+        report.function("Slot::renew").assumptions.iter().any(|text| text.contains("Slot::with"))
+    );
+}
+
+#[test]
+fn a_handle_that_can_be_copied_is_unproved() {
+    let source = "#[derive(Clone, Copy)]
+        pub struct Handle(*mut u8);
+        impl Handle {
+            pub fn new() -> Handle { Handle(Box::into_raw(Box::new(0))) }
+            pub fn free(self) { drop(unsafe { Box::from_raw(self.0) }) }
+        }";
+    let report = Project::library(source).report(&[]);
+    assert_ne!(report.function("Handle::free").verdict, "proved", "{report}");
+}
+
+#[test]
+fn a_method_that_cannot_be_called_costs_only_what_it_calls() {
+    let extra = "impl<T> Stack<T> {
+        pub fn log(&self, _: &std::net::TcpStream) { self.first(); }
+        fn first(&self) -> &T { unsafe { &(*self.top).value } }
+    }";
+    let report = check_unproved(&stack("pub", extra), "Stack::<T>::log", "TcpStream");
+    assert_eq!(report.function("Stack::<T>::first").verdict, "unproved");
+    let pop = report.function("Stack::<T>::pop");
+    assert_eq!(pop.assumptions, ["`Stack::<T>::log` is not called"], "{report}");
+}
+
+#[test]
+fn exported_unsafe_code_that_nothing_calls_is_unproved() {
+    let source = "pub unsafe fn read(pointer: *const u8) -> u8 { *pointer }
+        unsafe fn dead(pointer: *const u8) -> u8 { *pointer }
+        mod hidden { pub struct Raw(*const u8); impl Raw {
+            pub unsafe fn new(pointer: *const u8) -> Raw { Raw(pointer) }
+            pub fn get(&self) -> u8 { unsafe { *self.0 } }
+        } }
+        pub use hidden::Raw;";
+    let report = check_unproved(source, "read", "no contract");
+    assert_eq!(report.names(), ["read", "Raw::new", "Raw::get"]);
+    assert_eq!(report.function("Raw::get").verdict, "unproved");
+}
