@@ -42,8 +42,9 @@ struct Assembly<'a> {
 }
 
 pub fn assemble(program: &Program, references: &References, results: &[RootResult]) -> Outcome {
-    let mut assembly = Assembly { program, references, evidence: BTreeMap::new(), findings: BTreeMap::new() };
-for (root, result) in program.roots.iter().zip(results) {
+    let mut assembly =
+        Assembly { program, references, evidence: BTreeMap::new(), findings: BTreeMap::new() };
+    for (root, result) in program.roots.iter().zip(results) {
         assembly.add_coverage(root, &result.proof);
         assembly.add_faults(root, result);
     }
@@ -97,7 +98,11 @@ impl Assembly<'_> {
                 if let Role::Operation(name) = &function.role { name } else { &function.name };
             assumptions.push(format!("`{name}` is not called"));
             let reason = format!("`{name}` could not be analysed: {reason}");
-            self.doubt(self.reach_of_operation(root, proof, operation), Doubt::NotAnalysed, &reason);
+            self.doubt(
+                self.reach_of_operation(root, proof, operation),
+                Doubt::NotAnalysed,
+                &reason,
+            );
         }
         for function in self.reach(root.function, &root.trusts) {
             self.evidence.entry(function).or_default().assumptions.extend(assumptions.clone());
@@ -108,16 +113,23 @@ impl Assembly<'_> {
     }
 
     /// What an operation calls itself, and what the root only reaches through operations that were
-/// left out. Other operations that it runs have their own say.
-fn reach_of_operation(&self, root: &Root, proof: &Proof, operation: FunctionId) -> BTreeSet<SourceFunctionId> {
-    let is_ordinary = |id: FunctionId| self.program.functions[id].role == Role::Ordinary;
-    let mut own = self.sources_reached(operation, |item| item.function().is_none_or(is_ordinary));
-    let is_kept = |item: Item| item.function().is_none_or(|id| !proof.left_out.contains_key(&id));
-    own.extend(&self.reach(operation, &[]) - &self.sources_reached(root.function, is_kept));
-    own
-}
+    /// left out. Other operations that it runs have their own say.
+    fn reach_of_operation(
+        &self,
+        root: &Root,
+        proof: &Proof,
+        operation: FunctionId,
+    ) -> BTreeSet<SourceFunctionId> {
+        let is_ordinary = |id: FunctionId| self.program.functions[id].role == Role::Ordinary;
+        let mut own =
+            self.sources_reached(operation, |item| item.function().is_none_or(is_ordinary));
+        let is_kept =
+            |item: Item| item.function().is_none_or(|id| !proof.left_out.contains_key(&id));
+        own.extend(&self.reach(operation, &[]) - &self.sources_reached(root.function, is_kept));
+        own
+    }
 
-fn add_faults(&mut self, root: &Root, RootResult { proof, witnesses }: &RootResult) {
+    fn add_faults(&mut self, root: &Root, RootResult { proof, witnesses }: &RootResult) {
         let program = self.program;
         for witness in witnesses {
             let code = witness.failure.fault.code();

@@ -116,7 +116,7 @@ fn shared_methods_run_while_a_result_is_borrowed() {
         format!(
             "pub struct Slot(std::cell::Cell<*mut u8>);
             impl Slot {{
-                pub fn new() -> Slot {{ Slot(Box::into_raw(Box::new(0)).into()) }}
+                pub fn new() -> Slot {{ Slot(std::cell::Cell::new(Box::into_raw(Box::new(0)))) }}
                 pub fn get(&self) -> &u8 {{ unsafe {{ &*self.0.get() }} }} {marker}
                 pub fn renew({receiver}) {{
                     drop(unsafe {{ Box::from_raw(self.0.replace(Box::into_raw(Box::new(0)))) }})
@@ -159,14 +159,13 @@ fn a_guard_may_be_forgotten() {
                     if self.top.is_null() {{ return None; }}
                     let node = unsafe {{ Box::from_raw(self.top) }};
                     let rest = node.next;
-                    std::mem::forget(node.value);
+                    let _value = node.value;
                     {while_open}
                     Some(Taken(self, rest))
                 }}
             }}
             impl<T> Drop for Taken<'_, T> {{ fn drop(&mut self) {{ self.0.top = self.1 }} }}"
         )
-        .replace("std::mem::forget(node.value);", "let _value = node.value;")
     };
     check_stack(&guard("self.top = rest;"));
     let report = check_stack(&guard("// IN POP"));
@@ -318,11 +317,7 @@ fn a_list_in_a_binary_gets_the_verdicts_that_it_gets_in_a_library() {
     }";
     let in_module =
         |extra| format!("mod list {{ {} \n}} use list::Stack; {main}", stack("pub", extra));
-    let beside_main = |extra| {
-        stack("", extra)
-            + main.replace("unsafe { std::arch::asm!(\"\") }", "opaque()").as_str()
-            + "fn opaque() { unsafe { std::arch::asm!(\"\") } }"
-    };
+    let beside_main = |extra| stack("", extra) + main;
     for source in [in_module(""), beside_main("")] {
         let report = Project::binary(&source).report(&[]);
         report.assert_unproved("main", "inline assembly");
@@ -344,10 +339,9 @@ fn a_main_that_reaches_into_the_list_takes_its_proofs_away() {
     let main = "fn main() {
         let mut stack = Stack::new();
         stack.push(1);
-        opaque();
+        unsafe { std::arch::asm!(\"\") };
         stack.top = 8 as *mut _;
-    }
-    fn opaque() { unsafe { std::arch::asm!(\"\") } }";
+    }";
     let report = Project::binary(&stack("", main)).report(&[]);
     report.assert_unproved("Stack::<T>::pop", "inline assembly");
 }
@@ -393,7 +387,7 @@ fn a_static_that_values_share_is_unproved() {
 fn a_callback_that_could_re_enter_is_unproved() {
     let source = "pub struct Slot(std::cell::Cell<*mut u8>);
         impl Slot {
-            pub fn new() -> Slot { Slot(Box::into_raw(Box::new(0)).into()) }
+            pub fn new() -> Slot { Slot(std::cell::Cell::new(Box::into_raw(Box::new(0)))) }
             pub fn renew(&self) { drop(unsafe { Box::from_raw(self.0.replace(Box::into_raw(Box::new(0)))) }) }
             pub fn with(&self, f: impl FnOnce(&u8)) { f(unsafe { &*self.0.get() }) }
         }

@@ -81,7 +81,9 @@ impl Row {
             (amount % unit == 0 && (amount / unit).abs() <= LARGEST_FACTOR).then(|| -amount / unit)
         };
         for known in basis {
-            let along = |&(var, unit): &(Var, i64), side: &Expr| factor(side.coefficient(var).into(), unit.into());
+            let along = |&(var, unit): &(Var, i64), side: &Expr| {
+                factor(side.coefficient(var).into(), unit.into())
+            };
             let leading = match (known.old.terms().first(), known.new.terms().first()) {
                 (Some(term), _) => along(term, &self.old),
                 (None, term) => term.and_then(|term| along(term, &self.new)),
@@ -89,13 +91,15 @@ impl Row {
             self.add(known, leading.unwrap_or(0));
         }
         // Constant rows are all parallel, so the likeliest way to use them is picked: a plain sum.
-        let steps: Vec<&Row> = basis.iter().filter(|row| row.is_constant()).take(MOST_CONSTANT_ROWS).collect();
+        let steps: Vec<&Row> =
+            basis.iter().filter(|row| row.is_constant()).take(MOST_CONSTANT_ROWS).collect();
         if !self.is_constant() {
             return;
         }
         let sign = |signs: u32, at: usize| [0, -1, 1][(signs / 3_u32.pow(at as u32) % 3) as usize];
         let cancels = |&signs: &u32| {
-            let sum: i128 = steps.iter().enumerate().map(|(at, row)| sign(signs, at) * row.new.constant).sum();
+            let sum: i128 =
+                steps.iter().enumerate().map(|(at, row)| sign(signs, at) * row.new.constant).sum();
             sum == -self.new.constant
         };
         if let Some(signs) = (0..3_u32.pow(steps.len() as u32)).find(cancels) {
@@ -128,7 +132,7 @@ impl Affine<'_> {
             joined: shift.into(),
         };
         row.reduce(&self.basis);
-// What is left of the pair is the value itself plus `row.joined`.
+        // What is left of the pair is the value itself plus `row.joined`.
         let is_small = |expr: &Expr| i128::from(expr.largest_coefficient()) <= LARGEST_FACTOR;
         if row.old.is_zero() && row.new.is_zero() && is_small(&row.joined) {
             let value = row.joined.times(-1);

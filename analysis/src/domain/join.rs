@@ -199,7 +199,9 @@ impl Join<'_> {
                     preds[usize::from(a.end.is_some())] = None;
                 }
                 if preds.iter().any(Option::is_some) {
-                    return self.join_preds((index, is_backwards), preds, grammar, unite).map(|()| true);
+                    return self
+                        .join_preds((index, is_backwards), preds, grammar, unite)
+                        .map(|()| true);
                 }
             }
         }
@@ -208,7 +210,8 @@ impl Join<'_> {
 
     fn join_preds(
         &mut self,
-        anchor: (usize, bool), found: [Option<(usize, &Pred)>; 2],
+        anchor: (usize, bool),
+        found: [Option<(usize, &Pred)>; 2],
         grammar: &mut Grammar,
         unite: &mut Unite<'_>,
     ) -> Option<()> {
@@ -240,8 +243,13 @@ impl Join<'_> {
     }
 
     /// The empty predicate that the other side would have for `pred`, which starts or, backwards,
-/// ends at `node` on `side`.
-    fn empty_twin(&self, pred: &Pred, side: usize, (node, is_backwards): (usize, bool)) -> Option<Pred> {
+    /// ends at `node` on `side`.
+    fn empty_twin(
+        &self,
+        pred: &Pred,
+        side: usize,
+        (node, is_backwards): (usize, bool),
+    ) -> Option<Pred> {
         let partner_in = |node: &Node, value: &Expr| {
             let gap =
                 value.minus(&node.values[side]).as_constant().filter(|_| value.base().is_some())?;
@@ -249,16 +257,20 @@ impl Join<'_> {
         };
         let partner = |value: &Expr| self.nodes.iter().find_map(|node| partner_in(node, value));
         let argument = |position: usize| {
-    let (start, end) = (&pred.start[position], pred.end.as_ref().map(|end| &end[position]));
-    // The side of the predicate that faces `node` says most.
-    let (near, far) = if is_backwards { (end.unwrap_or(start), start) } else { (start, end.unwrap_or(start)) };
-    let is_anchor = is_backwards == (position > 0);
-    (partner_in(&self.nodes[node], near).filter(|_| is_anchor))
-        .or_else(|| partner(near))
-        .or_else(|| partner(far))
-        .or_else(|| start.vars().all(|var| var.index().is_none()).then(|| start.clone()))
-};
-let start: Args = (0..pred.start.len()).map(argument).collect::<Option<_>>()?;
+            let (start, end) = (&pred.start[position], pred.end.as_ref().map(|end| &end[position]));
+            // The side of the predicate that faces `node` says most.
+            let (near, far) = if is_backwards {
+                (end.unwrap_or(start), start)
+            } else {
+                (start, end.unwrap_or(start))
+            };
+            let is_anchor = is_backwards == (position > 0);
+            (partner_in(&self.nodes[node], near).filter(|_| is_anchor))
+                .or_else(|| partner(near))
+                .or_else(|| partner(far))
+                .or_else(|| start.vars().all(|var| var.index().is_none()).then(|| start.clone()))
+        };
+        let start: Args = (0..pred.start.len()).map(argument).collect::<Option<_>>()?;
         (pred.end.is_some() || start[0].is_zero()).then_some(())?;
         let end = pred.end.as_ref().map(|_| start.clone());
         Some(Pred { start, end, length: Expr::default(), ..*pred })

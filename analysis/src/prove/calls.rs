@@ -204,11 +204,11 @@ impl Prover<'_> {
             return Err(self.stop("calls nest too deeply"));
         }
         // An operation may take most of what is left, so that the others still get their turn.
-let deadline = match self.running.last().map(|caller| caller.deadline) {
-    Some(limit) if is_operation => self.steps + limit.saturating_sub(self.steps) * 2 / 3,
-    limit => limit.unwrap_or(STEPS_PER_ROOT),
-};
-let span = body.blocks[body.entry()].span;
+        let deadline = match self.running.last().map(|caller| caller.deadline) {
+            Some(limit) if is_operation => self.steps + limit.saturating_sub(self.steps) * 2 / 3,
+            limit => limit.unwrap_or(STEPS_PER_ROOT),
+        };
+        let span = body.blocks[body.entry()].span;
         self.summaries.reliance.push((self.running.len(), false));
         self.running.push(Activation { function, body, flow, span, alarms: Vec::new(), deadline });
         Ok(())

@@ -28,7 +28,6 @@ pub use proof::{Alarm, Proof};
 /// A step is about the work of copying one cell.
 const STEPS_PER_ROOT: u64 = 200_000_000;
 
-
 /// How many cases to keep apart. More of them prove more, and cost more.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precision {

@@ -53,6 +53,8 @@ pub struct Effects {
     pub writes: BTreeSet<DefId>,
     /// The types of which it has a value or a pointer.
     pub mentions: BTreeSet<DefId>,
+    /// The types that it could treat as bytes: through raw pointers, or by unsafe library calls.
+    pub exposes: BTreeSet<DefId>,
 }
 
 pub struct CallGraph<'s> {
@@ -183,6 +185,8 @@ impl Scan<'_> {
             local.ty.walk(&mut |ty| {
                 if let TyKind::Closure { def, .. } = ty.kind() {
                     self.effects.callees.insert(*def);
+                } else if is_raw_pointer(self.graph.store, ty) {
+                    self.effects.exposes.extend(adts_in(ty));
                 }
             });
         }
@@ -233,6 +237,11 @@ impl Scan<'_> {
             Rvalue::ThreadLocal(def) => drop(self.effects.callees.insert(*def)),
             Rvalue::Cast { kind, operand, ty } => {
                 self.operand(operand);
+                if *kind == CastKind::Transmute {
+                    self.effects
+                        .exposes
+                        .extend([ty, &self.body.operand_ty(operand)].into_iter().flat_map(adts_in));
+                }
                 if *kind == CastKind::Unsize
                     && ty.any(&mut |part| matches!(part.kind(), TyKind::Dyn { .. }))
                 {
@@ -333,13 +342,22 @@ impl Scan<'_> {
 
     fn path(&mut self, path: &ValuePath, is_safe: bool) {
         let store = self.graph.store;
+        if !is_safe {
+            Ty::new(TyKind::FnItem(path.clone()))
+                .walk(&mut |ty| self.effects.exposes.extend(adt_of(ty)));
+        }
         match path {
             ValuePath::Item { def, args } if store.crate_of(*def) == store.models() => {
                 self.library_call(&store.short_name(*def), is_safe, args);
             }
             ValuePath::Item { def, args } => {
-                if store.item(*def).as_function().is_some_and(|function| function.is_foreign) {
+                let item = store.item(*def);
+                if let Some(function) = item.as_function().filter(|function| function.is_foreign) {
                     (self.effects.calls_foreign, self.effects.mutates) = (true, true);
+                    let signature = &function.signature;
+                    self.effects.exposes.extend(
+                        signature.inputs.iter().chain([&signature.output]).flat_map(adts_in),
+                    );
                 } else {
                     self.effects.callees.insert(*def);
                 }

@@ -205,7 +205,7 @@ impl Survey<'_> {
     fn opens(&self, body: DefId) -> BTreeSet<DefId> {
         let effects = self.graph.effects(body);
         if self.holds_unsafe(body) {
-            &effects.writes | &effects.mentions
+            &(&effects.writes | &effects.reads) | &effects.exposes
         } else {
             effects.writes.clone()
         }

@@ -13,10 +13,10 @@ use std::time::SystemTime;
 
 pub use command::CrateCommand;
 
-use super::hir;
+use super::{hir, mir};
 
 /// Changes whenever the layout of a cache file does.
-const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 1");
+const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 2");
 const MIR_SUFFIX: &str = ".runtime-post-cleanup.after.mir";
 /// Starts each section of a cache file. rustc escapes it wherever it prints one.
 const SEPARATOR: char = '\u{1e}';
@@ -90,8 +90,15 @@ impl Dumper {
 
     pub fn dump(&self, command: &CrateCommand) -> Result<Dump, String> {
         let args = command.kept_args();
-        let cwd = command.cwd.as_os_str().as_encoded_bytes();
-        let key = hash(args.iter().map(|arg| arg.as_bytes()).chain([cwd]));
+        // Every project that shares the scratch folder shares the dump of the models.
+        let is_embedded =
+            args.first().is_some_and(|root| Path::new(root).starts_with(&self.scratch));
+        let place = if is_embedded {
+            self.version.as_bytes()
+        } else {
+            command.cwd.as_os_str().as_encoded_bytes()
+        };
+        let key = hash(args.iter().map(|arg| arg.as_bytes()).chain([place]));
         let name = command.crate_name().unwrap_or("crate");
         let path = self.scratch.join(format!("{name}-{key}.dump"));
         if let Ok(text) = std::fs::read_to_string(&path) {
@@ -210,7 +217,11 @@ fn collect_files(folder: &Path, text: &mut String) -> io::Result<()> {
         let file = path.file_name().unwrap_or_default().to_string_lossy();
         if let Some((_, name)) = file.strip_suffix(MIR_SUFFIX).and_then(|stem| stem.split_once('.'))
         {
-            push_section(text, &format!("body {name}"), &std::fs::read_to_string(&path)?);
+            push_section(
+                text,
+                &format!("body {name}"),
+                &mir::compact(&std::fs::read_to_string(&path)?),
+            );
         }
     }
     Ok(())
