@@ -6,6 +6,7 @@
 use core::alloc::Layout;
 use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
+use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ops::{Bound, Deref, DerefMut, RangeBounds};
 use core::ptr::NonNull;
@@ -23,24 +24,25 @@ pub trait Store {
     fn key(&self) -> u8;
 }
 
-/// The block that a value of a type parameter owns.
-pub struct Payload {
+/// The block that a value of the parameter `T` owns. Messages call it a `T`.
+pub struct Payload<T> {
     key: u8,
+    owner: PhantomData<T>,
 }
 
 /// Owns one heap block, so dropping it twice, using it late and forgetting it all show.
-pub struct Owning(NonNull<Payload>);
+pub struct Owning<T>(NonNull<Payload<T>>);
 
-impl Store for Owning {
+impl<T> Store for Owning<T> {
     fn new(key: u8) -> Self {
-        builtin::reinterpret(Box::new(Payload { key }))
+        builtin::reinterpret(Box::new(Payload::<T> { key, owner: PhantomData }))
     }
     fn key(&self) -> u8 {
         unsafe { (*self.0.as_ptr()).key }
     }
 }
 
-impl Drop for Owning {
+impl<T> Drop for Owning<T> {
     fn drop(&mut self) {
         builtin::free(self.0.as_ptr() as *mut u8, 1, 1);
         may_panic();
@@ -218,7 +220,7 @@ arbitrary! {
         builtin::assume(code < 0xd800 || code >= 0xe000 && code <= 0x10ffff);
         builtin::reinterpret(code)
     };
-    [T: ?Sized] core::marker::PhantomData<T> => builtin::uninit();
+    [T: ?Sized] PhantomData<T> => builtin::uninit();
     [T] Option<T> => if builtin::again() { Some(any()) } else { None };
     [T, const N: usize] [T; N] => core::array::from_fn(|_| any());
     [T: ?Sized] Lender<T> => Lender(any(), any());

@@ -7,3 +7,4 @@ mod cases;
 mod client;
 mod harness;
 mod output;
+mod rust_language;

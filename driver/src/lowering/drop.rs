@@ -4,6 +4,7 @@ use shapecheck_ir::{BlockId, Terminator};
 
 use super::instance::Instance;
 use super::traits::or_unknown;
+use super::types::unknown_part;
 use super::{Callee, Emitter, Lowered, Lowerer, Place};
 use crate::model::{DefId, Ty, TyKind};
 
@@ -59,9 +60,17 @@ impl Lowerer<'_> {
         let TyKind::Adt { .. } = ty.kind() else { return None };
         let trait_ref = self.std_trait("ops::Drop", vec![ty.clone()]);
         let impls = self.store.trait_impls(&trait_ref);
-        impls
-            .into_iter()
-            .find_map(|def| Some((def, or_unknown(&self.match_header(def, &trait_ref)?))))
+        let found = impls
+            .iter()
+            .find_map(|&def| Some((def, or_unknown(&self.match_header(def, &trait_ref)?))));
+        // An impl that could not be read may be this type's.
+        let is_unread = |&def: &DefId| {
+            self.store
+                .item(def)
+                .as_impl()
+                .is_none_or(|header| unknown_part(&header.self_ty).is_some())
+        };
+        found.or_else(|| Some((impls.into_iter().find(is_unread)?, Vec::new())))
     }
 
     pub(super) fn drop_function(&mut self, ty: &Ty) -> Callee {

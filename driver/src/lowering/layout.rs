@@ -179,7 +179,13 @@ impl Lowerer<'_> {
     }
 
     fn ir_type(&mut self, ty: &Ty, size: u64, kind: TypeKind) -> TypeId {
-        self.program.add_type(Type { name: self.store.display(ty).into(), size, kind })
+        let named = match ty.kind() {
+            TyKind::Adt { def, args, .. } if &*self.std_path(*def) == "stand_in::Payload" => {
+                &args[0]
+            }
+            _ => ty,
+        };
+        self.program.add_type(Type { name: self.store.display(named).into(), size, kind })
     }
 
     fn plain(&mut self, ty: &Ty, size: u64, align: u64, kind: TypeKind) -> Layout {

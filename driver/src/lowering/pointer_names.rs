@@ -126,7 +126,7 @@ impl BodyLowering<'_, '_, '_> {
     }
 }
 
-/// Whether the reference in `reference` is anywhere turned into a raw pointer or a `NonNull`.
+/// Whether the reference in `reference` is anywhere turned into a `*mut` or a `NonNull`, which could own it.
 pub(super) fn becomes_raw_pointer(cx: &mut Lowerer, body: &Body, reference: &Place) -> bool {
     let mut aliases = vec![reference.local];
     let mut next = 0;
@@ -140,7 +140,7 @@ pub(super) fn becomes_raw_pointer(cx: &mut Lowerer, body: &Body, reference: &Pla
             for statement in &block.statements {
                 let StatementKind::Assign(dest, value) = &statement.kind else { continue };
                 let copies = match value {
-                    Rvalue::RawPtr { place, .. } if is_alias(place) => return true,
+                    Rvalue::RawPtr { place, mutable: true } if is_alias(place) => return true,
                     Rvalue::Ref { place, .. } => is_alias(place),
                     Rvalue::Use(operand) | Rvalue::Cast { operand, .. } => {
                         place_of(operand).is_some_and(is_alias)
@@ -155,7 +155,7 @@ pub(super) fn becomes_raw_pointer(cx: &mut Lowerer, body: &Body, reference: &Pla
                 && args.iter().filter_map(place_of).any(is_alias)
             {
                 let result = body.place_ty(dest);
-                if matches!(result.kind(), TyKind::Ptr { .. })
+                if matches!(result.kind(), TyKind::Ptr { mutable: true, .. })
                     || &*cx.std_name(&result) == "ptr::NonNull"
                 {
                     return true;

@@ -269,16 +269,17 @@ impl Lowerer<'_> {
         let is_copy = traits.contains(&self.store.std_type("marker::Copy"));
         let model =
             |name: &str, args| Ty::adt(self.store.std_type(&format!("stand_in::{name}")), args);
-        let value = |store| model("Value", vec![model(store, Vec::new())]);
+        let value = |store, args| model("Value", vec![model(store, args)]);
+        let ty = Ty::new(TyKind::StandIn { index: self.stand_ins.models.len() as u32, name });
         let model = match flavour {
             _ if is_allocator => model("Allocator", Vec::new()),
             _ if lent.is_some() && !is_copy => model("Lender", lent.into_iter().collect()),
-            Flavour::Owning if !is_copy => value("Owning"),
-            Flavour::Owning | Flavour::Copy => value("Plain"),
-            Flavour::Empty => value("Empty"),
+            Flavour::Owning if !is_copy => value("Owning", vec![ty.clone()]),
+            Flavour::Owning | Flavour::Copy => value("Plain", Vec::new()),
+            Flavour::Empty => value("Empty", Vec::new()),
         };
         self.stand_ins.models.push(model);
-        Ty::new(TyKind::StandIn { index: self.stand_ins.models.len() as u32 - 1, name })
+        ty
     }
 
     /// The model behind a stand-in. Any other type is its own.

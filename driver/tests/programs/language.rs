@@ -416,3 +416,130 @@ pub fn t_patterns() -> u64 {
         labelled,
     ])
 }
+
+trait Container {
+    type Item<'a>: Into<u64>
+    where
+        Self: 'a;
+    const SLOTS: usize = 2;
+    fn first(&self) -> Self::Item<'_>;
+    fn all(&self) -> impl Iterator<Item = u64> {
+        std::iter::once(self.first().into())
+    }
+}
+
+impl Container for (u8, u8) {
+    type Item<'a> = u8;
+    fn first(&self) -> u8 {
+        self.1
+    }
+}
+
+struct Buffer<T = u16, const N: usize = 3>([T; N]);
+
+impl<T: Copy + Into<u64>, const N: usize> std::ops::Index<u8> for Buffer<T, N> {
+    type Output = T;
+    fn index(&self, index: u8) -> &T {
+        &self.0[index as usize % N]
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Metres(u64);
+
+impl std::ops::Add for Metres {
+    type Output = Metres;
+    fn add(self, other: Metres) -> Metres {
+        Metres(self.0 + other.0)
+    }
+}
+
+impl std::ops::AddAssign<u8> for Metres {
+    fn add_assign(&mut self, other: u8) {
+        self.0 += other as u64
+    }
+}
+
+impl std::ops::Deref for Metres {
+    type Target = u64;
+    fn deref(&self) -> &u64 {
+        &self.0
+    }
+}
+
+impl From<Metres> for u64 {
+    fn from(metres: Metres) -> u64 {
+        metres.0
+    }
+}
+
+fn compose<A, B, C>(f: impl Fn(A) -> B, g: impl Fn(B) -> C) -> impl Fn(A) -> C {
+    move |x| g(f(x))
+}
+
+fn lend<F>(f: F) -> u64
+where
+    F: for<'a> Fn(&'a [u64]) -> &'a u64,
+{
+    *f(&[4, 5])
+}
+
+pub fn t_generics() -> u64 {
+    struct Guard<'a, T>(&'a mut T, T);
+    impl<T> Drop for Guard<'_, T> {
+        fn drop(&mut self) {
+            mem::swap(self.0, &mut self.1)
+        }
+    }
+    let mut length = Metres::default() + Metres(3);
+    length += 4;
+    drop(Guard(&mut length, Metres(11)));
+    let buffer: Buffer = Buffer([1, 2, 3]);
+    let slots = [9u64; <(u8, u8)>::SLOTS];
+    mix(&[
+        (1, 2).all().sum(),
+        buffer[4].into(),
+        length.pow(2),
+        compose(Metres, u64::from)(8),
+        lend(|items| &items[1]),
+        slots.len() as u64,
+    ])
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Point {
+    x: u32,
+    y: u64,
+}
+
+extern "C" fn shift(mut point: Point, by: u8) -> Point {
+    point.x += by as u32;
+    point
+}
+
+pub fn t_function_pointers() -> u64 {
+    let start = Point { x: 1, y: 2 };
+    let erased = black_box(shift as *const ());
+    let restored: extern "C" fn(Point, u8) -> Point = unsafe { mem::transmute(erased) };
+    let maybe: Option<unsafe fn(*const u64) -> u64> = Some(std::ptr::read);
+    mix(&[restored(start, 5).x as u64, start.x as u64, unsafe { maybe.unwrap()(&start.y) }])
+}
+
+macro_rules! shadowed {
+    ($outer:expr) => {{
+        let pair = (Box::new($outer), Box::new(2));
+        apply(move || *pair.0 * 10 + *pair.1)
+    }};
+}
+
+pub fn t_shadowed_captures() -> u64 {
+    let pair = (3, 4);
+    let first = apply(move || pair.0 * 10 + pair.1);
+    let pair = (5, 6);
+    let second = match Some(pair) {
+        Some(pair) if apply(|| pair.0 + pair.1) > 3 => apply(move || pair.1 * 10 + pair.0),
+        _ => 0,
+    };
+    mix(&[first, second, shadowed!(7)])
+}

@@ -1,0 +1,187 @@
+//! Each `ok_` function is correct, and each `bad_` function has the fault that is marked in it.
+
+use std::alloc::{self, Layout};
+use std::cell::Cell;
+use std::ffi::CString;
+use std::fmt::Debug;
+use std::mem::{self, ManuallyDrop, MaybeUninit};
+use std::ptr::{self, NonNull};
+use std::rc::Rc;
+
+pub fn ok_box_round_trip<T>(value: T) -> T {
+    unsafe { *Box::from_raw(Box::into_raw(Box::new(value))) }
+}
+
+pub fn bad_box_freed_twice() {
+    let raw = Box::into_raw(Box::new(1));
+    unsafe { drop(Box::from_raw(raw)) };
+    unsafe { drop(Box::from_raw(raw)) }; //~ double-free|use-after-free
+}
+
+pub fn ok_payload_moved_by_read<T>(value: T) -> T {
+    let value = ManuallyDrop::new(value);
+    unsafe { ptr::read(&*value) }
+}
+
+pub fn bad_payload_dropped_twice<T>(value: T) {
+    drop(unsafe { ptr::read(&value) });
+} //~ double-free
+
+pub fn ok_copy_payload_read_twice<T: Copy>(value: T) -> (T, T) {
+    unsafe { (ptr::read(&value), value) }
+}
+
+pub fn ok_callback_before_the_read<T>(mut value: T, make: impl FnOnce() -> T) -> T {
+    let new = make();
+    drop(unsafe { ptr::replace(&mut value, new) });
+    value
+}
+
+pub fn bad_callback_panics_during_the_read<T>(mut value: T, change: impl FnOnce(T) -> T) -> T {
+    unsafe { ptr::write(&raw mut value, change(ptr::read(&value))) };
+    value
+} //~ double-free
+
+pub fn bad_callback_replaces_what_was_copied<T: Debug>(mut value: T, change: impl Fn(&mut T)) {
+    let copy = ManuallyDrop::new(unsafe { ptr::read(&value) });
+    change(&mut value);
+    println!("{:?}", *copy); //~ use-after-free
+}
+
+pub fn bad_comparison_is_trusted<T: Ord>(a: T, b: T) {
+    if a < b && b < a {
+        unsafe { std::hint::unreachable_unchecked() } //~ invalid-value
+    }
+}
+
+pub fn bad_size_hint_is_trusted(mut items: impl Iterator<Item = u8>) -> u8 {
+    if items.size_hint().0 == 0 {
+        return 0;
+    }
+    unsafe { items.next().unwrap_unchecked() } //~ invalid-value
+}
+
+pub fn bad_lender_is_trusted(lender: impl AsRef<bool>) {
+    if *lender.as_ref() && !*lender.as_ref() {
+        unsafe { std::hint::unreachable_unchecked() } //~ invalid-value
+    }
+}
+
+pub fn ok_padding_and_unions_move_freely() -> u8 {
+    let mut pair = MaybeUninit::<(u8, u64, MaybeUninit<u32>)>::uninit();
+    unsafe {
+        (&raw mut (*pair.as_mut_ptr()).0).write(1);
+        (&raw mut (*pair.as_mut_ptr()).1).write(2);
+        Box::new(pair).assume_init().0
+    }
+}
+
+pub fn bad_field_left_uninitialised() -> u8 {
+    let mut pair = MaybeUninit::<(u8, u64)>::uninit();
+    unsafe { (&raw mut (*pair.as_mut_ptr()).0).write(1) };
+    unsafe { pair.assume_init().0 } //~ uninit-read
+}
+
+pub fn ok_allocation_is_checked() -> u64 {
+    let layout = Layout::new::<u64>();
+    let Some(block) = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }) else { return 0 };
+    let value = unsafe { block.cast().read() };
+    unsafe { alloc::dealloc(block.as_ptr(), layout) };
+    value
+}
+
+pub fn bad_allocation_is_not_checked() {
+    let layout = Layout::new::<u64>();
+    let block = unsafe { alloc::alloc(layout) };
+    unsafe { block.write(1) }; //~ null-deref
+    unsafe { alloc::dealloc(block, layout) };
+}
+
+pub fn bad_layout_is_not_the_blocks() {
+    let block = Box::into_raw(Box::new(1u64));
+    unsafe { alloc::dealloc(block.cast(), Layout::new::<u32>()) }; //~ mismatched-free
+}
+
+pub fn bad_null_is_promised_not_to_be() -> NonNull<u8> {
+    unsafe { NonNull::new_unchecked(ptr::null_mut()) } //~ invalid-value
+}
+
+pub fn bad_bool_is_made_from_any_byte(byte: u8) -> bool {
+    unsafe { mem::transmute(byte) } //~ invalid-value
+}
+
+pub fn bad_reference_is_zeroed() {
+    let _: &u8 = unsafe { mem::zeroed() }; //~ invalid-value
+}
+
+pub fn bad_reference_to_freed_memory_is_made() {
+    let raw = Box::into_raw(Box::new(1));
+    drop(unsafe { Box::from_raw(raw) });
+    let _unused = unsafe { &*raw }; //~ use-after-free
+}
+
+pub fn bad_local_outlives_its_scope() -> u8 {
+    let raw = {
+        let local = Cell::new(1);
+        local.as_ptr()
+    };
+    unsafe { *raw } //~ use-after-scope
+}
+
+pub fn ok_index_is_checked(index: usize) -> u8 {
+    let pair = [1, 2];
+    match index {
+        0 => unsafe { *pair.as_ptr() },
+        1 => unsafe { *pair.as_ptr().add(1) },
+        _ => 0,
+    }
+}
+
+pub fn bad_debug_assertion_guards_nothing(index: u8) -> u8 {
+    debug_assert!(index < 2);
+    unsafe { *[1, 2].get_unchecked(index as usize) } //~ out-of-bounds
+}
+
+pub fn bad_overflow_wraps_in_release_builds(count: u8) {
+    if count + 1 == 0 {
+        unsafe { std::hint::unreachable_unchecked() } //~ invalid-value
+    }
+}
+
+pub fn ok_leak_is_deliberate() -> u8 {
+    unsafe { ptr::read(&*Box::leak(Box::new((1, 2)))).0 }
+}
+
+pub fn bad_leak_is_only_a_conversion() -> u8 {
+    let raw = NonNull::from(Box::leak(Box::new(1))); //~ memory-leak
+    unsafe { raw.read() }
+}
+
+pub fn ok_trait_object_is_freed_by_its_vtable<T: 'static>(value: T) {
+    let object: Box<dyn FnOnce() -> T> = Box::new(move || value);
+    unsafe { Box::from_raw(Box::into_raw(object))() };
+}
+
+pub fn ok_counted_pointer_is_kept() -> u8 {
+    let first = Rc::new(1);
+    let (raw, _second) = (Rc::as_ptr(&first), first.clone());
+    drop(first);
+    unsafe { *raw }
+}
+
+pub fn bad_counted_pointer_is_dropped() -> u8 {
+    let raw = Rc::as_ptr(&Rc::new(1));
+    unsafe { *raw } //~ use-after-free
+}
+
+pub fn bad_vector_moves_as_it_grows() -> u8 {
+    let mut items = vec![1];
+    let first = items.as_ptr();
+    items.push(2);
+    unsafe { *first } //~ use-after-free
+}
+
+pub fn bad_c_string_is_a_temporary() -> bool {
+    let text = CString::new("a").unwrap().as_ptr();
+    unsafe { *text == 0 } //~ use-after-free
+}
