@@ -136,6 +136,44 @@ impl<T> From<T> for Box<T> {
     }
 }
 
+impl<T: Clone> Clone for Box<[T]> {
+    fn clone(&self) -> Self {
+        Box::from(&**self)
+    }
+}
+
+impl<T> Default for Box<[T]> {
+    fn default() -> Self {
+        Vec::new().into_boxed_slice()
+    }
+}
+
+impl<T: Clone> From<&[T]> for Box<[T]> {
+    fn from(items: &[T]) -> Self {
+        Vec::from(items).into_boxed_slice()
+    }
+}
+
+impl From<&str> for Box<str> {
+    fn from(text: &str) -> Self {
+        builtin::reinterpret(Vec::<u8>::from(text).into_boxed_slice())
+    }
+}
+
+impl<T> FromIterator<T> for Box<[T]> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        builtin::reinterpret(real::vec::Vec::from_iter(items).into_boxed_slice())
+    }
+}
+
+impl<T> Box<[T]> {
+    pub fn new_uninit_slice(length: usize) -> Box<[MaybeUninit<T>]> {
+        let mut items = Vec::with_capacity(length);
+        unsafe { items.set_len(length) };
+        items.into_boxed_slice()
+    }
+}
+
 /// Comparing, hashing and formatting a smart pointer do the same to what it points to.
 macro_rules! forward_to_target {
     ($pointer:ident) => {

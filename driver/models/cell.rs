@@ -64,6 +64,12 @@ impl<T> Cell<T> {
     pub fn swap(&self, other: &Self) {
         unsafe { core::ptr::swap(self.as_ptr(), other.as_ptr()) }
     }
+    pub fn update(&self, f: impl FnOnce(T) -> T)
+    where
+        T: Copy,
+    {
+        self.set(f(self.get()))
+    }
     pub fn into_inner(self) -> T {
         self.value.value
     }
@@ -187,5 +193,35 @@ impl<T: ?Sized> Drop for Ref<'_, T> {
 impl<T: ?Sized> Drop for RefMut<'_, T> {
     fn drop(&mut self) {
         self.borrows.set(0);
+    }
+}
+
+impl<T> From<T> for UnsafeCell<T> {
+    fn from(value: T) -> Self {
+        UnsafeCell::new(value)
+    }
+}
+
+impl<T> From<T> for Cell<T> {
+    fn from(value: T) -> Self {
+        Cell::new(value)
+    }
+}
+
+impl<T> From<T> for RefCell<T> {
+    fn from(value: T) -> Self {
+        RefCell::new(value)
+    }
+}
+
+impl<T: Clone> Clone for RefCell<T> {
+    fn clone(&self) -> Self {
+        RefCell::new(self.borrow().clone())
+    }
+}
+
+impl<T: ?Sized + core::fmt::Debug> core::fmt::Debug for RefCell<T> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        if self.borrows.get() < 0 { f.pad("") } else { T::fmt(&self.borrow(), f) }
     }
 }

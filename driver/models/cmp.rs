@@ -293,3 +293,15 @@ impl Ord for str {
         Ord::cmp(self.as_bytes(), other.as_bytes())
     }
 }
+
+impl<T: real::PartialOrd, const N: usize> PartialOrd for [T; N] {
+    fn partial_cmp(&self, other: &Self) -> Option<real::Ordering> {
+        PartialOrd::partial_cmp(&self[..], &other[..])
+    }
+}
+
+impl<T: real::Ord, const N: usize> Ord for [T; N] {
+    fn cmp(&self, other: &Self) -> real::Ordering {
+        Ord::cmp(&self[..], &other[..])
+    }
+}

@@ -17,3 +17,4 @@ pub fn must_use<T>(value: T) -> T {
     value
 }
 pub fn spin_loop() {}
+pub fn cold_path() {}

@@ -20,6 +20,7 @@ mod cmp;
 mod collections;
 mod convert;
 mod default;
+mod error;
 mod ffi;
 mod fmt;
 mod hash;

@@ -140,6 +140,12 @@ macro_rules! shared_methods {
                 let bytes = builtin::sub($raw(this) as isize, builtin::reinterpret(origin));
                 bytes / builtin::size_of::<T>() as isize
             }
+            pub unsafe fn offset_from_unsigned<P>(this: $pointer, origin: P) -> usize {
+                Self::offset_from(this, origin) as usize
+            }
+            pub fn is_aligned(this: $pointer) -> bool {
+                $raw(this) as usize & (builtin::align_of::<T>() - 1) == 0
+            }
             pub unsafe fn read(this: $pointer) -> T {
                 builtin::read($raw(this))
             }
@@ -299,6 +305,9 @@ impl<T: ?Sized> NonNull<T> {
     pub unsafe fn new_unchecked(pointer: *mut T) -> Self {
         builtin::require(!pointer.is_null(), "a null pointer is made into a `NonNull`");
         NonNull { pointer }
+    }
+    pub fn addr(self) -> core::num::NonZeroUsize {
+        builtin::reinterpret(self.pointer as *const u8)
     }
     pub fn from_ref(value: &T) -> Self {
         builtin::reinterpret(value)

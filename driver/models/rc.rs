@@ -124,6 +124,18 @@ impl<T: Default> Default for Rc<T> {
     }
 }
 
+impl<T> From<T> for Rc<T> {
+    fn from(value: T) -> Self {
+        Rc::new(value)
+    }
+}
+
+impl<T: ?Sized> AsRef<T> for Rc<T> {
+    fn as_ref(&self) -> &T {
+        self
+    }
+}
+
 forward_to_target!(Rc);
 
 impl<T> Weak<T> {

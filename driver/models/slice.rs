@@ -143,6 +143,20 @@ impl<T> Of<[T]> {
     pub fn split_last(this: &[T]) -> Option<(&T, &[T])> {
         Some((this.last()?, &this[..this.len() - 1]))
     }
+    pub fn split_first_mut(this: &mut [T]) -> Option<(&mut T, &mut [T])> {
+        match this {
+            [first, rest @ ..] => Some((first, rest)),
+            [] => None,
+        }
+    }
+    pub fn as_ptr_range(this: &[T]) -> Range<*const T> {
+        Range { start: this.as_ptr(), end: this.as_ptr().wrapping_add(this.len()) }
+    }
+    pub fn copy_within<R: RangeBounds<usize>>(this: &mut [T], source: R, dest: usize) {
+        let (start, end) = resolve(&source, this.len()).unwrap();
+        let to = this[dest..][..end - start].as_mut_ptr();
+        builtin::copy(this.as_ptr().wrapping_add(start), to, end - start);
+    }
     pub fn split_at(this: &[T], middle: usize) -> (&[T], &[T]) {
         (&this[..middle], &this[middle..])
     }

@@ -210,6 +210,13 @@ impl<T> Vec<T> {
         self.length = start;
         Drain { rest, gap: Gap { tail, owner: self }, allocator: PhantomData }
     }
+    pub fn resize_with<F: FnMut() -> T>(&mut self, length: usize, mut make: F) {
+        self.truncate(length);
+        self.reserve(length - self.length);
+        while self.length < length {
+            self.push(make());
+        }
+    }
     pub fn into_boxed_slice(mut self) -> Box<[T]> {
         self.shrink_to_fit();
         let items = ptr::slice_from_raw_parts_mut(self.at(0), self.length);
@@ -302,6 +309,12 @@ impl From<&str> for Vec<u8> {
     }
 }
 
+impl<T> From<Box<[T]>> for Vec<T> {
+    fn from(items: Box<[T]>) -> Self {
+        crate::slice::Of::into_vec::<Global>(items)
+    }
+}
+
 impl<T> From<Vec<T>> for Box<[T]> {
     fn from(items: Vec<T>) -> Self {
         items.into_boxed_slice()
@@ -332,6 +345,14 @@ impl<T> Extend<T> for Vec<T> {
     }
 }
 
+impl<'a, T: Copy> Extend<&'a T> for Vec<T> {
+    fn extend<I: IntoIterator<Item = &'a T>>(&mut self, items: I) {
+        <Self as Extend<T>>::extend(self, items.into_iter().copied::<T>())
+    }
+}
+
+impl<T: Eq> crate::cmp::Eq for real::vec::Vec<T> {}
+
 impl<T> FromIterator<T> for Vec<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let items = items.into_iter();
@@ -344,7 +365,7 @@ impl<T> FromIterator<T> for Vec<T> {
             builtin::approximate();
             result.reserve_exact(builtin::any());
         }
-        result.extend(items);
+        <Self as Extend<T>>::extend(&mut result, items);
         result
     }
 }

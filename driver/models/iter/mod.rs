@@ -509,3 +509,19 @@ impl<T: Number, A: Operand<Value = T>> Product<A> for Of<T> {
         Of(items.fold(num::one(), |product, item| num::mul(product, item.value())))
     }
 }
+
+impl<A, E, V: FromIterator<A>> FromIterator<Result<A, E>> for Result<V, E> {
+    fn from_iter<I: IntoIterator<Item = Result<A, E>>>(items: I) -> Self {
+        let (mut items, mut failure) = (items.into_iter(), None);
+        let collected = V::from_iter(from_fn::<A, _>(|| {
+            items.next()?.map_err(|error| failure = Some(error)).ok()
+        }));
+        failure.map_or(Ok(collected), Err)
+    }
+}
+
+impl<A, V: FromIterator<A>> FromIterator<Option<A>> for Option<V> {
+    fn from_iter<I: IntoIterator<Item = Option<A>>>(items: I) -> Self {
+        items.into_iter().map(|item| item.ok_or(())).collect::<Result<V, ()>>().ok()
+    }
+}

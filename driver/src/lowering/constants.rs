@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{Contents, Global, GlobalId, Operand};
 
+use super::arithmetic::is_float;
 use super::instance::Instance;
 use super::place::{Location, constant};
 use super::traits::Selection;
@@ -200,7 +201,14 @@ impl Emitter<'_, '_> {
             }
             ConstValue::Path(path) => {
                 let path = path.map(&mut |ty| self.cx.instantiate(ty, args));
-                let (def, args) = self.cx.constant_item(&path)?;
+                let (def, args) = match self.cx.constant_item(&path) {
+                    // Such as `f64::MAX`.
+                    Err(_) if is_float(&ty) && !matches!(path, ValuePath::Trait { .. }) => {
+                        let value = self.temporary(&ty)?;
+                        return self.make_unknown(&value).map(|()| value);
+                    }
+                    found => found?,
+                };
                 let ty = self.cx.instantiate(&self.cx.store.body(def)?.locals[0].ty, &args);
                 // Each use of a constant is a value of its own, which its user may change.
                 let value = self.temporary_slot(&ty)?;

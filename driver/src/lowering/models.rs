@@ -20,6 +20,7 @@ pub const MODELS: ModelSource<'static> = embed![
     "collections.rs",
     "convert.rs",
     "default.rs",
+    "error.rs",
     "ffi.rs",
     "fmt.rs",
     "hash.rs",

@@ -267,3 +267,37 @@ pub fn t_formatting() -> u64 {
     eprintln!("{outer:?} {:#x} {} {:p} {:?} {:?}", 1, "two", &count, 1.5, Counted(&count));
     count.get()
 }
+
+#[derive(Debug)]
+struct Odd(Box<u64>);
+
+impl std::fmt::Display for Odd {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} is odd", self.0)
+    }
+}
+
+impl std::error::Error for Odd {}
+
+pub fn t_collecting() -> u64 {
+    let halves = |items: &[u64]| -> Result<Box<[u64]>, Box<dyn std::error::Error>> {
+        Ok(items
+            .iter()
+            .map(|&n| if n % 2 == 0 { Ok(n / 2) } else { Err(Odd(Box::new(n))) })
+            .collect::<Result<_, _>>()?)
+    };
+    let error = halves(&[2, 3, 4]).unwrap_err();
+    eprintln!("{error} {error:?}");
+    let mut items = Vec::from(halves(&[2, 4, 6]).unwrap().clone());
+    items.extend(&[8, 9]);
+    items.resize_with(6, || 7);
+    items.copy_within(..2, 3);
+    let all: Option<Vec<u64>> = items.iter().map(|n| n.checked_sub(2)).collect();
+    mix(&[
+        error.source().is_none() as u64,
+        digits(items),
+        all.is_none() as u64,
+        ([1, 2] < [1, 3]) as u64,
+        Cell::from(5).get(),
+    ])
+}

@@ -1,0 +1,28 @@
+//! `Error`, and the boxing that `?` does.
+
+use core::fmt::{Debug, Display};
+
+use crate::boxed::Box;
+use crate::builtin;
+
+pub trait Error: Debug + Display {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        None
+    }
+}
+
+impl<E: Error + 'static> From<E> for Box<dyn Error> {
+    fn from(error: E) -> Self {
+        builtin::reinterpret(real::boxed::Box::new(error) as real::boxed::Box<dyn Error>)
+    }
+}
+
+impl Error for std::io::Error {}
+
+impl Error for std::ffi::NulError {}
+
+impl Error for core::str::Utf8Error {}
+
+impl Error for core::num::TryFromIntError {}
+
+impl Error for core::alloc::LayoutError {}
