@@ -13,7 +13,7 @@ use shapecheck_ir::{BlockId, FunctionId, Operand, Reg, Role, Use, Violation};
 use super::alarms::add_alarm;
 use super::body::{Exits, Pending};
 use super::invariant::Invariant;
-use super::{Activation, Alarm, Precision, Prover, STEPS_PER_ROOT, Stop};
+use super::{Activation, Alarm, Precision, Prover, Stop};
 use crate::domain::{Name, State, Var};
 use crate::facts::Flow;
 
@@ -183,7 +183,7 @@ impl Prover<'_> {
                 alarms
                     .into_iter()
                     .for_each(|alarm| add_alarm(self.program, &mut stop.alarms, alarm));
-                if !is_operation {
+                if !is_operation || self.budget.is_spent() {
                     return Err(stop);
                 }
                 self.proof.left_out.insert(function, stop.explain(self.program));
@@ -203,14 +203,10 @@ impl Prover<'_> {
         if self.running.len() > DEEPEST_CALLS {
             return Err(self.stop("calls nest too deeply"));
         }
-        // An operation may take most of what is left, so that the others still get their turn.
-        let deadline = match self.running.last().map(|caller| caller.deadline) {
-            Some(limit) if is_operation => self.steps + limit.saturating_sub(self.steps) * 2 / 3,
-            limit => limit.unwrap_or(STEPS_PER_ROOT),
-        };
-        let span = body.blocks[body.entry()].span;
+        let operation = if is_operation { Some(function) } else { self.running.last().and_then(|call| call.operation) };
+let span = body.blocks[body.entry()].span;
         self.summaries.reliance.push((self.running.len(), false));
-        self.running.push(Activation { function, body, flow, span, alarms: Vec::new(), deadline });
+        self.running.push(Activation { function, body, flow, span, alarms: Vec::new(), operation });
         Ok(())
     }
 

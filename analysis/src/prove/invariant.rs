@@ -82,7 +82,8 @@ impl Prover<'_> {
     pub(super) fn includes(&mut self, large: &State, small: &State) -> bool {
         let mut steps = 1;
         let holds = includes(large, small, &self.grammar, &mut steps);
-        self.steps += steps * large.weight();
+        // The next step that can stop the analysis will notice if this was too much.
+self.budget.spend(steps * large.weight(), self.current().operation);
         holds
     }
 

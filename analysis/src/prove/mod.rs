@@ -7,6 +7,7 @@ mod access;
 mod alarms;
 mod arithmetic;
 mod body;
+mod budget;
 mod calls;
 mod compare;
 mod invariant;
@@ -22,11 +23,9 @@ use shapecheck_ir::{Body, FunctionId, GlobalId, Program, SpanId, Text};
 use crate::domain::{Block, Grammar};
 use crate::facts::{Facts, Flow};
 use crate::learn::Roles;
+use budget::Budget;
 use calls::Summaries;
 pub use proof::{Alarm, Proof};
-
-/// A step is about the work of copying one cell.
-const STEPS_PER_ROOT: u64 = 200_000_000;
 
 /// How many cases to keep apart. More of them prove more, and cost more.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +45,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, precision: Preci
         summaries: Summaries::default(),
         constants: FxHashMap::default(),
         running: Vec::new(),
-        steps: 0,
+        budget: Budget::default(),
         proof: Proof::default(),
     };
     let start = prover.initial_state(root);
@@ -60,7 +59,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, precision: Preci
     log::info!(
         "{}: {} steps, {} alarms, left out {:?}, abandoned {:?}",
         facts.program.functions[root].name,
-        prover.steps,
+        prover.budget.spent(),
         prover.proof.alarms.len(),
         prover.proof.left_out,
         prover.proof.abandoned
@@ -79,8 +78,8 @@ struct Prover<'f> {
     constants: FxHashMap<GlobalId, Rc<Block>>,
     /// The calls that are being analysed, outermost first.
     running: Vec<Activation<'f>>,
-    steps: u64,
-    proof: Proof,
+    budget: Budget,
+ proof: Proof,
 }
 
 /// The analysis of one function from one entry state.
@@ -91,8 +90,8 @@ struct Activation<'f> {
     /// The instruction that is being analysed.
     span: SpanId,
     alarms: Vec<Alarm>,
-    /// When the innermost operation, or else the root, runs out of steps.
-    deadline: u64,
+    /// The innermost operation that is running.
+operation: Option<FunctionId>,
 }
 
 /// Ends the analysis of the innermost operation, or else of the root.
@@ -129,8 +128,7 @@ impl<'f> Prover<'f> {
     }
 
     fn spend(&mut self, steps: u64) -> Result<(), Stop> {
-        self.steps += steps;
-        if self.steps > self.current().deadline {
+        if !self.budget.spend(steps, self.current().operation) {
             return Err(self.stop("the analysis ran out of its budget of steps"));
         }
         Ok(())
