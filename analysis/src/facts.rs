@@ -8,6 +8,8 @@ use shapecheck_ir::flow::{Liveness, incoming_edges, loop_heads, reverse_postorde
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{BlockId, Body, FunctionId, GlobalId, Op, Operand, Program, Terminator};
 
+use crate::domain::Name;
+
 pub struct Facts<'p> {
     pub program: &'p Program,
     references: References,
@@ -24,7 +26,7 @@ pub struct Flow {
     pub incoming: SecondaryMap<BlockId, u32>,
     /// The heads of the loops whose last back edge leaves this block, innermost first.
     pub closes: SecondaryMap<BlockId, Vec<BlockId>>,
-    pub liveness: Liveness,
+    liveness: Liveness,
     pub may_return: SecondaryMap<BlockId, bool>,
     /// Whether every way on from this block is a panic.
     pub only_unwinds: SecondaryMap<BlockId, bool>,
@@ -72,7 +74,16 @@ impl<'p> Facts<'p> {
 }
 
 impl Flow {
-    pub fn has_loop(&self) -> bool {
+    /// Whether the code from `block` on may use what `name` holds.
+pub fn is_live_in(&self, block: BlockId, name: Name) -> bool {
+    match name {
+        Name::Reg(reg) => self.liveness.is_live_in(block, reg),
+        Name::Slot(slot) => self.liveness.is_named_from(block, slot),
+        Name::Stacked(_) | Name::Result | Name::Ghost(_) => true,
+    }
+}
+
+pub fn has_loop(&self) -> bool {
         self.is_loop_head.values().any(|&is_head| is_head)
     }
 

@@ -1,9 +1,9 @@
-//! Facts about one body's control flow: block order, loops and live registers.
+//! Facts about one body's control flow: block order, loops and liveness.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use fixedbitset::FixedBitSet;
 
-use crate::{Block, BlockId, Body, Operand, Reg, Terminator};
+use crate::{Block, BlockId, Body, Op, Operand, Reg, SlotId, Terminator};
 
 /// The reachable blocks in reverse postorder.
 pub fn reverse_postorder(body: &Body) -> Vec<BlockId> {
@@ -50,16 +50,18 @@ pub fn incoming_edges(body: &Body, order: &[BlockId]) -> SecondaryMap<BlockId, u
     edges
 }
 
-/// The registers that may still be read, at the start of each block.
+/// The registers that may still be read, and the slots that may still be named, at the start of each
+/// block.
 pub struct Liveness {
-    live_in: Vec<FixedBitSet>,
-    registers: usize,
+    /// Registers come first, then slots.
+live_in: Vec<FixedBitSet>,
+ registers: usize, slots: usize,
 }
 
 impl Liveness {
     pub fn of(body: &Body, order: &[BlockId]) -> Liveness {
         let live_in = vec![FixedBitSet::new(); body.blocks.len()];
-        let mut liveness = Liveness { live_in, registers: body.registers.len() };
+        let mut liveness = Liveness { live_in, registers: body.registers.len(), slots: body.slots.len() };
         let mut changed = true;
         while changed {
             changed = false;
@@ -67,11 +69,8 @@ impl Liveness {
                 let block = &body.blocks[id];
                 let mut live = liveness.before_terminator(block);
                 for inst in block.insts.iter().rev() {
-                    if let Some(dest) = inst.op.dest() {
-                        live.remove(dest.index());
-                    }
-                    inst.op.for_each_operand(|operand| mark_read(&mut live, operand));
-                }
+                    liveness.step_back(&mut live, &inst.op);
+}
                 changed |= !live.is_subset(&liveness.live_in[id.index()]);
                 liveness.live_in[id.index()] = live;
             }
@@ -83,8 +82,27 @@ impl Liveness {
         self.live_in[block.index()].contains(reg.index())
     }
 
-    pub(crate) fn before_terminator(&self, block: &Block) -> FixedBitSet {
-        let mut live = FixedBitSet::with_capacity(self.registers);
+    pub fn is_named_from(&self, block: BlockId, slot: SlotId) -> bool {
+    self.live_in[block.index()].contains(self.registers + slot.index())
+}
+
+/// Turns what is live after `op` into what is live before it.
+pub(crate) fn step_back(&self, live: &mut FixedBitSet, op: &Op) {
+    if let Some(dest) = op.dest() { live.remove(dest.index()); }
+    if let Op::Enter(slot) | Op::Leave(slot) = op { live.remove(self.registers + slot.index()); }
+    op.for_each_operand(|operand| self.mark_read(live, operand));
+}
+
+fn mark_read(&self, live: &mut FixedBitSet, operand: &Operand) {
+    match operand {
+        Operand::Reg(reg) => live.insert(reg.index()),
+        Operand::Slot(slot) => live.insert(self.registers + slot.index()),
+        Operand::Const(_) | Operand::Uninit | Operand::Global(_) | Operand::Function(_) => {}
+    }
+}
+
+pub(crate) fn before_terminator(&self, block: &Block) -> FixedBitSet {
+        let mut live = FixedBitSet::with_capacity(self.registers + self.slots);
         if let Terminator::Call { dest, next, unwind, .. } = &block.terminator {
             live.union_with(&self.live_in[next.index()]);
             if let Some(dest) = dest {
@@ -98,13 +116,7 @@ impl Liveness {
                 live.union_with(&self.live_in[next.index()]);
             }
         }
-        block.terminator.for_each_operand(|operand| mark_read(&mut live, operand));
-        live
+        block.terminator.for_each_operand(|operand| self.mark_read(&mut live, operand)); live
     }
 }
 
-pub(crate) fn mark_read(live: &mut FixedBitSet, operand: &Operand) {
-    if let Operand::Reg(reg) = operand {
-        live.insert(reg.index());
-    }
-}

@@ -41,7 +41,7 @@ pub struct Block {
 /// A block that has ended owns no memory, so two variables may stand for the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Life {
-    /// Live, and allowed to leak.
+    /// Live. On the heap, it may leak; on the stack, its function does not name it again.
     Disowned,
     Live,
     /// Nothing was allocated since, so no live block has its address.
@@ -96,7 +96,9 @@ impl Block {
         self.life <= Life::Live
     }
 
-    pub fn end_life(&mut self) {
+    pub fn is_unnamed_slot(&self) -> bool { self.life == Life::Disowned && !self.allocator.is_heap() }
+
+pub fn end_life(&mut self) {
         self.life = Life::JustEnded;
         self.size = self.size.as_constant().unwrap_or(0).into();
         self.cells = Vec::new();

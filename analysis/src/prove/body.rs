@@ -6,12 +6,12 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
-use shapecheck_ir::{BlockId, Operand, Reg, Terminator};
+use shapecheck_ir::{BlockId, Operand, Terminator};
 
 use super::calls::CallSite;
 use super::invariant::Invariant;
 use super::{Prover, Stop};
-use crate::domain::{Expr, Name, State};
+use crate::domain::{Expr, Life, Name, State};
 use crate::learn::Pins;
 
 /// Where paths meet, more states than this are folded and joined as at a loop head.
@@ -72,7 +72,7 @@ impl Prover<'_> {
         }
         self.current_mut().span = code.insts.first().map_or(code.span, |inst| inst.span);
         for state in &mut states {
-            self.drop_registers(state, block, |reg| flow.liveness.is_live_in(block, reg));
+            self.forget_dead(state, block, |name| flow.is_live_in(block, name));
             self.collect_garbage(state);
             state.canonicalise();
         }
@@ -87,25 +87,25 @@ impl Prover<'_> {
         Ok(invariant.take_new())
     }
 
-    /// Forgets the registers that are dead in `block`. Where the function cannot return, a variable
-    /// may still be in scope when the program ends, and so it stays.
-    pub(super) fn drop_registers(
-        &self,
-        state: &mut State,
-        block: BlockId,
-        is_live: impl Fn(Reg) -> bool,
-    ) {
-        let (body, flow) = (self.current().body, self.current().flow);
-        let keeps_variables = !flow.may_return[block] && !state.excused;
-        state.roots.retain(|root| match root.name {
-            Name::Reg(reg) => {
-                is_live(reg) || keeps_variables && body.registers[reg].variable.is_some()
-            }
-            _ => true,
-        });
+    /// Forgets the registers and slots that are dead in `block`. Where the function cannot return, a
+/// variable may still be in scope when the program ends, and so it stays.
+pub(super) fn forget_dead(&self, state: &mut State, block: BlockId, is_live: impl Fn(Name) -> bool) {
+    let (body, flow) = (self.current().body, self.current().flow);
+    let keeps_variables = !flow.may_return[block] && !state.excused;
+    state.roots.retain(|root| match root.name {
+        Name::Reg(reg) => is_live(root.name) || keeps_variables && body.registers[reg].variable.is_some(),
+        _ => true,
+    });
+    let slots = state.roots.iter().filter(|root| matches!(root.name, Name::Slot(_)));
+    let dead = slots.filter(|root| !keeps_variables && !is_live(root.name));
+    for var in dead.filter_map(|root| root.value.base()).collect::<Vec<_>>() {
+        if let Some(block) = state.block_mut(var).filter(|block| block.is_live()) {
+            block.life = Life::Disowned;
+        }
     }
+}
 
-    /// Drops repeats from canonical states.
+/// Drops repeats from canonical states.
     fn condense(&mut self, mut states: Vec<State>) -> Result<Vec<State>, Stop> {
         if states.len() < 2 {
             return Ok(states);

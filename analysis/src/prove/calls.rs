@@ -63,19 +63,23 @@ impl Prover<'_> {
         let body = self.program.callable_body(callee, Some(caller), site.args, site.dest);
         let body = body.map_err(|reason| self.stop(reason))?;
 
-        let is_needed_later = |reg: Reg| {
-            flow.liveness.is_live_in(site.next, reg) && site.dest != Some(reg)
-                || site.unwind.is_some_and(|unwind| flow.liveness.is_live_in(unwind, reg))
-        };
-        let is_passed = |reg: Reg| site.args.contains(&Operand::Reg(reg));
-        self.drop_registers(&mut state, site.block, |reg| is_needed_later(reg) || is_passed(reg));
-        self.collect_garbage(&mut state);
+        let is_needed_later = |name: Name| {
+    flow.is_live_in(site.next, name) && site.dest.map(Name::Reg) != Some(name)
+        || site.unwind.is_some_and(|unwind| flow.is_live_in(unwind, name))
+};
+let is_passed = |name: Name| match name {
+    Name::Reg(reg) => site.args.contains(&Operand::Reg(reg)),
+    Name::Slot(slot) => site.args.contains(&Operand::Slot(slot)),
+    _ => false,
+};
+self.forget_dead(&mut state, site.block, |name| is_needed_later(name) || is_passed(name));
+self.collect_garbage(&mut state);
         let mut args = Vec::new();
         for (&param, &arg) in body.params.iter().zip(site.args) {
             let size = body.registers[param].size.into();
             args.push((Name::Reg(param), size, self.value(&state, arg, size)?));
         }
-        self.drop_registers(&mut state, site.block, is_needed_later);
+        self.forget_dead(&mut state, site.block, is_needed_later);
         let is_excused = state.excused;
         let names_globals =
             self.facts.globals_named(callee).iter().any(|&id| !self.program.globals[id].read_only);
@@ -203,8 +207,12 @@ impl Prover<'_> {
         if self.running.len() > DEEPEST_CALLS {
             return Err(self.stop("calls nest too deeply"));
         }
-        let operation = if is_operation { Some(function) } else { self.running.last().and_then(|call| call.operation) };
-let span = body.blocks[body.entry()].span;
+        let operation = if is_operation {
+            Some(function)
+        } else {
+            self.running.last().and_then(|call| call.operation)
+        };
+        let span = body.blocks[body.entry()].span;
         self.summaries.reliance.push((self.running.len(), false));
         self.running.push(Activation { function, body, flow, span, alarms: Vec::new(), operation });
         Ok(())

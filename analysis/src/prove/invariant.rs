@@ -83,7 +83,7 @@ impl Prover<'_> {
         let mut steps = 1;
         let holds = includes(large, small, &self.grammar, &mut steps);
         // The next step that can stop the analysis will notice if this was too much.
-self.budget.spend(steps * large.weight(), self.current().operation);
+        self.budget.spend(steps * large.weight(), self.current().operation);
         holds
     }
 

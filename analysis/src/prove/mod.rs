@@ -79,7 +79,7 @@ struct Prover<'f> {
     /// The calls that are being analysed, outermost first.
     running: Vec<Activation<'f>>,
     budget: Budget,
- proof: Proof,
+    proof: Proof,
 }
 
 /// The analysis of one function from one entry state.
@@ -91,7 +91,7 @@ struct Activation<'f> {
     span: SpanId,
     alarms: Vec<Alarm>,
     /// The innermost operation that is running.
-operation: Option<FunctionId>,
+    operation: Option<FunctionId>,
 }
 
 /// Ends the analysis of the innermost operation, or else of the root.

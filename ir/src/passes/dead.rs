@@ -5,7 +5,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
-use crate::flow::{Liveness, mark_read, reverse_postorder};
+use crate::flow::{Liveness, reverse_postorder};
 use crate::{Body, Op, Operand, Reg, Register, SlotId, Terminator};
 
 pub(super) fn remove_dead_code(body: &mut Body) {
@@ -20,15 +20,11 @@ pub(super) fn remove_dead_code(body: &mut Body) {
             let before = insts.len();
             insts.reverse();
             insts.retain(|inst| {
-                if let Some(dest) = inst.op.dest() {
-                    if !live.contains(dest.index()) && is_idle(&inst.op, &body.registers[dest]) {
-                        return false;
-                    }
-                    live.remove(dest.index());
-                }
-                inst.op.for_each_operand(|operand| mark_read(&mut live, operand));
-                true
-            });
+                let is_dead = |dest: Reg| !live.contains(dest.index()) && is_idle(&inst.op, &body.registers[dest]);
+let is_kept = !inst.op.dest().is_some_and(is_dead);
+if is_kept { liveness.step_back(&mut live, &inst.op); }
+is_kept
+});
             insts.reverse();
             changed |= insts.len() != before;
         }
