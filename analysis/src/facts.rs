@@ -75,15 +75,15 @@ impl<'p> Facts<'p> {
 
 impl Flow {
     /// Whether the code from `block` on may use what `name` holds.
-pub fn is_live_in(&self, block: BlockId, name: Name) -> bool {
-    match name {
-        Name::Reg(reg) => self.liveness.is_live_in(block, reg),
-        Name::Slot(slot) => self.liveness.is_named_from(block, slot),
-        Name::Stacked(_) | Name::Result | Name::Ghost(_) => true,
+    pub fn is_live_in(&self, block: BlockId, name: Name) -> bool {
+        match name {
+            Name::Reg(reg) => self.liveness.is_live_in(block, reg),
+            Name::Slot(slot) => self.liveness.is_named_from(block, slot),
+            Name::Stacked(_) | Name::Result | Name::Ghost(_) => true,
+        }
     }
-}
 
-pub fn has_loop(&self) -> bool {
+    pub fn has_loop(&self) -> bool {
         self.is_loop_head.values().any(|&is_head| is_head)
     }
 

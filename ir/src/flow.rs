@@ -54,14 +54,16 @@ pub fn incoming_edges(body: &Body, order: &[BlockId]) -> SecondaryMap<BlockId, u
 /// block.
 pub struct Liveness {
     /// Registers come first, then slots.
-live_in: Vec<FixedBitSet>,
- registers: usize, slots: usize,
+    live_in: Vec<FixedBitSet>,
+    registers: usize,
+    slots: usize,
 }
 
 impl Liveness {
     pub fn of(body: &Body, order: &[BlockId]) -> Liveness {
         let live_in = vec![FixedBitSet::new(); body.blocks.len()];
-        let mut liveness = Liveness { live_in, registers: body.registers.len(), slots: body.slots.len() };
+        let mut liveness =
+            Liveness { live_in, registers: body.registers.len(), slots: body.slots.len() };
         let mut changed = true;
         while changed {
             changed = false;
@@ -70,7 +72,7 @@ impl Liveness {
                 let mut live = liveness.before_terminator(block);
                 for inst in block.insts.iter().rev() {
                     liveness.step_back(&mut live, &inst.op);
-}
+                }
                 changed |= !live.is_subset(&liveness.live_in[id.index()]);
                 liveness.live_in[id.index()] = live;
             }
@@ -83,25 +85,29 @@ impl Liveness {
     }
 
     pub fn is_named_from(&self, block: BlockId, slot: SlotId) -> bool {
-    self.live_in[block.index()].contains(self.registers + slot.index())
-}
-
-/// Turns what is live after `op` into what is live before it.
-pub(crate) fn step_back(&self, live: &mut FixedBitSet, op: &Op) {
-    if let Some(dest) = op.dest() { live.remove(dest.index()); }
-    if let Op::Enter(slot) | Op::Leave(slot) = op { live.remove(self.registers + slot.index()); }
-    op.for_each_operand(|operand| self.mark_read(live, operand));
-}
-
-fn mark_read(&self, live: &mut FixedBitSet, operand: &Operand) {
-    match operand {
-        Operand::Reg(reg) => live.insert(reg.index()),
-        Operand::Slot(slot) => live.insert(self.registers + slot.index()),
-        Operand::Const(_) | Operand::Uninit | Operand::Global(_) | Operand::Function(_) => {}
+        self.live_in[block.index()].contains(self.registers + slot.index())
     }
-}
 
-pub(crate) fn before_terminator(&self, block: &Block) -> FixedBitSet {
+    /// Turns what is live after `op` into what is live before it.
+    pub(crate) fn step_back(&self, live: &mut FixedBitSet, op: &Op) {
+        if let Some(dest) = op.dest() {
+            live.remove(dest.index());
+        }
+        if let Op::Enter(slot) | Op::Leave(slot) = op {
+            live.remove(self.registers + slot.index());
+        }
+        op.for_each_operand(|operand| self.mark_read(live, operand));
+    }
+
+    fn mark_read(&self, live: &mut FixedBitSet, operand: &Operand) {
+        match operand {
+            Operand::Reg(reg) => live.insert(reg.index()),
+            Operand::Slot(slot) => live.insert(self.registers + slot.index()),
+            Operand::Const(_) | Operand::Uninit | Operand::Global(_) | Operand::Function(_) => {}
+        }
+    }
+
+    pub(crate) fn before_terminator(&self, block: &Block) -> FixedBitSet {
         let mut live = FixedBitSet::with_capacity(self.registers + self.slots);
         if let Terminator::Call { dest, next, unwind, .. } = &block.terminator {
             live.union_with(&self.live_in[next.index()]);
@@ -116,7 +122,7 @@ pub(crate) fn before_terminator(&self, block: &Block) -> FixedBitSet {
                 live.union_with(&self.live_in[next.index()]);
             }
         }
-        block.terminator.for_each_operand(|operand| self.mark_read(&mut live, operand)); live
+        block.terminator.for_each_operand(|operand| self.mark_read(&mut live, operand));
+        live
     }
 }
-

@@ -96,9 +96,11 @@ impl Block {
         self.life <= Life::Live
     }
 
-    pub fn is_unnamed_slot(&self) -> bool { self.life == Life::Disowned && !self.allocator.is_heap() }
+    pub fn is_unnamed_slot(&self) -> bool {
+        self.life == Life::Disowned && !self.allocator.is_heap()
+    }
 
-pub fn end_life(&mut self) {
+    pub fn end_life(&mut self) {
         self.life = Life::JustEnded;
         self.size = self.size.as_constant().unwrap_or(0).into();
         self.cells = Vec::new();

@@ -42,11 +42,11 @@ impl State {
         let mut flags = reach.preds.iter();
         local.preds = self.preds.extract_if(.., |_| flags.next() == Some(&true)).collect();
         local.numbers = self.numbers.clone();
-for (var, block) in &mut local.blocks {
-    if block.is_unnamed_slot() && self.holds_pointer_to(*var) {
-        block.life = Life::Live;
-    }
-}
+        for (var, block) in &mut local.blocks {
+            if block.is_unnamed_slot() && self.holds_pointer_to(*var) {
+                block.life = Life::Live;
+            }
+        }
 
         let mut is_in_frame = vec![false; self.numbers.count()];
         self.for_each_value(|value| {

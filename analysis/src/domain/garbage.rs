@@ -109,7 +109,7 @@ impl State {
     /// Drops what the roots do not reach, and gives the parts of it that may have leaked.
     pub fn collect_garbage(&mut self, grammar: &Grammar) -> Vec<Leak> {
         self.empty_unused_slots();
-let kept = self.reach(self.root_addresses(), Certainty::Surely, grammar);
+        let kept = self.reach(self.root_addresses(), Certainty::Surely, grammar);
         if kept.blocks.iter().chain(&kept.preds).all(|&is_kept| is_kept) {
             return Vec::new();
         }
@@ -127,27 +127,32 @@ let kept = self.reach(self.root_addresses(), Certainty::Surely, grammar);
     }
 
     /// A value that was moved out of a slot leaves stale pointers there, each of which would keep a
-/// block unfolded. Forgetting cells is always sound.
-fn empty_unused_slots(&mut self) {
-    for index in 0..self.blocks.len() {
-        let (var, block) = &self.blocks[index];
-        if block.is_unnamed_slot() && !block.cells.is_empty() && !self.holds_pointer_to(*var) {
-            self.blocks[index].1.cells.clear();
+    /// block unfolded. Forgetting cells is always sound.
+    fn empty_unused_slots(&mut self) {
+        for index in 0..self.blocks.len() {
+            let (var, block) = &self.blocks[index];
+            if block.is_unnamed_slot() && !block.cells.is_empty() && !self.holds_pointer_to(*var) {
+                self.blocks[index].1.cells.clear();
+            }
         }
     }
-}
 
-/// Whether anything but the name of a slot, here or in a caller, points to `var`.
-pub(super) fn holds_pointer_to(&self, var: Var) -> bool {
-    let is_name = |root: &&Root| matches!(root.name, Name::Slot(_) | Name::Ghost(_)) && root.value.mentions(var);
-    let mut mentions = 0;
-    self.for_each_value(|value| mentions += usize::from(value.mentions(var)));
-    mentions > self.roots.iter().filter(is_name).count()
-}
+    /// Whether anything but the name of a slot, here or in a caller, points to `var`.
+    pub(super) fn holds_pointer_to(&self, var: Var) -> bool {
+        let is_name = |root: &&Root| {
+            matches!(root.name, Name::Slot(_) | Name::Ghost(_)) && root.value.mentions(var)
+        };
+        let mut mentions = 0;
+        self.for_each_value(|value| mentions += usize::from(value.mentions(var)));
+        mentions > self.roots.iter().filter(is_name).count()
+    }
 
-/// One leak for each lost structure, rather than for each of its parts.
+    /// One leak for each lost structure, rather than for each of its parts.
     fn leaks(&self, mut accounted: Reach, grammar: &Grammar) -> Vec<Leak> {
-        let disowned = self.blocks.iter().filter(|entry| entry.1.life == Life::Disowned && entry.1.allocator.is_heap());
+        let disowned = self
+            .blocks
+            .iter()
+            .filter(|entry| entry.1.life == Life::Disowned && entry.1.allocator.is_heap());
         self.extend_reach(&mut accounted, disowned.map(|entry| entry.0), Certainty::Maybe, grammar);
         let blocks = self
             .blocks

@@ -88,24 +88,31 @@ impl Prover<'_> {
     }
 
     /// Forgets the registers and slots that are dead in `block`. Where the function cannot return, a
-/// variable may still be in scope when the program ends, and so it stays.
-pub(super) fn forget_dead(&self, state: &mut State, block: BlockId, is_live: impl Fn(Name) -> bool) {
-    let (body, flow) = (self.current().body, self.current().flow);
-    let keeps_variables = !flow.may_return[block] && !state.excused;
-    state.roots.retain(|root| match root.name {
-        Name::Reg(reg) => is_live(root.name) || keeps_variables && body.registers[reg].variable.is_some(),
-        _ => true,
-    });
-    let slots = state.roots.iter().filter(|root| matches!(root.name, Name::Slot(_)));
-    let dead = slots.filter(|root| !keeps_variables && !is_live(root.name));
-    for var in dead.filter_map(|root| root.value.base()).collect::<Vec<_>>() {
-        if let Some(block) = state.block_mut(var).filter(|block| block.is_live()) {
-            block.life = Life::Disowned;
+    /// variable may still be in scope when the program ends, and so it stays.
+    pub(super) fn forget_dead(
+        &self,
+        state: &mut State,
+        block: BlockId,
+        is_live: impl Fn(Name) -> bool,
+    ) {
+        let (body, flow) = (self.current().body, self.current().flow);
+        let keeps_variables = !flow.may_return[block] && !state.excused;
+        state.roots.retain(|root| match root.name {
+            Name::Reg(reg) => {
+                is_live(root.name) || keeps_variables && body.registers[reg].variable.is_some()
+            }
+            _ => true,
+        });
+        let slots = state.roots.iter().filter(|root| matches!(root.name, Name::Slot(_)));
+        let dead = slots.filter(|root| !keeps_variables && !is_live(root.name));
+        for var in dead.filter_map(|root| root.value.base()).collect::<Vec<_>>() {
+            if let Some(block) = state.block_mut(var).filter(|block| block.is_live()) {
+                block.life = Life::Disowned;
+            }
         }
     }
-}
 
-/// Drops repeats from canonical states.
+    /// Drops repeats from canonical states.
     fn condense(&mut self, mut states: Vec<State>) -> Result<Vec<State>, Stop> {
         if states.len() < 2 {
             return Ok(states);

@@ -64,16 +64,16 @@ impl Prover<'_> {
         let body = body.map_err(|reason| self.stop(reason))?;
 
         let is_needed_later = |name: Name| {
-    flow.is_live_in(site.next, name) && site.dest.map(Name::Reg) != Some(name)
-        || site.unwind.is_some_and(|unwind| flow.is_live_in(unwind, name))
-};
-let is_passed = |name: Name| match name {
-    Name::Reg(reg) => site.args.contains(&Operand::Reg(reg)),
-    Name::Slot(slot) => site.args.contains(&Operand::Slot(slot)),
-    _ => false,
-};
-self.forget_dead(&mut state, site.block, |name| is_needed_later(name) || is_passed(name));
-self.collect_garbage(&mut state);
+            flow.is_live_in(site.next, name) && site.dest.map(Name::Reg) != Some(name)
+                || site.unwind.is_some_and(|unwind| flow.is_live_in(unwind, name))
+        };
+        let is_passed = |name: Name| match name {
+            Name::Reg(reg) => site.args.contains(&Operand::Reg(reg)),
+            Name::Slot(slot) => site.args.contains(&Operand::Slot(slot)),
+            _ => false,
+        };
+        self.forget_dead(&mut state, site.block, |name| is_needed_later(name) || is_passed(name));
+        self.collect_garbage(&mut state);
         let mut args = Vec::new();
         for (&param, &arg) in body.params.iter().zip(site.args) {
             let size = body.registers[param].size.into();

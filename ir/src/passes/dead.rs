@@ -20,11 +20,15 @@ pub(super) fn remove_dead_code(body: &mut Body) {
             let before = insts.len();
             insts.reverse();
             insts.retain(|inst| {
-                let is_dead = |dest: Reg| !live.contains(dest.index()) && is_idle(&inst.op, &body.registers[dest]);
-let is_kept = !inst.op.dest().is_some_and(is_dead);
-if is_kept { liveness.step_back(&mut live, &inst.op); }
-is_kept
-});
+                let is_dead = |dest: Reg| {
+                    !live.contains(dest.index()) && is_idle(&inst.op, &body.registers[dest])
+                };
+                let is_kept = !inst.op.dest().is_some_and(is_dead);
+                if is_kept {
+                    liveness.step_back(&mut live, &inst.op);
+                }
+                is_kept
+            });
             insts.reverse();
             changed |= insts.len() != before;
         }
