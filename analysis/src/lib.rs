@@ -11,6 +11,7 @@ mod findings;
 mod learn;
 mod outcome;
 mod prove;
+mod shape;
 mod verdicts;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -25,6 +26,7 @@ use facts::Facts;
 use learn::{HeapGraph, Roles};
 pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
 use prove::{Precision, Proof};
+pub use shape::{Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
 use verdicts::RootResult;
 
 /// Calls nest as deeply in the analysis as they do in the program.

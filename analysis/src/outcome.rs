@@ -1,12 +1,18 @@
 //! What a check returns. Every span here lies in the user's own source.
 
-use shapecheck_ir::{Code, SourceFunctionId, SpanId};
+use shapecheck_ir::{Code, InvalidChecker, SourceFunctionId, SpanId};
 
-/// Both lists are sorted by place, so the same program always gives the same outcome.
+use crate::Shape;
+
+/// The lists are sorted by place, so the same program always gives the same outcome.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
     pub findings: Vec<Finding>,
     pub functions: Vec<FunctionVerdict>,
+    /// If there are any, nothing was checked.
+    pub invalid_checkers: Vec<InvalidChecker>,
+    /// The linked structures that the proofs found, each after those that it holds.
+    pub shapes: Vec<Shape>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -56,7 +56,7 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
     });
     let mut findings: Vec<_> = assembly.findings.into_values().collect();
     findings.sort_by_key(|finding| (sort_key(program, finding.span), finding.code));
-    Outcome { findings, functions }
+    Outcome { findings, functions, ..Outcome::default() }
 }
 
 impl Assembly<'_> {
@@ -113,7 +113,7 @@ impl Assembly<'_> {
     }
 
     /// What an operation calls itself, and what the root only reaches through operations that were
-    /// left out. Other operations that it runs have their own say.
+    /// left out or, perhaps for that reason, never run. Other operations that it runs have their own say.
     fn reach_of_operation(
         &self,
         root: &Root,
@@ -123,9 +123,11 @@ impl Assembly<'_> {
         let is_ordinary = |id: FunctionId| self.program.functions[id].role == Role::Ordinary;
         let mut own =
             self.sources_reached(operation, |item| item.function().is_none_or(is_ordinary));
-        let is_kept =
-            |item: Item| item.function().is_none_or(|id| !proof.left_out.contains_key(&id));
-        own.extend(&self.reach(operation, &[]) - &self.sources_reached(root.function, is_kept));
+        let has_run = |id| {
+            is_ordinary(id) || proof.entered.contains(&id) && !proof.left_out.contains_key(&id)
+        };
+        let run = self.sources_reached(root.function, |item| item.function().is_none_or(has_run));
+        own.extend(&self.reach(root.function, &root.trusts) - &run);
         own
     }
 

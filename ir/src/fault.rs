@@ -35,6 +35,11 @@ pub enum Violation {
         code: Code,
         message: Text,
     },
+    /// `why` names the checker, and the link that it found wrong.
+    Contract {
+        subject: Text,
+        why: Option<Text>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -71,6 +76,7 @@ impl Fault {
             Violation::WrongAllocator { .. } | Violation::WrongLayout => Code::MismatchedFree,
             Violation::Leak => Code::MemoryLeak,
             Violation::Asserted { code, .. } => *code,
+            Violation::Contract { .. } => Code::BrokenInvariant,
         }
     }
 
@@ -99,6 +105,10 @@ impl Fault {
             Violation::WrongLayout => format!("{object} is freed with the wrong layout"),
             Violation::Leak => format!("leaked {object}"),
             Violation::Asserted { message, .. } => message.to_string(),
+            Violation::Contract { subject, why: None } => format!("{subject} does not hold"),
+            Violation::Contract { subject, why: Some(why) } => {
+                format!("{subject} does not hold: {why}")
+            }
         }
     }
 
@@ -123,7 +133,9 @@ impl Fault {
             Violation::WrongAllocator { .. } => "freed here".to_owned(),
             Violation::WrongLayout => format!("the size or alignment {is} not the allocation's"),
             Violation::Leak => format!("allocated here, and {is} never freed"),
-            Violation::Asserted { .. } => format!("this {is} violated"),
+            Violation::Asserted { .. } | Violation::Contract { .. } => {
+                format!("this {is} violated")
+            }
         }
     }
 }

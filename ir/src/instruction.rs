@@ -223,6 +223,16 @@ pub enum Op {
         size: u8,
     },
 
+    /// Starts the code that computes a contract's condition. What that code calls are checkers: they
+    /// may not write, and those that loop or recurse are read as inductive definitions.
+    BeginContract,
+    /// Ends that code, and faults with `broken-invariant` if the condition is zero. `subject` says
+    /// what was promised: "the postcondition `is_dll(head, NULL)`".
+    EndContract {
+        condition: Operand,
+        subject: Text,
+    },
+
     /// From here on this run reports no leak: it panicked, or the client forgot a value.
     ExcuseLeaks,
     /// If the operand points into a live heap block, neither that block nor what it reaches leaks.

@@ -6,6 +6,7 @@
 
 pub mod arithmetic;
 mod builder;
+mod checker;
 mod code;
 mod fault;
 pub mod flow;
@@ -23,6 +24,7 @@ mod verify;
 mod visit;
 
 pub use builder::FunctionBuilder;
+pub use checker::InvalidChecker;
 pub use code::Code;
 pub use fault::{Fault, Use, Violation};
 pub use function::{Block, Body, Function, Register, Role, Slot};

@@ -272,12 +272,14 @@ impl BodyChecker<'_> {
             Op::BlockSize { dest, pointer, allocator } => {
                 not_static(allocator).and(self.words(&[dest.into(), pointer]))
             }
-            Op::Assume(condition) | Op::Assert { condition, .. } => self.sized(1, &[condition]),
+            Op::Assume(condition)
+            | Op::Assert { condition, .. }
+            | Op::EndContract { condition, .. } => self.sized(1, &[condition]),
             Op::AssertInit { value, size } => self.sized(size, &[value]),
             Op::Disown(pointer) => self.words(&[pointer]),
             Op::RequireSeparate { left, right, .. } => self.words(&[left, right]),
             Op::Narrate { ref values, .. } => self.any_size(values),
-            Op::ExcuseLeaks | Op::Approximate | Op::Assumption(_) => Ok(()),
+            Op::ExcuseLeaks | Op::BeginContract | Op::Approximate | Op::Assumption(_) => Ok(()),
         }
     }
 

@@ -14,6 +14,7 @@ macro_rules! operands_of_op {
             | Op::Assume(value)
             | Op::Disown(value)
             | Op::Assert { condition: value, .. }
+| Op::EndContract { condition: value, .. }
             | Op::BlockSize { pointer: value, .. } => $visit(value),
             Op::Binary { left, right, .. }
             | Op::Compare { left, right, .. }
@@ -54,6 +55,7 @@ macro_rules! operands_of_op {
             | Op::Enter(_)
             | Op::Leave(_)
             | Op::ExcuseLeaks
+| Op::BeginContract
             | Op::Approximate
             | Op::Assumption(_) => {}
         }

@@ -73,7 +73,10 @@ impl Prover<'_> {
         self.current_mut().span = code.insts.first().map_or(code.span, |inst| inst.span);
         for state in &mut states {
             self.forget_dead(state, block, |name| flow.is_live_in(block, name));
-            self.collect_garbage(state);
+            // Elsewhere a lost block waits, since a panic may yet excuse it.
+            if flow.is_loop_head[block] || state.excused {
+                self.collect_garbage(state);
+            }
             state.canonicalise();
         }
         self.spend(4 * states.iter().map(State::weight).sum::<u64>())?;
@@ -124,7 +127,10 @@ impl Prover<'_> {
             return Ok(states);
         }
         let mut invariant = Invariant::default();
-        states.into_iter().try_for_each(|state| self.cover(&mut invariant, state))?;
+        for mut state in states {
+            self.collect_garbage(&mut state);
+            self.cover(&mut invariant, state)?;
+        }
         Ok(invariant.take_new())
     }
 

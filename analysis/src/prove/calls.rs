@@ -48,6 +48,9 @@ pub(super) struct Summaries {
     reliance: Vec<(usize, bool)>,
     /// Entry states that are widened, so that recursion ends and summaries serve many calls.
     entries: FxHashMap<FunctionId, Invariant>,
+    /// The returns and unwinds found so far for recursive calls. When an outer call goes round again,
+    /// an inner one starts from these; otherwise nesting would cost exponential time.
+    exits: FxHashMap<Key, (Invariant, Invariant)>,
 }
 
 impl Prover<'_> {
@@ -207,6 +210,7 @@ impl Prover<'_> {
         if self.running.len() > DEEPEST_CALLS {
             return Err(self.stop("calls nest too deeply"));
         }
+        self.proof.entered.extend(is_operation.then_some(function));
         let operation = if is_operation {
             Some(function)
         } else {
@@ -220,9 +224,12 @@ impl Prover<'_> {
 
     /// Analyses the running call until the exits that its recursive calls were given are enough.
     fn iterate(&mut self, key: &Key, depth: usize, older: usize) -> Result<Exits, Stop> {
-        let (mut returns, mut unwinds) = (Invariant::default(), Invariant::default());
-        let mut assumed = Exits::default();
+        let (mut returns, mut unwinds) = self.summaries.exits.remove(key).unwrap_or_default();
         loop {
+            let assumed = Exits {
+                returns: returns.states().cloned().collect(),
+                unwinds: unwinds.states().cloned().collect(),
+            };
             let summary = Summary { exits: assumed.clone(), alarms: self.current().alarms.clone() };
             self.summaries.table.insert(key.clone(), (Rc::new(summary), Some(depth)));
             let exits = self.analyse_body(key.1.clone())?;
@@ -232,12 +239,9 @@ impl Prover<'_> {
             exits.returns.into_iter().try_for_each(|state| self.cover(&mut returns, state))?;
             exits.unwinds.into_iter().try_for_each(|state| self.cover(&mut unwinds, state))?;
             if returns.take_new().len() + unwinds.take_new().len() == 0 {
+                self.summaries.exits.insert(key.clone(), (returns, unwinds));
                 return Ok(assumed);
             }
-            assumed = Exits {
-                returns: returns.states().cloned().collect(),
-                unwinds: unwinds.states().cloned().collect(),
-            };
             self.discard_provisional(older);
         }
     }

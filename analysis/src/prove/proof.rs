@@ -13,6 +13,8 @@ pub struct Proof {
     pub abandoned: Option<Text>,
     /// The operations that could not be analysed, and why.
     pub left_out: BTreeMap<FunctionId, Text>,
+    /// The operations that some state reached.
+    pub entered: BTreeSet<FunctionId>,
     pub assumptions: BTreeSet<Text>,
 }
 

@@ -84,13 +84,18 @@ impl Prover<'_> {
                 }
                 return Ok(());
             }
-            Op::Assume(condition) | Op::Assert { condition, .. } => {
+            Op::Assume(condition)
+            | Op::Assert { condition, .. }
+            | Op::EndContract { condition, .. } => {
                 self.require_initialised(&mut state, condition, 1)?;
                 for (state, is_false) in
                     self.test_equal(state, [condition, Operand::Const(0)], 1)?
                 {
                     match op {
                         _ if !is_false => out.push(state),
+                        Op::EndContract { subject, .. } => {
+                            self.alarm(Violation::Contract { subject: subject.clone(), why: None })
+                        }
                         Op::Assert { code, message, .. } => {
                             self.alarm(Violation::Asserted {
                                 code: *code,
@@ -126,7 +131,7 @@ impl Prover<'_> {
             }
             Op::Assumption(ref text) => drop(self.proof.assumptions.insert(text.clone())),
             // These only concern concrete runs.
-            Op::Approximate | Op::Narrate { .. } => {}
+            Op::Approximate | Op::BeginContract | Op::Narrate { .. } => {}
         }
         out.push(state);
         Ok(())

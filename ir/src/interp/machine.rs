@@ -27,6 +27,8 @@ pub struct Machine<'p> {
     pub(super) globals: FxHashMap<GlobalId, usize>,
     pub(super) span: Option<SpanId>,
     pub(super) story: Vec<Narration>,
+    /// Why the latest checker failed, and the block that it failed at.
+    pub(super) broken_link: Option<(Text, Option<usize>)>,
     pub(super) approximate: bool,
     pub(super) leaks_excused: bool,
     pub(super) steps: u64,
@@ -66,6 +68,7 @@ impl<'p> Machine<'p> {
             globals: FxHashMap::default(),
             span: None,
             story: Vec::new(),
+            broken_link: None,
             approximate: false,
             leaks_excused: false,
             steps: 0,

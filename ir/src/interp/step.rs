@@ -125,6 +125,14 @@ impl Machine<'_> {
                     return Err(self.fail(violation, None, None));
                 }
             }
+            Op::BeginContract => self.broken_link = None,
+            Op::EndContract { condition, ref subject } => {
+                if self.decided(condition, 1)? == 0 {
+                    let (why, block) = self.broken_link.take().unzip();
+                    let violation = Violation::Contract { subject: subject.clone(), why };
+                    return Err(self.fail(violation, None, block.flatten()));
+                }
+            }
             Op::AssertInit { value, size } => {
                 if self.value(value)?.truncated(size).uninit != 0 {
                     return Err(self.fail(Violation::UninitValue, None, None));

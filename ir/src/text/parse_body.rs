@@ -244,6 +244,10 @@ impl<'a> BodyParser<'_, 'a> {
                 reason: line.string()?,
             },
             "approximate" => Op::Approximate,
+            "begin_contract" => Op::BeginContract,
+            "end_contract" => {
+                Op::EndContract { subject: line.string()?, condition: self.sized_operand(line)?.1 }
+            }
             "assumption" => Op::Assumption(line.string()?),
             "narrate" => Op::Narrate { text: line.string()?, values: self.operands(line)? },
             other => return line.error(format!("unknown instruction `{other}`")),

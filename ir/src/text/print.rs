@@ -211,6 +211,10 @@ impl<'a> Printer<'a> {
                 format!("require_separate {}, {}, {}", v(left), v(right), quoted(reason))
             }
             Op::Approximate => "approximate".into(),
+            Op::BeginContract => "begin_contract".into(),
+            Op::EndContract { condition, subject } => {
+                format!("end_contract {} {}", quoted(subject), v(condition))
+            }
             Op::Assumption(text) => format!("assumption {}", quoted(text)),
             Op::Narrate { text, values } => {
                 format!("narrate {}({})", quoted(text), list(values.iter().map(v)))
