@@ -100,3 +100,24 @@ impl<T, I: SliceIndex<[T]>, const N: usize> IndexMut<I> for [T; N] {
         <[T] as IndexMut<I>>::index_mut(self, index)
     }
 }
+
+#[derive(Clone, Copy, Debug)]
+pub struct TryFromSliceError(());
+
+macro_rules! from_slices {
+    ($([$($bound:tt)*] $slice:ty => $array:ty, $first:ident => $make:expr;)*) => {$(
+        impl<'a, T: $($bound)*, const N: usize> crate::convert::TryFrom<$slice> for $array {
+            type Error = TryFromSliceError;
+            fn try_from(items: $slice) -> Result<Self, TryFromSliceError> {
+                let $first = items.as_ptr() as *const [T; N];
+                if items.len() == N { Ok($make) } else { Err(TryFromSliceError(())) }
+            }
+        }
+    )*};
+}
+
+from_slices! {
+    [Copy] &'a [T] => [T; N], array => builtin::read(array);
+    [] &'a [T] => &'a [T; N], array => builtin::reinterpret(array);
+    [] &'a mut [T] => &'a mut [T; N], array => builtin::reinterpret(array);
+}

@@ -143,6 +143,20 @@ macro_rules! shared_methods {
             pub unsafe fn offset_from_unsigned<P>(this: $pointer, origin: P) -> usize {
                 Self::offset_from(this, origin) as usize
             }
+            pub fn align_offset(this: $pointer, align: usize) -> usize {
+                if !align.is_power_of_two() {
+                    builtin::panic()
+                }
+                let gap = ($raw(this) as usize).wrapping_neg() & (align - 1);
+                match builtin::size_of::<T>() {
+                    _ if gap == 0 => 0,
+                    size if size.is_power_of_two() && gap % size == 0 => gap / size,
+                    size if size.is_power_of_two() || size == 0 => usize::MAX,
+                    _ => builtin::unsupported(
+                        "`align_offset` for a type whose size is no power of two",
+                    ),
+                }
+            }
             pub fn is_aligned(this: $pointer) -> bool {
                 $raw(this) as usize & (builtin::align_of::<T>() - 1) == 0
             }

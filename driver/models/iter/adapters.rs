@@ -26,6 +26,7 @@ macro_rules! one_to_one {
 
 #[derive(Clone)]
 pub struct Map<I, F>(pub(super) I, pub(super) F);
+#[derive(Clone)]
 pub struct Inspect<I, F>(pub(super) I, pub(super) F);
 #[derive(Clone)]
 pub struct Cloned<I>(pub(super) I);
@@ -39,6 +40,7 @@ one_to_one! {
     ['a, T: 'a + Copy, I: Iterator<Item = &'a T>] Copied<I> => T, self item => *item;
 }
 
+#[derive(Clone)]
 pub struct Filter<I, P>(pub(super) I, pub(super) P);
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
@@ -57,6 +59,7 @@ impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for
     }
 }
 
+#[derive(Clone)]
 pub struct FilterMap<I, F>(pub(super) I, pub(super) F);
 
 impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F> {
@@ -155,6 +158,7 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for Rev<I> {
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> ExactSizeIterator for Rev<I> {}
 
+#[derive(Clone)]
 pub struct Zip<A, B>(pub(super) A, pub(super) B);
 
 impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
@@ -176,6 +180,7 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
 
 impl<A: ExactSizeIterator, B: ExactSizeIterator> ExactSizeIterator for Zip<A, B> {}
 
+#[derive(Clone)]
 pub struct Chain<A, B>(pub(super) Option<A>, pub(super) Option<B>);
 
 fn next_fused<I: Iterator>(source: &mut Option<I>) -> Option<I::Item> {
@@ -201,6 +206,19 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     }
 }
 
+impl<A: DoubleEndedIterator, B: DoubleEndedIterator<Item = A::Item>> DoubleEndedIterator
+    for Chain<A, B>
+{
+    fn next_back(&mut self) -> Option<A::Item> {
+        let item = self.1.as_mut().and_then(B::next_back);
+        if item.is_none() {
+            self.1 = None;
+        }
+        item.or_else(|| self.0.as_mut()?.next_back())
+    }
+}
+
+#[derive(Clone)]
 pub struct Fuse<I>(pub(super) Option<I>);
 
 impl<I: Iterator> Iterator for Fuse<I> {
@@ -213,6 +231,7 @@ impl<I: Iterator> Iterator for Fuse<I> {
     }
 }
 
+#[derive(Clone)]
 pub struct Take<I>(pub(super) I, pub(super) usize);
 
 impl<I: Iterator> Iterator for Take<I> {
@@ -229,6 +248,7 @@ impl<I: Iterator> Iterator for Take<I> {
 
 impl<I: ExactSizeIterator> ExactSizeIterator for Take<I> {}
 
+#[derive(Clone)]
 pub struct Skip<I>(pub(super) I, pub(super) usize);
 
 impl<I: Iterator> Iterator for Skip<I> {
@@ -247,6 +267,7 @@ impl<I: Iterator> Iterator for Skip<I> {
 
 impl<I: ExactSizeIterator> ExactSizeIterator for Skip<I> {}
 
+#[derive(Clone)]
 pub struct StepBy<I> {
     pub(super) inner: I,
     pub(super) gap: usize,
@@ -266,6 +287,7 @@ impl<I: Iterator> Iterator for StepBy<I> {
 }
 
 /// The flag says that the predicate has failed.
+#[derive(Clone)]
 pub struct TakeWhile<I, P>(pub(super) I, pub(super) P, pub(super) bool);
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, P> {
@@ -284,6 +306,7 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, P> {
 }
 
 /// The flag says that the predicate has failed.
+#[derive(Clone)]
 pub struct SkipWhile<I, P>(pub(super) I, pub(super) P, pub(super) bool);
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, P> {

@@ -193,6 +193,19 @@ pub trait Iterator {
     {
         B::from_iter(self)
     }
+    fn partition<B: Default + Extend<Self::Item>, F: FnMut(&Self::Item) -> bool>(
+        self,
+        mut is_left: F,
+    ) -> (B, B)
+    where
+        Self: Sized,
+    {
+        let (mut left, mut right) = (B::default(), B::default());
+        self.for_each(|item| {
+            if is_left(&item) { left.extend(once(item)) } else { right.extend(once(item)) }
+        });
+        (left, right)
+    }
     fn sum<S: Sum<Self::Item>>(self) -> S
     where
         Self: Sized,

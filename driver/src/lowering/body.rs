@@ -6,7 +6,7 @@ use super::calls::Frame;
 use super::place::{Location, constant};
 use super::pointer_names::{Definitions, becomes_raw_pointer};
 use super::types::pointee;
-use super::{Callee, Emitter, Lowered, Place};
+use super::{Callee, Emitter, Lowered, Place, reason};
 use crate::model::{
     self, AssertKind, BlockIndex, Body, ConstValue, DefId, Local, Projection, Rvalue, Span,
     StatementKind, TerminatorKind, Ty, TyKind, Unwind, ValuePath,
@@ -322,7 +322,10 @@ impl BodyLowering<'_, '_, '_> {
                     Some(function) => {
                         (Some(function.signature.clone()), Operand::Function(callee.id))
                     }
-                    None => return self.e.call(&callee, &args, &dest, unwind),
+                    None => {
+                        self.check_types(&callee, &args, &dest)?;
+                        return self.e.call(&callee, &args, &dest, unwind);
+                    }
                 }
             }
             _ => return Err(self.e.cx.no_model(&function.ty)),
@@ -368,6 +371,21 @@ impl BodyLowering<'_, '_, '_> {
             let is_safe = matches!(self.body.operand_ty(written).kind(), TyKind::FnItem(written) if self.body.safe_functions.contains(written));
             is_safe.then(|| self.e.cx.unmodelled_function(&path, inputs, dest.ty.clone())).flatten().ok_or(reason)
         })
+    }
+
+    /// Guards against a model whose parameters are not std's, and against a path that was misread.
+    fn check_types(&self, callee: &Callee, args: &[Place], dest: &Place) -> Lowered<()> {
+        let cx = &*self.e.cx;
+        let mut pairs = callee.inputs.iter().zip(args).chain([(&callee.output, dest)]);
+        let Some((wanted, given)) = pairs.find(|(wanted, given)| !cx.agree(wanted, &given.ty))
+        else {
+            return Ok(());
+        };
+        let [wanted, given] = [wanted, &given.ty].map(|ty| cx.store.display(ty));
+        Err(reason!(
+            "a call to `{}` with a `{given}` for its `{wanted}`",
+            cx.program.functions[callee.id].name
+        ))
     }
 
     fn note_layout_query(&mut self, path: &ValuePath) {

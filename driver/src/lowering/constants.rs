@@ -4,17 +4,22 @@
 //! that body that outlives it, as the `1` of `&1` does, is a global of its own.
 
 use rustc_hash::FxHashMap;
-use shapecheck_ir::{Contents, Global, GlobalId, Operand};
+use shapecheck_ir::{
+    Contents, FunctionBuilder, Global, GlobalId, Operand, Program, Root, Terminator, interp, passes,
+};
 
-use super::arithmetic::is_float;
+use super::arithmetic::{is_float, is_signed};
 use super::instance::Instance;
 use super::place::{Location, constant};
 use super::traits::Selection;
 use super::types::pointee;
 use super::{Callee, Emitter, Lowered, Lowerer, Place, reason};
-use crate::model::{
-    self, ConstValue, DefId, ItemKind, Local, Rvalue, StatementKind, Ty, TyKind, ValuePath,
-};
+use crate::model::{self, ConstValue, DefId, ItemKind, Local, Ty, TyKind, ValuePath};
+use crate::sources::Sources;
+
+/// What evaluating a constant adds to the depth of questions, which limits how far constants nest.
+const EVALUATION_DEPTH: u32 = 8;
+const EVALUATION_STEPS: u64 = 1_000_000;
 
 #[derive(Default)]
 pub(super) struct Globals {
@@ -45,39 +50,25 @@ impl Lowerer<'_> {
         found.filter(has_body).ok_or_else(|| self.no_function(path))
     }
 
-    /// The value of a constant in a type, if its body only passes on another constant or a size.
+    /// The value of a constant in a type. It is needed at once, so it is run as a program of its own.
     pub(super) fn evaluate(&mut self, path: &ValuePath) -> Option<u128> {
-        let (def, args) = self.constant_item(path).ok()?;
-        let body = self.store.body(def).ok()?;
-        let entry = body.blocks.first()?;
-        match (&entry.statements[..], &entry.terminator.kind) {
-            (
-                [
-                    model::Statement {
-                        kind: StatementKind::Assign(_, Rvalue::Use(model::Operand::Const(value))),
-                        ..
-                    },
-                ],
-                model::TerminatorKind::Return,
-            ) => {
-                let ty = match &value.value {
-                    ConstValue::Scalar(value) => return Some(*value),
-                    ConstValue::Param(param) => param.clone(),
-                    ConstValue::Path(path) => Ty::new(TyKind::Unevaluated(path.clone())),
-                    _ => return None,
-                };
-                let ty = self.nested(|cx| cx.instantiate(&ty, &args))?;
-                if let TyKind::Const(value) = ty.kind() { Some(*value) } else { None }
-            }
-            ([], model::TerminatorKind::Call { callee, dest, .. }) if dest.local == 0 => {
-                let callee = self.instantiate(&body.operand_ty(callee), &args);
-                let TyKind::FnItem(ValuePath::Item { def, args }) = callee.kind() else {
-                    return None;
-                };
-                let layout = self
-                    .layout(args.first().filter(|_| *def == self.store.std_value("mem::size_of"))?)
-                    .ok()?;
-                layout.is_guaranteed.then_some(layout.size.into())
+        let (sources, mut program) = (Sources::default(), Program::new(self.program.target));
+        let mut cx = Lowerer::new(self.store, &sources, &mut program, true);
+        (cx.depth, cx.stand_ins) = (self.depth + EVALUATION_DEPTH, self.stand_ins.clone());
+        let mut out = FunctionBuilder::new(Some(16), cx.nowhere);
+        let value = cx.nested(|cx| cx.emitter(&mut out).integer_constant(path))?.ok()?;
+        out.terminate(Terminator::Return(Some(value)));
+        cx.drain();
+        let function = program.declare_function("a constant");
+        program.functions[function].body = Some(out.finish());
+        program.roots.push(Root { name: "a constant".into(), function, trusts: Vec::new() });
+        passes::clean_up(&mut program);
+        let run = interp::run(&program, function, &mut interp::Simplest, EVALUATION_STEPS);
+        match run.end {
+            interp::End::Returned(Some(value))
+                if !run.approximate && !value.guessed && value.uninit == 0 =>
+            {
+                Some(value.bits)
             }
             _ => None,
         }
@@ -166,6 +157,14 @@ impl Lowerer<'_> {
 }
 
 impl Emitter<'_, '_> {
+    /// In 16 bytes, as types hold their constants.
+    fn integer_constant(&mut self, path: &ValuePath) -> Lowered<Operand> {
+        let written = model::Constant { ty: Ty::unit(), value: ConstValue::Path(path.clone()) };
+        let place = self.constant(&written, &[], false)?;
+        let (size, value) = (self.scalar_size(&place.ty)?, self.scalar(&place)?);
+        Ok(self.resize(value, size, is_signed(&place.ty), 16))
+    }
+
     /// A constant of a body whose type arguments are `args`.
     pub(super) fn constant(
         &mut self,

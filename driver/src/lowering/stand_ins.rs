@@ -36,7 +36,7 @@ pub enum Unfit {
     Unsupported(Text),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct StandIns {
     /// The model behind each stand-in.
     models: Vec<Ty>,
@@ -97,7 +97,22 @@ impl Lowerer<'_> {
                 }
             }
         }
-        known.iter().position(Option::is_none)
+        // What is lent is chosen before its lender, and a key before what it is borrowed as.
+        let mut waits = vec![false; known.len()];
+        for bound in &generics.bounds {
+            let later = match &*self.std_path(bound.trait_ref.def) {
+                "borrow::Borrow" => bound.trait_ref.args.get(1),
+                "convert::AsRef" | "convert::AsMut" | "ops::Deref" | "ops::DerefMut"
+                | "ops::RangeBounds" => bound.trait_ref.args.first(),
+                _ => None,
+            };
+            if let Some(TyKind::Param { index, .. }) = later.map(Ty::kind)
+                && let Some(waits) = waits.get_mut(*index as usize)
+            {
+                *waits = true;
+            }
+        }
+        (0..known.len()).filter(|&index| known[index].is_none()).min_by_key(|&index| waits[index])
     }
 
     fn choose(
@@ -287,6 +302,19 @@ impl Lowerer<'_> {
         match ty.kind() {
             TyKind::StandIn { index, .. } => self.stand_ins.models[*index as usize].clone(),
             _ => ty.clone(),
+        }
+    }
+
+    /// Whether two types are the same once their stand-ins are replaced by their models.
+    pub(super) fn agree(&self, left: &Ty, right: &Ty) -> bool {
+        left == right || self.reveal(left) == self.reveal(right)
+    }
+
+    fn reveal(&self, ty: &Ty) -> Ty {
+        match ty.kind() {
+            TyKind::StandIn { .. } => self.behind(ty),
+            _ if self.stand_ins.models.contains(ty) => ty.clone(),
+            _ => ty.map_children(&mut |child| self.reveal(child)),
         }
     }
 

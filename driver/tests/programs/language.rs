@@ -352,6 +352,8 @@ struct Link {
 }
 
 const TABLE: [(u8, &str); 2] = [(1, "one"), (2, "three")];
+struct Wide([u8; if <(u8, u8)>::SLOTS > 1 { fibonacci(6) as usize } else { 0 }]);
+
 const FRESH: Cell<u64> = Cell::new(4);
 static RING: Link = Link { value: 5, next: Some(&Link { value: 6, next: Some(&RING) }) };
 static HOOK: fn(u32) -> u64 = fibonacci;
@@ -361,7 +363,9 @@ pub fn t_constants() -> u64 {
     FRESH.set(9);
     let promoted: &'static [u64] = &[10, 20 + 1];
     let zeros = [0u32; 100];
-    let sevens = [7u16; size_of::<u64>() * 5];
+    let sevens = [7u16; size_of::<u64>() * fibonacci(5) as usize];
+    let sevens: [u16; size_of::<u64>() * fibonacci(5) as usize] = black_box(sevens);
+    let wide = Wide([3; 8]);
     unsafe { COUNTS[1] += 40 };
     mix(&[
         const { fibonacci(10) },
@@ -373,6 +377,7 @@ pub fn t_constants() -> u64 {
         unsafe { COUNTS[1] },
         zeros[99] as u64,
         sevens[39] as u64,
+        wide.0[7] as u64,
         b"ab"[1] as u64,
         c"abc".count_bytes() as u64,
         i8::MIN as u64,

@@ -295,6 +295,10 @@ pub fn t_collecting() -> u64 {
     let all: Option<Vec<u64>> = items.iter().map(|n| n.checked_sub(2)).collect();
     mix(&[
         error.source().is_none() as u64,
+        <[u64; 2]>::try_from(&items[1..3]).unwrap()[1],
+        <&[u64; 2]>::try_from(&items[..]).is_err() as u64,
+        items.as_ptr().cast::<u16>().wrapping_add(1).align_offset(8) as u64,
+        digits((1..3).chain(5..7).rev().partition::<Vec<_>, _>(|n| n % 2 == 0).1),
         digits(items),
         all.is_none() as u64,
         ([1, 2] < [1, 3]) as u64,
