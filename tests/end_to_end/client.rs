@@ -435,3 +435,81 @@ fn exported_unsafe_code_that_nothing_calls_is_unproved() {
     assert_eq!(report.names(), ["read", "Raw::new", "Raw::get"]);
     assert_eq!(report.function("Raw::get").verdict, "unproved");
 }
+
+#[test]
+fn an_enum_of_views_is_used_by_its_methods_and_taken_apart() {
+    let entry = |in_method: &str, in_variant: &str| {
+        format!(
+            "pub enum Entry<'a, T> {{ Top(Top<'a, T>), Empty }}
+            pub struct Top<'a, T>(&'a mut Stack<T>);
+            impl<T> Stack<T> {{
+                pub fn entry(&mut self) -> Entry<'_, T> {{
+                    if self.top.is_null() {{ Entry::Empty }} else {{ Entry::Top(Top(self)) }}
+                }}
+            }}
+            impl<T> Top<'_, T> {{
+                pub fn get(&self) -> &T {{ unsafe {{ &(*self.0.top).value }} }} MARK
+                pub fn remove({in_variant} self) {{ self.0.pop(); }}
+            }}
+            impl<T> Entry<'_, T> {{
+                pub fn clear({in_method} self) {{ if let Entry::Top(top) = self {{ top.0.pop(); }} }}
+            }}"
+        )
+    };
+    check_stack(&entry("", "").replace("MARK", ""));
+    check_stack(&entry("&mut", "").replace("MARK", "//~ null-deref"));
+    check_stack(&entry("", "&mut").replace("MARK", "//~ null-deref"));
+}
+
+#[test]
+fn an_item_of_a_hidden_iterator_is_kept_too() {
+    let items = |step: &str, marker: &str| {
+        format!(
+            "impl<T> Stack<T> {{
+                pub fn items(&mut self) -> impl Iterator<Item = &T> {{ {marker}
+                    let mut next = self.top;
+                    let mut is_first = true;
+                    std::iter::from_fn(move || {{
+                        if !std::mem::take(&mut is_first) {{ {step} }}
+                        let node = unsafe {{ next.as_ref() }}?;
+                        next = node.next;
+                        Some(&node.value)
+                    }})
+                }}
+            }}"
+        )
+    };
+    check_stack(&items("", ""));
+    check_stack(&items("self.pop();", "//~ use-after-free"));
+}
+
+#[test]
+fn a_constant_that_no_constructor_makes_is_unproved() {
+    let constant = |value| format!("impl<T> Stack<T> {{ pub const EMPTY: Self = {value}; }}");
+    let source = stack("pub", &constant("Stack { top: 8 as *mut _ }"));
+    check_unproved(&source, "Stack::<T>::pop", "Stack::<T>::EMPTY");
+}
+
+#[test]
+fn a_value_made_from_another_is_used_after_that_is_gone() {
+    let into_iter = |tidy: &str| {
+        format!(
+            "pub struct IntoIter<T>(Stack<T>);
+            impl<T> IntoIterator for Stack<T> {{
+                type Item = T;
+                type IntoIter = IntoIter<T>;
+                fn into_iter(mut self) -> IntoIter<T> {{
+                    let top = self.top;
+                    {tidy}
+                    IntoIter(Stack {{ top }})
+                }}
+            }}
+            impl<T> Iterator for IntoIter<T> {{
+                type Item = T;
+                fn next(&mut self) -> Option<T> {{ self.0.pop() }}
+            }}"
+        )
+    };
+    check_stack(&into_iter("self.top = null_mut();"));
+    check_stack(&into_iter("// IN POP"));
+}

@@ -11,7 +11,7 @@ use super::calls::Call;
 use super::{Client, EntryId, Target};
 use crate::lowering::Unfit;
 use crate::model::{DefId, Ty, TyKind};
-use crate::survey::{adt_of, is_open};
+use crate::survey::{adt_of, adts_in, is_open};
 
 impl Client<'_, '_> {
     /// Notes that the client calls the entry, but does less with it than a caller could.
@@ -155,6 +155,38 @@ impl Client<'_, '_> {
         }
     }
 
+    /// A type behind `impl Trait` or `dyn Trait` is only iterated or dereferenced.
+    pub(super) fn check_hidden_methods(
+        &mut self,
+        out: &mut FunctionBuilder,
+        ty: &Ty,
+        call: Option<&Call>,
+    ) {
+        let (survey, Some(call)) = (self.survey, call) else { return };
+        let mut hidden = adts_in(ty);
+        if ty.any(&mut |part| matches!(part.kind(), TyKind::Dyn { .. })) {
+            let bodies =
+                survey.graph.reach([survey.entries[call.entry].def], |def| survey.is_selected(def));
+            hidden.extend(
+                bodies.into_iter().flat_map(|body| survey.graph.effects(body).mentions.clone()),
+            );
+        }
+        let is_missed = |def: &DefId| {
+            !matches!(
+                &*self.store.short_name(*def),
+                "next" | "next_back" | "deref" | "deref_mut" | "drop"
+            ) && survey.entries.iter().all(|entry| entry.def != *def)
+                && survey.is_checked(*def)
+        };
+        let missed =
+            hidden.into_iter().flat_map(|adt| survey.graph.trait_methods(adt)).find(is_missed);
+        if let Some(method) = missed {
+            let reason =
+                format!("`{}` is not called on its result", self.store.function_name(method));
+            self.leave_out(out, call.entry, &reason);
+        }
+    }
+
     /// Accounts for the code that no operation runs.
     pub(super) fn record_gaps(&mut self) {
         let survey = self.survey;
@@ -165,6 +197,13 @@ impl Client<'_, '_> {
                 None => "no way was found to make the values that it is called with".to_owned(),
             };
             self.gap_below(entry.def, &reason);
+        }
+        for (constant, adt) in survey.literal_values() {
+            let name = self.store.function_name(constant);
+            self.gap_in_type(
+                adt,
+                format!("the value of `{name}`, which no constructor makes, is not checked"),
+            );
         }
         // What an entry may call, but was never lowered, hides behind something that is not modelled.
         let functions = self.lowerer.program.functions.values();

@@ -7,8 +7,11 @@
 
 mod arguments;
 mod calls;
+mod containers;
 mod coverage;
+mod endings;
 mod invoke;
+mod owners;
 mod results;
 mod roots;
 mod routines;

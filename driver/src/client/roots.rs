@@ -168,7 +168,7 @@ impl Client<'_, '_> {
         let mut out = FunctionBuilder::new(None, self.type_span(ty));
         let place = self.lowerer.emitter(&mut out).variable(ty, None)?;
         self.construct_into(&mut out, build, &place)?;
-        self.finish(&mut out, &Target { subject: Subject::owned(ty), place, lender: None })?;
+        self.finish(&mut out, &Target { subject: Subject::owned(ty), place, lender: None }, true)?;
         out.terminate(Terminator::Return(None));
         let function =
             self.lowerer.program.declare_function(format!("use {}", self.store.display(ty)));

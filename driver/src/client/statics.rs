@@ -2,13 +2,13 @@
 //!
 //! Each root starts from the initial values of all statics, which is only right for `main`. Where
 //! nothing but free functions use them, one more root calls those in any order. Otherwise all that
-//! runs with a mutable static in reach is unproved.
+//! runs with one of the user's mutable statics in reach is unproved.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{
-    ChoiceKind, FunctionBuilder, FunctionId, GlobalId, Inst, Op, Operand, Program, Root,
+    ChoiceKind, FunctionBuilder, FunctionId, GlobalId, Inst, Op, Operand, Origin, Program, Root,
     SourceFunctionId, SpanId, Terminator,
 };
 
@@ -39,17 +39,24 @@ impl Clients {
     /// Call this once any C has been linked into `program`.
     pub fn finish(self, program: &mut Program) {
         let references = References::from_roots(program);
-        let mutable = written_globals(program, &references);
+        let writers = writers(program, &references);
         let mut users = Vec::new();
         for operation in &self.operations {
+            if operation.source.is_some_and(|source| self.mains.contains(&source)) {
+                continue;
+            }
             let reached = references.reach(Item::Function(operation.callee), |_| true);
-            let global = reached
-                .iter()
-                .filter_map(|item| item.global())
-                .find(|global| mutable.contains(global));
-            if let Some(global) = global
-                .filter(|_| operation.source.is_none_or(|source| !self.mains.contains(&source)))
-            {
+            let written_by = |writer| {
+                reached
+                    .iter()
+                    .filter_map(|item| item.global())
+                    .find(|global| writers.get(global) == Some(&writer))
+            };
+            if written_by(Writer::Dependency).is_some() {
+                let text = "the statics of dependencies start with their initial values";
+                assume(program, operation.function, text.into());
+            }
+            if let Some(global) = written_by(Writer::User) {
                 users.push((operation, global, reached));
             }
         }
@@ -89,15 +96,27 @@ impl Clients {
     }
 }
 
-/// The globals that may change. Those that only the models of C's library change, such as `errno`,
-/// hold nothing that safety depends on.
-fn written_globals(program: &Program, references: &References) -> BTreeSet<GlobalId> {
-    let (mut written, mut of_models) = (BTreeSet::new(), BTreeSet::new());
+/// Whose code may change a global.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Writer {
+    /// Such as `errno`, which holds nothing that safety depends on.
+    Model,
+    Dependency,
+    User,
+}
+
+fn writers(program: &Program, references: &References) -> BTreeMap<GlobalId, Writer> {
+    let mut writers = BTreeMap::new();
     let mut note = |operand: &Operand, span: SpanId| {
-        if let Operand::Global(global) = *operand {
-            let is_real = program.files[program.spans[span].file].path.is_absolute();
-            if is_real { &mut written } else { &mut of_models }.insert(global);
-        }
+        let Operand::Global(global) = *operand else { return };
+        let file = &program.files[program.spans[span].file];
+        let writer = match file.origin {
+            Origin::User => Writer::User,
+            Origin::Library if file.path.is_absolute() => Writer::Dependency,
+            Origin::Library => Writer::Model,
+        };
+        let known = writers.entry(global).or_insert(writer);
+        *known = writer.max(*known);
     };
     let bodies =
         references.items().filter_map(|item| program.functions[item.function()?].body.as_ref());
@@ -107,13 +126,15 @@ fn written_globals(program: &Program, references: &References) -> BTreeSet<Globa
         }
         block.terminator.for_each_operand(|operand| note(operand, block.span));
     }
+    // Anyone may write through a pointer that another global holds.
     for global in references.items().filter_map(Item::global) {
         let pointed_to = references.reach(Item::Global(global), |item| item.global().is_some());
-        let pointed_to = pointed_to.into_iter().skip(1).filter_map(Item::global);
-        written.extend(pointed_to.filter(|target| !of_models.contains(target)));
+        for target in pointed_to.into_iter().skip(1).filter_map(Item::global) {
+            writers.entry(target).or_insert(Writer::User);
+        }
     }
-    written.retain(|&global| !program.globals[global].read_only);
-    written
+    writers.retain(|&global, _| !program.globals[global].read_only);
+    writers
 }
 
 fn call_in_any_order(program: &mut Program, functions: &[FunctionId]) {

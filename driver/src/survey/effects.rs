@@ -69,8 +69,16 @@ impl<'s> CallGraph<'s> {
         let mut impls = FxHashMap::<_, Vec<_>>::default();
         for &def in items {
             let item = store.item(def);
-            if let Some(definition) = item.as_impl().filter(|each| each.trait_ref.is_some()) {
-                for adt in adts_in(&definition.self_ty) {
+            if let Some(trait_ref) = item.as_impl().and_then(|each| each.trait_ref.as_ref()) {
+                // `impl From<List> for Vec` is no method of every `Vec`.
+                let own = |ty| {
+                    adts_in(ty)
+                        .into_iter()
+                        .filter(|&adt| store.crate_of(adt) == store.crate_of(def))
+                        .collect::<Vec<_>>()
+                };
+                let owners = trait_ref.args.iter().map(own).find(|adts| !adts.is_empty());
+                for adt in owners.unwrap_or_default() {
                     impls.entry(adt).or_default().push(def);
                 }
             }
@@ -117,6 +125,17 @@ impl<'s> CallGraph<'s> {
     /// Whether `test` holds of the body, or of one that it leads to in any crate.
     pub fn may(&self, def: DefId, test: impl Fn(&Effects) -> bool) -> bool {
         self.reach([def], |_| true).into_iter().any(|def| test(&self.effects(def)))
+    }
+
+    /// The members of the selected crates' trait impls for the type.
+    pub fn trait_methods(&self, adt: DefId) -> Vec<DefId> {
+        let impls = self.impls.get(&adt).into_iter().flatten().map(|&def| self.store.item(def));
+        let members =
+            impls.flat_map(|item| item.as_impl().map_or(Vec::new(), |each| each.items.clone()));
+        members
+            .map(|(_, def)| def)
+            .filter(|&def| self.store.item(def).as_function().is_some())
+            .collect()
     }
 
     /// The `drop` methods, outside std, that dropping a value of the type may run.
@@ -408,12 +427,7 @@ impl Scan<'_> {
             TyKind::Ref { mutable, pointee, .. } => self.hand_over(pointee, is_shared || !mutable),
             kind => {
                 if let TyKind::Adt { def, .. } = kind {
-                    let impls =
-                        self.graph.impls.get(def).into_iter().flatten().map(|&def| store.item(def));
-                    let members = impls.flat_map(|item| {
-                        item.as_impl().map_or(Vec::new(), |each| each.items.clone())
-                    });
-                    let callable = members.map(|(_, def)| def).filter(|&def| {
+                    let callable = self.graph.trait_methods(*def).into_iter().filter(|&def| {
                         store.item(def).as_function().is_some_and(|function| {
                             let first = function.signature.inputs.first().map(Ty::kind);
                             !is_shared || matches!(first, Some(TyKind::Ref { mutable: false, .. }))

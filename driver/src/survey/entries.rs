@@ -44,7 +44,7 @@ impl Survey<'_> {
                 item.visibility != Visibility::Private || private_apis.contains(&adt);
             item.as_adt().is_some()
                 && is_reachable
-                && (self.has_hidden_field(adt) || self.is_sensitive(adt))
+                && (self.has_hidden_field(adt) || self.is_sensitive(adt) || self.holds_view(adt))
         };
         self.abstract_types = self.items.iter().filter(is_abstract).copied().collect();
 
@@ -68,6 +68,21 @@ impl Survey<'_> {
             }
             candidates = kept;
         }
+    }
+
+    /// Whether the type has methods, and fields that borrow from something with hidden state, as the
+    /// `Entry` of a map has.
+    fn holds_view(&self, adt: DefId) -> bool {
+        let is_view = |held: DefId| {
+            self.is_selected(held) && self.has_lifetimes(held) && self.has_hidden_field(held)
+        };
+        field_types(self.store, adt).iter().filter_map(adt_of).any(is_view)
+            && self.functions.iter().any(|&def| self.self_type(def) == Some(adt))
+    }
+
+    /// Whether an abstract type can also be taken apart.
+    pub fn is_composite(&self, ty: &Ty) -> bool {
+        adt_of(ty).is_some_and(|adt| self.is_plain_data(adt) && self.abstract_types.contains(&adt))
     }
 
     /// Whether only its symbol makes the function visible.
@@ -111,6 +126,33 @@ impl Survey<'_> {
             ItemKind::Module => is_visible(def) || self.is_main(def) || self.store.is_test(def),
             _ => false,
         }
+    }
+
+    /// The visible constants and statics that hold an abstract type and make it from its fields.
+    pub fn literal_values(&self) -> Vec<(DefId, DefId)> {
+        let mut values = Vec::new();
+        for &def in &self.items {
+            let item = self.store.item(def);
+            let is_value =
+                matches!(item.kind, ItemKind::Const { has_body: true } | ItemKind::Static(_));
+            let Some(body) = (is_value && item.visibility != Visibility::Private)
+                .then(|| self.store.body(def).ok())
+                .flatten()
+            else {
+                continue;
+            };
+            let is_entry = |def| self.entries.iter().any(|entry| entry.def == def);
+            let inside = self.graph.reach([def], |def| self.is_selected(def) && !is_entry(def));
+            let is_made = |adt: &DefId| {
+                self.abstract_types.contains(adt)
+                    && self.is_sensitive(*adt)
+                    && inside.iter().any(|&body| self.opens(body).contains(adt))
+            };
+            values.extend(
+                adts_in(&body.locals[0].ty).into_iter().filter(is_made).map(|adt| (def, adt)),
+            );
+        }
+        values
     }
 
     /// The items that call `def`.
