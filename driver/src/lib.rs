@@ -64,9 +64,9 @@ pub fn lower(
     options: Options,
     program: &mut Program,
 ) -> Result<Clients, Error> {
-    let Some(store) = Store::new(invocations, lowering::MODELS, scratch, program.target)? else {
-        return Ok(Clients::default());
-    };
+    let store = Store::new(invocations, lowering::MODELS, scratch, program.target)?;
+    let Some(store) = store.filter(Store::has_unsafe_code) else { return Ok(Clients::default()) };
+    store.read_models()?;
     let survey = Survey::new(&store);
     let sources = Sources::new(&survey, program);
     let mut lowerer = Lowerer::new(&store, &sources, program, options.assume_malloc_succeeds);

@@ -86,6 +86,19 @@ impl<'a> Index<'a> {
         self.attributes.get(&(owner.def.path, is_type)).cloned().unwrap_or_default()
     }
 
+    pub fn is_unsafe_or_linked(&self, owner: &Owner<'a>) -> bool {
+        let attributes = self.attributes(owner);
+        let is_unsafe_function = || {
+            let node = owner.node();
+            let safety = node.field("kind").child("FnSig").field("header").field("safety");
+            node.head == "ForeignItem" || safety.search("Safe").is_none()
+        };
+        owner.unsafe_blocks.iter().any(|span| !is_in_std(span))
+            || attributes.no_mangle
+            || attributes.symbol.is_some()
+            || owner.class == "Fn" && is_unsafe_function()
+    }
+
     pub fn body(&self, path: &str) -> Option<&'a str> {
         self.bodies.get(path.replace("::", "-").as_str()).copied()
     }

@@ -88,7 +88,7 @@ pub enum CrateKind {
 }
 
 impl Store {
-    /// Dumps the models and the selected crates. Gives none if no crate is selected.
+    /// Dumps the selected crates. Gives none if no crate is selected.
     pub fn new(
         invocations: &[Invocation],
         models: ModelSource,
@@ -116,10 +116,23 @@ impl Store {
             impls: RefCell::default(),
             depth: 0.into(),
         };
-        let needed: Vec<CrateId> = [MODELS].into_iter().chain(store.selected()).collect();
+
         let threads = std::thread::available_parallelism().map_or(2, |count| count.get().max(2));
-        needed.chunks(threads).try_for_each(|batch| store.dump_together(batch))?;
+        store.selected().chunks(threads).try_for_each(|batch| store.dump_together(batch))?;
         Ok(Some(store))
+    }
+
+    /// Dumps the models now, so that a failure is an error and not a gap in every proof.
+    pub fn read_models(&self) -> Result<(), Error> {
+        self.dump_together(&[MODELS])
+    }
+
+    /// Whether a selected crate has an unsafe block or function, or shares a function with C.
+    pub fn has_unsafe_code(&self) -> bool {
+        let indices = self.selected().into_iter().filter_map(|krate| self.index(krate).ok());
+        indices
+            .into_iter()
+            .any(|index| index.owners.iter().any(|owner| index.is_unsafe_or_linked(owner)))
     }
 
     fn dump_together(&self, batch: &[CrateId]) -> Result<(), Error> {

@@ -45,10 +45,7 @@ pub struct Survey<'s> {
 impl<'s> Survey<'s> {
     pub fn new(store: &'s Store) -> Survey<'s> {
         let selected = store.selected();
-        let mut items: Vec<DefId> = selected.iter().flat_map(|&krate| store.items(krate)).collect();
-        if !items.iter().any(|&def| store.has_unsafe_block(def) || is_boundary(store, def)) {
-            items.clear();
-        }
+        let items: Vec<DefId> = selected.iter().flat_map(|&krate| store.items(krate)).collect();
         let has_code = |&def: &DefId| match &store.item(def).kind {
             ItemKind::Function(function) => function.has_body,
             _ => store.has_unsafe_block(def),
@@ -319,12 +316,4 @@ impl<'s> Survey<'s> {
     pub fn has_lifetimes(&self, adt: DefId) -> bool {
         !self.store.item(adt).generics.lifetimes.is_empty()
     }
-}
-
-/// Whether the item is an unsafe function, or one that C defines or may call.
-fn is_boundary(store: &Store, def: DefId) -> bool {
-    store
-        .item(def)
-        .as_function()
-        .is_some_and(|function| function.signature.is_unsafe || function.symbol.is_some())
 }

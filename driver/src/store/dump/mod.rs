@@ -6,7 +6,7 @@
 mod command;
 
 use std::fmt::Write as _;
-use std::io::{self, BufReader, Write as _};
+use std::io::{self, BufRead as _, BufReader, Write as _};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
@@ -147,7 +147,8 @@ impl Dumper {
             rustc
         };
         let (mut mir, mut tree, mut pretty) = (side_run(), side_run(), side_run());
-        mir.args(["--emit=mir,dep-info", "-Zno-codegen", "-Zdump-mir=runtime-post-cleanup"]);
+        // `--emit=mir` would ask for the code of dependencies, which `cargo check` does not make.
+        mir.args(["-Zunpretty=mir", "--emit=dep-info", "-Zdump-mir=runtime-post-cleanup"]);
         mir.args(["-Zdump-mir-exclude-pass-number", "-Zmir-include-spans=on"]);
         mir.args(["-Ztrim-diagnostic-paths=no", "-Zspan-free-formats"]);
         mir.arg(format!("-Zdump-mir-dir={}", folder.join("bodies").display()));
@@ -155,7 +156,7 @@ impl Dumper {
         pretty.arg("-Zunpretty=hir,identified");
 
         let (mir, items, pretty) = std::thread::scope(|scope| {
-            let mir = scope.spawn(|| finish(mir, &folder.join("mir.log"), |_| Ok(())));
+            let mir = scope.spawn(|| finish(mir, &folder.join("mir.log"), simple_constants));
             let pretty = scope.spawn(|| {
                 finish(pretty, &folder.join("pretty.log"), |output| io::read_to_string(output))
             });
@@ -169,8 +170,8 @@ impl Dumper {
                 pretty.join().unwrap_or_else(|_| Err(lost())),
             )
         });
-        mir?;
         let mut text = String::new();
+        push_section(&mut text, "constants", &mir?);
         push_section(&mut text, "items", &items?);
         push_section(&mut text, "attributes", &hir::attributes(&pretty?));
         collect_files(folder, &mut text)
@@ -199,17 +200,22 @@ fn finish<T>(
     result.map_err(|error| format!("cannot read what rustc printed: {error}"))
 }
 
+/// Keeps, of all the crate's optimised MIR, the constants that are printed on one line.
+fn simple_constants(mir: &mut std::process::ChildStdout) -> io::Result<String> {
+    let mut constants = String::new();
+    for line in BufReader::new(mir).lines() {
+        let line = line?;
+        if line.starts_with("const ") && line.ends_with(';') {
+            _ = writeln!(constants, "{line}");
+        }
+    }
+    Ok(constants)
+}
+
 fn collect_files(folder: &Path, text: &mut String) -> io::Result<()> {
     for path in sorted_entries(folder)? {
-        match path.extension().and_then(|extension| extension.to_str()) {
-            Some("d") => push_dependencies(text, &std::fs::read_to_string(&path)?),
-            Some("mir") => {
-                let all = std::fs::read_to_string(&path)?;
-                let simple =
-                    all.lines().filter(|line| line.starts_with("const ") && line.ends_with(';'));
-                push_section(text, "constants", &simple.collect::<Vec<_>>().join("\n"));
-            }
-            _ => continue,
+        if path.extension().is_some_and(|extension| extension == "d") {
+            push_dependencies(text, &std::fs::read_to_string(&path)?);
         }
     }
     let bodies = folder.join("bodies");

@@ -1,8 +1,8 @@
 //! Parses constants.
 
 use super::{Parser, shorten};
-use crate::model::{ConstValue, Constant, DefId, Ty, TyKind, ValuePath};
-use crate::store::hir::Scope;
+use crate::model::{ConstValue, Constant, DefId, ItemKind, Ty, TyKind, ValuePath};
+use crate::store::hir::{DefPath, Scope};
 use crate::store::index::Namespace;
 
 impl<'s> Parser<'s> {
@@ -43,6 +43,17 @@ impl<'s> Parser<'s> {
                 .and_then(|()| self.static_path());
             self.rest = rest;
             (ty, ConstValue::Static(def?))
+        } else if self.eat("<static(") {
+            // A reference to a static array of bytes.
+            let (printed, rest) = self.rest.split_once(")>")?;
+            self.rest = rest;
+            let def = self.store.resolve_def(
+                self.store.crate_of(self.def),
+                DefPath::parse(printed)?,
+                Namespace::Value,
+            );
+            let ItemKind::Static(definition) = &self.store.item(def).kind else { return None };
+            (Ty::reference(false, definition.ty.clone()), ConstValue::Static(def))
         } else if self.eat("{0x") {
             let address =
                 u128::from_str_radix(self.take_while(|letter| letter.is_ascii_hexdigit()), 16)
