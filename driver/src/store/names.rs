@@ -176,9 +176,13 @@ impl Store {
         let declared = self.declared(scope, name, namespace);
         let key = self.key(scope);
         let Ok(index) = self.index(key.krate) else { return declared };
-        if !declared.is_empty() || seen.contains(&scope) {
+        // rustc prints a value by its own name, even in a module that exports it by another.
+        let by_own_name = namespace == Namespace::Value && key.krate != MODELS;
+        if !declared.is_empty() && !by_own_name || seen.contains(&scope) {
             return declared;
         }
+        let mut found = declared;
+
         seen.push(scope);
         let mut globs = Vec::new();
         for import in index.children(&key.path).filter(|owner| owner.class == "Use") {
@@ -194,11 +198,17 @@ impl Store {
             let targets = |namespace| self.import_targets(key.krate, kind.at(0), namespace);
             if is_glob {
                 globs.extend(targets(Namespace::Type));
+            } else if by_own_name {
+                found.extend(
+                    targets(namespace).into_iter().filter(|&def| self.short_name(def) == name),
+                );
             } else if kind.at(1).at(0).ident() == name && !targets(namespace).is_empty() {
                 return targets(namespace);
             }
         }
-        let mut found = Vec::new();
+        if !found.is_empty() {
+            globs.clear();
+        }
         for module in globs {
             if self.crate_of(module) == MODELS && key.krate != MODELS {
                 let def = self.std_def(&join_path(&self.key(module).path, name), namespace);
