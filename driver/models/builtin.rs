@@ -15,6 +15,8 @@ builtins! {
     fn size_of_val[T: ?Sized](*const T) -> usize;
     fn align_of_val[T: ?Sized](*const T) -> usize;
     fn needs_drop[T: ?Sized]() -> bool;
+    /// Whether every value of the type holds one of a type parameter.
+    fn holds_parameter[T]() -> bool;
     fn same_type[A: ?Sized, B: ?Sized]() -> bool;
     /// Takes a variant and a field.
     fn offset_of[T](u32, u32) -> usize;

@@ -61,6 +61,13 @@ impl Store for Plain {
     }
 }
 
+/// Mostly padding, and too large for a buffer that was sized for a pointer or two.
+#[derive(Clone, Copy)]
+#[repr(C, align(256))]
+pub struct Large(u8);
+
+impl Store for Large { fn new(key: u8) -> Self { Large(key) } fn key(&self) -> u8 { self.0 } }
+
 #[derive(Clone, Copy)]
 pub struct Empty;
 

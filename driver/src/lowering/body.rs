@@ -5,7 +5,7 @@ use shapecheck_ir::{BlockId, ChoiceKind, Op, Operand, SourceFunctionId, Terminat
 use super::calls::Frame;
 use super::place::{Location, constant};
 use super::pointer_names::{Definitions, becomes_raw_pointer};
-use super::types::pointee;
+
 use super::{Callee, Emitter, Lowered, Place, reason};
 use crate::model::{
     self, AssertKind, BlockIndex, Body, ConstValue, DefId, Local, Projection, Rvalue, Span,
@@ -356,9 +356,7 @@ impl BodyLowering<'_, '_, '_> {
         result: &model::Place,
     ) -> Lowered<Callee> {
         let mut path = path.clone();
-        if !self.e.cx.is_model(self.def) {
-            self.note_layout_query(&path);
-        }
+        self.note_layout_query(&path);
         if let ValuePath::Inherent { self_ty, name, .. } = &mut path
             && &**name == "leak"
             && &*self.e.cx.std_name(self_ty) == "boxed::Box"
@@ -386,28 +384,6 @@ impl BodyLowering<'_, '_, '_> {
             "a call to `{}` with a `{given}` for its `{wanted}`",
             cx.program.functions[callee.id].name
         ))
-    }
-
-    fn note_layout_query(&mut self, path: &ValuePath) {
-        let cx = &mut *self.e.cx;
-        let (name, subject) = match path {
-            ValuePath::Item { def, args } if cx.is_model(*def) => {
-                (cx.store.short_name(*def).into(), args.first())
-            }
-            ValuePath::Inherent { self_ty, name, args } => {
-                match (&*cx.std_name(self_ty), self_ty.kind()) {
-                    ("alloc::Layout", _) => (name.clone(), args.first()),
-                    ("ptr::NonNull", TyKind::Adt { args, .. }) if &**name != "new" => {
-                        (name.clone(), args.first())
-                    }
-                    _ => (name.clone(), pointee(self_ty)),
-                }
-            }
-            _ => return,
-        };
-        if let Some(subject) = subject {
-            cx.note_layout_query(&name, subject);
-        }
     }
 
     /// The place that MIR's place means. Nothing is read but the pointers on the way.

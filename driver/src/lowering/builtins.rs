@@ -159,6 +159,7 @@ impl Emitter<'_, '_> {
                 )
             }
             ("needs_drop", [ty], []) => constant(self.cx.needs_drop(ty).into()),
+            ("holds_parameter", [ty], []) => constant(self.cx.holds_stand_in(ty).into()),
             ("same_type", [left, right], []) => constant((left == right).into()),
             ("discriminant", _, [pointer]) => {
                 let place = self.deref(pointer)?;

@@ -14,6 +14,7 @@ mod drop;
 mod dynamic;
 mod instance;
 mod layout;
+mod layout_uses;
 mod models;
 mod place;
 mod pointer_names;

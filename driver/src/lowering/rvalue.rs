@@ -6,7 +6,7 @@ use super::body::BodyLowering;
 use super::place::{Location, constant};
 use super::types::{Metadata, array_length, pointee};
 use super::{Lowered, Place, reason};
-use crate::model::{self, AggregateKind, CastKind, Projection, Rvalue, Ty, TyKind};
+use crate::model::{self, AggregateKind, CastKind, Projection, Rvalue, Ty};
 
 /// A longer array is filled by a loop.
 const UNROLLED_ELEMENTS: u64 = 16;
@@ -170,7 +170,10 @@ impl BodyLowering<'_, '_, '_> {
                     Some(target) => self.e.cx.metadata(target)? != Metadata::None,
                     None => false,
                 };
-                self.note_field_order(&value.ty, &dest.ty);
+                if let (Some(from), Some(to)) = (pointee(&value.ty), pointee(&dest.ty)) {
+                    self.note_cast(from, to);
+                    self.note_field_order(from, to);
+                }
                 self.e.assign(
                     dest,
                     &Place::pointer(dest.ty.clone(), address, metadata.filter(|_| is_wide)),
@@ -182,25 +185,6 @@ impl BodyLowering<'_, '_, '_> {
                 let function = self.e.reify(&value.ty)?;
                 self.e.set(dest, function)
             }
-        }
-    }
-
-    /// A cast from a struct to one of its fields may count on an order that rustc need not keep.
-    fn note_field_order(&mut self, from: &Ty, to: &Ty) {
-        let cx = &mut *self.e.cx;
-        let (Some(whole), Some(part)) = (pointee(from), pointee(to)) else { return };
-        let (whole, part) = (cx.peel(whole), cx.peel(part));
-        let TyKind::Adt { def, .. } = whole.kind() else { return };
-        let Ok(layout) = cx.layout(&whole) else { return };
-        let is_free = !cx.is_model(*def)
-            && !layout.is_guaranteed
-            && cx.store.item(*def).as_adt().is_some_and(|adt| !adt.repr.c);
-        if is_free && layout.fields.iter().flatten().any(|(_, field)| cx.peel(field) == part) {
-            let text = reason!(
-                "no code counts on the order of the fields of `{}`, which is not `repr(C)`",
-                cx.store.display(&whole)
-            );
-            self.e.out.emit(Op::Assumption(text));
         }
     }
 }

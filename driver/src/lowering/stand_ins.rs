@@ -15,6 +15,7 @@ use crate::model::{Bound, DefId, Generics, ItemKind, TraitRef, Ty, TyKind};
 pub enum Flavour {
     /// It owns a heap block, unless its bounds make it `Copy`.
     Owning,
+    /// Large, highly aligned, and `Copy`.
     Copy,
     /// Zero-sized, and `Copy`.
     Empty,
@@ -42,7 +43,8 @@ pub(super) struct StandIns {
     models: Vec<Ty>,
     traits: FxHashSet<TraitRef>,
     associated_types: FxHashMap<(TraitRef, Text), Ty>,
-    observed: FxHashSet<Ty>,
+    /// Those whose layout some code depends on.
+    pub observed: FxHashSet<Ty>,
 }
 
 /// The values that a const parameter takes, by flavour.
@@ -290,7 +292,8 @@ impl Lowerer<'_> {
             _ if is_allocator => model("Allocator", Vec::new()),
             _ if lent.is_some() && !is_copy => model("Lender", lent.into_iter().collect()),
             Flavour::Owning if !is_copy => value("Owning", vec![ty.clone()]),
-            Flavour::Owning | Flavour::Copy => value("Plain", Vec::new()),
+            Flavour::Owning => value("Plain", Vec::new()),
+            Flavour::Copy => value("Large", Vec::new()),
             Flavour::Empty => value("Empty", Vec::new()),
         };
         self.stand_ins.models.push(model);
@@ -455,44 +458,6 @@ impl Lowerer<'_> {
             self.require(&bound)?;
         }
         Ok(())
-    }
-
-    /// Whether lowered code asks for the size of this stand-in, or whether it needs dropping.
-    pub fn is_layout_observed(&self, stand_in: &Ty) -> bool {
-        self.stand_ins.observed.contains(stand_in)
-    }
-
-    /// Notes a call from outside the models to the function of std called `name`.
-    pub(super) fn note_layout_query(&mut self, name: &str, subject: &Ty) {
-        let matters = match name {
-            "needs_drop" => true,
-            "size_of" | "size_of_val" | "align_of" | "align_of_val" | "new" | "array"
-            | "for_value" | "add" | "sub" | "offset" | "offset_from" | "wrapping_add"
-            | "wrapping_sub" | "wrapping_offset" => self.may_be_empty(subject),
-            _ => false,
-        };
-        if matters {
-            subject.walk(&mut |part| {
-                if let TyKind::StandIn { .. } = part.kind() {
-                    self.stand_ins.observed.insert(part.clone());
-                }
-            });
-        }
-    }
-
-    /// Whether the type would be zero-sized if its stand-ins were.
-    fn may_be_empty(&mut self, ty: &Ty) -> bool {
-        match ty.kind() {
-            TyKind::StandIn { .. } => true,
-            TyKind::Array(element, _) | TyKind::Slice(element) => self.may_be_empty(element),
-            _ => {
-                self.layout(ty).is_ok()
-                    && self.variants(ty).is_ok_and(|variants| {
-                        variants.len() == 1
-                            && variants[0].iter().all(|field| self.may_be_empty(field))
-                    })
-            }
-        }
     }
 }
 

@@ -185,3 +185,51 @@ pub fn bad_c_string_is_a_temporary() -> bool {
     let text = CString::new("a").unwrap().as_ptr();
     unsafe { *text == 0 } //~ use-after-free
 }
+
+pub fn ok_small_parameter_is_stored_inline<T>(value: T) -> T {
+    if size_of::<T>() > 8 {
+        return value;
+    }
+    let mut buffer = MaybeUninit::<u64>::uninit();
+    unsafe { buffer.as_mut_ptr().cast::<T>().write_unaligned(value) };
+    unsafe { buffer.as_ptr().cast::<T>().read_unaligned() }
+}
+
+pub fn bad_any_parameter_is_stored_inline<T>(value: T) -> T {
+    let mut buffer = MaybeUninit::<u64>::uninit();
+    unsafe { buffer.as_mut_ptr().cast::<T>().write_unaligned(value) }; //~ out-of-bounds
+    unsafe { buffer.as_ptr().cast::<T>().read_unaligned() }
+}
+
+pub fn bad_parameter_may_be_zero_sized<T>() {
+    let layout = Layout::new::<T>();
+    if let Some(block) = NonNull::new(unsafe { alloc::alloc(layout) }) { //~ invalid-value
+        unsafe { alloc::dealloc(block.as_ptr(), layout) };
+    }
+}
+
+pub fn bad_copy_parameter_is_zeroed<T: Copy>() -> T {
+    unsafe { mem::zeroed() } //~ invalid-value
+}
+
+pub fn bad_clone_panics_before_the_write<T: Clone>(value: &T) -> Box<T> {
+    let mut boxed = Box::new(value.clone());
+    unsafe { ptr::drop_in_place(&mut *boxed) };
+    unsafe { ptr::write(&mut *boxed, value.clone()) };
+    boxed
+} //~ double-free
+
+pub fn bad_iterator_is_trusted_to_be_fused(mut items: impl Iterator<Item = u8>) {
+    if items.next().is_none() && items.next().is_some() {
+        unsafe { std::hint::unreachable_unchecked() } //~ invalid-value
+    }
+}
+
+pub fn bad_payload_of_an_old_variant_is_read() -> u64 {
+    let mut state = Ok::<u64, u8>(1);
+    let whole = &raw mut state;
+    let Ok(inner) = (unsafe { &*whole }) else { return 0 };
+    let inner: *const u64 = inner;
+    unsafe { *whole = Err(2) };
+    unsafe { *inner } //~ uninit-read
+}

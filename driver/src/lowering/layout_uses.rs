@@ -1,0 +1,134 @@
+//! Notices code whose meaning depends on a layout that is not fixed: that of a type parameter, or
+//! the order of fields that rustc may choose.
+
+use shapecheck_ir::Op;
+
+use super::body::BodyLowering;
+use super::types::pointee;
+use super::{Lowerer, reason};
+use crate::model::{Ty, TyKind, ValuePath};
+
+/// The functions of `mem`, `Layout` and pointers whose results depend on the size of their type.
+const SIZE_QUERIES: &[&str] = &[
+    "size_of",
+    "size_of_val",
+    "align_of",
+    "align_of_val",
+    "new",
+    "array",
+    "for_value",
+    "add",
+    "sub",
+    "offset",
+    "offset_from",
+    "wrapping_add",
+    "wrapping_sub",
+    "wrapping_offset",
+];
+
+impl Lowerer<'_> {
+    /// Whether lowered code depends on the size of this stand-in, or on whether it needs dropping.
+    pub fn is_layout_observed(&self, stand_in: &Ty) -> bool {
+        self.stand_ins.observed.contains(stand_in)
+    }
+
+    /// Whether every value of the type holds a stand-in.
+    pub(super) fn holds_stand_in(&mut self, ty: &Ty) -> bool {
+        match ty.kind() {
+            TyKind::StandIn { .. } => true,
+            TyKind::Array(element, length) => *length.kind() != TyKind::Const(0) && self.holds_stand_in(element),
+            _ => self.layout(ty).is_ok_and(|layout| {
+                !layout.is_union && matches!(&layout.fields[..], [only] if only.iter().any(|(_, field)| self.holds_stand_in(field)))
+            }),
+        }
+    }
+
+    /// Whether the type would be zero-sized if its stand-ins were.
+    fn may_be_empty(&mut self, ty: &Ty) -> bool {
+        match ty.kind() {
+            TyKind::StandIn { .. } => true,
+            TyKind::Array(element, _) | TyKind::Slice(element) => self.may_be_empty(element),
+            _ => self.layout(ty).is_ok() && self.variants(ty).is_ok_and(|variants| {
+                matches!(&variants[..], [only] if only.iter().all(|field| self.may_be_empty(field)))
+            }),
+        }
+    }
+}
+
+impl BodyLowering<'_, '_, '_> {
+    /// Notes a call to a function of std.
+    pub fn note_layout_query(&mut self, path: &ValuePath) {
+        let cx = &mut *self.e.cx;
+        let (name, types): (_, Vec<&Ty>) = match path {
+            ValuePath::Item { def, args } if cx.std_path(*def).starts_with("mem::") => {
+                (cx.store.short_name(*def).into(), args.iter().collect())
+            }
+            ValuePath::Inherent { self_ty, name, args } => {
+                let target = match (&*cx.std_name(self_ty), self_ty.kind()) {
+                    ("alloc::Layout", _) => None,
+                    ("ptr::NonNull", TyKind::Adt { args, .. }) if &**name != "new" => args.first(),
+                    (_, TyKind::Ptr { .. }) => pointee(self_ty),
+                    _ => return,
+                };
+                (name.clone(), target.into_iter().chain(args).collect())
+            }
+            _ => return,
+        };
+        match (&*name, &types[..]) {
+            ("needs_drop", [ty]) => self.note_dependence(ty),
+            ("cast" | "transmute_copy", [from, to]) => self.note_cast(from, to),
+            (name, [ty, ..]) if SIZE_QUERIES.contains(&name) && cx.may_be_empty(ty) => {
+                self.note_dependence(ty)
+            }
+            _ => {}
+        }
+    }
+
+    /// Notes that memory of one type is used at another.
+    pub fn note_cast(&mut self, from: &Ty, to: &Ty) {
+        let [from, to] = [from, to].map(|ty| {
+            let ty = self.e.cx.peel(ty);
+            match ty.kind() {
+                TyKind::Array(element, _) | TyKind::Slice(element) => self.e.cx.peel(element),
+                _ => ty,
+            }
+        });
+        for ty in [&from, &to] {
+            if from != to && self.e.cx.may_be_empty(ty) {
+                self.note_dependence(ty);
+            }
+        }
+    }
+
+    fn note_dependence(&mut self, ty: &Ty) {
+        if self.e.cx.is_model(self.def) {
+            return;
+        }
+        ty.walk(&mut |part| {
+            if let TyKind::StandIn { name, .. } = part.kind() {
+                self.e.cx.stand_ins.observed.insert(part.clone());
+                self.e.out.emit(Op::Assumption(reason!(
+                    "`{name}`, whose layout the code depends on, is checked at three sizes"
+                )));
+            }
+        });
+    }
+
+    /// A cast from a struct to one of its fields may count on an order that rustc need not keep.
+    pub fn note_field_order(&mut self, whole: &Ty, part: &Ty) {
+        let cx = &mut *self.e.cx;
+        let (whole, part) = (cx.peel(whole), cx.peel(part));
+        let TyKind::Adt { def, .. } = whole.kind() else { return };
+        let Ok(layout) = cx.layout(&whole) else { return };
+        let is_free = !cx.is_model(*def)
+            && !layout.is_guaranteed
+            && cx.store.item(*def).as_adt().is_some_and(|adt| !adt.repr.c);
+        if is_free && layout.fields.iter().flatten().any(|(_, field)| cx.peel(field) == part) {
+            let text = reason!(
+                "no code counts on the order of the fields of `{}`, which is not `repr(C)`",
+                cx.store.display(&whole)
+            );
+            self.e.out.emit(Op::Assumption(text));
+        }
+    }
+}
