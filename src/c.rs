@@ -24,11 +24,20 @@ pub fn load(arguments: &CArgs, options: &Options, terminal: &Terminal) -> Result
                 flags: Vec::new(),
                 directory: root.clone(),
                 file: file.clone(),
+                side_file: None,
             };
             arguments.files.iter().map(command).collect()
         }
     };
     commands.iter_mut().for_each(|command| command.flags.extend(arguments.flags.iter().cloned()));
+    for side_file in &arguments.contracts {
+        if !side_file.relative_to(&root).attach(&mut commands)? {
+            let file = side_file.unit.display();
+            return Err(Error::new(format!(
+                "`--contracts` names `{file}`, which is not being checked"
+            )));
+        }
+    }
 
     let read = |command: &CompileCommand| match other_language(&command.file) {
         Some(reason) if command.path().is_file() => {
@@ -123,6 +132,7 @@ fn database_commands(path: &Path, only: &[PathBuf]) -> Result<Vec<CompileCommand
             flags: CompileCommand::split_arguments(&words[leading..]).0,
             directory: path.parent().unwrap_or(path).join(entry.directory),
             file: entry.file,
+            side_file: None,
         });
     }
     let mut seen = rustc_hash::FxHashSet::default();

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::levels::{Level, Levels, Lint};
+use crate::side_files::SideFile;
 
 /// What the user asked for.
 pub struct Request {
@@ -134,6 +135,9 @@ pub struct CArgs {
     /// Take the files and their flags from a compilation database; FILEs then select among them
     #[arg(long, value_name = "JSON")]
     pub compile_commands: Option<PathBuf>,
+    /// Read checkers and contracts for FILE from SIDE, as if they were at its end
+    #[arg(long, value_name = "FILE=SIDE")]
+    pub contracts: Vec<SideFile>,
     /// Follow the memory-safety rules of SV-COMP
     #[arg(long)]
     pub sv_comp: bool,

@@ -17,6 +17,8 @@ pub struct CompileCommand {
     /// Absolute. Relative paths start here.
     pub directory: PathBuf,
     pub file: PathBuf,
+    /// Checkers and contracts that are read as if they were at the end of the file. Absolute.
+    pub side_file: Option<PathBuf>,
 }
 
 /// Flags whose value is the next argument.
@@ -77,10 +79,12 @@ impl CompileCommand {
 
     /// The preprocessed text, with line markers and every `#define`.
     pub(crate) fn preprocess(&self) -> Result<Vec<u8>, Error> {
-        // Opening alone succeeds on a directory.
-        let first_byte = File::open(self.path()).and_then(|mut file| file.read(&mut [0]));
-        if let Err(error) = first_byte {
-            return Err(Error::Invalid(format!("cannot read `{}`: {error}", self.file.display())));
+        for name in std::iter::once(&self.file).chain(&self.side_file) {
+            // Opening alone succeeds on a directory.
+            let file = File::open(self.directory.join(name));
+            if let Err(error) = file.and_then(|mut file| file.read(&mut [0])) {
+                return Err(Error::Invalid(format!("cannot read `{}`: {error}", name.display())));
+            }
         }
         // Fortified wrappers and the table behind <ctype.h> would hide the calls that have models.
         let output = self.run(&["-E", "-dD", "-U_FORTIFY_SOURCE", "-D__NO_CTYPE"])?;
@@ -95,12 +99,23 @@ impl CompileCommand {
         let Some((program, leading)) = self.compiler.split_first() else {
             return Err(Error::Invalid("the C compiler's name is empty; set `CC`".into()));
         };
-        let output = Command::new(program)
-            .args(leading)
-            .args(self.input_flags())
+        let header = tempfile::tempdir().and_then(|folder| {
+            std::fs::write(folder.path().join("shapecheck.h"), shapecheck::HEADER).map(|()| folder)
+        });
+        let header = header.map_err(|error| {
+            Error::Invalid(format!("cannot write to the folder for temporary files: {error}"))
+        })?;
+        let mut compiler = Command::new(program);
+        compiler.args(leading).args(self.input_flags());
+        compiler.args(["-D__SHAPECHECK__", "-idirafter"]).arg(header.path());
+        if self.side_file.is_some() {
+            compiler.arg("-include").arg(self.path());
+        }
+        let input = self.side_file.as_ref().unwrap_or(&self.file);
+        let output = compiler
             .args(mode)
             .args(["-w", "-fdiagnostics-color=never", "-x", "c"])
-            .arg(&self.file)
+            .arg(input)
             .current_dir(&self.directory)
             .stdin(Stdio::null())
             .output()
@@ -117,7 +132,9 @@ impl CompileCommand {
             messages.lines().find(|line| line.contains("error")).or(messages.lines().next());
         let cause = first
             .map_or_else(|| format!("`{program}` ended with {}", output.status), str::to_owned);
-        Err(Error::Invalid(format!("`{}` does not compile: {cause}", self.file.display())))
+        let (file, with) =
+            (self.file.display(), self.side_file.as_ref().map(|_| " with its side file"));
+        Err(Error::Invalid(format!("`{file}` does not compile{}: {cause}", with.unwrap_or(""))))
     }
 
     /// The flags, less those that write files or change the form of the preprocessed text.

@@ -7,6 +7,7 @@
 
 mod columns;
 mod compiler;
+mod contracts;
 mod dialect;
 mod entry;
 mod globals;

@@ -195,7 +195,8 @@ impl<'a> Linker<'a> {
         let mut by_place = FxHashMap::default();
         for item in self.items() {
             let (unit, decl) = (self.units[item.unit], self.decl(item));
-            if decl.body.is_none() || self.place(item).2 != Origin::User {
+            let is_function = decl.body.is_some() && !unit.contracts.is_block(item.decl);
+            if !is_function || self.place(item).2 != Origin::User {
                 continue;
             }
             let name = unit.name(item.decl);

@@ -10,6 +10,7 @@ use rucc_types::Types;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{Origin, Target};
 
+use crate::contracts::Contracts;
 use crate::dialect::Dialect;
 use crate::source_map::SourceMap;
 use crate::{CompileCommand, Error};
@@ -25,6 +26,7 @@ pub struct Unit {
     pub(crate) types: Types,
     /// The functions whose bodies could not be read, and why.
     pub(crate) unread: FxHashMap<DeclId, String>,
+    pub(crate) contracts: Contracts,
 }
 
 impl Unit {
@@ -44,7 +46,9 @@ impl Unit {
         if !unit.as_ref().is_ok_and(|unit| unit.unread.is_empty()) {
             command.check_syntax()?;
         }
-        unit.map_err(unreadable)
+        let mut unit = unit.map_err(unreadable)?;
+        unit.contracts = Contracts::find(&unit).map_err(Error::Invalid)?;
+        Ok(unit)
     }
 
     pub fn target(&self) -> Target {
@@ -94,8 +98,8 @@ impl Unit {
         diagnostics.extend(checked.diagnostics);
 
         let (tast, types) = (checked.tast, checked.types);
-        let unread = FxHashMap::default();
-        let mut unit = Unit { map, dialect, origin, names, tast, types, unread };
+        let (unread, contracts) = (FxHashMap::default(), Contracts::default());
+        let mut unit = Unit { map, dialect, origin, names, tast, types, unread, contracts };
         for error in diagnostics.iter().filter(|diagnostic| diagnostic.severity.is_fatal()) {
             unit.note_error(error)?;
         }

@@ -64,6 +64,7 @@ fn assert_interpreted(folder: &Path, source: &Path, flags: &[&str], expected: &[
     std::fs::write(folder.join("expected.txt"), expected).unwrap();
     let units = [source, Path::new("compare.c")].map(|file| {
         let command = CompileCommand {
+            side_file: None,
             compiler: vec!["cc".into()],
             flags: flags.iter().map(|&flag| flag.into()).collect(),
             directory: folder.into(),

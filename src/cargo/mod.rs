@@ -63,7 +63,7 @@ pub fn load(arguments: &CargoArgs, options: &Options, terminal: &Terminal) -> Re
         shapecheck_driver::lower(&invocations, &workspace.scratch, settings, &mut program)
             .map_err(Error::new)?;
     terminal.status("Reading", "C");
-    let units = native::read(&crates, &built.scripts, &mut program)?;
+    let units = native::read(&workspace.metadata, &crates, &built.scripts, &mut program)?;
     let settings = shapecheck_c_frontend::Options {
         assume_malloc_succeeds: options.assume_malloc_succeeds,
         ..Default::default()

@@ -61,7 +61,7 @@ impl Capture {
 
     pub fn into_command(self) -> CompileCommand {
         let Capture { compiler, flags, directory, file, .. } = self;
-        CompileCommand { compiler, flags, directory, file }
+        CompileCommand { compiler, flags, directory, file, side_file: None }
     }
 }
 

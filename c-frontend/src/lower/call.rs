@@ -44,6 +44,9 @@ impl Lowerer<'_, '_> {
     }
 
     pub fn call(&mut self, callee: ExprId, args: &[ExprId], ty: TypeId) -> Value {
+        if let Some(value) = self.contract(callee) {
+            return value;
+        }
         let named = self.named_function(callee);
         if let Some(value) = named.and_then(|function| self.known_call(function, args, ty)) {
             return value;

@@ -192,6 +192,9 @@ impl Lowerer<'_, '_> {
             ("touch", &[at, length]) => {
                 Op::Touch { at: self.bytes_at(at), length: self.word_sized(length) }
             }
+            // SV-COMP counts what is lost by the time of an `abort`.
+            ("excuse_leaks", []) if self.linker.options.sv_comp => return Some(()),
+            ("excuse_leaks", []) => Op::ExcuseLeaks,
             ("assume", &[condition]) => Op::Assume(self.sized(condition, 1)),
             ("assert_init", &[value]) => Op::AssertInit { value: self.sized(value, 8), size: 8 },
             _ => return self.ending(name, args),

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod builtins;
 mod call;
+mod contracts;
 mod declaration;
 mod expression;
 mod intrinsics;
@@ -21,6 +22,7 @@ use shapecheck_ir::{
 };
 
 pub use self::call::CallShape;
+use self::contracts::Exits;
 use self::scope::{AnchorId, Scopes};
 use crate::Unit;
 use crate::link::{Item, Linker, UnitId};
@@ -61,6 +63,7 @@ struct Lowerer<'l, 'a> {
     defaults: FxHashMap<StmtId, AnchorId>,
     break_target: Option<AnchorId>,
     continue_target: Option<AnchorId>,
+    exits: Exits<'a>,
 }
 
 pub fn function(linker: &mut Linker, item: Item) -> Body {
@@ -93,7 +96,11 @@ pub fn function(linker: &mut Linker, item: Item) -> Body {
         defaults: FxHashMap::default(),
         break_target: None,
         continue_target: None,
+        exits: Exits::default(),
     };
+    let (entry, start) = (lowerer.builder.current(), lowerer.builder.block());
+    lowerer.builder.jump(start);
+    lowerer.builder.switch_to(start);
     let decls = &unit.tast[decl.params];
     lowerer.in_scope(|lowerer| {
         if decls.len() != params.len() {
@@ -102,13 +109,15 @@ pub fn function(linker: &mut Linker, item: Item) -> Body {
         for ((&decl, &passed_as), value) in decls.iter().zip(&signature.params).zip(params) {
             lowerer.parameter(decl, passed_as, value);
         }
+        lowerer.attached_contracts(item.decl);
         lowerer.statement(body);
         lowerer.move_to_end(body);
     });
     let fallen_off =
         if unit.name(item.decl) == "main" { Operand::Const(0) } else { Operand::Uninit };
-    lowerer.builder.terminate(Terminator::Return(shape.result.map(|_| fallen_off)));
+    lowerer.exit(shape.result.map(|_| fallen_off));
     lowerer.finish_jumps();
+    lowerer.finish_exits(entry);
     for &decl in decls.iter().filter(|decl| lowerer.scopes.used.contains(decl)) {
         lowerer.linker.used_parameters.insert(Item { decl, ..item });
     }

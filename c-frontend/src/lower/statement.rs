@@ -191,7 +191,7 @@ impl Lowerer<'_, '_> {
             }
         });
         self.leave_all_scopes();
-        self.builder.terminate(Terminator::Return(result));
+        self.exit(result);
     }
 
     /// An empty template with no operand only stops the optimiser from moving accesses.

@@ -27,6 +27,7 @@ int __shapecheck_unknown(void);
 void __shapecheck_assume(_Bool condition);
 void __shapecheck_assert_init(long long value);
 void __shapecheck_assertion_fails(const char *condition);
+void __shapecheck_excuse_leaks(void);
 void __shapecheck_halt(void);
 /* This takes a string literal. */
 void __shapecheck_unsupported(const char *reason);

@@ -10,7 +10,12 @@ int *__errno(void) { return &error_number; }
 
 void __shapecheck_store_errno(int value) { error_number = value; }
 
-void abort(void) { __shapecheck_halt(); }
+void abort(void)
+{
+    __shapecheck_excuse_leaks();
+    __shapecheck_halt();
+}
+
 void exit(int status) { __shapecheck_halt(); }
 void _exit(int status) { __shapecheck_halt(); }
 void _Exit(int status) { __shapecheck_halt(); }
