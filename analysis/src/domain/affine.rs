@@ -20,7 +20,7 @@ pub enum Widening<'a> {
 }
 
 impl Widening<'_> {
-    fn apply(self, old: Range, new: Range, size: u64) -> Range {
+    fn stretch(self, old: Range, new: Range, size: u64) -> Range {
         let mut range = old.hull(new);
         if let Widening::To(constants) = self {
             let limits = if size == EXACT { Range::ANY } else { Range::of_type(size, true) };
@@ -37,6 +37,11 @@ impl Widening<'_> {
                 range.hi = stops.filter(|&stop| stop >= new.hi).min().unwrap_or(i128::MAX);
             }
         }
+        range
+    }
+
+    fn apply(self, old: Range, new: Range, size: u64) -> Range {
+        let range = self.stretch(old, new, size);
         // A range that holds every value of its size says nothing.
         let width = range.hi.checked_sub(range.lo);
         if size != EXACT && width.is_none_or(|width| width >= modulus(size) - 1) {
@@ -55,6 +60,8 @@ pub(super) struct Affine<'a> {
     pub basis: Vec<Row>,
     /// Values that depend on others, and the ranges that they should keep.
     pub dependents: Vec<(Expr, Range)>,
+    /// The old, new and joined value of each number that is not a length.
+    pub values: Vec<([Expr; 3], u64)>,
 }
 
 /// A pair that is independent of the earlier ones. Constants are moved to the new side.
@@ -114,6 +121,14 @@ impl Row {
 
 impl Affine<'_> {
     pub fn join(&mut self, old: &Expr, new: &Expr, size: u64, joined: &mut State) -> Expr {
+        let value = self.express(old, new, size, joined);
+        if (1..=8).contains(&size) {
+            self.values.push(([old.clone(), new.clone(), value.clone()], size));
+        }
+        value
+    }
+
+    fn express(&mut self, old: &Expr, new: &Expr, size: u64, joined: &mut State) -> Expr {
         if old == new && old.as_constant().is_some() {
             return old.clone();
         }
@@ -160,8 +175,43 @@ impl Affine<'_> {
         if size == EXACT { state.numbers.range(value) } else { state.range(value) }
     }
 
+    /// Finds which of one side's bounds on sums, such as `i < n`, hold on the other side too.
+    fn keep_bounds(&mut self, side: usize) {
+        let states = [self.old, self.new];
+        for (sum, _) in &states[side].numbers.bounds {
+            let part = |&(var, factor): &(Var, i64)| {
+                let found = self.values.iter().find(|value| value.0[side].base() == Some(var))?;
+                Some((found, factor))
+            };
+            let Some(parts) = sum.terms().iter().map(part).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
+            let [old, new, joined] = [0, 1, 2].map(|at| {
+                parts.iter().fold(Expr::default(), |sum, (value, factor)| {
+                    sum.plus_times(&value.0[at], *factor)
+                })
+            });
+            let range = self.widening.stretch(self.old.range(&old), self.new.range(&new), EXACT);
+            // Larger bounds only repeat the limits of the types.
+            let is_tight = |bound: i128| bound.unsigned_abs() <= LARGEST_FACTOR.unsigned_abs();
+            let (lo, hi) =
+                (Some(range.lo).filter(|&b| is_tight(b)), Some(range.hi).filter(|&b| is_tight(b)));
+            if lo.or(hi).is_some() {
+                // A bound only helps while its values are known not to have wrapped.
+                for (([old, new, joined], size), _) in &parts {
+                    let own =
+                        self.widening.stretch(self.old.range(old), self.new.range(new), *size);
+                    self.dependents.push((joined.clone(), own));
+                }
+                self.dependents
+                    .push((joined, Range::new(lo.unwrap_or(i128::MIN), hi.unwrap_or(i128::MAX))));
+            }
+        }
+    }
+
     /// Adds the ranges of dependent values, where they say more than the others do.
-    pub fn finish(self, joined: &mut State) -> bool {
+    pub fn finish(mut self, joined: &mut State) -> bool {
+        (0..2).for_each(|side| self.keep_bounds(side));
         self.dependents.iter().all(|(value, range)| {
             let implied = joined.range(value);
             let lo = if range.lo > implied.lo { range.lo } else { i128::MIN };

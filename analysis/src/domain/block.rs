@@ -33,6 +33,8 @@ pub struct Block {
     pub life: Life,
     /// The largest type that was accessed at its start. It guides folding, and proves nothing.
     pub ty: Option<TypeId>,
+    /// Whether it was accessed as an array. That too only guides folding.
+    pub is_indexed: bool,
     pub created: Hint<Option<SpanId>>,
     /// In order of offset.
     pub cells: Vec<Cell>,
@@ -87,6 +89,7 @@ impl Block {
             align,
             life: Life::Live,
             ty: None,
+            is_indexed: false,
             created: Hint(None),
             cells: Vec::new(),
         }

@@ -18,6 +18,8 @@ pub struct DefId(u32);
 pub struct Definition {
     /// The type of its blocks. It guides folding, and proves nothing.
     pub ty: Option<TypeId>,
+    /// Which of the type's lanes it follows, as in a skip list. It too only guides folding.
+    pub lane: u8,
     /// How far into its block the pointer to an instance points.
     pub entry: i64,
     /// In order. Each is named by the offset of the cell that holds it, so that related definitions
@@ -34,6 +36,9 @@ pub struct Rule {
     /// The offset, size and content of each cell, in order. Other bytes may be uninitialised.
     pub cells: Vec<(u64, u64, Content)>,
     pub calls: Vec<Call>,
+    /// For a block on a segment's path, the recursive call that leads on to the segment's end. All
+    /// other blocks follow the rules that have none.
+    pub way: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,7 +61,8 @@ pub enum Term {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Call {
-    /// `None` calls the definition itself, and then has no `end` and any length.
+    /// `None` calls the definition itself, with no `end`. Then `length` says only whether the pointer
+    /// is null: it is 0 if so, and at least 1 if not.
     pub def: Option<DefId>,
     pub start: Vec<Term>,
     pub end: Option<Vec<Term>>,
@@ -100,8 +106,26 @@ impl Instance<'_> {
 }
 
 impl Definition {
-    pub fn recursive_calls(&self) -> impl Iterator<Item = &Call> {
-        self.rules.iter().flat_map(|rule| &rule.calls).filter(|call| call.def.is_none())
+    pub fn is_for_segments(&self) -> bool {
+        self.rules.iter().any(|rule| rule.way.is_some())
+    }
+
+    /// Whether the argument at `position` always passes `test` on the way to a segment's end.
+    fn on_path(&self, position: usize, test: impl Fn(&Term) -> bool) -> bool {
+        let mut calls = self.rules.iter().filter_map(|rule| Some(&rule.calls[rule.way?]));
+        position > 0 && calls.all(|call| test(&call.start[position]))
+    }
+
+    /// Whether every block gets the argument at `position`, which is not the first, unchanged.
+    pub fn shares(&self, position: usize) -> bool {
+        let mut calls =
+            self.rules.iter().flat_map(|rule| &rule.calls).filter(|call| call.def.is_none());
+        calls.all(|call| matches!(call.start[position], Term::Param(_)))
+    }
+
+    /// Whether a segment ends with the argument at `position` that it starts with.
+    pub fn passes_on(&self, position: usize) -> bool {
+        self.on_path(position, |term| *term == Term::Param(self.params[position - 1]))
     }
 
     /// Whether every block holds the argument at `position`, which is not the first.
@@ -113,8 +137,7 @@ impl Definition {
     /// Whether the argument at `position` always points into the block that made the call. At the
     /// end of a segment that is not empty, it then points into the last block.
     pub fn points_back(&self, position: usize) -> bool {
-        position > 0
-            && self.recursive_calls().all(|call| matches!(call.start[position], Term::This(_)))
+        self.on_path(position, |term| matches!(term, Term::This(_)))
     }
 
     /// The arguments, for this definition, that remain when it is weakened to have `params`.
@@ -155,7 +178,8 @@ impl Definition {
 /// All the definitions of one proof.
 #[derive(Default)]
 pub struct Grammar {
-    definitions: Vec<Definition>,
+    /// Each with its part that describes whole structures.
+    definitions: Vec<(Definition, DefId)>,
     ids: FxHashMap<Definition, DefId>,
     implications: RefCell<FxHashMap<(DefId, DefId), bool>>,
 }
@@ -164,21 +188,35 @@ impl std::ops::Index<DefId> for Grammar {
     type Output = Definition;
 
     fn index(&self, id: DefId) -> &Definition {
-        &self.definitions[id.0 as usize]
+        &self.definitions[id.0 as usize].0
     }
 }
 
 impl Grammar {
     pub fn add(&mut self, definition: Definition) -> DefId {
-        *self.ids.entry(definition).or_insert_with_key(|definition| {
-            log::debug!("DefId({}) {definition}", self.definitions.len());
-            self.definitions.push(definition.clone());
-            DefId(self.definitions.len() as u32 - 1)
-        })
+        if let Some(&id) = self.ids.get(&definition) {
+            return id;
+        }
+        let whole = definition.is_for_segments().then(|| {
+            let rules =
+                definition.rules.iter().filter(|rule| rule.way.is_none()).cloned().collect();
+            self.add(Definition { rules, params: definition.params.clone(), ..definition })
+        });
+        let id = DefId(self.definitions.len() as u32);
+        log::debug!("{id:?} {definition}");
+        self.definitions.push((definition.clone(), whole.unwrap_or(id)));
+        self.ids.insert(definition, id);
+        id
+    }
+
+    /// The definition of what hangs from the sides of a segment's path.
+    pub fn off_path(&self, id: DefId) -> DefId {
+        self.definitions[id.0 as usize].1
     }
 
     /// Whether every instance or segment of `strong` is one of `weak`, of the same length, with the
-    /// arguments that `weak` has. The proof is by induction, rule for rule.
+    /// arguments that `weak` has. If only `strong` is for segments, it says that such a segment and
+    /// an instance of `weak` at its end make an instance of `weak`. The proof is by induction, rule for rule.
     pub fn implies(&self, strong: DefId, weak: DefId) -> bool {
         if strong == weak {
             return true;
@@ -189,8 +227,10 @@ impl Grammar {
         let (from, to) = (&self[strong], &self[weak]);
         let holds = from.entry == to.entry
             && to.params.iter().all(|name| from.params.contains(name))
-            && (from.restricted(&to.params).rules.iter())
-                .all(|rule| to.rules.iter().any(|other| self.rule_implies(rule, other)));
+            && from.restricted(&to.params).rules.iter().all(|rule| {
+                let way = rule.way.filter(|_| to.is_for_segments());
+                to.rules.iter().any(|other| other.way == way && self.rule_implies(rule, other))
+            });
         self.implications.borrow_mut().insert((strong, weak), holds);
         holds
     }
@@ -212,7 +252,9 @@ impl Grammar {
                     && project(&call.start) == wanted.start
                     && call.end.as_ref().map(project) == wanted.end
             }
-            _ => call == wanted,
+            (from, to) => {
+                from == to && call.start == wanted.start && wanted.length.covers(call.length)
+            }
         };
         (strong.allocator, strong.align) == (weak.allocator, weak.align)
             && weak.size.covers(strong.size)

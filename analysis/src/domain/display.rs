@@ -108,8 +108,9 @@ impl Display for Definition {
                 Content::Within(range) => format!("{offset}: {range}"),
             });
             write!(out, " | {{{}}}", list(cells))?;
-            for call in &rule.calls {
-                let name = call.def.map_or("self".to_owned(), |def| format!("{def:?}"));
+            for (index, call) in rule.calls.iter().enumerate() {
+                let own = if rule.way == Some(index) { "path" } else { "self" };
+                let name = call.def.map_or(own.to_owned(), |def| format!("{def:?}"));
                 let end =
                     call.end.as_ref().map_or(String::new(), |end| format!(" => {}", list(end)));
                 write!(out, " * {name}({}{end})^{}", list(&call.start), call.length)?;

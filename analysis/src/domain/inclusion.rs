@@ -260,7 +260,8 @@ impl Search<'_> {
         Self: 's,
     {
         let small: &'s State = self.small;
-        let preds = small.preds.iter().enumerate();
+        let is_well_formed = self.grammar[goal.def].is_for_segments() == goal.end.is_some();
+        let preds = small.preds.iter().enumerate().filter(|_| is_well_formed);
         preds
             .filter(|(at, pred)| {
                 !attempt.used_preds[*at] && self.grammar.implies(pred.def, goal.def)
@@ -299,35 +300,19 @@ impl Search<'_> {
             return false;
         }
         let grammar = self.grammar;
-        grammar[goal.def].rules.iter().any(|rule| {
+        let mut rules =
+            grammar[goal.def].rules.iter().filter(|rule| rule.way.is_some() == goal.end.is_some());
+        rules.any(|rule| {
             let mut next = attempt.clone();
             next.used_blocks[block] = true;
             next.count(goal, &1.into());
-            let Some(children) = self.match_rule(&mut next, goal, rule, block, is_last) else {
-                return false;
-            };
-            let child = |start: &Args| Goal { start: start.clone(), end: None, ..*goal };
-            let Some(end) = &goal.end else {
-                next.goals.extend(children.iter().map(child));
-                return self.close(next, goal.tally);
-            };
-            (0..children.len()).any(|way| {
-                let mut next = next.clone();
-                let others = children.iter().enumerate().filter(|other| other.0 != way);
-                next.goals.extend(others.map(|other| child(other.1)));
-                if is_last {
-                    children[way].iter().zip(end).all(|(a, b)| self.equate_large(&mut next, a, b))
-                        && self.solve(next)
-                } else {
-                    next.goals.push(Goal { end: Some(end.clone()), ..child(&children[way]) });
-                    self.solve(next)
-                }
-            })
+            self.steps += 1;
+            self.match_rule(&mut next, goal, rule, block, is_last).is_some()
+                && self.close(next, goal.tally)
         })
     }
 
-    /// Matches the cells, adds goals for what else the rule asks, and gives the arguments of its
-    /// recursive calls.
+    /// Matches the cells, and adds goals for what else the rule asks.
     fn match_rule(
         &self,
         attempt: &mut Attempt,
@@ -335,7 +320,7 @@ impl Search<'_> {
         rule: &Rule,
         index: usize,
         is_last: bool,
-    ) -> Option<Vec<Args>> {
+    ) -> Option<()> {
         let (var, block) = &self.small.blocks[index];
         let definition = &self.grammar[goal.def];
         let fits = block.is_live()
@@ -364,17 +349,33 @@ impl Search<'_> {
             };
             holds.then_some(())?;
         }
-        let mut children = Vec::new();
-        for call in &rule.calls {
+        for (index, call) in rule.calls.iter().enumerate() {
             let fresh = &mut || attempt.fresh(None);
             let start = instance.values(&call.start, fresh);
             let end = call.end.as_ref().map(|terms| instance.values(terms, fresh));
-            match call.def {
-                Some(def) => attempt.add_goal(def, start, end, call.length),
-                None => children.push(start),
+            if let Some(def) = call.def {
+                attempt.add_goal(def, start, end, call.length);
+                continue;
+            }
+            let pointer = attempt.value(&start[0])?;
+            (call.length.hi > 0 || pointer.is_zero()).then_some(())?;
+            (call.length.lo == 0 || self.small.is_present(&pointer)).then_some(())?;
+            match goal.end.as_ref().filter(|_| rule.way == Some(index)) {
+                Some(end) if is_last => start
+                    .iter()
+                    .zip(end)
+                    .all(|(a, b)| self.equate_large(attempt, a, b))
+                    .then_some(())?,
+                Some(_) => attempt.goals.push(Goal { start, ..goal.clone() }),
+                None => attempt.goals.push(Goal {
+                    def: self.grammar.off_path(goal.def),
+                    start,
+                    end,
+                    tally: goal.tally,
+                }),
             }
         }
-        Some(children)
+        Some(())
     }
 
     /// Requires that two pointers over the large state's variables are the same.

@@ -174,7 +174,17 @@ impl Join<'_> {
             };
             cells.push(Cell { offset, size, value });
         }
-        self.joined.add_block(var, Block { size, life, ty: a.ty.or(b.ty), cells, ..*a });
+        self.joined.add_block(
+            var,
+            Block {
+                size,
+                life,
+                ty: a.ty.or(b.ty),
+                is_indexed: a.is_indexed || b.is_indexed,
+                cells,
+                ..*a
+            },
+        );
         Some(())
     }
 
@@ -192,11 +202,12 @@ impl Join<'_> {
                         true => pred.last_blocks(grammar).any(|last| is_here(last, side)),
                     })
                 });
-                // A whole structure on one side may follow a segment on the other.
-                if let [Some((_, a)), Some((_, b))] = preds
-                    && a.end.is_some() != b.end.is_some()
-                {
-                    preds[usize::from(a.end.is_some())] = None;
+                // What one side starts with may come after a segment on the other.
+                if let [Some((_, a)), Some((_, b))] = preds {
+                    let order = |pred: &Pred| (pred.end.is_none(), grammar[pred.def].lane);
+                    if order(a) != order(b) {
+                        preds[usize::from(order(a) < order(b))] = None;
+                    }
                 }
                 if preds.iter().any(Option::is_some) {
                     return self
@@ -297,7 +308,14 @@ impl Join<'_> {
 
     fn join_numbers(mut self, widening: Widening<'_>) -> Option<State> {
         let [old, new] = self.sides.map(|side| side.state);
-        let mut affine = Affine { old, new, widening, basis: Vec::new(), dependents: Vec::new() };
+        let mut affine = Affine {
+            old,
+            new,
+            widening,
+            basis: Vec::new(),
+            dependents: Vec::new(),
+            values: Vec::new(),
+        };
         // Counters are better said in terms of lengths than the other way round.
         let is_length = |var: Var| self.joined.preds.iter().any(|pred| pred.length.mentions(var));
         self.numbers.sort_by_key(|&(var, _, size)| (!is_length(var), size != EXACT));

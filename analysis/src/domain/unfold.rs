@@ -45,16 +45,11 @@ impl State {
     fn unfold(mut self, index: usize, is_backwards: bool, grammar: &Grammar, out: &mut Vec<State>) {
         let can_have_blocks = self.numbers.range(&self.preds[index].length).hi > 0;
         let pred = self.preds.remove(index);
-        for rule in grammar[pred.def].rules.iter().filter(|_| can_have_blocks) {
-            // The part of a segment that is left out lies under one of the recursive calls.
-            let recursive = (0..rule.calls.len()).filter(|&call| rule.calls[call].def.is_none());
-            let ways: Vec<_> =
-                if pred.end.is_some() { recursive.map(Some).collect() } else { vec![None] };
-            for way in ways {
-                let mut state = self.clone();
-                if state.apply(&pred, rule, way, is_backwards, grammar) && state.settle(grammar) {
-                    out.push(state);
-                }
+        let fits = |rule: &&Rule| can_have_blocks && rule.way.is_some() == pred.end.is_some();
+        for rule in grammar[pred.def].rules.iter().filter(fits) {
+            let mut state = self.clone();
+            if state.apply(&pred, rule, is_backwards, grammar) && state.settle(grammar) {
+                out.push(state);
             }
         }
         if self.assume_empty(pred) && self.settle(grammar) {
@@ -63,26 +58,19 @@ impl State {
     }
 
     /// Puts one block of `rule`, and what it calls, in the place of `pred`.
-    fn apply(
-        &mut self,
-        pred: &Pred,
-        rule: &Rule,
-        way_to_end: Option<usize>,
-        is_backwards: bool,
-        grammar: &Grammar,
-    ) -> bool {
+    fn apply(&mut self, pred: &Pred, rule: &Rule, is_backwards: bool, grammar: &Grammar) -> bool {
         let definition = &grammar[pred.def];
         let this = self.numbers.fresh_address();
         let entry = Expr::from(this).offset(definition.entry);
         let mut same: Vec<(Expr, Expr)> = Vec::new();
-        let mut parts: Vec<Pred> = Vec::new();
+        let mut parts: Vec<(Pred, Range)> = Vec::new();
         let mut args = pred.start.clone();
         if is_backwards {
             args[0] = entry;
-            for position in (1..args.len()).filter(|&at| !is_passed_on(grammar, pred, at)) {
+            for position in (1..args.len()).filter(|&at| !definition.passes_on(at)) {
                 args[position] = self.numbers.fresh_address().into();
             }
-            parts.push(Pred { end: Some(args.clone()), ..pred.clone() });
+            parts.push((Pred { end: Some(args.clone()), ..pred.clone() }, Range::at_least(0)));
         } else {
             same.push((pred.start[0].clone(), entry));
         }
@@ -103,32 +91,44 @@ impl State {
             let fresh = &mut || self.numbers.fresh_address();
             let start = instance.values(&call.start, fresh);
             let end = call.end.as_ref().map(|terms| instance.values(terms, fresh));
-            let own_end = pred.end.clone().filter(|_| way_to_end == Some(index));
+            let own_end = pred.end.clone().filter(|_| rule.way == Some(index));
             match (call.def, own_end) {
                 (Some(def), _) => {
                     let length = self.number_in(call.length);
                     self.preds.push(Pred { def, start, end, length, created: pred.created });
                 }
                 (None, Some(end)) if is_backwards => same.extend(end.into_iter().zip(start)),
-                (None, end) => parts.push(Pred { start, end, ..pred.clone() }),
+                (None, end @ Some(_)) => {
+                    parts.push((Pred { start, end, ..pred.clone() }, Range::at_least(0)))
+                }
+                (None, None) => {
+                    let def = grammar.off_path(pred.def);
+                    parts.push((Pred { def, start, end, ..pred.clone() }, call.length));
+                }
             }
         }
         self.add_parts(parts, pred.length.clone().offset(-1), same)
     }
 
-    /// Adds predicates whose lengths sum to `total`, and then assumes the pairs of `same`.
-    fn add_parts(&mut self, mut parts: Vec<Pred>, total: Expr, same: Vec<(Expr, Expr)>) -> bool {
+    /// Adds predicates whose lengths lie in the given ranges and sum to `total`, and then assumes the
+    /// pairs of `same`.
+    fn add_parts(
+        &mut self,
+        parts: Vec<(Pred, Range)>,
+        total: Expr,
+        same: Vec<(Expr, Expr)>,
+    ) -> bool {
+        let is_alone = parts.len() == 1;
         let mut excess = total.clone();
-        if let [only] = &mut parts[..] {
-            (only.length, excess) = (total.clone(), Expr::default());
-        } else {
-            for part in &mut parts {
-                part.length = self.number_in(Range::at_least(0));
-                excess = excess.minus(&part.length);
+        for (part, range) in parts {
+            let length = if is_alone { total.clone() } else { self.number_in(range) };
+            if !self.numbers.assume(&length, range) {
+                return false;
             }
+            excess = excess.minus(&length);
+            self.preds.push(Pred { length, ..part });
         }
-        self.preds.extend(parts);
-        self.numbers.assume(&total, Range::at_least(0)) && self.assume_all(excess, same)
+        self.assume_all(excess, same)
     }
 
     fn assume_empty(&mut self, pred: Pred) -> bool {
@@ -175,6 +175,24 @@ impl State {
         }
     }
 
+    /// Whether `pointer` is sure not to be null.
+    pub fn is_present(&self, pointer: &Expr) -> bool {
+        let mut pointer = pointer;
+        // An empty segment hands the question on to its end.
+        for _ in 0..=self.preds.len() {
+            let Some(var) = pointer.base() else { break };
+            if var.index().is_none() || self.block(var).is_some() {
+                return pointer.constant >= 0;
+            }
+            match self.preds.iter().find(|pred| pred.start[0] == *pointer) {
+                Some(pred) if self.numbers.range(&pred.length).lo > 0 => return true,
+                Some(Pred { end: Some(end), .. }) => pointer = &end[0],
+                _ => break,
+            }
+        }
+        false
+    }
+
     fn must_be_empty(&self, pred: &Pred, grammar: &Grammar) -> bool {
         let is_elsewhere = |pointer: &Expr| {
             pointer.as_constant().is_some()
@@ -186,13 +204,6 @@ impl State {
             || is_elsewhere(&pred.start[0])
             || pred.last_blocks(grammar).any(is_elsewhere)
     }
-}
-
-/// Whether every block of `pred` gets the argument at `position` unchanged.
-fn is_passed_on(grammar: &Grammar, pred: &Pred, position: usize) -> bool {
-    let definition = &grammar[pred.def];
-    let own = super::Term::Param(definition.params[position - 1]);
-    definition.recursive_calls().all(|call| call.start[position] == own)
 }
 
 impl Pred {

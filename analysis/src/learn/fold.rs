@@ -5,6 +5,7 @@
 use shapecheck_ir::Program;
 
 use super::rule::{Description, describe};
+use super::unite::without_path;
 use super::{Pins, Roles, unite};
 use crate::domain::{Args, DefId, Expr, Grammar, Pred, State, Var};
 
@@ -13,7 +14,11 @@ pub fn fold(state: &State, program: &Program, roles: &Roles, grammar: &mut Gramm
         Folder { pins: Pins::of(state, roles), state: state.clone(), program, roles, grammar };
     loop {
         for pred in &mut folder.state.preds {
-            pred.end.take_if(|end| end[0].is_zero());
+            if pred.end.as_ref().is_some_and(|end| end[0].is_zero())
+                && let Some(def) = without_path(folder.grammar, pred.def)
+            {
+                (pred.def, pred.end) = (def, None);
+            }
         }
         let blocks = folder
             .state
@@ -53,8 +58,7 @@ impl Folder<'_> {
     fn is_junction(&self, pointer: &Expr) -> bool {
         let Some(var) = pointer.base() else { return false };
         let in_preds = self.state.preds.iter().flat_map(|pred| {
-            let shared =
-                (1..pred.start.len()).filter(|&at| !self.grammar[pred.def].points_back(at));
+            let shared = (1..pred.start.len()).filter(|&at| self.grammar[pred.def].shares(at));
             shared.map(|at| &pred.start[at]).chain(pred.end.iter().map(|end| &end[0]))
         });
         let in_blocks = self.pins.entrances(&self.state, self.roles);
@@ -73,25 +77,31 @@ impl Folder<'_> {
     }
 
     fn fold_block(&mut self, var: Var) -> Option<()> {
-        let Description { definition, args, children, mut owned } =
+        let Description { mut definition, args, children, mut owned } =
             describe(&self.state, var, self.program, self.roles, self.grammar)?;
-        let own = self.grammar.add(definition);
         // Where structures meet there is often a sentinel, which is unlike the blocks after it.
         let stays_alone = self.is_junction(&args[0]);
-        let (mut def, mut end, mut length) = (own, None, Expr::from(1));
-        for child in children.iter().filter(|child| !child[0].is_zero()) {
-            let whole = self
-                .follower(&child[0])
-                .filter(|&at| !stays_alone && self.state.preds[at].end.is_none());
-            match whole.and_then(|index| Some((index, self.common_def(def, own, child, index)?))) {
-                Some((index, common)) => {
-                    def = common;
-                    length = length.plus(&self.state.preds[index].length);
-                    owned.push(index);
-                }
-                None if end.is_none() => end = Some(child),
-                None => return None,
-            }
+        let is_whole = |at: &usize| {
+            let pred = &self.state.preds[*at];
+            let other = &self.grammar[pred.def];
+            !stays_alone
+                && pred.end.is_none()
+                && (other.ty, other.lane) == (definition.ty, definition.lane)
+        };
+        let present = children.iter().enumerate().filter(|child| !child.1[0].is_zero());
+        let (wholes, open): (Vec<_>, Vec<_>) = present
+            .map(|(call, child)| (call, child, self.follower(&child[0]).filter(is_whole)))
+            .partition(|child| child.2.is_some());
+        (open.len() <= 1).then_some(())?;
+        let end = open.first().map(|child| child.1);
+        definition.rules[0].way = open.first().map(|child| child.0);
+
+        let own = self.grammar.add(definition);
+        let (mut def, mut length) = (own, Expr::from(1));
+        for (_, child, index) in wholes {
+            def = self.common_def(def, own, child, index?)?;
+            length = length.plus(&self.state.preds[index?].length);
+            owned.extend(index);
         }
         let (_, block) = self.state.blocks.remove(self.state.block_index(var)?);
         let mut indices = 0..;
@@ -109,7 +119,11 @@ impl Folder<'_> {
         let next = self
             .follower(&end[0])
             .filter(|&next| next != index && !self.is_junction(&first.start[0]))?;
-        let def = self.common_def(first.def, first.def, end, next)?;
+        let def = match self.state.preds[next].end {
+            Some(_) => first.def,
+            None => without_path(self.grammar, first.def)?,
+        };
+        let def = self.common_def(def, first.def, end, next)?;
         let second = &self.state.preds[next];
         self.state.preds[index] = Pred {
             def,

@@ -5,13 +5,15 @@
 //! its own, then unify the rules of blocks that play the same part.
 
 mod fold;
+mod graph;
 mod pins;
 mod roles;
 mod rule;
 mod unite;
 
+pub use graph::HeapGraph;
 pub use pins::Pins;
-pub use roles::{HeapGraph, Roles};
+pub use roles::Roles;
 pub use unite::unite;
 
 pub use fold::fold;

@@ -9,7 +9,9 @@ use rustc_hash::FxHasher;
 
 use super::Roles;
 use super::roles::Role;
-use crate::domain::{Block, Cell, Expr, Grammar, State, Var};
+use crate::domain::{Block, Cell, Expr, Grammar, Name, State, Var};
+
+const LONGEST_ARRAY: i128 = 32;
 
 /// In the order that a walk from the roots meets them.
 pub struct Pins(Vec<Var>);
@@ -22,14 +24,17 @@ impl Pins {
         let mut next = 0;
         while let Some(&var) = pins.0.get(next) {
             next += 1;
-            for cell in state
+            let cells = state
                 .block(var)
                 .filter(|block| is_holder(block, roles))
-                .iter()
-                .flat_map(|b| &b.cells)
-            {
-                state.address_in(&cell.value).into_iter().for_each(|var| pins.add(var));
-            }
+                .into_iter()
+                .flat_map(|block| &block.cells);
+            cells.filter_map(|cell| state.address_in(&cell.value)).for_each(|var| pins.add(var));
+        }
+        // A search that has left an express lane still depends on where that lane goes next.
+        for block in pins.0.clone().into_iter().filter_map(|var| state.block(var)) {
+            let cells = block.cells.iter().filter(|cell| is_express(block, cell, roles));
+            cells.filter_map(|cell| state.address_in(&cell.value)).for_each(|var| pins.add(var));
         }
         pins
     }
@@ -58,7 +63,8 @@ impl Pins {
         })
     }
 
-    /// The targets of all pointers in blocks, except for back pointers that merely mirror a link.
+    /// The targets of all pointers in blocks, except for back pointers and express lanes, which
+    /// only mirror other links.
     pub(super) fn entrances<'a>(
         &'a self,
         state: &'a State,
@@ -69,7 +75,7 @@ impl Pins {
                 let target = state.address_in(&cell.value).filter(|target| target != var)?;
                 let is_back = matches!(roles.of(block.ty, cell.offset), Some(Role::Back { .. }));
                 let is_mirror = is_back && (!self.contains(*var) || leads_to(state, target, *var));
-                (!is_mirror).then_some(target)
+                (!is_mirror && !is_express(block, cell, roles)).then_some(target)
             })
         })
     }
@@ -89,25 +95,49 @@ impl Pins {
                 .filter(|&constant| is_telling(constant, size))
                 .map(|c| (None, c)),
         };
+        // A loop over an array of structures is followed an index at a time.
+        let holds_pointers =
+            |block: &Block| block.cells.iter().any(|cell| state.address_in(&cell.value).is_some());
+        let has_array =
+            state.blocks.iter().any(|entry| entry.1.is_indexed && holds_pointers(&entry.1));
         for root in &state.roots {
-            (root.name, describe(&root.value, root.size)).hash(&mut hasher);
+            let is_index = |value: &i128| {
+                has_array
+                    && matches!(root.name, Name::Reg(_))
+                    && (0..=LONGEST_ARRAY).contains(value)
+            };
+            (
+                root.name,
+                describe(&root.value, root.size),
+                root.value.as_constant().filter(is_index),
+            )
+                .hash(&mut hasher);
         }
         for block in self.0.iter().filter_map(|&var| state.block(var)) {
             block.is_live().hash(&mut hasher);
-            for Cell { offset, size, value } in
-                block.cells.iter().filter(|_| is_holder(block, roles))
-            {
-                describe(value, *size)
-                    .into_iter()
-                    .for_each(|seen| (offset, seen).hash(&mut hasher));
+            for cell in &block.cells {
+                let is_number = state.address_in(&cell.value).is_none();
+                if is_holder(block, roles)
+                    || is_express(block, cell, roles)
+                    || is_number && cell.size < state.pointer_size
+                {
+                    describe(&cell.value, cell.size)
+                        .into_iter()
+                        .for_each(|seen| (cell.offset, seen).hash(&mut hasher));
+                }
             }
         }
         hasher.finish()
     }
 }
 
+/// An array's elements are not pinned: a case for each being empty or not would be too many.
 fn is_holder(block: &Block, roles: &Roles) -> bool {
-    !block.allocator.is_heap() || roles.entry(block.ty).is_none()
+    !block.is_indexed && (!block.allocator.is_heap() || roles.entry(block.ty).is_none())
+}
+
+fn is_express(block: &Block, cell: &Cell, roles: &Roles) -> bool {
+    roles.of(block.ty, cell.offset).and_then(Role::lane) > Some(0)
 }
 
 /// Whether `from` is a block that points to `to`, or the last block of a segment that ends there.

@@ -6,13 +6,9 @@
 use std::collections::BTreeMap;
 
 use shapecheck_ir::TypeId;
-use shapecheck_ir::interp::Memory;
 
-use crate::domain::State;
-
-/// Larger samples say nothing new.
-const MOST_SAMPLED_BLOCKS: usize = 120;
-const MOST_SAMPLED_BYTES: u64 = 1024;
+use super::HeapGraph;
+use crate::domain::{Grammar, State};
 
 /// A type, and an offset in it.
 type Field = (Option<TypeId>, u64);
@@ -20,62 +16,28 @@ type Field = (Option<TypeId>, u64);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Role {
     /// Leads on to more of the same structure, this far into the next block.
-    Link { entry: i64 },
+    Link {
+        entry: i64,
+        /// Above 0, it skips ahead along the lanes below.
+        lane: u8,
+        /// Whether its low bits hold something else.
+        is_tagged: bool,
+    },
     /// Points back into the block that links to this one: how far, for each link that may do so.
-    Back { offsets: BTreeMap<u64, i64> },
+    Back {
+        offsets: BTreeMap<u64, i64>,
+        /// Links whose targets point where their source does, as siblings do to a parent.
+        siblings: Vec<u64>,
+    },
     /// Points to something that other blocks point to as well.
     Shared,
     /// Points to a structure of its own.
     Owns,
 }
 
-/// The live heap blocks of one state and the pointers between them.
-pub struct HeapGraph {
-    types: Vec<Option<TypeId>>,
-    /// For a block and an offset, the block that it points to and the offset there. `None` dangles.
-    edges: BTreeMap<(usize, u64), Option<(usize, i64)>>,
-}
-
-impl HeapGraph {
-    pub fn of_memory(memory: &Memory, pointer_size: u8) -> HeapGraph {
-        let blocks = memory.blocks();
-        let live =
-            (0..blocks.len()).filter(|&at| blocks[at].live && blocks[at].allocator.is_heap());
-        let live: Vec<usize> = live.take(MOST_SAMPLED_BLOCKS).collect();
-        let mut edges = BTreeMap::new();
-        for (node, block) in live.iter().map(|&at| &blocks[at]).enumerate() {
-            let words = block.size.min(MOST_SAMPLED_BYTES) / u64::from(pointer_size);
-            for offset in (0..words).map(|word| word * u64::from(pointer_size)) {
-                let value = block.read(offset, pointer_size);
-                let Some(index) = memory.nearest(value.bits as u64).filter(|_| value.uninit == 0)
-                else {
-                    continue;
-                };
-                let within = (value.bits as u64).wrapping_sub(blocks[index].start) as i64;
-                if let Ok(target) = live.binary_search(&index) {
-                    edges.insert((node, offset), Some((target, within)));
-                } else if !blocks[index].live {
-                    edges.insert((node, offset), None);
-                }
-            }
-        }
-        HeapGraph { types: live.iter().map(|&at| blocks[at].ty).collect(), edges }
-    }
-
-    fn of_state(state: &State) -> HeapGraph {
-        let is_node = |block: &crate::domain::Block| block.is_live() && block.allocator.is_heap();
-        let nodes: Vec<_> = state.blocks.iter().filter(|entry| is_node(&entry.1)).collect();
-        let mut edges = BTreeMap::new();
-        for (node, (_, block)) in nodes.iter().enumerate() {
-            for cell in &block.cells {
-                if let Some(target) =
-                    nodes.iter().position(|entry| Some(entry.0) == cell.value.base())
-                {
-                    edges.insert((node, cell.offset), Some((target, cell.value.constant as i64)));
-                }
-            }
-        }
-        HeapGraph { types: nodes.iter().map(|entry| entry.1.ty).collect(), edges }
+impl Role {
+    pub fn lane(&self) -> Option<u8> {
+        if let Role::Link { lane, .. } = self { Some(*lane) } else { None }
     }
 }
 
@@ -99,6 +61,11 @@ struct Usage {
     inverses: BTreeMap<u64, (u32, i64)>,
     /// How often each field of a third block points to the same target.
     rivals: BTreeMap<u64, u32>,
+    /// How often the target lies ahead along each other field.
+    shortcuts: BTreeMap<u64, u32>,
+    /// How often the block that each other field leads to has the same target.
+    echoes: BTreeMap<u64, u32>,
+    is_tagged: bool,
 }
 
 impl Usage {
@@ -110,10 +77,24 @@ impl Usage {
         self.entries.iter().max_by_key(|entry| entry.1).map_or(0, |entry| *entry.0)
     }
 
+    /// In a ring everything lies ahead, but a back pointer is no shortcut.
+    fn skips_along(&self, offset: u64) -> bool {
+        let count = |counts: Option<u32>| counts.unwrap_or(0) * 8;
+        count(self.shortcuts.get(&offset).copied()) > self.edges * 6
+            && count(self.inverses.get(&offset).map(|inverse| inverse.0)) <= self.edges
+    }
+
     /// Lower for the fields that make better links.
     fn rank(&self) -> impl Ord + use<> {
         let inverses = self.inverses.values().filter(|inverse| inverse.0 * 32 > self.edges).count();
-        (inverses > 1, self.is_often(self.shared), self.is_often(self.dangling), self.entry() != 0)
+        let skipped = self.shortcuts.keys().filter(|&&offset| self.skips_along(offset)).count();
+        (
+            inverses > 1,
+            self.is_often(self.shared),
+            skipped,
+            self.is_often(self.dangling),
+            self.entry() != 0,
+        )
     }
 }
 
@@ -125,14 +106,14 @@ impl Roles {
     /// Where links point in a block of this type, if it has any.
     pub fn entry(&self, ty: Option<TypeId>) -> Option<i64> {
         self.inner.range((ty, 0)..=(ty, u64::MAX)).find_map(|(_, role)| match role {
-            Role::Link { entry } => Some(*entry),
+            Role::Link { entry, .. } => Some(*entry),
             _ => None,
         })
     }
 
     /// Learns from a state that has pointers that no sample had.
-    pub fn learn_from_state(&mut self, state: &State) {
-        let graph = HeapGraph::of_state(state);
+    pub fn learn_from_state(&mut self, state: &State, grammar: &Grammar) {
+        let graph = HeapGraph::of_state(state, grammar);
         let is_new = |(&(from, offset), to): (&(usize, u64), &Option<(usize, i64)>)| {
             let ty = graph.types[from];
             to.is_some_and(|(to, _)| {
@@ -168,15 +149,33 @@ impl Roles {
         let inverses = || usage.inverses.iter().filter(|inverse| is_link(*inverse.0));
         let rivals: u32 =
             usage.rivals.iter().filter(|rival| is_link(*rival.0)).map(|rival| rival.1).sum();
-        if inverses().map(|inverse| inverse.1.0).sum::<u32>() * 2 > usage.edges {
-            Role::Back { offsets: inverses().map(|(&link, inverse)| (link, inverse.1)).collect() }
+        let echoes = || {
+            usage
+                .echoes
+                .iter()
+                .filter(|echo| is_link(*echo.0) && !usage.inverses.contains_key(echo.0))
+        };
+        let mirrored: u32 = inverses().map(|inverse| inverse.1.0).sum();
+        let lane_of = |offset: &u64| {
+            self.inner.get(&(ty, *offset))?.lane().filter(|_| usage.skips_along(*offset))
+        };
+        let skipped = usage.shortcuts.keys().filter_map(lane_of).max();
+        if usage.is_often(mirrored)
+            && (mirrored + echoes().map(|echo| echo.1).sum::<u32>()) * 2 > usage.edges
+        {
+            let offsets = inverses().map(|(&link, inverse)| (link, inverse.1)).collect();
+            Role::Back { offsets, siblings: echoes().map(|echo| *echo.0).collect() }
         } else if usage.shared * 2 > usage.edges
-            || rivals * 2 > usage.edges
+            || rivals * 2 > usage.edges && skipped.is_none()
             || self.entry(ty).is_some_and(|entry| entry != usage.entry())
         {
             Role::Shared
         } else {
-            Role::Link { entry: usage.entry() }
+            Role::Link {
+                entry: usage.entry(),
+                lane: skipped.map_or(0, |lane| lane + 1),
+                is_tagged: usage.is_tagged,
+            }
         }
     }
 }
@@ -200,7 +199,21 @@ fn usages(graphs: &[HeapGraph], same_type: bool) -> BTreeMap<Field, Usage> {
             }
             let usage = usages.entry((ty, offset)).or_default();
             usage.edges += 1;
-            *usage.entries.entry(within).or_default() += 1;
+            let tag = within.rem_euclid(graph.pointer_size);
+            usage.is_tagged |= tag != 0;
+            *usage.entries.entry(within - tag).or_default() += 1;
+            for (&(_, other), _) in
+                graph.edges.range((from, 0)..=(from, u64::MAX)).filter(|edge| edge.0.1 != offset)
+            {
+                *usage.shortcuts.entry(other).or_default() +=
+                    u32::from(graph.leads(from, other, to));
+                if graph
+                    .target(from, other)
+                    .is_some_and(|next| next != from && graph.target(next, offset) == Some(to))
+                {
+                    *usage.echoes.entry(other).or_default() += 1;
+                }
+            }
             let peers =
                 || incoming[to].iter().filter(|peer| graph.types[peer.0] == ty && peer.0 != to);
             usage.shared += u32::from(peers().any(|&(node, at)| node != from && at == offset));

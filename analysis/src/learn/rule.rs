@@ -7,7 +7,8 @@ use super::Roles;
 use super::roles::Role;
 use super::unite::coarse_number;
 use crate::domain::{
-    Args, Block, Call, Cell, Content, Definition, Expr, Grammar, Range, Rule, State, Term, Var,
+    Args, Block, Call, Cell, Content, Definition, Expr, Grammar, Pred, Range, Rule, State, Term,
+    Var,
 };
 
 /// Names of locals that no cell holds start here.
@@ -38,6 +39,9 @@ pub fn describe(
         Draft { state, this, params: Vec::new(), locals: Vec::new(), links: Vec::new() };
     let role =
         |cell: &Cell| roles.of(block.ty, cell.offset).filter(|_| cell.size == state.pointer_size);
+    // Links of other lanes are treated as data.
+    let lane = lane_of(state, this, roles, grammar);
+    let role = |cell: &Cell| role(cell).filter(|role| role.lane().is_none_or(|own| own == lane));
 
     let mut contents: Vec<Option<Content>> =
         cells.iter().map(|cell| draft.link_or_param(cell, role(cell))).collect();
@@ -50,7 +54,7 @@ pub fn describe(
     let mut children = Vec::new();
     for (link, value) in &draft.links {
         let passed = |(name, own): &(u64, Expr)| match roles.of(block.ty, *name) {
-            Some(Role::Back { offsets }) => {
+            Some(Role::Back { offsets, siblings }) if !siblings.contains(link) => {
                 let offset = offsets.get(link).or(offsets.values().next()).copied().unwrap_or(0);
                 (Term::This(offset), Expr::from(this).offset(offset))
             }
@@ -58,7 +62,12 @@ pub fn describe(
         };
         let first = (Term::Local(*link, 0), value.clone());
         let (start, args) = [first].into_iter().chain(draft.params.iter().map(passed)).unzip();
-        calls.push(Call { def: None, start, end: None, length: Range::at_least(0) });
+        let length = if value.is_zero() {
+            Range::point(0)
+        } else {
+            Range::at_least(state.is_present(value).into())
+        };
+        calls.push(Call { def: None, start, end: None, length });
         children.push(args);
     }
     let owned = draft.take_in_owned(first_owned, &mut calls, grammar)?;
@@ -74,14 +83,34 @@ pub fn describe(
             .filter_map(|(c, content)| Some((c.offset, c.size, content?)))
             .collect(),
         calls,
+        way: None,
     };
     let (params, values): (Vec<u64>, Vec<Expr>) = draft.params.into_iter().unzip();
     Some(Description {
-        definition: Definition { ty: block.ty, entry, params, rules: vec![rule] },
+        definition: Definition { ty: block.ty, lane, entry, params, rules: vec![rule] },
         args: [Expr::from(this).offset(entry)].into_iter().chain(values).collect(),
         children,
         owned,
     })
+}
+
+/// The highest lane that leaves or enters a block.
+fn lane_of(state: &State, this: Var, roles: &Roles, grammar: &Grammar) -> u8 {
+    let links = state.blocks.iter().flat_map(|(var, block)| {
+        let touches = move |cell: &&Cell| {
+            cell.value.base().is_some_and(|target| *var == this || target == this)
+        };
+        block
+            .cells
+            .iter()
+            .filter(touches)
+            .filter_map(|cell| roles.of(block.ty, cell.offset)?.lane())
+    });
+    let ends_here = |pred: &&Pred| pred.end.as_ref().is_some_and(|end| end[0].mentions(this));
+    links
+        .chain(state.preds.iter().filter(ends_here).map(|pred| grammar[pred.def].lane))
+        .max()
+        .unwrap_or(0)
 }
 
 /// Each entry is a name, which is the offset of a cell, and a value in the state.
@@ -115,10 +144,15 @@ impl Draft<'_> {
         let entry = (cell.offset, cell.value.clone());
         match role {
             Some(Role::Link { .. }) if just_dangles() => None,
-            Some(Role::Link { .. }) if is_pointer => {
-                self.links.push(entry.clone());
-                self.locals.push(entry);
-                Some(Content::Is(Term::Local(cell.offset, 0)))
+            Some(&Role::Link { is_tagged, .. })
+                if is_pointer || is_tagged && cell.value.as_constant().is_some() =>
+            {
+                let tag =
+                    if is_tagged { cell.value.constant.rem_euclid(cell.size.into()) } else { 0 };
+                let link = (cell.offset, cell.value.clone().offset(-tag));
+                self.links.push(link.clone());
+                self.locals.push(link);
+                Some(Content::Is(Term::Local(cell.offset, tag as i64)))
             }
             _ if is_pointer
                 && (matches!(role, Some(Role::Back { .. } | Role::Shared)) || is_on_stack()) =>

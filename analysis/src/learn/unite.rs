@@ -5,24 +5,38 @@
 
 use crate::domain::{Call, Content, DefId, Definition, Grammar, Range, Rule, Term};
 
-const MOST_RULES: usize = 12;
+const MOST_RULES: usize = 24;
 /// Flags, colours and tags are worth remembering. Other numbers in nodes are not.
-const SMALL_NUMBERS: Range = Range { lo: -1, hi: 3 };
+const SMALL_NUMBERS: Range = Range { lo: -1, hi: 64 };
+const WIDEST_TAG_RANGE: i128 = 3;
 
 pub fn unite(grammar: &mut Grammar, a: DefId, b: DefId) -> Option<DefId> {
-    if (grammar[a].ty, grammar[a].entry) != (grammar[b].ty, grammar[b].entry) {
-        return None;
+    let family = |def: DefId| (grammar[def].ty, grammar[def].lane, grammar[def].entry);
+    (family(a) == family(b)).then_some(())?;
+    let covers = |weak: DefId, strong: DefId| {
+        grammar[weak].is_for_segments() >= grammar[strong].is_for_segments()
+            && grammar.implies(strong, weak)
+    };
+    if let Some((weak, _)) =
+        [(a, b), (b, a)].into_iter().find(|&(weak, strong)| covers(weak, strong))
+    {
+        return Some(weak);
     }
-    if grammar.implies(b, a) {
-        return Some(a);
-    }
-    if grammar.implies(a, b) {
-        return Some(b);
-    }
-    let Definition { ty, entry, params, mut rules } = grammar[a].restricted(&grammar[b].params);
-    let mut pending = grammar[b].restricted(&params).rules;
-    pending.append(&mut rules);
-    for rule in pending {
+    let mut united = grammar[a].restricted(&grammar[b].params);
+    united.rules.extend(grammar[b].restricted(&united.params).rules);
+    simplified(grammar, united)
+}
+
+/// The definition of whole structures that covers the blocks of a segment of `def`.
+pub(super) fn without_path(grammar: &mut Grammar, def: DefId) -> Option<DefId> {
+    let mut whole = grammar[def].clone();
+    whole.rules.iter_mut().for_each(|rule| rule.way = None);
+    simplified(grammar, whole)
+}
+
+fn simplified(grammar: &mut Grammar, definition: Definition) -> Option<DefId> {
+    let mut rules: Vec<Rule> = Vec::new();
+    for rule in definition.rules {
         match rules
             .iter()
             .enumerate()
@@ -33,15 +47,20 @@ pub fn unite(grammar: &mut Grammar, a: DefId, b: DefId) -> Option<DefId> {
         }
     }
     rules.sort();
-    (rules.len() <= MOST_RULES).then(|| grammar.add(Definition { ty, entry, params, rules }))
+    (rules.len() <= MOST_RULES).then(|| grammar.add(Definition { rules, ..definition }))
 }
 
 pub(super) fn coarse_number(range: Range, size: u64) -> Range {
-    if size <= 8 && SMALL_NUMBERS.covers(range) { range } else { Range::ANY }
+    if size <= 8 && SMALL_NUMBERS.covers(range) && range.hi - range.lo <= WIDEST_TAG_RANGE {
+        range
+    } else {
+        Range::ANY
+    }
 }
 
 fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
-    let outline = |rule: &Rule| (rule.allocator, rule.align, rule.cells.len(), rule.calls.len());
+    let outline =
+        |rule: &Rule| (rule.allocator, rule.align, rule.way, rule.cells.len(), rule.calls.len());
     (outline(a) == outline(b)).then_some(())?;
     let merge_cell = |(a, b): (&(u64, u64, Content), &(u64, u64, Content))| match () {
         () if a == b => Some(a.clone()),
@@ -64,7 +83,11 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
 }
 
 fn merge_call(grammar: &mut Grammar, a: &Call, b: &Call) -> Option<Call> {
-    let (Some(first), Some(second)) = (a.def, b.def) else { return (a == b).then(|| a.clone()) };
+    let (Some(first), Some(second)) = (a.def, b.def) else {
+        return (a.def == b.def && a.start == b.start)
+            .then(|| Call { length: a.length.hull(b.length), ..a.clone() });
+    };
+    (a.end.is_some() == b.end.is_some()).then_some(())?;
     let def = unite(grammar, first, second)?;
     let project = |call: &Call, own: DefId| {
         let project =

@@ -160,6 +160,12 @@ impl Prover<'_> {
                     None => Some(symbolic(&mut state, op, &left, &right, size)),
                 },
             };
+            let is_indexing = op == BinaryOp::Add && matches!(operands[1], Operand::Reg(_));
+            let array =
+                result.as_ref().filter(|_| is_indexing).and_then(|value| state.address_in(value));
+            if let Some(block) = array.and_then(|var| state.block_mut(var)) {
+                block.is_indexed = true;
+            }
             self.assign(&mut state, dest, result);
             out.push(state);
         }

@@ -63,7 +63,7 @@ impl Prover<'_> {
         invariant: &mut Invariant,
         state: State,
     ) -> Result<Vec<State>, Stop> {
-        self.roles.learn_from_state(&state);
+        self.roles.learn_from_state(&state, &self.grammar);
         let mut covering = Vec::new();
         for case in Pins::expose(state, &self.roles, &self.grammar) {
             let index = self.cover_case(invariant, &case)?;
