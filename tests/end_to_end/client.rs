@@ -513,3 +513,63 @@ fn a_value_made_from_another_is_used_after_that_is_gone() {
     check_stack(&into_iter("self.top = null_mut();"));
     check_stack(&into_iter("// IN POP"));
 }
+
+#[test]
+fn a_reference_that_borrows_nothing_takes_its_block_with_it() {
+    let leak = |result: &str, marker: &str| {
+        format!(
+            "pub struct Owner(*mut u8);
+            impl Owner {{
+                pub fn new() -> Owner {{ Owner(Box::into_raw(Box::new(0))) }} {marker}
+                pub fn leak<'a>(self) -> Option<&'a mut u8> {{
+                    let _byte = unsafe {{ &mut *std::mem::ManuallyDrop::new(self).0 }};
+                    {result}
+                }}
+            }}
+            impl Drop for Owner {{ fn drop(&mut self) {{ drop(unsafe {{ Box::from_raw(self.0) }}) }} }}"
+        )
+    };
+    check(&leak("Some(_byte)", ""));
+    check(&leak("None", "//~ memory-leak"));
+}
+
+#[test]
+fn each_value_of_a_pair_is_used() {
+    let halves = |second: &str| {
+        format!(
+            "impl<T> Stack<T> {{
+                pub fn halves(self) -> (Self, Self) {{
+                    let second = Stack {{ top: {second}
+                    }};
+                    (self, second)
+                }}
+            }}"
+        )
+    };
+    check_stack(&halves("null_mut()"));
+    check_stack(&halves("self.top // IN POP"));
+}
+
+#[test]
+fn what_a_neighbouring_type_does_to_the_fields_counts() {
+    let wrapper = "pub struct Other(Table);
+        impl Other {
+            pub fn new() -> Other { Other(Table::new()) }
+            pub fn set(&mut self) { self.0.index = INDEX }
+            pub fn into_table(self) -> Table { self.0 }
+        }";
+    let view = "pub struct Other<'a>(&'a mut Table);
+        impl<'a> Other<'a> {
+            pub fn new(table: &'a mut Table) -> Self { Other(table) }
+            pub fn set(&mut self) { self.0.index = INDEX }
+        }";
+    let table = "pub struct Table { cells: [u8; 4], index: usize }
+        impl Table {
+            pub fn new() -> Table { Table { cells: [0; 4], index: 0 } }
+            pub fn get(&self) -> u8 { unsafe { *self.cells.as_ptr().add(self.index) } } MARK
+        }\n";
+    for other in [wrapper, view] {
+        check(&(table.replace("MARK", "") + &other.replace("INDEX", "3")));
+        check(&(table.replace("MARK", "//~ out-of-bounds") + &other.replace("INDEX", "4")));
+    }
+}

@@ -46,6 +46,8 @@ struct Client<'a, 'l> {
     covered: BTreeSet<EntryId>,
     /// The entries that could not be called for some type, with the reason.
     failed: BTreeMap<EntryId, Text>,
+    /// The entries whose operations are not supported.
+    unsupported: BTreeSet<EntryId>,
     /// What the root being written has come across.
     current: RootNotes,
     /// How many routines are being written, each for the sake of the one before.
@@ -105,6 +107,7 @@ pub fn write(survey: &Survey, lowerer: &mut Lowerer) -> Clients {
         routines: FxHashMap::default(),
         covered: BTreeSet::new(),
         failed: BTreeMap::new(),
+        unsupported: BTreeSet::new(),
         current: RootNotes::default(),
         depth: 0,
         clients: Clients::default(),

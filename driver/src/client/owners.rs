@@ -108,7 +108,8 @@ impl Client<'_, '_> {
         let is_direct = leaves(self.store, &call.callee.output).contains(ty);
         adt_of(ty).is_some_and(|adt| {
             self.survey.is_constructible(ty)
-                && (is_direct && entry.constructs.contains(&adt) || !entry.opens.contains(&adt))
+                && (is_direct && entry.constructs.contains(&adt)
+                    || !entry.opens.contains(&adt) && !self.survey.is_tampered_with(adt))
         })
     }
 

@@ -161,6 +161,11 @@ impl Client<'_, '_> {
                 let is_shared = matches!(ty.kind(), TyKind::Ref { mutable: false, .. });
                 let access = if is_shared { Access::Shared } else { value.inner_access() };
                 let pointee = self.lowerer.emitter(out).deref(value.place)?;
+                if origin.tie == Tie::Free && matches!(ty.kind(), TyKind::Ref { .. }) {
+                    // A reference that borrows nothing is how `Box::leak` hands a block over.
+                    let address = self.lowerer.emitter(out).address(&pointee)?;
+                    out.emit(Op::Disown(address));
+                }
                 if matches!(pointee.ty.kind(), TyKind::Dyn { .. }) {
                     self.use_through_traits(
                         out,
@@ -224,9 +229,20 @@ impl Client<'_, '_> {
         for (variant, block) in variants {
             out.switch_to(block);
             let mut emitter = self.lowerer.emitter(out);
-            let fields = (0..layout.fields[variant].len())
+            let mut fields = (0..layout.fields[variant].len())
                 .map(|index| emitter.field(value.place, variant, index))
                 .collect::<Lowered<Vec<_>>>()?;
+            if is_taken_apart
+                && fields.len() > 1
+                && ty.any(&mut |part| self.survey.is_abstract(part))
+            {
+                // Separation is asked of whole blocks, so each part needs one of its own.
+                for field in &mut fields {
+                    let own = emitter.variable(&field.ty, None)?;
+                    emitter.assign(&own, field)?;
+                    *field = own;
+                }
+            }
             for (index, field) in fields.iter().enumerate() {
                 let mut origin = origin.clone();
                 if is_taken_apart {

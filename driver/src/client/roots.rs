@@ -271,12 +271,14 @@ impl Client<'_, '_> {
             trusts.sort();
             trusts.dedup();
 
-            let missed = draft
-                .entries
-                .iter()
-                .filter(|entry| !self.covered.contains(entry) || self.failed.contains_key(entry));
+            let missed = survey.entries.iter().enumerate().filter(|(id, entry)| {
+                let is_run = self.covered.contains(id)
+                    && !self.failed.contains_key(id)
+                    && !self.unsupported.contains(id);
+                !is_run && (draft.entries.contains(id) || !entry.opens.is_disjoint(&draft.family))
+            });
             let names: Vec<String> =
-                missed.map(|&entry| self.store.function_name(survey.entries[entry].def)).collect();
+                missed.map(|(_, entry)| self.store.function_name(entry.def)).collect();
             for name in names {
                 super::statics::assume(
                     self.lowerer.program,

@@ -81,6 +81,7 @@ impl Client<'_, '_> {
                 // Never run, but all that it leads to loses its proof with this operation.
                 let register = out.register(pointer_size);
                 out.emit(Op::Assign { dest: register, value: Operand::Function(call.callee.id) });
+                self.unsupported.insert(call.entry);
                 self.gap(call.entry, format!("it is not called, because of {reason}"));
             }
         }

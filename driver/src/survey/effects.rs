@@ -9,8 +9,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
-    AggregateKind, Body, CastKind, ConstValue, DefId, Operand, Place, Projection, Rvalue,
-    StatementKind, TerminatorKind, TraitRef, Ty, TyKind, ValuePath,
+    AggregateKind, Body, CastKind, ConstValue, DefId, Local, Operand, Place, Projection, Rvalue,
+    Statement, StatementKind, TerminatorKind, TraitRef, Ty, TyKind, ValuePath,
 };
 use crate::store::Store;
 
@@ -91,7 +91,13 @@ impl<'s> CallGraph<'s> {
             return effects.clone();
         }
         let effects = Rc::new(match self.store.body(def) {
-            Ok(body) => Scan { graph: self, body: &body, effects: Effects::default() }.run(),
+            Ok(body) => Scan {
+                graph: self,
+                body: &body,
+                box_pointers: box_pointers(self.store, &body),
+                effects: Effects::default(),
+            }
+            .run(),
             Err(_) => Effects {
                 is_unreadable: true,
                 mutates: true,
@@ -194,6 +200,8 @@ impl<'s> CallGraph<'s> {
 struct Scan<'a> {
     graph: &'a CallGraph<'a>,
     body: &'a Body,
+    /// The raw pointers by which rustc dereferences a `Box`, which shares nothing.
+    box_pointers: FxHashSet<Local>,
     effects: Effects,
 }
 
@@ -330,7 +338,8 @@ impl Scan<'_> {
             let is_raw = |(ty, step): (Ty, _)| {
                 step == &Projection::Deref && !matches!(ty.kind(), TyKind::Ref { .. })
             };
-            let through_pointer = self.steps(place).any(is_raw);
+            let opens_box = usize::from(self.box_pointers.contains(&place.local));
+            let through_pointer = self.steps(place).skip(opens_box).any(is_raw);
             self.effects.mutates |= through_pointer;
             self.effects.writes.extend(&owners);
         }
@@ -445,6 +454,30 @@ impl Scan<'_> {
             }
         }
     }
+}
+
+fn box_pointers(store: &Store, body: &Body) -> FxHashSet<Local> {
+    let pointer = |statement: &Statement| match &statement.kind {
+        StatementKind::Assign(
+            dest,
+            Rvalue::Cast { kind: CastKind::Transmute, operand: Operand::Copy(place), .. },
+        ) => {
+            let [.., Projection::Field(0, unique), Projection::Field(0, _)] =
+                &place.projections[..]
+            else {
+                return None;
+            };
+            let is_shared = (0..place.projections.len()).any(|count| {
+                let base =
+                    Place { local: place.local, projections: place.projections[..count].to_vec() };
+                matches!(body.place_ty(&base).kind(), TyKind::Ptr { .. })
+            });
+            (adt_of(unique) == Some(store.std_type("ptr::Unique")) && !is_shared)
+                .then_some(dest.local)
+        }
+        _ => None,
+    };
+    body.blocks.iter().flat_map(|block| &block.statements).filter_map(pointer).collect()
 }
 
 pub fn adt_of(ty: &Ty) -> Option<DefId> {

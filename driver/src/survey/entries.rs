@@ -265,6 +265,28 @@ impl Survey<'_> {
             opens.extend(inside.iter().flat_map(|&body| self.graph.effects(body).reads.clone()));
         }
         opens.extend(self.self_type(def));
+        // To make a view of a value is to run the view's methods on that value.
+        let views =
+            leaves(self.store, &signature.output).into_iter().filter_map(|leaf| adt_of(&leaf));
+        for view in views
+            .filter(|&view| {
+                self.abstract_types.contains(&view)
+                    && self.has_lifetimes(view)
+                    && opens.contains(&view)
+            })
+            .collect::<Vec<_>>()
+        {
+            let methods =
+                self.functions.iter().filter(|&&method| self.self_type(method) == Some(view));
+            opens.extend(
+                methods
+                    .flat_map(|&method| self.with_closures(method))
+                    .flat_map(|body| self.opens(body))
+                    .filter(|adt| {
+                        signature.inputs.iter().any(|input| adt_of(peel(input)) == Some(*adt))
+                    }),
+            );
+        }
         opens.retain(|adt| self.abstract_types.contains(adt));
 
         let mut subjects: Vec<(usize, DefId)> = Vec::new();

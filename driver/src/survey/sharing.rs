@@ -1,6 +1,8 @@
 //! Which methods change memory that others may be looking at.
 
-use super::{Survey, adt_of};
+use std::collections::BTreeSet;
+
+use super::{Survey, adt_of, adts_in, field_types};
 use crate::model::{DefId, TyKind};
 
 impl Survey<'_> {
@@ -39,7 +41,7 @@ impl Survey<'_> {
                     )
             };
             let lends = || {
-                super::adts_in(&entry.signature.output)
+                adts_in(&entry.signature.output)
                     .into_iter()
                     .any(|view| view != adt && self.is_view(view) && !self.only_reads(view))
             };
@@ -50,6 +52,24 @@ impl Survey<'_> {
             .entry(adt)
             .or_insert_with(|| (0..self.entries.len()).filter(meddles).collect())
             .clone()
+    }
+
+    /// Whether some code may leave the type, or one that it holds, in a state that its own
+    /// constructors and operations do not, as a wrapper in the same module can.
+    pub fn is_tampered_with(&self, adt: DefId) -> bool {
+        let (mut held, mut pending) = (BTreeSet::new(), vec![adt]);
+        while let Some(adt) = pending.pop() {
+            if self.is_selected(adt) && held.insert(adt) {
+                pending.extend(field_types(self.store, adt).iter().flat_map(adts_in));
+            }
+        }
+        let mut entries =
+            self.entries.iter().filter(|entry| entry.types().all(|own| !self.is_view(own)));
+        entries.any(|entry| {
+            entry.opens.iter().any(|opened| {
+                held.contains(opened) && entry.types().all(|own| own != *opened && own != adt)
+            })
+        })
     }
 
     fn is_view(&self, adt: DefId) -> bool {
