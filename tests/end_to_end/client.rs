@@ -570,6 +570,6 @@ fn what_a_neighbouring_type_does_to_the_fields_counts() {
         }\n";
     for other in [wrapper, view] {
         check(&(table.replace("MARK", "") + &other.replace("INDEX", "3")));
-        check(&(table.replace("MARK", "//~ out-of-bounds") + &other.replace("INDEX", "4")));
+        check(&(table.replace("MARK", "//~ out-of-bounds") + &other.replace("INDEX", "400")));
     }
 }
