@@ -169,7 +169,9 @@ references!(&A, &B; &mut A, &mut B; &A, &mut B; &mut A, &B;);
 macro_rules! ordered_references {
     ($($left:ty, $right:ty;)*) => {$(
         impl<A: ?Sized + real::PartialOrd<B>, B: ?Sized> PartialOrd<$right> for $left {
-            fn partial_cmp(&self, other: &$right) -> Option<real::Ordering> { A::partial_cmp(self, other) }
+            fn partial_cmp(&self, other: &$right) -> Option<real::Ordering> {
+                A::partial_cmp(self, other)
+            }
             fn lt(&self, other: &$right) -> bool { A::lt(self, other) }
             fn le(&self, other: &$right) -> bool { A::le(self, other) }
             fn gt(&self, other: &$right) -> bool { A::gt(self, other) }
@@ -187,11 +189,15 @@ ordered_references!(&A, &B; &mut A, &mut B;);
 macro_rules! by_key {
     ($([$($generics:tt)*] $ty:ty, $this:ident => $key:expr;)*) => {$(
         impl<$($generics)*> PartialEq for $ty {
-            fn eq(&self, other: &Self) -> bool { ({ let $this = self; $key }) == ({ let $this = other; $key }) }
+            fn eq(&self, other: &Self) -> bool {
+                ({ let $this = self; $key }) == ({ let $this = other; $key })
+            }
         }
 
         impl<$($generics)*> PartialOrd for $ty {
-            fn partial_cmp(&self, other: &Self) -> Option<real::Ordering> { Some(Ord::cmp(self, other)) }
+            fn partial_cmp(&self, other: &Self) -> Option<real::Ordering> {
+                Some(Ord::cmp(self, other))
+            }
         }
 
         impl<$($generics)*> Ord for $ty {

@@ -310,11 +310,16 @@ macro_rules! styles {
         pub trait $name { fn fmt(&self, f: &mut Formatter<'_>) -> Result; }
 
         impl<'a> Argument<'a> {
-            pub fn $constructor<T: $name>(value: &'a T) -> Self { Self::new(value, <T as $name>::fmt) }
+            pub fn $constructor<T: $name>(value: &'a T) -> Self {
+                Self::new(value, <T as $name>::fmt)
+            }
         }
     )*};
 }
-styles!(Debug new_debug Display new_display LowerHex new_lower_hex UpperHex new_upper_hex Binary new_binary Octal new_octal Pointer new_pointer);
+styles! {
+    Debug new_debug Display new_display LowerHex new_lower_hex UpperHex new_upper_hex
+    Binary new_binary Octal new_octal Pointer new_pointer
+}
 
 /// `format` runs the arguments at `arguments`. It knows their number, so it needs no loop.
 #[derive(Clone, Copy)]
@@ -454,7 +459,9 @@ impls! {
 
 macro_rules! tuple {
     ($($ty:ident $other:ident $index:tt),*) => {
-        impls! { [$($ty: Debug),*] Debug for ($($ty,)*), self f => { $(self.$index.fmt(f)?;)* f.emit() }; }
+        impls! {
+            [$($ty: Debug),*] Debug for ($($ty,)*), self f => { $(self.$index.fmt(f)?;)* f.emit() };
+        }
     };
 }
 crate::for_tuples!(tuple);

@@ -26,8 +26,9 @@ pub trait Hasher {
     fn finish(&self) -> u64;
     fn write(&mut self, bytes: &[u8]);
     writers! {
-        write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_u128 u128, write_usize usize,
-        write_i8 i8, write_i16 i16, write_i32 i32, write_i64 i64, write_i128 i128, write_isize isize,
+        write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_u128 u128,
+        write_i8 i8, write_i16 i16, write_i32 i32, write_i64 i64, write_i128 i128,
+        write_usize usize, write_isize isize,
     }
 }
 

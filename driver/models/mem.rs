@@ -38,8 +38,11 @@ pub fn take<T: Default>(place: &mut T) -> T {
     replace(place, T::default())
 }
 pub unsafe fn zeroed<T>() -> T {
-    builtin::require(!builtin::holds_parameter::<T>(), "a value of a type parameter is zeroed, which its type may not allow");
-MaybeUninit::zeroed().assume_init()
+    builtin::require(
+        !builtin::holds_parameter::<T>(),
+        "a type parameter is zeroed, which it may not allow",
+    );
+    MaybeUninit::zeroed().assume_init()
 }
 pub unsafe fn uninitialized<T>() -> T {
     MaybeUninit::uninit().assume_init()

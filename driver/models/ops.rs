@@ -164,11 +164,15 @@ macro_rules! operators {
 
         impl<L: Operand, R: Operand> $name<R> for Of<L> {
             type Output = L::Value;
-            fn $method(self, other: R) -> L::Value { $function(self.0.value(), builtin::cast(other.value())) }
+            fn $method(self, other: R) -> L::Value {
+                $function(self.0.value(), builtin::cast(other.value()))
+            }
         }
 
         impl<L: Scalar, R: Operand> $assign<R> for Of<L> {
-            fn $assign_method(&mut self, other: R) { self.0 = $function(self.0, builtin::cast(other.value())); }
+            fn $assign_method(&mut self, other: R) {
+                self.0 = $function(self.0, builtin::cast(other.value()));
+            }
         }
     )*};
 }

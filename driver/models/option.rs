@@ -285,8 +285,12 @@ macro_rules! iterators {
     ($([$($generics:tt)*] $source:ty => $iterator:ty, $item:ty, $this:ident => $make:expr;)*) => {$(
         impl<$($generics)*> Iterator for $iterator {
             type Item = $item;
-            fn next(&mut self) -> core::option::Option<$item> { builtin::reinterpret(self.0.take()) }
-            fn size_hint(&self) -> (usize, core::option::Option<usize>) { crate::iter::exactly(self.0.is_some() as usize) }
+            fn next(&mut self) -> core::option::Option<$item> {
+                builtin::reinterpret(self.0.take())
+            }
+            fn size_hint(&self) -> (usize, core::option::Option<usize>) {
+                crate::iter::exactly(self.0.is_some() as usize)
+            }
         }
 
         impl<$($generics)*> IntoIterator for $source {

@@ -108,7 +108,8 @@ fn step<T>(pointer: *const T, count: usize) -> *mut T {
     builtin::offset(pointer, builtin::mul(count, builtin::size_of::<T>()))
 }
 
-/// The methods that all three kinds of pointer have. `$raw` and `$wrap` convert to and from `*mut T`.
+/// The methods that all three kinds of pointer have. `$raw` and `$wrap` convert to and from `*mut
+/// T`.
 macro_rules! shared_methods {
     ($owner:ty, $pointer:ty, $other:ty, $raw:expr, $wrap:expr) => {
         impl<T: ?Sized> $owner {

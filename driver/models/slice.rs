@@ -310,7 +310,9 @@ macro_rules! iterators {
         }
 
         impl<'a, T> DoubleEndedIterator for $name<'a, T> {
-            fn next_back(&mut self) -> Option<$item> { Some(builtin::reinterpret(self.0.pop_back()?)) }
+            fn next_back(&mut self) -> Option<$item> {
+                Some(builtin::reinterpret(self.0.pop_back()?))
+            }
         }
 
         impl<T> ExactSizeIterator for $name<'_, T> {}

@@ -66,7 +66,14 @@ impl Store for Plain {
 #[repr(C, align(256))]
 pub struct Large(u8);
 
-impl Store for Large { fn new(key: u8) -> Self { Large(key) } fn key(&self) -> u8 { self.0 } }
+impl Store for Large {
+    fn new(key: u8) -> Self {
+        Large(key)
+    }
+    fn key(&self) -> u8 {
+        self.0
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Empty;

@@ -15,7 +15,9 @@ macro_rules! one_to_one {
         }
 
         impl<$($generics)*> DoubleEndedIterator for $ty where I: DoubleEndedIterator {
-            fn next_back(&mut $this) -> Option<$result> { let $item = $this.0.next_back()?; Some($map) }
+            fn next_back(&mut $this) -> Option<$result> {
+                let $item = $this.0.next_back()?; Some($map)
+            }
         }
 
         impl<$($generics)*> ExactSizeIterator for $ty where I: ExactSizeIterator {

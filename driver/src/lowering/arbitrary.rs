@@ -45,6 +45,7 @@ impl Lowerer<'_> {
             {
                 Vec::new()
             }
+            TyKind::Adt { .. } if self.boxed_object(ty).is_some() => Vec::new(),
             TyKind::Adt { args, .. } if self.has_model_trait("stand_in::Arbitrary", ty) => {
                 let contents = |arg: &Ty| match arg.kind() {
                     TyKind::Slice(element) => element.clone(),
@@ -76,6 +77,14 @@ impl Lowerer<'_> {
         all
     }
 
+    /// For a `Box<dyn Trait>`, a box of the stand-in that it is made from.
+    fn boxed_object(&mut self, ty: &Ty) -> Option<Ty> {
+        let TyKind::Adt { def, args, .. } = ty.kind() else { return None };
+        let [object, allocator] = &args[..] else { return None };
+        (&*self.std_path(*def) == "boxed::Box").then_some(())?;
+        Some(Ty::adt(*def, vec![self.object_stand_in(object)?, allocator.clone()]))
+    }
+
     fn has_model_trait(&mut self, path: &str, ty: &Ty) -> bool {
         let is_models = !matches!(ty.kind(), TyKind::Adt { def, .. } if !self.is_model(*def));
         is_models && self.answer(&self.std_trait(path, vec![ty.clone()])) == Answer::Yes
@@ -89,8 +98,10 @@ impl Lowerer<'_> {
             _ => {
                 let target = pointee(ty).unwrap_or(ty);
                 let hides_effects = target.any(&mut |part| {
-                    matches!(part.kind(), TyKind::Ref { mutable: true, .. } | TyKind::FnPtr(_))
-                        || self.std_name(part).starts_with("cell::")
+                    matches!(
+                        part.kind(),
+                        TyKind::Ref { mutable: true, .. } | TyKind::FnPtr(_) | TyKind::Dyn { .. }
+                    ) || self.std_name(part).starts_with("cell::")
                 });
                 !hides_effects && self.can_make(ty)
             }
@@ -212,6 +223,11 @@ impl Emitter<'_, '_> {
                 self.cx.method("stand_in::Arbitrary", &self.cx.behind(ty), "arbitrary")?
             }
             _ if self.cx.is_inert(ty) => return self.make_unknown(dest),
+            _ if let Some(concrete) = self.cx.boxed_object(ty) => {
+                let boxed = self.temporary(&concrete)?;
+                self.make_any(&boxed)?;
+                return self.unsize(dest, &boxed);
+            }
             _ if !self.cx.can_make(ty) => {
                 return Err(reason!("an arbitrary `{}`", self.cx.store.display(ty)));
             }
@@ -266,7 +282,8 @@ impl Emitter<'_, '_> {
         Ok(())
     }
 
-    /// Reads all that safe code outside the type's module can reach from the place. It never unwinds.
+    /// Reads all that safe code outside the type's module can reach from the place. It never
+    /// unwinds.
     pub fn observe(&mut self, place: &Place) -> Lowered<()> {
         let ty = self.cx.behind(&place.ty);
         let callee = match ty.kind() {
@@ -342,7 +359,8 @@ impl Emitter<'_, '_> {
                 self.out.emit(Op::Approximate);
             }
         } else if has_reference(&result.ty) {
-            self.out.emit(Op::Assumption("references that the caller's iterators and closures return are not kept beyond their lifetime".into()));
+            let text = "references that a parameter's methods return are not kept too long";
+            self.out.emit(Op::Assumption(text.into()));
         }
         for param in params {
             self.observe(param)?;

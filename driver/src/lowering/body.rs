@@ -366,8 +366,14 @@ impl BodyLowering<'_, '_, '_> {
         }
         let inputs: Vec<Ty> = args.iter().map(|arg| arg.ty.clone()).collect();
         self.e.cx.resolve(&path, Some((&inputs, &dest.ty))).or_else(|reason| {
-            let is_safe = matches!(self.body.operand_ty(written).kind(), TyKind::FnItem(written) if self.body.safe_functions.contains(written));
-            is_safe.then(|| self.e.cx.unmodelled_function(&path, inputs, dest.ty.clone())).flatten().ok_or(reason)
+            let is_safe = match self.body.operand_ty(written).kind() {
+                TyKind::FnItem(written) => self.body.safe_functions.contains(written),
+                _ => false,
+            };
+            is_safe
+                .then(|| self.e.cx.unmodelled_function(&path, inputs, dest.ty.clone()))
+                .flatten()
+                .ok_or(reason)
         })
     }
 
@@ -408,7 +414,8 @@ impl BodyLowering<'_, '_, '_> {
                 }
                 Projection::Field(index, ty) => {
                     let variant = std::mem::take(&mut variant);
-                    // No type holds itself, so this is the field of a wrapper that is read as its contents.
+                    // No type holds itself, so this is the field of a wrapper that is read as its
+                    // contents.
                     if self.ty(ty) == place.ty {
                         place
                     } else {

@@ -50,7 +50,22 @@ impl Lowerer<'_> {
         found.filter(has_body).ok_or_else(|| self.no_function(path))
     }
 
-    /// The value of a constant in a type. It is needed at once, so it is run as a program of its own.
+    /// The type of a constant such as `f64::MAX` or `f64::consts::PI`.
+    fn float_constant(&mut self, path: &ValuePath) -> Option<Ty> {
+        let (owner, name) = match path {
+            ValuePath::Inherent { self_ty, name, .. } => (self_ty.clone(), name.clone()),
+            ValuePath::Item { def, .. } => {
+                let path = self.std_path(*def);
+                (Ty::primitive(path.split("::").next()?)?, path)
+            }
+            ValuePath::Trait { .. } | ValuePath::Constructor { .. } => return None,
+        };
+        let is_integer = ["_EXP", "DIGITS", "RADIX", "BITS"].iter().any(|end| name.ends_with(end));
+        (is_float(&owner) && !is_integer).then_some(owner)
+    }
+
+    /// The value of a constant in a type. It is needed at once, so it is run as a program of its
+    /// own.
     pub(super) fn evaluate(&mut self, path: &ValuePath) -> Option<u128> {
         let (sources, mut program) = (Sources::default(), Program::new(self.program.target));
         let mut cx = Lowerer::new(self.store, &sources, &mut program, true);
@@ -200,14 +215,11 @@ impl Emitter<'_, '_> {
             }
             ConstValue::Path(path) => {
                 let path = path.map(&mut |ty| self.cx.instantiate(ty, args));
-                let (def, args) = match self.cx.constant_item(&path) {
-                    // Such as `f64::MAX`.
-                    Err(_) if is_float(&ty) && !matches!(path, ValuePath::Trait { .. }) => {
-                        let value = self.temporary(&ty)?;
-                        return self.make_unknown(&value).map(|()| value);
-                    }
-                    found => found?,
-                };
+                if let Some(float) = self.cx.float_constant(&path) {
+                    let value = self.temporary(&float)?;
+                    return self.make_unknown(&value).map(|()| value);
+                }
+                let (def, args) = self.cx.constant_item(&path)?;
                 let ty = self.cx.instantiate(&self.cx.store.body(def)?.locals[0].ty, &args);
                 // Each use of a constant is a value of its own, which its user may change.
                 let value = self.temporary_slot(&ty)?;

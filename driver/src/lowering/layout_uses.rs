@@ -36,9 +36,12 @@ impl Lowerer<'_> {
     pub(super) fn holds_stand_in(&mut self, ty: &Ty) -> bool {
         match ty.kind() {
             TyKind::StandIn { .. } => true,
-            TyKind::Array(element, length) => *length.kind() != TyKind::Const(0) && self.holds_stand_in(element),
+            TyKind::Array(element, length) => {
+                *length.kind() != TyKind::Const(0) && self.holds_stand_in(element)
+            }
             _ => self.layout(ty).is_ok_and(|layout| {
-                !layout.is_union && matches!(&layout.fields[..], [only] if only.iter().any(|(_, field)| self.holds_stand_in(field)))
+                let [only] = &layout.fields[..] else { return false };
+                !layout.is_union && only.iter().any(|(_, field)| self.holds_stand_in(field))
             }),
         }
     }

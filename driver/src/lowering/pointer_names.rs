@@ -53,7 +53,12 @@ impl<'b> Definitions<'b> {
                 }
             }
             if let TerminatorKind::Call { callee, args, dest, .. } = &block.terminator.kind {
-                let converts = matches!(body.operand_ty(callee).kind(), TyKind::FnItem(ValuePath::Inherent { name, .. }) if CONVERSIONS.contains(&&**name));
+                let converts = match body.operand_ty(callee).kind() {
+                    TyKind::FnItem(ValuePath::Inherent { name, .. }) => {
+                        CONVERSIONS.contains(&&**name)
+                    }
+                    _ => false,
+                };
                 define(dest, args.first().and_then(place_of).filter(|_| converts));
             }
         }
@@ -126,7 +131,8 @@ impl BodyLowering<'_, '_, '_> {
     }
 }
 
-/// Whether the reference in `reference` is anywhere turned into a `*mut` or a `NonNull`, which could own it.
+/// Whether the reference in `reference` is anywhere turned into a `*mut` or a `NonNull`, which
+/// could own it.
 pub(super) fn becomes_raw_pointer(cx: &mut Lowerer, body: &Body, reference: &Place) -> bool {
     let mut aliases = vec![reference.local];
     let mut next = 0;

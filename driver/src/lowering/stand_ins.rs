@@ -43,6 +43,8 @@ pub(super) struct StandIns {
     models: Vec<Ty>,
     traits: FxHashSet<TraitRef>,
     associated_types: FxHashMap<(TraitRef, Text), Ty>,
+    /// The stand-in behind each `dyn` type.
+    objects: FxHashMap<Ty, Option<Ty>>,
     /// Those whose layout some code depends on.
     pub observed: FxHashSet<Ty>,
 }
@@ -136,7 +138,10 @@ impl Lowerer<'_> {
             assumptions.push(reason!("the const parameter `{name}` is {value}"));
             return Ok(Ty::new(TyKind::Const(value)));
         }
-        let is_this = |ty: &Ty| matches!(ty.kind(), TyKind::Param { index: found, .. } if *found as usize == index);
+        let is_this = |ty: &Ty| match ty.kind() {
+            TyKind::Param { index: found, .. } => *found as usize == index,
+            _ => false,
+        };
         let (mut traits, mut lent) = (Vec::new(), None);
         for bound in &generics.bounds {
             // A key is looked up by itself: its comparisons already answer anything.
@@ -298,6 +303,21 @@ impl Lowerer<'_> {
         };
         self.stand_ins.models.push(model);
         ty
+    }
+
+    /// A stand-in with the traits of a `dyn` type, if they are safe.
+    pub(super) fn object_stand_in(&mut self, object: &Ty) -> Option<Ty> {
+        let TyKind::Dyn { bounds, .. } = object.kind() else { return None };
+        if let Some(known) = self.stand_ins.objects.get(object) {
+            return known.clone();
+        }
+        let ty = self.new_stand_in(self.store.display(object).into(), &[], None, Flavour::Owning);
+        let fits = bounds.iter().all(|bound| {
+            let mut bound = bound.clone();
+            bound.trait_ref.args[0] = ty.clone();
+            self.require(&bound).is_ok()
+        });
+        self.stand_ins.objects.entry(object.clone()).or_insert(fits.then_some(ty)).clone()
     }
 
     /// The model behind a stand-in. Any other type is its own.

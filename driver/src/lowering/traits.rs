@@ -368,7 +368,10 @@ pub(super) fn same_type(left: &Ty, right: &Ty) -> Answer {
 }
 
 pub(super) fn is_determined(ty: &Ty, known: &[Option<Ty>]) -> bool {
-    !ty.any(&mut |part| matches!(part.kind(), TyKind::Param { index, .. } if !matches!(known.get(*index as usize), Some(Some(_)))))
+    !ty.any(&mut |part| match part.kind() {
+        TyKind::Param { index, .. } => known.get(*index as usize).is_none_or(Option::is_none),
+        _ => false,
+    })
 }
 
 pub(super) fn or_unknown(known: &[Option<Ty>]) -> Vec<Ty> {

@@ -233,3 +233,17 @@ pub fn bad_payload_of_an_old_variant_is_read() -> u64 {
     unsafe { *whole = Err(2) };
     unsafe { *inner } //~ uninit-read
 }
+
+pub fn ok_trait_object_is_called_first(make: &mut dyn FnMut() -> Box<u8>, mut value: Box<u8>) {
+    let new = make();
+    drop(unsafe { ptr::replace(&mut value, new) });
+}
+
+pub fn bad_trait_object_panics(make: Box<dyn FnOnce() -> Box<u8>>, mut value: Box<u8>) {
+    unsafe { ptr::drop_in_place(&mut value) };
+    unsafe { ptr::write(&mut value, make()) };
+} //~ double-free
+
+pub fn ok_floats_are_only_numbers(radius: f64) -> f64 {
+    unsafe { ptr::read(&radius) }.sqrt().min(f64::MAX) * std::f64::consts::PI
+}

@@ -1,7 +1,8 @@
 //! Restores the operands of a closure that rustc does not print.
 //!
 //! It prints one operand for each variable that a closure mentions, but a closure that uses
-//! `self.a` and `self.b` has two. The closure's own dump lists them all, as `self__a` and `self__b`.
+//! `self.a` and `self.b` has two. The closure's own dump lists them all, as `self__a` and
+//! `self__b`.
 
 use super::Parser;
 use crate::model::{
