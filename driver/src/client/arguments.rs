@@ -172,8 +172,9 @@ impl Client<'_, '_> {
         parameter: &Parameter,
         borrowed: &mut Vec<Borrowed>,
     ) -> Lowered<Argument> {
-        let is_unsized = matches!(pointee.kind(), TyKind::Str | TyKind::Slice(_))
-            || adt_of(pointee) == Some(self.store.std_type("ffi::CStr"));
+        let is_unsized =
+            matches!(pointee.kind(), TyKind::Str | TyKind::Slice(_) | TyKind::Dyn { .. })
+                || adt_of(pointee) == Some(self.store.std_type("ffi::CStr"));
         let (owner, referent, phrase) = if is_unsized {
             let global = Ty::adt(self.store.std_type("alloc::Global"), Vec::new());
             let owner = self.make_any(
@@ -188,10 +189,17 @@ impl Client<'_, '_> {
             // It needs an address, and a life that can be ended.
             (place.clone(), place, phrase)
         };
+        // A `dyn` referent cannot be replaced, so it is still the stand-in afterwards.
+        let may_change = is_mutable && !matches!(pointee.kind(), TyKind::Dyn { .. });
         // What refers to something else is released before that is.
         borrowed.insert(
             0,
-            Borrowed { place: owner, name: phrase.text.clone(), is_mutable, need: parameter.need },
+            Borrowed {
+                place: owner,
+                name: phrase.text.clone(),
+                is_mutable: may_change,
+                need: parameter.need,
+            },
         );
         self.lend(out, &referent, is_mutable, phrase)
     }

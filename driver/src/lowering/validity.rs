@@ -88,6 +88,9 @@ impl Emitter<'_, '_> {
         }
         let word = self.cx.word;
         match (place.ty.kind(), layout.tag) {
+            (TyKind::StandIn { .. }, _) if !layout.is_scalar => {
+                return self.check(&place.as_type(self.cx.behind(&place.ty)), rigour);
+            }
             (TyKind::Array(_, length), _) => {
                 for index in 0..array_length(length)?.min(CHECKED_ELEMENTS) {
                     let element = self.element(place, constant(index))?;
@@ -118,12 +121,12 @@ impl Emitter<'_, '_> {
                     self.check(&field, rigour)?;
                 }
             }
-            _ if !layout.is_scalar => {
+            (TyKind::Ref { .. } | TyKind::Ptr { .. }, _) if !layout.is_scalar => {
                 self.initialised_bits(place, 0, word)?;
                 self.initialised_bits(place, word.into(), word)?;
             }
             (kind, _) => {
-                let size = layout.size as u8;
+                let size = self.scalar_size(&place.ty)?;
                 let value = self.initialised_bits(place, 0, size)?;
                 let largest = match kind {
                     TyKind::Bool => Some(1),

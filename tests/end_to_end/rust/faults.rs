@@ -247,3 +247,13 @@ pub fn bad_trait_object_panics(make: Box<dyn FnOnce() -> Box<u8>>, mut value: Bo
 pub fn ok_floats_are_only_numbers(radius: f64) -> f64 {
     unsafe { ptr::read(&radius) }.sqrt().min(f64::MAX) * std::f64::consts::PI
 }
+
+pub fn ok_parameter_of_any_size_goes_through_the_heap<T>(value: T) -> T {
+    let block = Box::into_raw(Box::new(value)).cast::<u8>();
+    unsafe { *Box::from_raw(block.cast()) }
+}
+
+pub fn ok_lender_goes_through_a_pointer(lender: impl AsRef<u8>) -> u8 {
+    let lender = ManuallyDrop::new(lender);
+    *unsafe { ptr::read(&*lender) }.as_ref()
+}
