@@ -51,6 +51,10 @@ pub fn run(request: &Request) -> Result<ExitCode> {
         terminal.count("Checking", progress.done, progress.total, &progress.root);
     });
     drop(terminal);
+    if !outcome.invalid_checkers.is_empty() {
+        output::present_invalid_checkers(&subject, &outcome, options.message_format);
+        return Ok(ExitCode::from(2));
+    }
     let has_error = output::present(&subject, &outcome, request, start.elapsed())?;
     Ok(ExitCode::from(u8::from(has_error)))
 }

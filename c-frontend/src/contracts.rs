@@ -227,11 +227,11 @@ fn is_same(unit: &Unit, left: TypeId, right: TypeId) -> bool {
     }
 }
 
-fn holds(outer: Span, inner: Span) -> bool {
+pub fn holds(outer: Span, inner: Span) -> bool {
     !inner.is_dummy() && (outer.lo..outer.hi).contains(&inner.lo)
 }
 
-fn expressions(unit: &Unit) -> impl Iterator<Item = ExprId> {
+pub fn expressions(unit: &Unit) -> impl Iterator<Item = ExprId> {
     (0..unit.tast.counts().exprs).map(ExprId::from_usize)
 }
 

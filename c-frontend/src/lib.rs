@@ -5,6 +5,7 @@
 //! models of the C library. Both recurse as deeply as the source nests, so call them on a thread
 //! with a large stack. This crate knows neither Rust nor abstract domains.
 
+mod checkers;
 mod columns;
 mod compiler;
 mod contracts;

@@ -190,7 +190,7 @@ impl<'a> Linker<'a> {
     }
 
     fn list_functions(&mut self) {
-        let is_library = self.main().is_none();
+        let (is_library, checkers) = (self.main().is_none(), self.checkers());
         // A function in a header is one function, however many units include it.
         let mut by_place = FxHashMap::default();
         for item in self.items() {
@@ -217,6 +217,7 @@ impl<'a> Linker<'a> {
                 decl.startup.after.map(|_| "it runs at exit, which is not modelled".to_owned())
             });
             let is_exported = is_library
+                && !checkers.contains(&item)
                 && self.strength(item) > Some(Strength::Inline)
                 && decl.visibility != Some(Visibility::Hidden);
             let source = &mut self.program.source_functions[id];

@@ -34,7 +34,7 @@
 //! ```
 
 #![no_std]
-// The `unsafe` blocks of the macros are in closures that nothing calls.
+// The `unsafe` blocks of the macros are in code that nothing calls.
 #![allow(clippy::macro_metavars_in_unsafe)]
 
 /// The folder that holds `shapecheck.h`, for a build script to give to its C compiler.
@@ -115,10 +115,15 @@ macro_rules! check {
 #[macro_export]
 macro_rules! invariant {
     (|$value:pat_param| $condition:expr $(,)?) => {
-        #[allow(dead_code)]
-        fn __shapecheck_invariant(&self) {
+        #[allow(dead_code, unused_unsafe)]
+        unsafe fn __shapecheck_invariant(&self) -> bool {
+            $crate::__private::invariant(::core::concat!(
+                "the invariant `",
+                ::core::stringify!($condition),
+                "`"
+            ));
             let $value = self;
-            $crate::__check!("the invariant", $condition)
+            unsafe { $condition }
         }
     };
 }
@@ -142,6 +147,9 @@ pub mod __private {
 
     #[inline(always)]
     pub const fn check<F: Fn() -> bool>(_condition: &F, _subject: &'static str) {}
+
+    #[inline(always)]
+    pub const fn invariant(_subject: &'static str) {}
 
     #[inline(always)]
     pub const fn postcondition_follows() -> bool {

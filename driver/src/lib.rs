@@ -1,6 +1,7 @@
 //! Reads Rust crates through the user's own rustc, and lowers them to the heap IR.
 
 mod client;
+mod contracts;
 pub mod lowering;
 pub mod model;
 pub mod sources;

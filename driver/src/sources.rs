@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::{Language, Origin, Program, SourceFunction, SourceFunctionId, SpanId, Text};
 
+use crate::contracts;
 use crate::model::{DefId, Span};
 use crate::store::Store;
 use crate::survey::Survey;
@@ -22,8 +23,10 @@ impl Sources {
         let mut sources = Sources { functions: FxHashMap::default(), user_files };
         // A library and its tests are two crates that are made of the same functions.
         let mut known = FxHashMap::default();
+        let checkers = survey.checkers();
         for &def in &survey.functions {
-            let (name, span) = (Text::from(store.function_name(def)), sources.own_span(store, def));
+            let (name, span) =
+                (Text::from(contracts::shown_name(store, def)), sources.own_span(store, def));
             let id = *known.entry((name.clone(), span.clone())).or_insert_with(|| {
                 let span = sources.span(program, &span, Some(program.source_functions.next_key()));
                 let language = Language::Rust;
@@ -37,8 +40,8 @@ impl Sources {
                 })
             });
             let function = &mut program.source_functions[id];
-            function.checked |= survey.is_checked(def);
-            function.exported |= survey.is_exported(def);
+            function.checked |= survey.is_checked(def) && !contracts::is_invariant(store, def);
+            function.exported |= survey.is_exported(def) && !checkers.contains(&def);
             if function.checked {
                 function.gap = store.body(def).err();
             }

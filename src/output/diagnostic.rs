@@ -1,7 +1,7 @@
 //! What is said about an outcome, in a form that every format is made from.
 
 use shapecheck_analysis::{Certainty, Finding, Outcome, StepKind, Verdict};
-use shapecheck_ir::{Program, SpanId};
+use shapecheck_ir::{InvalidChecker, Program, SpanId};
 
 use crate::cli::Request;
 use crate::levels::Level;
@@ -39,6 +39,18 @@ pub fn collect(program: &Program, outcome: &Outcome, request: &Request) -> Vec<D
         })
     });
     findings.chain(unproved).filter(|diagnostic| diagnostic.level != Level::Allow).collect()
+}
+
+/// No level applies to these: they keep the check from running.
+pub fn of_invalid_checker(checker: &InvalidChecker) -> Diagnostic {
+    Diagnostic {
+        level: Level::Error,
+        code: "shapecheck::invalid-checker".into(),
+        message: one_line(&checker.message),
+        primary: Label { span: checker.span, text: String::new() },
+        secondary: Vec::new(),
+        notes: vec!["a contract calls it, so nothing was checked".into()],
+    }
 }
 
 fn of_finding(finding: &Finding, level: Level) -> Diagnostic {

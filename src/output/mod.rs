@@ -14,6 +14,7 @@ use std::time::Duration;
 use colored::Colorize;
 use shapecheck_analysis::{Outcome, Verdict};
 
+use self::diagnostic::Diagnostic;
 pub use self::json::Package;
 pub use self::report::Build;
 use self::sources::Sources;
@@ -36,10 +37,28 @@ pub fn present(
         report::write(path, &sources, &subject.build, outcome, &request.levels)?;
     }
     let diagnostics = diagnostic::collect(&subject.program, outcome, request);
+    let has_error = show(subject, &diagnostics, options.message_format);
+    if options.verbose > 0 {
+        let assumptions = outcome.functions.iter().flat_map(|function| &function.assumptions);
+        assumptions.collect::<BTreeSet<_>>().into_iter().for_each(|text| status("Assuming", text));
+    }
+    if !options.quiet {
+        summarise(outcome, time);
+    }
+    Ok(has_error)
+}
+
+pub fn present_invalid_checkers(subject: &Subject, outcome: &Outcome, format: MessageFormat) {
+    let checkers = outcome.invalid_checkers.iter();
+    show(subject, &checkers.map(diagnostic::of_invalid_checker).collect::<Vec<_>>(), format);
+}
+
+/// Returns whether any is an error.
+fn show(subject: &Subject, diagnostics: &[Diagnostic], format: MessageFormat) -> bool {
+    let sources = Sources::new(&subject.program, &subject.root);
     let has_error = diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error);
     let is_coloured = colored::control::SHOULD_COLORIZE.should_colorize();
-    let format = options.message_format;
-    for diagnostic in &diagnostics {
+    for diagnostic in diagnostics {
         let human = |is_coloured| text::human(&sources, diagnostic, is_coloured);
         let as_json =
             |text| to_stdout(&json::message(&sources, &subject.packages, diagnostic, text));
@@ -56,14 +75,7 @@ pub fn present(
     if !matches!(format, MessageFormat::Human | MessageFormat::Short) {
         to_stdout(&json::finished(!has_error));
     }
-    if options.verbose > 0 {
-        let assumptions = outcome.functions.iter().flat_map(|function| &function.assumptions);
-        assumptions.collect::<BTreeSet<_>>().into_iter().for_each(|text| status("Assuming", text));
-    }
-    if !options.quiet {
-        summarise(outcome, time);
-    }
-    Ok(has_error)
+    has_error
 }
 
 fn summarise(outcome: &Outcome, time: Duration) {

@@ -128,6 +128,9 @@ impl Client<'_, '_> {
         self.end_subject(out, &invocation)?;
         out.jump(end);
         out.switch_to(end);
+        if let Some((_, target)) = subject.filter(|_| ending == Ending::None) {
+            self.check_invariant(out, &target.place, Some(call))?;
+        }
         Ok(())
     }
 
@@ -378,6 +381,7 @@ impl Client<'_, '_> {
             self.lowerer.emitter(out).leave(place);
             return Ok(());
         }
+        self.check_invariant(out, place, Some(invocation.call))?;
         let end = out.block();
         let entry = &self.survey.entries[invocation.call.entry];
         let adt = adt_of(&place.ty);

@@ -10,6 +10,7 @@ mod calls;
 mod containers;
 mod coverage;
 mod endings;
+mod invariants;
 mod invoke;
 mod owners;
 mod results;
@@ -115,6 +116,7 @@ pub fn write(survey: &Survey, lowerer: &mut Lowerer) -> Clients {
     let roots = client.write_roots();
     client.lowerer.drain();
     client.record_gaps();
+    client.record_unchecked_invariants();
     client.add_roots(roots);
     client.clients
 }

@@ -95,7 +95,8 @@ impl Client<'_, '_> {
         let access =
             if target.subject.access == Access::Shared { Access::Shared } else { Access::Mutable };
         let spelling = format!("{}.{name}", self.variable_name(&target.subject.ty));
-        self.use_value(out, &place, access, &spelling, &Origin::of(None))
+        self.use_value(out, &place, access, &spelling, &Origin::of(None))?;
+        self.check_invariant(out, &target.place, None)
     }
 
     pub(super) fn use_all_fields(
@@ -125,6 +126,7 @@ impl Client<'_, '_> {
     ) -> Lowered<()> {
         let ty = &value.place.ty;
         if self.survey.is_abstract(ty) {
+            self.check_invariant(out, value.place, origin.call)?;
             return match value.access {
                 Access::Owned => self.use_owned_abstract(out, value, origin),
                 _ => self.use_borrowed_abstract(out, value, origin),

@@ -3,6 +3,7 @@
 use shapecheck_ir::{BlockId, ChoiceKind, Op, Operand, SourceFunctionId, Terminator, Text};
 
 use super::calls::Frame;
+use super::contracts::Postcondition;
 use super::place::{Location, constant};
 use super::pointer_names::{Definitions, becomes_raw_pointer};
 
@@ -29,6 +30,7 @@ pub(super) struct BodyLowering<'b, 'e, 'a> {
     blocks: Vec<Option<BlockId>>,
     waiting: Vec<BlockIndex>,
     abort: Option<BlockId>,
+    pub postconditions: Vec<Postcondition>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -61,6 +63,7 @@ pub(super) fn lower_body(
         blocks: vec![None; body.blocks.len()],
         waiting: Vec::new(),
         abort: None,
+        postconditions: Vec::new(),
     };
     lowering.prologue()?;
     while let Some(index) = lowering.waiting.pop() {
@@ -130,6 +133,7 @@ impl BodyLowering<'_, '_, '_> {
                 self.e.assign(&self.locals[local].clone()?, param)?;
             }
         }
+        self.declare_postconditions()?;
         let entry = self.block(0);
         self.e.out.jump(entry);
         Ok(())
@@ -183,10 +187,14 @@ impl BodyLowering<'_, '_, '_> {
             self.e.leave_temporaries();
         }
         self.move_to(&block.terminator.span);
+        if let Some(next) = self.contract(block)? {
+            self.go_to(next);
+            return Ok(());
+        }
         self.terminator(&block.terminator.kind)
     }
 
-    fn statement(&mut self, statement: &StatementKind) -> Lowered<()> {
+    pub fn statement(&mut self, statement: &StatementKind) -> Lowered<()> {
         match statement {
             StatementKind::Assign(place, rvalue) => self.assign(place, rvalue)?,
             StatementKind::SetDiscriminant { place, variant } => {
@@ -234,6 +242,7 @@ impl BodyLowering<'_, '_, '_> {
                 self.e.out.terminate(Terminator::Switch { value, size, cases, default });
             }
             TerminatorKind::Return => {
+                self.check_postconditions()?;
                 if self.initialising.is_none() {
                     self.e.assign(&self.frame.result, &self.locals[0].clone()?)?;
                 }

@@ -10,6 +10,7 @@ mod body;
 mod builtins;
 mod calls;
 mod constants;
+mod contracts;
 mod drop;
 mod dynamic;
 mod instance;
@@ -31,6 +32,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::{FunctionBuilder, Program, SpanId, Text};
 
+pub use self::contracts::Condition;
 pub use self::instance::Callee;
 use self::instance::Instance;
 pub use self::layout::Layout;

@@ -1,6 +1,7 @@
 //! Looks over the selected crates before anything is lowered: where the unsafe code is, which types
 //! it relies on, and which functions safe code outside a type's module can call.
 
+mod checkers;
 mod effects;
 mod entries;
 mod lifetimes;
