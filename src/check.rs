@@ -7,7 +7,7 @@ use std::time::Instant;
 use shapecheck_analysis as analysis;
 use shapecheck_ir::Program;
 
-use crate::cli::{Emit, Input, Request};
+use crate::cli::{Emit, Input, Request, Task};
 use crate::error::{Error, Result};
 use crate::output::{self, Build, Package, Terminal};
 use crate::{STACK_SIZE, c, cargo};
@@ -54,6 +54,10 @@ pub fn run(request: &Request) -> Result<ExitCode> {
     if !outcome.invalid_checkers.is_empty() {
         output::present_invalid_checkers(&subject, &outcome, options.message_format);
         return Ok(ExitCode::from(2));
+    }
+    if request.task == Task::Shapes {
+        output::present_shapes(&subject, &outcome, request, start.elapsed())?;
+        return Ok(ExitCode::SUCCESS);
     }
     let has_error = output::present(&subject, &outcome, request, start.elapsed())?;
     Ok(ExitCode::from(u8::from(has_error)))

@@ -3,16 +3,25 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{
+    ArgGroup, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
+};
 
 use crate::levels::{Level, Levels, Lint};
 use crate::side_files::SideFile;
 
 /// What the user asked for.
 pub struct Request {
+    pub task: Task,
     pub input: Input,
     pub options: Options,
     pub levels: Levels,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    Check,
+    Shapes,
 }
 
 pub enum Input {
@@ -30,10 +39,19 @@ pub fn parse() -> Request {
     let matches = Cli::command().get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let levels = levels(matches.subcommand().map_or(&matches, |(_, matches)| matches));
-    match cli.command {
-        Some(Command::C { input, options }) => Request { input: Input::C(input), options, levels },
-        None => Request { input: Input::Cargo(Box::new(cli.cargo)), options: cli.options, levels },
-    }
+    let (task, input, options) = match cli.command {
+        Some(Command::C { input, options }) => (Task::Check, Input::C(input), options),
+        Some(Command::Shapes { c, options, .. })
+            if !c.files.is_empty() || c.compile_commands.is_some() =>
+        {
+            (Task::Shapes, Input::C(c), options)
+        }
+        Some(Command::Shapes { cargo, options, .. }) => {
+            (Task::Shapes, Input::Cargo(cargo), options)
+        }
+        None => (Task::Check, Input::Cargo(Box::new(cli.cargo)), cli.options),
+    };
+    Request { task, input, options, levels }
 }
 
 /// The last flag for a lint wins, so their order across the three flags matters.
@@ -65,11 +83,21 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Check C files, with no Cargo project
+    #[command(mut_arg("files", |files| files.required_unless_present("compile_commands")))]
     C {
         #[command(flatten)]
         input: CArgs,
         #[command(flatten)]
         options: Options,
+    },
+    /// Print the structures that were inferred, as checkers; of C files, or else of the package
+    Shapes {
+        #[command(flatten)]
+        c: CArgs,
+        #[command(flatten)]
+        options: Options,
+        #[command(flatten)]
+        cargo: Box<CargoArgs>,
     },
 }
 
@@ -128,21 +156,22 @@ pub enum Emit {
 }
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("c_input").multiple(true)))]
 pub struct CArgs {
     /// The files of one program
-    #[arg(value_name = "FILE", required_unless_present = "compile_commands")]
+    #[arg(value_name = "FILE", group = "c_input")]
     pub files: Vec<PathBuf>,
     /// Take the files and their flags from a compilation database; FILEs then select among them
-    #[arg(long, value_name = "JSON")]
+    #[arg(long, value_name = "JSON", group = "c_input")]
     pub compile_commands: Option<PathBuf>,
     /// Read checkers and contracts for FILE from SIDE, as if they were at its end
-    #[arg(long, value_name = "FILE=SIDE")]
+    #[arg(long, value_name = "FILE=SIDE", requires = "c_input")]
     pub contracts: Vec<SideFile>,
     /// Follow the memory-safety rules of SV-COMP
-    #[arg(long)]
+    #[arg(long, requires = "c_input")]
     pub sv_comp: bool,
     /// Flags for the C compiler, which `CC` names
-    #[arg(last = true, value_name = "FLAG")]
+    #[arg(last = true, value_name = "FLAG", requires = "c_input")]
     pub flags: Vec<String>,
 }
 

@@ -8,6 +8,7 @@ mod cli;
 mod error;
 mod levels;
 mod output;
+mod shapes;
 mod side_files;
 
 use std::process::ExitCode;

@@ -16,6 +16,7 @@ mod link;
 mod lower;
 mod models;
 mod source_map;
+mod spelling;
 mod types;
 mod unit;
 

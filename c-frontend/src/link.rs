@@ -59,6 +59,7 @@ pub fn link(program: &mut Program, units: &[Unit], options: Options) {
     linker.request_undefined();
     linker.add_entry();
     linker.lower_pending();
+    linker.add_spellings();
 }
 
 /// Lists code that could not be read as one unproved function, at the start of `path`.

@@ -97,7 +97,7 @@ impl Unit {
         rucc_types::spell(&self.types, &self.names, ty)
     }
 
-    fn record_name(&self, record: RecordId) -> String {
+    pub(crate) fn record_name(&self, record: RecordId) -> String {
         let info = self.types.record_info(record);
         if let Some(tag) = info.tag {
             return format!("{} {}", info.kind.as_str(), self.names.resolve(tag));

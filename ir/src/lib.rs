@@ -18,6 +18,7 @@ pub mod passes;
 mod program;
 pub mod references;
 mod source;
+pub mod spelling;
 mod text;
 mod types;
 mod verify;

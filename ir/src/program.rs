@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
+use crate::spelling::Spelling;
 use crate::{
     Body, FileId, Function, FunctionId, GlobalId, Operand, Origin, Reg, Role, SourceFile,
     SourceFunction, SourceFunctionId, Span, SpanId, Text, Type, TypeId, TypeKind,
@@ -29,6 +30,8 @@ pub struct Program {
     pub spans: PrimaryMap<SpanId, Span>,
     /// Add to this through [`Program::add_type`].
     pub types: PrimaryMap<TypeId, Type>,
+    /// For the types that users can write checkers for. The text form leaves these out.
+    pub spellings: FxHashMap<TypeId, Spelling>,
     file_ids: FxHashMap<SourceFile, FileId>,
     span_ids: FxHashMap<Span, SpanId>,
     type_ids: FxHashMap<Type, TypeId>,
@@ -91,6 +94,7 @@ impl Program {
             files: PrimaryMap::new(),
             spans: PrimaryMap::new(),
             types: PrimaryMap::new(),
+            spellings: FxHashMap::default(),
             file_ids: FxHashMap::default(),
             span_ids: FxHashMap::default(),
             type_ids: FxHashMap::default(),

@@ -23,6 +23,7 @@ use crate::check::Subject;
 use crate::cli::{MessageFormat, Request};
 use crate::error::Result;
 use crate::levels::Level;
+use crate::shapes;
 
 /// Returns whether anything was at the level of an error.
 pub fn present(
@@ -46,6 +47,34 @@ pub fn present(
         summarise(outcome, time);
     }
     Ok(has_error)
+}
+
+/// Standard output gets source and nothing else.
+pub fn present_shapes(
+    subject: &Subject,
+    outcome: &Outcome,
+    request: &Request,
+    time: Duration,
+) -> Result<()> {
+    if let Some(path) = &request.options.report {
+        let sources = Sources::new(&subject.program, &subject.root);
+        report::write(path, &sources, &subject.build, outcome, &request.levels)?;
+    }
+    let source = shapes::print(&subject.program, &outcome.shapes);
+    let is_proved = outcome.functions.iter().all(|function| function.verdict == Verdict::Proved);
+    let note = |text| to_stderr(&format!("{} {text}", "note:".green().bold()));
+    if source.is_empty() {
+        note("no linked structure was inferred");
+    } else {
+        to_stdout(source.trim_end());
+        if !is_proved {
+            note("not everything is proved, so a structure may have other forms as well");
+        }
+    }
+    if !request.options.quiet {
+        summarise(outcome, time);
+    }
+    Ok(())
 }
 
 pub fn present_invalid_checkers(subject: &Subject, outcome: &Outcome, format: MessageFormat) {

@@ -21,6 +21,7 @@ mod place;
 mod pointer_names;
 mod rvalue;
 mod shims;
+mod spelling;
 mod stand_ins;
 mod traits;
 mod types;
@@ -128,6 +129,7 @@ impl<'a> Lowerer<'a> {
     pub fn finish(mut self) {
         self.request_exports();
         self.drain();
+        self.add_spellings();
     }
 
     /// Runs `question`, unless questions that need each other are going round in a circle.

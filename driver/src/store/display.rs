@@ -99,7 +99,7 @@ impl Store {
         }
     }
 
-    fn display_bounds(&self, bounds: &[Bound]) -> String {
+    pub fn display_bounds(&self, bounds: &[Bound]) -> String {
         let names = bounds
             .iter()
             .map(|bound| self.applied(bound.trait_ref.def, &bound.trait_ref.args, 1, ""));
