@@ -83,7 +83,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Check C files, with no Cargo project
-    #[command(mut_arg("files", |files| files.required_unless_present("compile_commands")))]
+    #[command(mut_group("c_input", |input| input.required(true)))]
     C {
         #[command(flatten)]
         input: CArgs,
