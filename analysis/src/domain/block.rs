@@ -125,7 +125,7 @@ impl Block {
         let mut covered = offset;
         let mut bits = Some(0_u128);
         for cell in cells {
-            if cell.offset > covered {
+            if cell.offset > covered || cell.value.uninit_bits() != 0 {
                 return Read::Junk;
             }
             let piece = cell.bits(covered, cell.end().min(end));
@@ -142,6 +142,14 @@ impl Block {
             _ if covered < end => Read::Junk,
             Some(bits) => Read::Exact(Expr::of_bits(bits, size)),
             None => Read::Opaque,
+        }
+    }
+
+    pub fn is_initialised(&self, offset: u64, size: u64) -> bool {
+        match self.read(offset, size) {
+            Read::Junk => false,
+            Read::Opaque => true,
+            Read::Exact(value) => value.uninit_bits() == 0,
         }
     }
 

@@ -46,6 +46,8 @@ pub enum Content {
     Is(Term),
     /// Some initialised integer.
     Within(Range),
+    /// A byte of which these bits may be uninitialised.
+    Partial(u8),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -270,7 +272,7 @@ impl Content {
         match self {
             Content::Within(range) => Some(*range),
             Content::Is(Term::Fixed(value)) => value.as_constant().map(Range::point),
-            Content::Is(_) => None,
+            Content::Is(_) | Content::Partial(_) => None,
         }
     }
 }

@@ -14,6 +14,7 @@ impl Display for Var {
             Var::Local(index) => write!(out, "v{index}"),
             Var::Global(id) => id.fmt(out),
             Var::Function(id) => id.fmt(out),
+            Var::Uninit(bits) => write!(out, "uninit({bits:#b})"),
         }
     }
 }
@@ -106,6 +107,7 @@ impl Display for Definition {
             let cells = rule.cells.iter().map(|(offset, _, content)| match content {
                 Content::Is(term) => format!("{offset}: {term}"),
                 Content::Within(range) => format!("{offset}: {range}"),
+                Content::Partial(bits) => format!("{offset}: {}", Var::Uninit(*bits)),
             });
             write!(out, " | {{{}}}", list(cells))?;
             for (index, call) in rule.calls.iter().enumerate() {

@@ -13,6 +13,8 @@ pub enum Var {
     Local(u32),
     Global(GlobalId),
     Function(FunctionId),
+    /// Added to a byte, it says that these bits of it may be uninitialised.
+    Uninit(u8),
 }
 
 impl Var {
@@ -63,6 +65,10 @@ impl Expr {
 
     pub fn mentions(&self, var: Var) -> bool {
         self.vars().any(|own| own == var)
+    }
+
+    pub fn uninit_bits(&self) -> u8 {
+        if let Some((Var::Uninit(bits), _)) = self.terms.last() { *bits } else { 0 }
     }
 
     pub fn as_constant(&self) -> Option<i128> {

@@ -339,8 +339,10 @@ impl Search<'_> {
         for &(offset, size, ref content) in &rule.cells {
             let value = read(attempt, block, offset, size)?;
             let holds = match content {
+                Content::Partial(bits) => value.uninit_bits() & !bits == 0,
                 Content::Within(range) => {
-                    self.small.range(&value).shift_into(*range, size).is_some()
+                    value.uninit_bits() == 0
+                        && self.small.range(&value).shift_into(*range, size).is_some()
                 }
                 Content::Is(term) => {
                     let wanted = instance.value(term, &mut || attempt.fresh(None));
@@ -391,6 +393,9 @@ impl Search<'_> {
     /// Requires that the large value `wanted` is the small `value`, in `size` bytes. Pointers are
     /// bound at once, since the search follows them; numbers wait until the lengths are known.
     fn equate(&self, attempt: &mut Attempt, wanted: &Expr, value: &Expr, size: u64) -> bool {
+        if wanted.uninit_bits() != value.uninit_bits() {
+            return false;
+        }
         let (known, open) = attempt.evaluate(wanted);
         let is_pointer = |var: Var| {
             self.large.numbers.is_address(var) || var.index() >= Some(self.large.numbers.count())

@@ -26,7 +26,7 @@ pub fn join(
         nodes: Vec::new(),
         numbers: Vec::new(),
     };
-    (old.excused == new.excused && old.roots.len() == new.roots.len()).then_some(())?;
+    (old.roots.len() == new.roots.len()).then_some(())?;
     for (a, b) in old.roots.iter().zip(&new.roots) {
         (a.name == b.name).then_some(())?;
         let value = join.pair([&a.value, &b.value], a.size)?;
@@ -75,6 +75,11 @@ struct Join<'a> {
 impl Join<'_> {
     fn pair(&mut self, values: [&Expr; 2], size: u64) -> Option<Expr> {
         let bases = [0, 1].map(|side| self.sides[side].state.address_in(values[side]));
+        if let bits @ 1.. = values[0].uninit_bits() | values[1].uninit_bits() {
+            (values[0].uninit_bits() == values[1].uninit_bits()).then_some(())?;
+            let known = self.number(values.map(|value| value.without(Var::Uninit(bits))), size);
+            return Some(known.plus(&Var::Uninit(bits).into()));
+        }
         if bases == [None, None] {
             return Some(self.number(values.map(Expr::clone), size));
         }

@@ -45,7 +45,7 @@ impl Numbers {
 
     /// The address that `expr` is an offset from.
     pub fn address_in(&self, expr: &Expr) -> Option<Var> {
-        expr.vars().find(|&var| self.is_address(var))
+        expr.vars().find(|&var| self.is_address(var) && !matches!(var, Var::Uninit(_)))
     }
 
     /// A variable that this state never made may be anything.

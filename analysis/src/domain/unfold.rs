@@ -83,6 +83,7 @@ impl State {
             let value = match content {
                 Content::Is(term) => instance.value(term, &mut || self.numbers.fresh_address()),
                 Content::Within(range) => self.number_in(*range),
+                Content::Partial(bits) => self.unknown().plus(&Var::Uninit(*bits).into()),
             };
             block.cells.push(Cell { offset, size, value });
         }
@@ -94,7 +95,16 @@ impl State {
             let own_end = pred.end.clone().filter(|_| rule.way == Some(index));
             match (call.def, own_end) {
                 (Some(def), _) => {
-                    let length = self.number_in(call.length);
+                    let is_recursive = grammar[def]
+                        .rules
+                        .iter()
+                        .any(|rule| rule.calls.iter().any(|call| call.def.is_none()));
+                    let length =
+                        self.number_in(call.length.meet(Range::at_most(if is_recursive {
+                            i128::MAX
+                        } else {
+                            1
+                        })));
                     self.preds.push(Pred { def, start, end, length, created: pred.created });
                 }
                 (None, Some(end)) if is_backwards => same.extend(end.into_iter().zip(start)),

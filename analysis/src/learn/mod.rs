@@ -14,6 +14,6 @@ mod unite;
 pub use graph::HeapGraph;
 pub use pins::Pins;
 pub use roles::Roles;
-pub use unite::unite;
+pub use unite::{History, unite};
 
 pub use fold::fold;

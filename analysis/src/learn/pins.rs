@@ -32,7 +32,8 @@ impl Pins {
             cells.filter_map(|cell| state.address_in(&cell.value)).for_each(|var| pins.add(var));
         }
         // A search that has left an express lane still depends on where that lane goes next.
-        for block in pins.0.clone().into_iter().filter_map(|var| state.block(var)) {
+        let cursors = state.roots.iter().filter(|root| matches!(root.name, Name::Reg(_)));
+        for block in cursors.filter_map(|root| state.block(root.value.base()?)) {
             let cells = block.cells.iter().filter(|cell| is_express(block, cell, roles));
             cells.filter_map(|cell| state.address_in(&cell.value)).for_each(|var| pins.add(var));
         }
@@ -117,8 +118,9 @@ impl Pins {
             block.is_live().hash(&mut hasher);
             for cell in &block.cells {
                 let is_number = state.address_in(&cell.value).is_none();
+                let is_pinned = cell.value.base().is_some_and(|var| self.contains(var));
                 if is_holder(block, roles)
-                    || is_express(block, cell, roles)
+                    || is_pinned && is_express(block, cell, roles)
                     || is_number && cell.size < state.pointer_size
                 {
                     describe(&cell.value, cell.size)

@@ -165,6 +165,9 @@ impl Draft<'_> {
     }
 
     fn data(&mut self, cell: &Cell, grammar: &Grammar) -> Option<Content> {
+        if let bits @ 1.. = cell.value.uninit_bits() {
+            return Some(Content::Partial(bits));
+        }
         let Some(target) = self.state.address_in(&cell.value) else {
             return Some(match cell.value.as_constant() {
                 Some(_) => Content::Is(Term::Fixed(cell.value.clone())),
@@ -218,9 +221,7 @@ impl Draft<'_> {
                     Some(end) => Some(self.terms(end)?),
                     None => None,
                 };
-                let length = state.range(&pred.length);
-                let length =
-                    Range::new(length.lo.clamp(0, 1), if length.hi > 1 { i128::MAX } else { 1 });
+                let length = Range::at_least(state.range(&pred.length).lo.clamp(0, 1));
                 calls.push(Call { def: Some(pred.def), start, end, length });
             }
         }

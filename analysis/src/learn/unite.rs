@@ -3,6 +3,9 @@
 //! Rules with the same pointers are merged, and forget what their numbers do not agree on. Others
 //! stay apart as variants, so a tag keeps its meaning. It guarantees nothing.
 
+use rustc_hash::FxHashMap;
+use shapecheck_ir::TypeId;
+
 use crate::domain::{Call, Content, DefId, Definition, Grammar, Range, Rule, Term};
 
 const MOST_RULES: usize = 24;
@@ -27,6 +30,37 @@ pub fn unite(grammar: &mut Grammar, a: DefId, b: DefId) -> Option<DefId> {
     simplified(grammar, united)
 }
 
+/// The most general form that each rule has taken in a widening so far.
+#[derive(Default)]
+pub struct History(FxHashMap<(Option<TypeId>, u8, Vec<u64>), Vec<Rule>>);
+
+impl History {
+    /// Like `unite`, but if `old` has to grow, its rules grow as far as their like have elsewhere.
+    /// Otherwise every invariant would climb the same chain of definitions a step at a time.
+    pub fn widen(&mut self, grammar: &mut Grammar, old: DefId, new: DefId) -> Option<DefId> {
+        let united = unite(grammar, old, new)?;
+        if united == old {
+            return Some(old);
+        }
+        let mut definition = grammar[united].clone();
+        let seen =
+            self.0.entry((definition.ty, definition.lane, definition.params.clone())).or_default();
+        for rule in &mut definition.rules {
+            absorb(grammar, seen, rule);
+        }
+        simplified(grammar, definition)
+    }
+}
+
+/// Merges `rule` with its like among `rules`, in both places, or else adds it.
+fn absorb(grammar: &mut Grammar, rules: &mut Vec<Rule>, rule: &mut Rule) {
+    match rules.iter().enumerate().find_map(|(at, known)| Some((at, merge(grammar, known, rule)?)))
+    {
+        Some((index, merged)) => (rules[index], *rule) = (merged.clone(), merged),
+        None => rules.push(rule.clone()),
+    }
+}
+
 /// The definition of whole structures that covers the blocks of a segment of `def`.
 pub(super) fn without_path(grammar: &mut Grammar, def: DefId) -> Option<DefId> {
     let mut whole = grammar[def].clone();
@@ -36,15 +70,8 @@ pub(super) fn without_path(grammar: &mut Grammar, def: DefId) -> Option<DefId> {
 
 fn simplified(grammar: &mut Grammar, definition: Definition) -> Option<DefId> {
     let mut rules: Vec<Rule> = Vec::new();
-    for rule in definition.rules {
-        match rules
-            .iter()
-            .enumerate()
-            .find_map(|(at, known)| Some((at, merge(grammar, known, &rule)?)))
-        {
-            Some((index, merged)) => rules[index] = merged,
-            None => rules.push(rule),
-        }
+    for mut rule in definition.rules {
+        absorb(grammar, &mut rules, &mut rule);
     }
     rules.sort();
     (rules.len() <= MOST_RULES).then(|| grammar.add(Definition { rules, ..definition }))

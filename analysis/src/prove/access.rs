@@ -169,6 +169,7 @@ impl Prover<'_> {
             Read::Junk => None,
             Read::Exact(value) if place.is_exact => Some(value),
             Read::Exact(value) if value.is_zero() => Some(value),
+            Read::Exact(value) if value.uninit_bits() != 0 => None,
             Read::Exact(_) | Read::Opaque => Some(state.unknown()),
         }
     }
@@ -188,7 +189,7 @@ impl Prover<'_> {
                 return Err(self.stop("arrays of pointers are not modelled at unknown indices"));
             }
             let stays_initialised =
-                is_whole && place.block(state).read(place.start, place.length) != Read::Junk;
+                is_whole && place.block(state).is_initialised(place.start, place.length);
             let cell = Cell { offset: 0, size: place.length, value: state.unknown() };
             cells = Vec::from_iter(stays_initialised.then_some(cell));
         }
@@ -203,7 +204,7 @@ impl Prover<'_> {
 
     pub(super) fn copy(&self, state: &mut State, to: &Place, from: &Place) -> Result<(), Stop> {
         let source = from.block(state).clone();
-        let is_whole = source.read(from.start, from.length) != Read::Junk;
+        let is_whole = source.is_initialised(from.start, from.length);
         let mut cells = source.slice(from.start, from.length, &mut || state.unknown());
         if to.is_exact && !from.is_exact {
             let cell = Cell { offset: 0, size: to.length, value: state.unknown() };

@@ -147,6 +147,7 @@ impl Prover<'_> {
                 size,
             )?);
             let result = match values {
+                None if size == 1 => self.mask_byte(&mut state, op, operands)?,
                 None => None,
                 Some((left, right)) => match left.as_constant().zip(right.as_constant()) {
                     Some((left, right)) => {

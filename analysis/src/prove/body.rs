@@ -10,12 +10,14 @@ use shapecheck_ir::{BlockId, Operand, Terminator};
 
 use super::calls::CallSite;
 use super::invariant::Invariant;
-use super::{Prover, Stop};
+use super::{Precision, Prover, Stop};
 use crate::domain::{Expr, Life, Name, State};
 use crate::learn::Pins;
 
 /// Where paths meet, more states than this are folded and joined as at a loop head.
 const MOST_EXACT_STATES: usize = 200;
+/// Each exit multiplies the caller's work.
+const MOST_EXACT_EXITS: usize = 24;
 
 /// The states in which a function leaves.
 #[derive(Clone, Default)]
@@ -81,7 +83,7 @@ impl Prover<'_> {
         }
         self.spend(4 * states.iter().map(State::weight).sum::<u64>())?;
         if !flow.is_loop_head[block] {
-            return self.condense(states);
+            return self.condense(states, MOST_EXACT_STATES);
         }
         let invariant = invariants.entry(block).or_default();
         // States that must not leak come first, since they may cover the others.
@@ -115,15 +117,15 @@ impl Prover<'_> {
         }
     }
 
-    /// Drops repeats from canonical states.
-    fn condense(&mut self, mut states: Vec<State>) -> Result<Vec<State>, Stop> {
+    /// Drops repeats from canonical states, and folds and joins them if more than `most` are left.
+    fn condense(&mut self, mut states: Vec<State>, most: usize) -> Result<Vec<State>, Stop> {
         if states.len() < 2 {
             return Ok(states);
         }
         states.sort_by_key(|state| state.excused);
         let mut seen = FxHashSet::default();
         states.retain(|state| seen.insert(State { excused: false, ..state.clone() }));
-        if states.len() <= MOST_EXACT_STATES {
+        if states.len() <= most {
             return Ok(states);
         }
         let mut invariant = Invariant::default();
@@ -147,8 +149,11 @@ impl Prover<'_> {
             self.collect_garbage(state);
             state.canonicalise();
         }
+        let is_coarse = self.precision == Precision::Coarse;
+        let states =
+            self.condense(states, if is_coarse { MOST_EXACT_EXITS } else { MOST_EXACT_STATES })?;
         let mut kept: Vec<(u64, State)> = Vec::new();
-        for state in self.condense(states)?.into_iter().rev() {
+        for state in states.into_iter().rev() {
             self.spend(state.weight())?;
             let silhouette = self.silhouette(&state, &Pins::of(&state, &self.roles));
             if !kept

@@ -4,10 +4,10 @@
 use rustc_hash::FxHashMap;
 use shapecheck_ir::FunctionId;
 
-const STEPS_PER_ROOT: u64 = 200_000_000;
+const STEPS_PER_ROOT: u64 = 240_000_000;
 /// Over all its calls, and without the operations that it runs. One costly operation is then left
 /// out before it can starve the others.
-const STEPS_PER_OPERATION: u64 = 30_000_000;
+const STEPS_PER_OPERATION: u64 = 60_000_000;
 
 #[derive(Default)]
 pub struct Budget {

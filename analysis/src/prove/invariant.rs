@@ -140,6 +140,9 @@ impl Prover<'_> {
 
     /// `joins` is how often `old` was joined before, if this join is a widening.
     fn join(&mut self, old: &State, new: &State, joins: Option<u32>) -> Option<State> {
+        if self.precision == Precision::Fine && old.excused != new.excused {
+            return None;
+        }
         let delay = if self.precision == Precision::Fine { 2 } else { 0 };
         let widening = match joins.and_then(|joins| joins.checked_sub(delay)) {
             None => Widening::None,
@@ -148,6 +151,9 @@ impl Prover<'_> {
             }
             Some(_) => Widening::To(&[]),
         };
-        join(old, new, widening, &mut self.grammar, &mut unite)
+        join(old, new, widening, &mut self.grammar, &mut |grammar, old, new| match self.precision {
+            Precision::Coarse => self.history.widen(grammar, old, new),
+            Precision::Fine => unite(grammar, old, new),
+        })
     }
 }

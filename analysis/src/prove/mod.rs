@@ -6,6 +6,7 @@
 mod access;
 mod alarms;
 mod arithmetic;
+mod bits;
 mod body;
 mod budget;
 mod calls;
@@ -22,7 +23,7 @@ use shapecheck_ir::{Body, FunctionId, GlobalId, Program, SpanId, Text};
 
 use crate::domain::{Block, Grammar};
 use crate::facts::{Facts, Flow};
-use crate::learn::Roles;
+use crate::learn::{History, Roles};
 use budget::Budget;
 use calls::Summaries;
 pub use proof::{Alarm, Proof};
@@ -31,7 +32,7 @@ pub use proof::{Alarm, Proof};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precision {
     Coarse,
-    /// Also keeps small integers apart, and widens later.
+    /// Also keeps apart small integers, and runs that may leak; and widens later.
     Fine,
 }
 
@@ -42,6 +43,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, precision: Preci
         precision,
         roles,
         grammar: Grammar::default(),
+        history: History::default(),
         summaries: Summaries::default(),
         constants: FxHashMap::default(),
         running: Vec::new(),
@@ -73,6 +75,7 @@ struct Prover<'f> {
     precision: Precision,
     roles: Roles,
     grammar: Grammar,
+    history: History,
     summaries: Summaries,
     /// Read-only globals, which are in no state.
     constants: FxHashMap<GlobalId, Rc<Block>>,

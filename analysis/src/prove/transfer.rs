@@ -29,7 +29,7 @@ impl Prover<'_> {
     ) -> Result<(), Stop> {
         match *op {
             Op::Assign { dest, value } => {
-                let value = self.value(&state, value, self.size_of(dest))?;
+                let value = self.raw_value(&state, value, self.size_of(dest))?;
                 self.assign(&mut state, dest, value);
             }
             Op::Unary { dest, op, size, value } => {
@@ -156,7 +156,9 @@ impl Prover<'_> {
             Operand::Slot(_) if state.held(operand).is_none() => {
                 return Err(self.stop("a variable is used outside its scope"));
             }
-            Operand::Reg(_) | Operand::Slot(_) | Operand::Uninit => state.held(operand).cloned(),
+            Operand::Reg(_) | Operand::Slot(_) | Operand::Uninit => {
+                state.held(operand).filter(|value| value.uninit_bits() == 0).cloned()
+            }
             Operand::Const(bits) => Some(Expr::of_bits(bits, size)),
             Operand::Global(id) => Some(Var::Global(id).into()),
             Operand::Function(id) => Some(Var::Function(id).into()),
@@ -227,13 +229,14 @@ impl Prover<'_> {
                     self.assign(&mut state, *dest, value);
                 }
                 (&Op::Store { size, value, .. }, [Some(to)]) => {
-                    let value = self.value(&state, value, size.into())?;
+                    let value = self.raw_value(&state, value, size.into())?;
+                    let is_whole = value.as_ref().is_some_and(|value| value.uninit_bits() == 0);
                     let cells = Vec::from_iter(value.map(|value| Cell {
                         offset: 0,
                         size: size.into(),
                         value,
                     }));
-                    let is_whole = !cells.is_empty();
+
                     self.write(&mut state, to, cells, is_whole)?;
                 }
                 (Op::Copy { .. }, [Some(from), Some(to)]) => self.copy(&mut state, to, from)?,
