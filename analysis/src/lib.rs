@@ -54,7 +54,10 @@ pub fn check(
 ) -> Outcome {
     // Inlining erases calls, and verdicts follow the calls that the user wrote.
     let written = References::from_roots(program);
-    shapecheck_ir::passes::clean_up(program);
+    let invalid_checkers = shapecheck_ir::passes::clean_up(program);
+    if !invalid_checkers.is_empty() {
+        return Outcome { invalid_checkers, ..Outcome::default() };
+    }
     let facts = Facts::new(program);
 
     let done = AtomicUsize::new(0);

@@ -53,3 +53,27 @@ pub struct ShapeCall {
     pub end: Option<Vec<ShapeTerm>>,
     pub may_be_null: bool,
 }
+
+/// The shapes of all roots, without repeats.
+pub(crate) fn merge_shapes<'a>(roots: impl Iterator<Item = &'a [Shape]>) -> Vec<Shape> {
+    let mut merged: Vec<Shape> = Vec::new();
+    for shapes in roots {
+        let mut indices: Vec<usize> = Vec::new();
+        for shape in shapes {
+            let placed_at = |own: usize| {
+                let mut shape = shape.clone();
+                for call in shape.rules.iter_mut().flat_map(|rule| &mut rule.calls) {
+                    call.shape = indices.get(call.shape).copied().unwrap_or(own);
+                }
+                shape
+            };
+            let index =
+                (0..merged.len()).find(|&at| merged[at] == placed_at(at)).unwrap_or(merged.len());
+            if index == merged.len() {
+                merged.push(placed_at(index));
+            }
+            indices.push(index);
+        }
+    }
+    merged
+}

@@ -11,6 +11,7 @@ use shapecheck_ir::{Code, FunctionId, Program, Role, Root, SourceFunctionId, Spa
 use crate::confirm::Witness;
 use crate::findings::{confirmed_finding, place_text, possible_finding, sort_key};
 use crate::prove::Proof;
+use crate::shape::merge_shapes;
 use crate::{Certainty, Finding, FunctionVerdict, Outcome, Verdict};
 
 pub struct RootResult {
@@ -56,7 +57,8 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
     });
     let mut findings: Vec<_> = assembly.findings.into_values().collect();
     findings.sort_by_key(|finding| (sort_key(program, finding.span), finding.code));
-    Outcome { findings, functions, ..Outcome::default() }
+    let shapes = merge_shapes(results.iter().map(|result| &result.proof.shapes[..]));
+    Outcome { findings, functions, invalid_checkers: Vec::new(), shapes }
 }
 
 impl Assembly<'_> {
@@ -120,7 +122,7 @@ impl Assembly<'_> {
         proof: &Proof,
         operation: FunctionId,
     ) -> BTreeSet<SourceFunctionId> {
-        let is_ordinary = |id: FunctionId| self.program.functions[id].role == Role::Ordinary;
+        let is_ordinary = |id: FunctionId| !self.program.functions[id].role.is_operation();
         let mut own =
             self.sources_reached(operation, |item| item.function().is_none_or(is_ordinary));
         let has_run = |id| {

@@ -8,6 +8,7 @@ use crate::{
 /// A body under construction. It borrows nothing, so several may be open at once.
 ///
 /// A block that is never terminated is `Unsupported`, so that a slip costs a proof and fakes none.
+#[derive(Clone)]
 pub struct FunctionBuilder {
     body: Body,
     current: Option<BlockId>,

@@ -23,6 +23,16 @@ pub enum Role {
     /// If it cannot be analysed, the proof goes on as if calling it never returned: all that it
     /// calls is then unproved, and the other proofs of the root list that as an assumption.
     Operation(Text),
+    /// A copy, made by the clean-up passes, of a function that a contract calls.
+    Checker,
+    /// A checker, compiled to an inductive definition.
+    Definition,
+}
+
+impl Role {
+    pub fn is_operation(&self) -> bool {
+        matches!(self, Role::Operation(_))
+    }
 }
 
 /// Registers may be assigned many times, and start uninitialised. The entry is the first block.

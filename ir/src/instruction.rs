@@ -233,6 +233,16 @@ pub enum Op {
         subject: Text,
     },
 
+    /// In a definition: these bytes, just read, belong to the running rule and may not be read again.
+    Claim {
+        at: Address,
+        length: Operand,
+    },
+    /// In a definition: it is about to fail because of this cell, or of its arguments if that is null.
+    Refute {
+        at: Address,
+    },
+
     /// From here on this run reports no leak: it panicked, or the client forgot a value.
     ExcuseLeaks,
     /// If the operand points into a live heap block, neither that block nor what it reaches leaks.

@@ -279,6 +279,8 @@ impl BodyChecker<'_> {
             Op::Disown(pointer) => self.words(&[pointer]),
             Op::RequireSeparate { left, right, .. } => self.words(&[left, right]),
             Op::Narrate { ref values, .. } => self.any_size(values),
+            Op::Claim { ref at, length } => self.words(&[at.base, length]),
+            Op::Refute { ref at } => self.words(&[at.base]),
             Op::ExcuseLeaks | Op::BeginContract | Op::Approximate | Op::Assumption(_) => Ok(()),
         }
     }

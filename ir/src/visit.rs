@@ -23,8 +23,8 @@ macro_rules! operands_of_op {
                 $visit(left);
                 $visit(right);
             }
-            Op::Load { from, .. } => $visit($($borrow)+ from.base),
-            Op::Store { to: address, value, .. } | Op::Touch { at: address, length: value } => {
+            Op::Load { from, .. } | Op::Refute { at: from } => $visit($($borrow)+ from.base),
+            Op::Store { to: address, value, .. } | Op::Touch { at: address, length: value } | Op::Claim { at: address, length: value } => {
                 $visit($($borrow)+ address.base);
                 $visit(value);
             }

@@ -108,6 +108,10 @@ impl Instance<'_> {
 }
 
 impl Definition {
+    pub fn is_recursive(&self) -> bool {
+        self.rules.iter().flat_map(|rule| &rule.calls).any(|call| call.def.is_none())
+    }
+
     pub fn is_for_segments(&self) -> bool {
         self.rules.iter().any(|rule| rule.way.is_some())
     }

@@ -95,10 +95,7 @@ impl State {
             let own_end = pred.end.clone().filter(|_| rule.way == Some(index));
             match (call.def, own_end) {
                 (Some(def), _) => {
-                    let is_recursive = grammar[def]
-                        .rules
-                        .iter()
-                        .any(|rule| rule.calls.iter().any(|call| call.def.is_none()));
+                    let is_recursive = grammar[def].is_recursive();
                     let length =
                         self.number_in(call.length.meet(Range::at_most(if is_recursive {
                             i128::MAX

@@ -4,6 +4,7 @@
 //! inclusion shows that it holds. It follows Lee, Yang and Yi (2005): fold each block into a rule of
 //! its own, then unify the rules of blocks that play the same part.
 
+mod catalogue;
 mod fold;
 mod graph;
 mod pins;
@@ -11,6 +12,7 @@ mod roles;
 mod rule;
 mod unite;
 
+pub use catalogue::Catalogue;
 pub use graph::HeapGraph;
 pub use pins::Pins;
 pub use roles::Roles;

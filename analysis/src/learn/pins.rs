@@ -74,7 +74,7 @@ impl Pins {
         state.blocks.iter().flat_map(move |(var, block)| {
             block.cells.iter().filter_map(move |cell| {
                 let target = state.address_in(&cell.value).filter(|target| target != var)?;
-                let is_back = matches!(roles.of(block.ty, cell.offset), Some(Role::Back { .. }));
+                let is_back = roles.points_back(block.ty, cell.offset);
                 let is_mirror = is_back && (!self.contains(*var) || leads_to(state, target, *var));
                 (!is_mirror && !is_express(block, cell, roles)).then_some(target)
             })

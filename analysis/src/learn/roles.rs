@@ -103,6 +103,16 @@ impl Roles {
         self.inner.get(&(ty, offset)).or_else(|| self.outer.get(&(ty, offset)))
     }
 
+    pub fn points_back(&self, ty: Option<TypeId>, offset: u64) -> bool {
+        matches!(self.of(ty, offset), Some(Role::Back { .. }))
+    }
+
+    /// The offsets of a type's links.
+    pub fn links(&self, ty: Option<TypeId>) -> impl Iterator<Item = u64> {
+        let fields = self.inner.range((ty, 0)..=(ty, u64::MAX));
+        fields.filter(|field| field.1.lane().is_some()).map(|field| field.0.1)
+    }
+
     /// Where links point in a block of this type, if it has any.
     pub fn entry(&self, ty: Option<TypeId>) -> Option<i64> {
         self.inner.range((ty, 0)..=(ty, u64::MAX)).find_map(|(_, role)| match role {

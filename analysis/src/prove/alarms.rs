@@ -24,7 +24,9 @@ impl Prover<'_> {
         self.doubt(fault);
         let reason =
             self.stop("the analysis cannot tell what a pointer points to").explain(self.program);
-        self.proof.abandoned.get_or_insert(reason);
+        if !self.is_checking {
+            self.proof.abandoned.get_or_insert(reason);
+        }
     }
 
     fn raise(&mut self, mut fault: Fault, is_vague: bool) {
@@ -38,7 +40,8 @@ impl Prover<'_> {
 
     pub(super) fn collect_garbage(&mut self, state: &mut State) {
         let (program, span) = (self.program, self.current().span);
-        for leak in state.collect_garbage(&self.grammar) {
+        let is_checking = self.is_checking;
+        for leak in state.collect_garbage(&self.grammar).into_iter().filter(|_| !is_checking) {
             log::debug!("{} leaks, leaving {state}", self.position());
             let alarm = Alarm {
                 fault: Fault { violation: Violation::Leak, pointer: None, ty: leak.ty },

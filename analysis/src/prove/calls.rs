@@ -32,7 +32,7 @@ pub(super) struct CallSite<'a> {
 
 #[derive(Default)]
 pub(super) struct Summary {
-    exits: Exits,
+    pub exits: Exits,
     pub alarms: Vec<Alarm>,
 }
 
@@ -86,6 +86,20 @@ impl Prover<'_> {
         let is_excused = state.excused;
         let names_globals =
             self.facts.globals_named(callee).iter().any(|&id| !self.program.globals[id].read_only);
+        if self.is_checking && state.roots.iter().any(|root| matches!(root.name, Name::Reg(_))) {
+            self.cut_back_pointers(&mut state);
+        }
+        if self.program.functions[callee].role == Role::Definition && !self.is_checking {
+            let (entry, _) = state.clone().split(args, names_globals, &self.grammar);
+            for &holds in self.answers(callee, entry) {
+                let mut state = state.clone();
+                site.dest
+                    .into_iter()
+                    .for_each(|dest| self.assign(&mut state, dest, Some(i128::from(holds).into())));
+                pending.blocks[site.next].push(state);
+            }
+            return Ok(());
+        }
         let (entry, frame) = state.split(args, names_globals, &self.grammar);
 
         let place = self.program.user_span(self.current().span);
@@ -134,7 +148,7 @@ impl Prover<'_> {
         Ok(None)
     }
 
-    fn summaries_for(
+    pub(super) fn summaries_for(
         &mut self,
         callee: FunctionId,
         entry: State,
@@ -170,7 +184,7 @@ impl Prover<'_> {
             return Ok(summary);
         }
 
-        let is_operation = self.program.functions[function].role != Role::Ordinary;
+        let is_operation = self.program.functions[function].role.is_operation();
         let depth = self.running.len();
         let older = self.summaries.provisional.len();
         self.enter(function, is_operation)?;

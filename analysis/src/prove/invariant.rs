@@ -134,6 +134,9 @@ impl Prover<'_> {
                 disjuncts.remove(index);
             }
         }
+        if !self.is_checking {
+            self.catalogue.note(&state, self.running.len(), &self.grammar);
+        }
         disjuncts.push(Disjunct { state, silhouette, joins, is_new: true });
         Ok(disjuncts.len() - 1)
     }

@@ -11,6 +11,7 @@ mod body;
 mod budget;
 mod calls;
 mod compare;
+mod contracts;
 mod invariant;
 mod proof;
 mod statics;
@@ -23,7 +24,7 @@ use shapecheck_ir::{Body, FunctionId, GlobalId, Program, SpanId, Text};
 
 use crate::domain::{Block, Grammar};
 use crate::facts::{Facts, Flow};
-use crate::learn::{History, Roles};
+use crate::learn::{Catalogue, History, Roles};
 use budget::Budget;
 use calls::Summaries;
 pub use proof::{Alarm, Proof};
@@ -44,10 +45,13 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, precision: Preci
         roles,
         grammar: Grammar::default(),
         history: History::default(),
+        catalogue: Catalogue::default(),
         summaries: Summaries::default(),
         constants: FxHashMap::default(),
         running: Vec::new(),
         budget: Budget::default(),
+        is_checking: false,
+        doubts_contract: false,
         proof: Proof::default(),
     };
     let start = prover.initial_state(root);
@@ -58,6 +62,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, precision: Preci
             prover.proof.alarms = stop.alarms;
         }
     }
+    prover.proof.shapes = prover.catalogue.shapes(&mut prover.grammar);
     log::info!(
         "{}: {} steps, {} alarms, left out {:?}, abandoned {:?}",
         facts.program.functions[root].name,
@@ -76,12 +81,17 @@ struct Prover<'f> {
     roles: Roles,
     grammar: Grammar,
     history: History,
+    catalogue: Catalogue,
     summaries: Summaries,
     /// Read-only globals, which are in no state.
     constants: FxHashMap<GlobalId, Rc<Block>>,
     /// The calls that are being analysed, outermost first.
     running: Vec<Activation<'f>>,
     budget: Budget,
+    /// Whether a checker's definition is being run, on a copy of the state.
+    is_checking: bool,
+    /// Whether some checker went undecided, so that a failing contract says little.
+    doubts_contract: bool,
     proof: Proof,
 }
 

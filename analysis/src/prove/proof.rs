@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use shapecheck_ir::{Fault, FunctionId, SourceFunctionId, SpanId, Text};
 
+use crate::Shape;
+
 /// Unless `abandoned` is set, `alarms` covers every fault of every run of the root that calls no
 /// operation in `left_out`.
 #[derive(Default)]
@@ -16,6 +18,7 @@ pub struct Proof {
     /// The operations that some state reached.
     pub entered: BTreeSet<FunctionId>,
     pub assumptions: BTreeSet<Text>,
+    pub shapes: Vec<Shape>,
 }
 
 impl Proof {

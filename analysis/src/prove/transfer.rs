@@ -52,6 +52,13 @@ impl Prover<'_> {
             | Op::Touch { .. } => {
                 return self.access_memory(op, state, out);
             }
+            Op::Claim { ref at, length } => {
+                return self.access_memory(
+                    &Op::Fill { to: at.clone(), byte: Operand::Uninit, length },
+                    state,
+                    out,
+                );
+            }
             Op::Enter(slot) => self.enter_slot(&mut state, slot),
             Op::Leave(slot) => leave_slot(&mut state, slot),
             Op::Alloc { dest, allocator, size, align, zeroed } => {
@@ -94,7 +101,13 @@ impl Prover<'_> {
                     match op {
                         _ if !is_false => out.push(state),
                         Op::EndContract { subject, .. } => {
-                            self.alarm(Violation::Contract { subject: subject.clone(), why: None })
+                            let violation =
+                                Violation::Contract { subject: subject.clone(), why: None };
+                            if self.doubts_contract {
+                                self.doubt(violation)
+                            } else {
+                                self.alarm(violation)
+                            }
                         }
                         Op::Assert { code, message, .. } => {
                             self.alarm(Violation::Asserted {
@@ -131,7 +144,7 @@ impl Prover<'_> {
             }
             Op::Assumption(ref text) => drop(self.proof.assumptions.insert(text.clone())),
             // These only concern concrete runs.
-            Op::Approximate | Op::BeginContract | Op::Narrate { .. } => {}
+            Op::Approximate | Op::BeginContract | Op::Refute { .. } | Op::Narrate { .. } => {}
         }
         out.push(state);
         Ok(())

@@ -1,4 +1,15 @@
-//! Checkers: ordinary functions, called from contracts, that are read as inductive definitions.
+//! Checkers: ordinary functions, called from contracts, that are read as inductive definitions
+//! (Chang, Rival and Necula, 2007).
+//!
+//! A definition is itself IR, in a normal form: a tree of tests on parameters and on cells, each
+//! read once and claimed, whose leaves are its rules. A rule holds if all the definitions that it
+//! calls do, and no cell may be claimed twice, which is what separation means.
+
+mod compile;
+mod contracts;
+mod overlap;
+
+pub(crate) use contracts::{compile_checkers, copy_callees_of_contracts};
 
 use crate::SpanId;
 

@@ -3,6 +3,7 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
+use super::contracts::Contract;
 use super::leaks::leaked_blocks;
 use super::{End, Environment, Failure, Memory, Narration, Run, Site, Value};
 use crate::arithmetic::truncate;
@@ -27,8 +28,7 @@ pub struct Machine<'p> {
     pub(super) globals: FxHashMap<GlobalId, usize>,
     pub(super) span: Option<SpanId>,
     pub(super) story: Vec<Narration>,
-    /// Why the latest checker failed, and the block that it failed at.
-    pub(super) broken_link: Option<(Text, Option<usize>)>,
+    pub(super) contract: Option<Contract>,
     pub(super) approximate: bool,
     pub(super) leaks_excused: bool,
     pub(super) steps: u64,
@@ -68,7 +68,7 @@ impl<'p> Machine<'p> {
             globals: FxHashMap::default(),
             span: None,
             story: Vec::new(),
-            broken_link: None,
+            contract: None,
             approximate: false,
             leaks_excused: false,
             steps: 0,
@@ -209,6 +209,12 @@ impl<'p> Machine<'p> {
         if self.callers.len() > MOST_FRAMES {
             return Err(End::Exhausted);
         }
+        // Each use of a checker in a contract claims cells afresh.
+        if let Some(contract) = &mut self.contract
+            && self.program.functions[self.frame.function].role != Role::Definition
+        {
+            contract.claimed.clear();
+        }
         let first_register = self.registers.len();
         self.registers.resize(first_register + body.registers.len(), Value::UNINIT);
         for (&param, &arg) in body.params.iter().zip(args) {
@@ -300,15 +306,11 @@ impl<'p> Machine<'p> {
         Ok(value.bits as u64)
     }
 
-    pub(super) fn fail(
-        &self,
-        violation: Violation,
-        pointer: Option<&Text>,
-        block: Option<usize>,
-    ) -> End {
+    /// The calls in the user's source that lead here, and then the running instruction.
+    pub(super) fn stack(&self) -> Vec<SpanId> {
         // What led a generated client to its latest operation is in the story, not in the stack.
         let is_operation = |frame: &Frame<'_>| {
-            frame.body.is_some() && self.program.functions[frame.function].role != Role::Ordinary
+            frame.body.is_some() && self.program.functions[frame.function].role.is_operation()
         };
         let frames = || self.callers.iter().chain([&self.frame]);
         let latest = frames().enumerate().filter(|(_, frame)| is_operation(frame)).last();
@@ -318,14 +320,23 @@ impl<'p> Machine<'p> {
         if stack.is_empty() {
             stack.extend(self.place());
         }
-        let block = block.map(|index| &self.memory.blocks[index]);
+        stack
+    }
+
+    pub(super) fn fail(
+        &self,
+        violation: Violation,
+        pointer: Option<&Text>,
+        block: Option<usize>,
+    ) -> End {
         // A library's names for its pointers mean nothing to the user.
         let pointer = pointer.filter(|_| self.span.is_some_and(|s| self.program.is_user_span(s)));
-        End::Faulted(Box::new(Failure {
-            fault: Fault { violation, pointer: pointer.cloned(), ty: block.and_then(|b| b.ty) },
-            stack,
-            created: block.and_then(|block| block.created),
-            ended: block.and_then(|block| block.ended),
-        }))
+        let found = block.map(|index| &self.memory.blocks[index]);
+        let fault =
+            Fault { violation, pointer: pointer.cloned(), ty: found.and_then(|block| block.ty) };
+        self.fault_in_contract(&fault, block).unwrap_or_else(|| {
+            let (created, ended) = found.map_or((None, None), |block| (block.created, block.ended));
+            End::Faulted(Box::new(Failure { fault, stack: self.stack(), created, ended }))
+        })
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A fault that it reports on a run that is not `approximate` is one that a real execution has.
 
+mod contracts;
 mod leaks;
 mod machine;
 mod memory;

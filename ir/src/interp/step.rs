@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntityRef;
 
+use super::contracts::Contract;
 use super::{End, Environment, Machine, Narration, Site, Value};
 use crate::arithmetic::truncate;
 use crate::{Address, Allocator, Op, Operand, SlotId, Use, Violation};
@@ -125,13 +126,18 @@ impl Machine<'_> {
                     return Err(self.fail(violation, None, None));
                 }
             }
-            Op::BeginContract => self.broken_link = None,
+            Op::BeginContract => self.contract = Some(Contract::at(self.stack())),
             Op::EndContract { condition, ref subject } => {
-                if self.decided(condition, 1)? == 0 {
-                    let (why, block) = self.broken_link.take().unzip();
-                    let violation = Violation::Contract { subject: subject.clone(), why };
-                    return Err(self.fail(violation, None, block.flatten()));
-                }
+                let holds = self.decided(condition, 1)? != 0;
+                self.end_contract(holds, subject)?;
+            }
+            Op::Claim { ref at, .. } => {
+                let cell = self.access(at, 1, Use::Read)?;
+                self.claim(cell)?;
+            }
+            Op::Refute { ref at } => {
+                let cell = self.access(at, 1, Use::Read).ok();
+                self.refute(cell);
             }
             Op::AssertInit { value, size } => {
                 if self.value(value)?.truncated(size).uninit != 0 {

@@ -17,8 +17,8 @@ pub(super) fn is_worth_inlining(function: &Function) -> bool {
     let Some(body) = &function.body else { return false };
     let order = reverse_postorder(body);
     let mut insts = body.blocks.values().flat_map(|block| &block.insts);
-    function.role == Role::Ordinary
-        && size(body) <= LARGEST_CALLEE
+    (function.role == Role::Checker
+        || function.role == Role::Ordinary && size(body) <= LARGEST_CALLEE)
         && !loop_heads(body, &order).values().any(|&is_head| is_head)
         && !insts.any(|inst| matches!(inst.op, Op::Alloc { allocator: Allocator::Stack, .. }))
 }
@@ -39,7 +39,7 @@ pub(super) fn inline_calls(
         if let Terminator::Call { dest, callee: Operand::Function(callee), args, .. } =
             &body.blocks[site].terminator
             && inlinable.contains(callee)
-            && total < LARGEST_CALLER
+            && (total < LARGEST_CALLER || program.functions[*callee].role == Role::Checker)
             && let Ok(callee) = program.callable_body(*callee, Some(body), args, *dest)
         {
             total += size(callee);

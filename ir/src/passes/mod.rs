@@ -8,6 +8,7 @@ mod propagate;
 
 use rustc_hash::FxHashSet;
 
+use crate::checker::{InvalidChecker, compile_checkers, copy_callees_of_contracts};
 use crate::interp::compute_contents;
 use crate::references::{Item, References};
 use crate::{Body, Contents, FunctionId, GlobalId, Program};
@@ -17,8 +18,10 @@ const INLINING_ROUNDS: usize = 3;
 /// Promoting a slot can reveal that it held the only copy of another slot's address.
 const PROMOTION_ROUNDS: usize = 12;
 
-/// Computes the globals, and cleans up every function that a root reaches.
-pub fn clean_up(program: &mut Program) {
+/// Computes the globals, cleans up every function that a root reaches, and compiles the checkers.
+/// Gives those that cannot be checkers.
+pub fn clean_up(program: &mut Program) -> Vec<InvalidChecker> {
+    copy_callees_of_contracts(program);
     let components = References::from_roots(program).components();
     let mut inlinable = FxHashSet::default();
     for (items, is_cycle) in components {
@@ -36,6 +39,7 @@ pub fn clean_up(program: &mut Program) {
             }
         }
     }
+    compile_checkers(program)
 }
 
 fn compute_global(program: &mut Program, global: GlobalId) {

@@ -184,6 +184,10 @@ impl<'a> Parser<'a> {
         let checked = line.eat("checked");
         if let Some(name) = line.after("operation", Line::string)? {
             function.role = Role::Operation(name);
+        } else if line.eat("checker") {
+            function.role = Role::Checker;
+        } else if line.eat("definition") {
+            function.role = Role::Definition;
         }
         self.add_label(line, label, Operand::Function(id))?;
         Ok((id, checked))

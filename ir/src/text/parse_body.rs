@@ -213,6 +213,8 @@ impl<'a> BodyParser<'_, 'a> {
                 length: self.operand(line)?,
             },
             "touch" => Op::Touch { at: self.address(line)?, length: self.operand(line)? },
+            "claim" => Op::Claim { at: self.address(line)?, length: self.operand(line)? },
+            "refute" => Op::Refute { at: self.address(line)? },
             "enter" => Op::Enter(named(&self.slots, "slot", line)?),
             "leave" => Op::Leave(named(&self.slots, "slot", line)?),
             "free" => Op::Free {

@@ -132,8 +132,11 @@ impl<'a> Printer<'a> {
         write!(out, "fn {}", self.operand(Operand::Function(id)))?;
         write!(out, "{}", optional(" symbol ", function.symbol.as_deref().map(quoted)))?;
         write!(out, "{}", optional(" source ", function.source))?;
-        if let Role::Operation(name) = &function.role {
-            write!(out, " operation {}", quoted(name))?;
+        match &function.role {
+            Role::Ordinary => {}
+            Role::Operation(name) => write!(out, " operation {}", quoted(name))?,
+            Role::Checker => write!(out, " checker")?,
+            Role::Definition => write!(out, " definition")?,
         }
         let Some(body) = &function.body else { return writeln!(out) };
         let params = list(body.params.iter().map(|&param| sized(body, param)));
@@ -185,6 +188,8 @@ impl<'a> Printer<'a> {
             }
             Op::Fill { to, byte, length } => format!("fill {}, {}, {}", at(to), v(byte), v(length)),
             Op::Touch { at: address, length } => format!("touch {}, {}", at(address), v(length)),
+            Op::Claim { at: address, length } => format!("claim {}, {}", at(address), v(length)),
+            Op::Refute { at: address } => format!("refute {}", at(address)),
             Op::Enter(slot) => format!("enter {slot}"),
             Op::Leave(slot) => format!("leave {slot}"),
             Op::Alloc { dest, allocator, size, align, zeroed } => {
