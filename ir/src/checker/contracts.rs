@@ -6,8 +6,8 @@ use super::InvalidChecker;
 use super::compile::compile;
 use crate::references::References;
 use crate::{
-    Allocator, Block, ChoiceKind, BlockId, Body, Code, Function, FunctionBuilder, FunctionId, Inst, Op, Operand,
-    Program, Role, SpanId, Terminator, UnaryOp,
+    Allocator, Block, BlockId, Body, ChoiceKind, Code, Function, FunctionBuilder, FunctionId, Inst,
+    Op, Operand, Program, Role, SpanId, Terminator, UnaryOp,
 };
 
 /// Makes contracts call copies of their callees, which may then be changed without harm to other
@@ -16,8 +16,10 @@ pub(crate) fn copy_callees_of_contracts(program: &mut Program) {
     let mut copies = Copies::default();
     for id in reached_functions(program) {
         let Some(body) = &program.functions[id].body else { continue };
-        for block in Region::of_contracts(body).terminators { copies.redirect(program, id, block); }
-program.functions[id].body.iter_mut().for_each(add_bypasses);
+        for block in Region::of_contracts(body).terminators {
+            copies.redirect(program, id, block);
+        }
+        program.functions[id].body.iter_mut().for_each(add_bypasses);
     }
     while let Some(copy) = copies.pending.pop() {
         for block in program.functions[copy]
@@ -35,16 +37,19 @@ program.functions[id].body.iter_mut().for_each(add_bypasses);
 /// nothing that comes after it.
 fn add_bypasses(body: &mut Body) {
     let is_begin = |inst: &Inst| inst.op == Op::BeginContract;
-// From the back of each block, so that the earlier places stay valid.
-for id in body.blocks.keys() {
-    while let Some(at) = body.blocks[id].insts.iter().rposition(is_begin) {
-        let contract = split(body, id, at);
-        if let Some(&(end, at)) = Region::from(body, vec![(contract, 0)]).ends.first() {
-            let after = split(body, end, at + 1);
-            body.blocks[id].terminator = Terminator::Choice { kind: ChoiceKind::Failure, targets: vec![contract, after] };
+    // From the back of each block, so that the earlier places stay valid.
+    for id in body.blocks.keys() {
+        while let Some(at) = body.blocks[id].insts.iter().rposition(is_begin) {
+            let contract = split(body, id, at);
+            if let Some(&(end, at)) = Region::from(body, vec![(contract, 0)]).ends.first() {
+                let after = split(body, end, at + 1);
+                body.blocks[id].terminator = Terminator::Choice {
+                    kind: ChoiceKind::Failure,
+                    targets: vec![contract, after],
+                };
+            }
         }
     }
-}
 }
 
 /// Moves the instructions from `at` on, and the terminator, to a new block.
@@ -56,7 +61,8 @@ fn split(body: &mut Body, id: BlockId, at: usize) -> BlockId {
     body.blocks.push(rest)
 }
 
-#[derive(Default)] struct Copies {
+#[derive(Default)]
+struct Copies {
     made: FxHashMap<FunctionId, FunctionId>,
     pending: Vec<FunctionId>,
 }
@@ -74,7 +80,8 @@ impl Copies {
                 (*callee, *unwind) = (self.copy_of(program, *callee), None);
             }
             Terminator::Unwind | Terminator::Halt if is_checker => {
-                let (condition, message) = (Operand::Const(0), "a contract panics or ends the program".into());
+                let (condition, message) =
+                    (Operand::Const(0), "a contract panics or ends the program".into());
                 code.insts.push(Inst {
                     op: Op::Assert { condition, code: Code::BrokenInvariant, message },
                     span: code.span,
@@ -185,8 +192,9 @@ fn reached_functions(program: &Program) -> Vec<FunctionId> {
 struct Region<'a> {
     insts: Vec<&'a Inst>,
     terminators: Vec<BlockId>,
-/// The block and the index of each instruction that ends a contract.
-ends: Vec<(BlockId, usize)>, }
+    /// The block and the index of each instruction that ends a contract.
+    ends: Vec<(BlockId, usize)>,
+}
 
 impl<'a> Region<'a> {
     fn whole(body: &'a Body) -> Region<'a> {
@@ -202,10 +210,10 @@ impl<'a> Region<'a> {
             pending.extend(begins.map(|(index, _)| (id, index)));
         }
         Region::from(body, pending)
-}
+    }
 
-fn from(body: &'a Body, mut pending: Vec<(BlockId, usize)>) -> Region<'a> {
-let (mut region, mut seen) = (Region::default(), FxHashSet::default());
+    fn from(body: &'a Body, mut pending: Vec<(BlockId, usize)>) -> Region<'a> {
+        let (mut region, mut seen) = (Region::default(), FxHashSet::default());
         while let Some((id, first)) = pending.pop() {
             let block = &body.blocks[id];
             let end = block.insts[first..]
@@ -215,7 +223,7 @@ let (mut region, mut seen) = (Region::default(), FxHashSet::default());
                 .insts
                 .extend(&block.insts[first..end.map_or(block.insts.len(), |end| first + end)]);
             region.ends.extend(end.map(|end| (id, first + end)));
-if end.is_none() {
+            if end.is_none() {
                 region.terminators.push(id);
                 let mut successors = block.terminator.successors();
                 if let Terminator::Call { .. } = block.terminator {
