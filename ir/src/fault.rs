@@ -132,7 +132,8 @@ impl Fault {
             Violation::NotAllocated => format!("{pointer} {is} not the start of a heap block"),
             Violation::WrongAllocator { .. } => "freed here".to_owned(),
             Violation::WrongLayout => format!("the size or alignment {is} not the allocation's"),
-            Violation::Leak => format!("allocated here, and {is} never freed"),
+            Violation::Leak if certain => "allocated here, and never freed".to_owned(),
+            Violation::Leak => "allocated here, and perhaps never freed".to_owned(),
             Violation::Asserted { .. } | Violation::Contract { .. } => {
                 format!("this {is} violated")
             }

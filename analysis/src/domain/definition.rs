@@ -246,6 +246,9 @@ impl Grammar {
             let cell = strong.cells.iter().find(|cell| (cell.0, cell.1) == (*offset, *size));
             cell.is_some_and(|cell| match (cell.2.as_number(), wanted) {
                 (Some(range), Content::Within(allowed)) => allowed.covers(range),
+                (_, Content::Partial(allowed)) => {
+                    cell.2.uninit_bits().is_some_and(|bits| bits & !allowed == 0)
+                }
                 _ => cell.2 == *wanted,
             })
         };
@@ -271,6 +274,15 @@ impl Grammar {
 }
 
 impl Content {
+    /// Its bits that may be uninitialised, if it is such a byte.
+    pub fn uninit_bits(&self) -> Option<u8> {
+        match self {
+            Content::Partial(bits) => Some(*bits),
+            Content::Is(Term::Fixed(value)) => Some(value.uninit_bits()).filter(|&bits| bits != 0),
+            Content::Is(_) | Content::Within(_) => None,
+        }
+    }
+
     /// The values that it allows, if it is an integer.
     pub fn as_number(&self) -> Option<Range> {
         match self {

@@ -23,18 +23,19 @@ impl State {
         mut self,
         args: Vec<(Name, u64, Option<Expr>)>,
         names_globals: bool,
+        how: Certainty<'_>,
         grammar: &Grammar,
     ) -> (State, Frame) {
         let mut local = State::empty(self.pointer_size);
         args.into_iter().for_each(|(name, size, value)| local.set(name, size, value));
         let seeds: Vec<Var> =
             local.roots.iter().filter_map(|root| self.address_in(&root.value)).collect();
-        let mut reach = self.reach(seeds.iter().copied(), Certainty::Maybe, grammar);
+        let mut reach = self.reach(seeds.iter().copied(), how, grammar);
         // A function pointer or a constant may lead to any global.
         if names_globals || reach.vars.iter().any(|var| var.index().is_none()) {
             let globals =
                 self.blocks.iter().map(|entry| entry.0).filter(|var| var.index().is_none());
-            reach = self.reach(seeds.into_iter().chain(globals), Certainty::Maybe, grammar);
+            reach = self.reach(seeds.into_iter().chain(globals), how, grammar);
         }
         self.keep_bounds_of_lengths(&reach.preds);
         let mut flags = reach.blocks.iter();

@@ -23,19 +23,27 @@ pub struct Reach {
     pub vars: Vec<Var>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Certainty {
+#[derive(Clone, Copy)]
+pub enum Certainty<'a> {
     /// Reached in every concrete heap.
     Surely,
     /// Reached in some.
     Maybe,
+    /// Reached in some, without the fields that this picks by type and offset.
+    Avoiding(&'a dyn Fn(Option<TypeId>, u64) -> bool),
+}
+
+impl Certainty<'_> {
+    fn follows(self, ty: Option<TypeId>, offset: u64) -> bool {
+        !matches!(self, Certainty::Avoiding(is_avoided) if is_avoided(ty, offset))
+    }
 }
 
 impl State {
     pub fn reach(
         &self,
         seeds: impl IntoIterator<Item = Var>,
-        how: Certainty,
+        how: Certainty<'_>,
         grammar: &Grammar,
     ) -> Reach {
         let (blocks, preds) = (vec![false; self.blocks.len()], vec![false; self.preds.len()]);
@@ -48,7 +56,7 @@ impl State {
         &self,
         reach: &mut Reach,
         seeds: impl IntoIterator<Item = Var>,
-        how: Certainty,
+        how: Certainty<'_>,
         grammar: &Grammar,
     ) {
         let mut pending: Vec<Var> = seeds.into_iter().collect();
@@ -60,7 +68,12 @@ impl State {
             let mut follow = |value: &Expr| pending.extend(self.address_in(value));
             if let Some(index) = self.block_index(var) {
                 reach.blocks[index] = true;
-                self.blocks[index].1.cells.iter().for_each(|cell| follow(&cell.value));
+                let block = &self.blocks[index].1;
+                block
+                    .cells
+                    .iter()
+                    .filter(|cell| how.follows(block.ty, cell.offset))
+                    .for_each(|cell| follow(&cell.value));
                 continue;
             }
             for (index, pred) in self.preds.iter().enumerate() {
@@ -74,7 +87,7 @@ impl State {
         &self,
         pred: &Pred,
         var: Var,
-        how: Certainty,
+        how: Certainty<'_>,
         grammar: &Grammar,
         follow: &mut impl FnMut(&Expr),
     ) -> bool {
@@ -91,9 +104,11 @@ impl State {
         } else {
             return false;
         }
-        if how == Certainty::Maybe || self.numbers.range(&pred.length).lo > 0 {
+        let is_sure = matches!(how, Certainty::Surely);
+        if !is_sure || self.numbers.range(&pred.length).lo > 0 {
+            let is_followed = |at: usize| how.follows(definition.ty, definition.params[at - 1]);
             let stored = (1..pred.start.len())
-                .filter(|&at| how == Certainty::Maybe || definition.stores(at));
+                .filter(|&at| is_followed(at) && (!is_sure || definition.stores(at)));
             let held = stored.map(|at| &pred.start[at]).chain([&pred.start[0]]).chain(end.first());
             held.chain(pred.last_blocks(grammar)).for_each(follow);
         }

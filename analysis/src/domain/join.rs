@@ -198,6 +198,14 @@ impl Join<'_> {
         for is_backwards in [false, true] {
             for index in 0..self.nodes.len() {
                 let node = &self.nodes[index];
+                let is_anchor = |pred: &Pred| match is_backwards {
+                    false => pred.start[0].mentions(node.var),
+                    true => pred.last_blocks(grammar).any(|last| last.mentions(node.var)),
+                };
+                if self.joined.preds.iter().any(is_anchor) || self.joined.block(node.var).is_some()
+                {
+                    continue;
+                }
                 let is_here = |pointer: &Expr, side: usize| {
                     pointer.base().is_some() && pointer.base() == node.values[side].base()
                 };

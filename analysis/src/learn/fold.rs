@@ -26,12 +26,10 @@ pub fn fold(state: &State, program: &Program, roles: &Roles, grammar: &mut Gramm
             .iter()
             .filter(|(var, block)| block.is_live() && !folder.pins.contains(*var));
         let blocks: Vec<Var> = blocks.map(|entry| entry.0).collect();
-        let mut changed = false;
+        // A block is only described once what hangs from it is in one piece.
+        let mut changed = folder.extend_all();
         for &var in blocks.iter().rev() {
-            changed |= folder.fold_block(var).is_some();
-        }
-        while (0..folder.state.preds.len()).any(|index| folder.extend(index).is_some()) {
-            changed = true;
+            changed |= folder.fold_block(var).is_some() | folder.extend_all();
         }
         if !changed {
             break;
@@ -110,6 +108,12 @@ impl Folder<'_> {
             (self.project(own, &args, def), end.map(|end| self.project(own, end, def)));
         self.state.preds.push(Pred { def, start, end, length, created: block.created });
         Some(())
+    }
+
+    fn extend_all(&mut self) -> bool {
+        let count = self.state.preds.len();
+        while (0..self.state.preds.len()).any(|index| self.extend(index).is_some()) {}
+        self.state.preds.len() < count
     }
 
     /// Joins the segment at `index` with the predicate that starts at its end.

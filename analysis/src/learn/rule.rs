@@ -165,12 +165,14 @@ impl Draft<'_> {
     }
 
     fn data(&mut self, cell: &Cell, grammar: &Grammar) -> Option<Content> {
-        if let bits @ 1.. = cell.value.uninit_bits() {
+        if let bits @ 1.. = cell.value.uninit_bits()
+            && cell.value.terms().len() > 1
+        {
             return Some(Content::Partial(bits));
         }
         let Some(target) = self.state.address_in(&cell.value) else {
-            return Some(match cell.value.as_constant() {
-                Some(_) => Content::Is(Term::Fixed(cell.value.clone())),
+            return Some(match self.known_term(&cell.value) {
+                Some(term) => Content::Is(term),
                 None => Content::Within(coarse_number(self.state.range(&cell.value), cell.size)),
             });
         };

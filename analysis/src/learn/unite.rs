@@ -91,7 +91,8 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
     (outline(a) == outline(b)).then_some(())?;
     let merge_cell = |(a, b): (&(u64, u64, Content), &(u64, u64, Content))| match () {
         () if a == b => Some(a.clone()),
-        () if (a.0, a.1) != (b.0, b.1) => None,
+        () if (a.0, a.1) != (b.0, b.1) || a.2.uninit_bits() != b.2.uninit_bits() => None,
+        () if let Some(bits) = a.2.uninit_bits() => Some((a.0, a.1, Content::Partial(bits))),
         () => Some((
             a.0,
             a.1,

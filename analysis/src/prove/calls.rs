@@ -14,7 +14,7 @@ use super::alarms::add_alarm;
 use super::body::{Exits, Pending};
 use super::invariant::Invariant;
 use super::{Activation, Alarm, Precision, Prover, Stop};
-use crate::domain::{Name, State, Var};
+use crate::domain::{Certainty, Name, State, Var};
 use crate::facts::Flow;
 
 const DEEPEST_CALLS: usize = 400;
@@ -90,7 +90,8 @@ impl Prover<'_> {
             self.cut_back_pointers(&mut state);
         }
         if self.program.functions[callee].role == Role::Definition && !self.is_checking {
-            let (entry, _) = state.clone().split(args, names_globals, &self.grammar);
+            let (entry, _) =
+                state.clone().split(args, names_globals, Certainty::Maybe, &self.grammar);
             for &holds in self.answers(callee, entry) {
                 let mut state = state.clone();
                 site.dest
@@ -100,7 +101,14 @@ impl Prover<'_> {
             }
             return Ok(());
         }
-        let (entry, frame) = state.split(args, names_globals, &self.grammar);
+        // Back pointers lead to every caller's cursor, so a recursion would never meet the same heap
+        // twice. Should the callee need them, the finer attempt provides them.
+        let points_back = |ty, offset| self.roles.points_back(ty, offset);
+        let is_descent = self.precision == Precision::Coarse
+            && !self.is_checking
+            && self.current().function == callee;
+        let how = if is_descent { Certainty::Avoiding(&points_back) } else { Certainty::Maybe };
+        let (entry, frame) = state.split(args, names_globals, how, &self.grammar);
 
         let place = self.program.user_span(self.current().span);
         for summary in
