@@ -573,3 +573,26 @@ fn what_a_neighbouring_type_does_to_the_fields_counts() {
         check(&(table.replace("MARK", "//~ out-of-bounds") + &other.replace("INDEX", "400")));
     }
 }
+
+#[test]
+fn a_type_with_only_public_fields_is_dropped_with_any_of_them() {
+    let index = |index: &str, marker: &str| {
+        format!(
+            "pub struct Index(pub u8);
+            impl Drop for Index {{
+                fn drop(&mut self) {{ let _byte = unsafe {{ *[0u8; 4].as_ptr().add({index}) }}; }} {marker}
+            }}
+            pub fn harmless() {{ let _index = Index(0); }}"
+        )
+    };
+    check(&index("self.0.min(3) as usize", ""));
+    check(&index("self.0 as usize", "//~ out-of-bounds"));
+}
+
+#[test]
+fn a_private_function_behind_an_exported_pointer_is_unproved() {
+    let source = "fn get(index: usize) -> u8 { unsafe { *[0u8; 4].as_ptr().add(index) } }
+        pub fn first() -> u8 { get(0) }
+        pub const GET: fn(usize) -> u8 = get;";
+    check_unproved(source, "get", "called by `GET`");
+}

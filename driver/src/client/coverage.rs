@@ -205,6 +205,9 @@ impl Client<'_, '_> {
                 format!("the value of `{name}`, which no constructor makes, is not checked"),
             );
         }
+        for value in survey.exported_callables() {
+            self.gap_below(value, "calls through an exported constant or static are not modelled");
+        }
         // What an entry may call, but was never lowered, hides behind something that is not modelled.
         let functions = self.lowerer.program.functions.values();
         let lowered: BTreeSet<_> = functions.filter_map(|function| function.source).collect();

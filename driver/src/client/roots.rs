@@ -61,6 +61,20 @@ impl Client<'_, '_> {
                 drafts.extend(self.standalone_root(id));
             }
         }
+        for adt in self.survey.exported_plain_types() {
+            let Some(destructor) = self
+                .destructor(&self.survey.generic_type(adt))
+                .filter(|&def| self.survey.is_checked(def))
+            else {
+                continue;
+            };
+            match self.destructor_root(adt, destructor) {
+                Ok(draft) => drafts.push(draft),
+                Err(reason) => {
+                    self.gap_below(destructor, &format!("it is not called, because of {reason}"))
+                }
+            }
+        }
         drafts
     }
 
@@ -174,6 +188,32 @@ impl Client<'_, '_> {
             self.lowerer.program.declare_function(format!("use {}", self.store.display(ty)));
         self.lowerer.program.functions[function].body = Some(out.finish());
         Ok(function)
+    }
+
+    /// Drops any value of a type that has only public fields.
+    fn destructor_root(&mut self, adt: DefId, destructor: DefId) -> Lowered<Draft> {
+        let generics = &self.store.item(adt).generics;
+        let arguments = self.complete(generics, &[]).map_err(|_| "the bounds of its type")?;
+        let mut out = FunctionBuilder::new(None, self.span(destructor));
+        arguments
+            .assumptions
+            .into_iter()
+            .for_each(|assumption| out.emit(Op::Assumption(assumption)));
+        let place = self.make_any(&mut out, &Ty::adt(adt, arguments.types))?;
+        let phrase = self.describe(&mut out, &place, None);
+        self.say(&mut out, phrase.within("drop(", ");"));
+        self.drop_value(&mut out, &place)?;
+        out.terminate(Terminator::Return(None));
+        let name = Text::from(self.store.function_name(destructor));
+        let function = self.lowerer.program.declare_function(format!("client of {name}"));
+        self.lowerer.program.functions[function].body = Some(out.finish());
+        let source = self.source(destructor);
+        self.clients.operations.push(super::statics::Operation {
+            function,
+            callee: function,
+            source,
+        });
+        Ok(Draft { name, function, family: BTreeSet::new(), entries: BTreeSet::new() })
     }
 
     fn standalone_root(&mut self, entry: EntryId) -> Option<Draft> {

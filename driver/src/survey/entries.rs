@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::lifetimes::{Lifetimes, Tie, leaves, peel};
 use super::{Survey, adt_of, adts_in, field_types, is_raw_pointer};
-use crate::model::{DefId, ItemKind, Signature, Ty, TyKind, Visibility};
+use crate::model::{DefId, ItemKind, LocalDecl, Signature, Ty, TyKind, Visibility};
 use crate::store::CrateKind;
 
 #[derive(Clone, Debug)]
@@ -153,6 +153,40 @@ impl Survey<'_> {
             );
         }
         values
+    }
+
+    /// The types of which other crates can make any value from its fields.
+    pub fn exported_plain_types(&self) -> Vec<DefId> {
+        let is_plain = |def: &DefId| {
+            self.store.item(*def).as_adt().is_some() && !self.abstract_types.contains(def)
+        };
+        self.items
+            .iter()
+            .copied()
+            .filter(|def| self.exported.contains(def))
+            .filter(is_plain)
+            .collect()
+    }
+
+    /// The exported constants and statics through which other crates can call code with unsafe
+    /// operations, by a function pointer or a trait object.
+    pub fn exported_callables(&self) -> Vec<DefId> {
+        let is_callable = |def: &DefId| {
+            let is_value = matches!(
+                self.store.item(*def).kind,
+                ItemKind::Const { has_body: true } | ItemKind::Static(_)
+            );
+            let makes_code = |local: &LocalDecl| {
+                local.ty.any(&mut |part| match part.kind() {
+                    TyKind::FnPtr(signature) => !signature.is_unsafe,
+                    kind => matches!(kind, TyKind::Dyn { .. }),
+                })
+            };
+            is_value
+                && self.is_exported(*def)
+                && self.store.body(*def).is_ok_and(|body| body.locals.iter().any(makes_code))
+        };
+        self.items.iter().copied().filter(is_callable).collect()
     }
 
     /// The items that call `def`.
