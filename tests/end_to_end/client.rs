@@ -596,3 +596,25 @@ fn a_private_function_behind_an_exported_pointer_is_unproved() {
         pub const GET: fn(usize) -> u8 = get;";
     check_unproved(source, "get", "called by `GET`");
 }
+
+#[test]
+fn a_callback_that_is_given_the_value_is_unproved() {
+    let visitor = "pub trait Visitor<T> { fn visit(&mut self, stack: &mut Stack<T>); }";
+    for (callback, call) in [
+        ("impl FnOnce(&mut Self)", "f(self)"),
+        ("&dyn Fn(&mut Self)", "f(self)"),
+        ("&mut impl Visitor<T>", "f.visit(self)"),
+    ] {
+        let extra = format!(
+            "{visitor} impl<T> Stack<T> {{
+                pub fn with(&mut self, f: {callback}) {{
+                    let top = self.top;
+                    {call};
+                    let _next = unsafe {{ top.as_ref() }}.map(|node| node.next);
+                }}
+            }}"
+        );
+        let report = Project::library(&stack("pub", &extra)).report(&[]);
+        assert_ne!(report.function("Stack::<T>::with").verdict, "proved", "{report}");
+    }
+}

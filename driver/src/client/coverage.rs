@@ -117,9 +117,31 @@ impl Client<'_, '_> {
         let entry = &survey.entries[call.entry];
         let item = self.store.item(entry.def);
         let is_guarded = |part: &Ty| adt_of(part).is_some_and(|adt| survey.is_sensitive(adt));
-        let gets_guarded = item.generics.bounds.iter().any(|bound| {
-            is_open(bound.trait_ref.self_ty())
-                && bound.trait_ref.args[1..].iter().any(|arg| arg.any(&mut |part| is_guarded(part)))
+        let mut callbacks = item.generics.bounds.clone();
+        callbacks.retain(|bound| is_open(bound.trait_ref.self_ty()));
+        for input in &entry.signature.inputs {
+            input.walk(&mut |part| {
+                if let TyKind::Dyn { bounds, .. } = part.kind() {
+                    callbacks.extend(bounds.iter().cloned());
+                }
+            });
+        }
+        let gets_guarded = callbacks.iter().any(|bound| {
+            let mut given = bound.trait_ref.args[1..].to_vec();
+            if survey.is_selected(bound.trait_ref.def)
+                && let Some(definition) = self.store.item(bound.trait_ref.def).as_trait()
+            {
+                for (_, method) in &definition.items {
+                    given.extend(
+                        self.store
+                            .item(*method)
+                            .as_function()
+                            .into_iter()
+                            .flat_map(|method| method.signature.inputs.clone()),
+                    );
+                }
+            }
+            given.iter().any(|ty| ty.any(&mut |part| is_guarded(part)))
         });
         if gets_guarded {
             self.leave_out(
