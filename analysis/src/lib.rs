@@ -12,6 +12,8 @@ mod learn;
 mod outcome;
 mod prove;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod verdicts;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -31,6 +33,7 @@ use verdicts::RootResult;
 
 /// Calls nest as deeply in the analysis as they do in the program.
 const STACK_BYTES: usize = 256 << 20;
+const STEPS_PER_ROOT: u64 = 240_000_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -91,7 +94,7 @@ fn check_root(facts: &Facts<'_>, root: &Root) -> RootResult {
     let attempt = |precision| {
         let mut roles = Roles::default();
         roles.learn(&samples);
-        prove::prove(facts, root.function, roles, precision)
+        prove::prove(facts, root.function, roles, precision, STEPS_PER_ROOT)
     };
 
     let mut proof = attempt(Precision::Coarse);

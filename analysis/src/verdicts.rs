@@ -161,7 +161,13 @@ impl Assembly<'_> {
             };
             let place = place_text(program, finding.span);
             let reason = format!("`{code}` could not be ruled out at {place}");
-            self.doubt(alarm.involved.iter().copied(), Doubt::PossibleFault, &reason);
+            let (checked, others): (Vec<_>, Vec<_>) =
+                alarm.involved.iter().partition(|&&id| program.source_functions[id].checked);
+            self.doubt(
+                if checked.is_empty() { others } else { checked },
+                Doubt::PossibleFault,
+                &reason,
+            );
             // The other places where a confirmed fault may show are not causes of their own.
             if !alarm.is_vague && witnesses.iter().all(|w| w.failure.fault.code() != code) {
                 self.add_finding(finding);

@@ -109,6 +109,11 @@ impl<'f> Explorer<'f> {
         !proof.alarms.iter().all(is_confirmed)
     }
 
+    #[cfg(test)]
+    pub fn faults(&self) -> impl Iterator<Item = Signature> {
+        self.found.keys().copied()
+    }
+
     pub fn into_witnesses(self) -> Vec<Witness> {
         let program = self.facts.program;
         let shorten = |(signature, decisions): (Signature, Vec<Decision>)| {

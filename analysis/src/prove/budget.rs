@@ -4,18 +4,21 @@
 use rustc_hash::FxHashMap;
 use shapecheck_ir::FunctionId;
 
-const STEPS_PER_ROOT: u64 = 240_000_000;
-/// Over all its calls, and without the operations that it runs. One costly operation is then left
-/// out before it can starve the others.
-const STEPS_PER_OPERATION: u64 = 60_000_000;
+/// What part of the budget an operation may use, over all its calls and without the operations that
+/// it runs. One costly operation is then left out before it can starve the others.
+const OPERATION_SHARE: u64 = 4;
 
-#[derive(Default)]
 pub struct Budget {
+    limit: u64,
     total: u64,
     operations: FxHashMap<FunctionId, u64>,
 }
 
 impl Budget {
+    pub fn of(limit: u64) -> Budget {
+        Budget { limit, total: 0, operations: FxHashMap::default() }
+    }
+
     /// Returns whether the analysis of `operation`, or else of the root, may go on.
     pub fn spend(&mut self, steps: u64, operation: Option<FunctionId>) -> bool {
         self.total += steps;
@@ -24,12 +27,12 @@ impl Budget {
             *own += steps;
             *own
         });
-        !self.is_spent() && own <= STEPS_PER_OPERATION
+        !self.is_spent() && own <= self.limit / OPERATION_SHARE
     }
 
     /// Whether the whole root must be given up.
     pub fn is_spent(&self) -> bool {
-        self.total > STEPS_PER_ROOT
+        self.total > self.limit
     }
 
     pub fn spent(&self) -> u64 {

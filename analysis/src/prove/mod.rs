@@ -37,7 +37,13 @@ pub enum Precision {
     Fine,
 }
 
-pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, precision: Precision) -> Proof {
+pub fn prove(
+    facts: &Facts<'_>,
+    root: FunctionId,
+    roles: Roles,
+    precision: Precision,
+    steps: u64,
+) -> Proof {
     let mut prover = Prover {
         facts,
         program: facts.program,
@@ -49,7 +55,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, precision: Preci
         summaries: Summaries::default(),
         constants: FxHashMap::default(),
         running: Vec::new(),
-        budget: Budget::default(),
+        budget: Budget::of(steps),
         is_checking: false,
         doubts_contract: false,
         proof: Proof::default(),

@@ -1,0 +1,71 @@
+//! The prover against the interpreter: whatever a concrete run finds, the proof has an alarm for.
+
+mod generator;
+
+use shapecheck_ir::{Code, parse, passes, verify};
+
+use crate::confirm::Explorer;
+use crate::facts::Facts;
+use crate::learn::{HeapGraph, Roles};
+use crate::prove::{Precision, prove};
+
+/// How many programs to try, unless `SHAPECHECK_PROGRAMS` asks for another range of seeds.
+const PROGRAMS: u64 = 150;
+
+#[derive(Default, Debug)]
+struct Tally {
+    complete_proofs: usize,
+    faults_covered: usize,
+    probes_proved: usize,
+}
+
+#[test]
+fn every_concrete_fault_of_a_random_program_has_an_alarm() {
+    let seeds = std::env::var("SHAPECHECK_PROGRAMS").ok().map_or(0..PROGRAMS, |range| {
+        let (first, last) = range.split_once("..").expect("a range such as 0..5000");
+        first.parse().unwrap()..last.parse().unwrap()
+    });
+    let (count, mut tally) = ((seeds.end - seeds.start) as usize, Tally::default());
+    seeds.for_each(|seed| compare(seed, &mut tally));
+    println!("{tally:?}");
+    // A prover that gave up, or that raised every alarm, would pass for nothing.
+    assert!(tally.complete_proofs > count / 2, "{tally:?}");
+    assert!(tally.faults_covered > count && tally.probes_proved > count, "{tally:?}");
+}
+
+fn compare(seed: u64, tally: &mut Tally) {
+    let text = generator::program(seed);
+    let mut program = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    verify(&program).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    passes::clean_up(&mut program);
+    let (facts, root) = (Facts::new(&program), program.roots[0].function);
+    let mut explorer = Explorer::new(&facts, root);
+    let mut samples = Vec::new();
+    for _ in 0..4 {
+        explorer.sample(&mut |memory| samples.push(HeapGraph::of_memory(memory, 8)));
+    }
+    let mut roles = Roles::default();
+    roles.learn(&samples);
+    let precision = if seed.is_multiple_of(4) { Precision::Fine } else { Precision::Coarse };
+    let proof = prove(&facts, root, roles, precision, 1_000_000);
+    if !proof.is_complete() {
+        return;
+    }
+    tally.complete_proofs += 1;
+    let line = |span| program.spans[span].start.line;
+    let is_probe = |alarm: &&crate::prove::Alarm| alarm.fault.code() == Code::AssertionFailure;
+    tally.probes_proved +=
+        text.matches("assert ").count() - proof.alarms.iter().filter(is_probe).count();
+    for (code, place) in explorer.faults() {
+        let is_covered = proof.alarms.iter().any(|alarm| match code {
+            Code::MemoryLeak => alarm.fault.code() == code,
+            _ => alarm.stack.last().copied().map(line) == place.map(line),
+        });
+        assert!(
+            is_covered,
+            "seed {seed}: no alarm for {code} at line {:?}\n{text}",
+            place.map(line)
+        );
+        tally.faults_covered += 1;
+    }
+}
