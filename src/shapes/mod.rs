@@ -15,3 +15,6 @@ use shapecheck_ir::Program;
 pub fn print(program: &Program, shapes: &[Shape]) -> String {
     source::write(&checker::plan(program, shapes))
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,7 +5,7 @@ use crate::harness::{MANIFEST, Project};
 const EMPTY_MAIN: &str = "int main(void) { return 0; }";
 
 #[track_caller]
-fn assert_refused(project: &Project, arguments: &[&str], words: &[&str]) {
+pub fn assert_refused(project: &Project, arguments: &[&str], words: &[&str]) {
     let run = project.run(&[&["--report", "report.json"], arguments].concat());
     assert_eq!(run.status, 2, "{}", run.stderr);
     assert_eq!(run.stderr.lines().filter(|line| line.starts_with("error:")).count(), 1);

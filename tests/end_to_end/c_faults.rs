@@ -1,6 +1,6 @@
 //! Each kind of fault in C is found at its place, and its mended twin has none.
 
-use crate::harness::{Project, Report};
+use crate::harness::{self, Project, Report};
 
 const HEADERS: &str = "#include <assert.h>
 #include <stdarg.h>
@@ -13,15 +13,7 @@ void __VERIFIER_assume(int);
 
 /// In `source`, `«faulty¦mended»` gives the two forms of each place where the twins differ.
 fn twins(source: &str) -> [Project; 2] {
-    [0, 1].map(|side| {
-        let pieces = source.split(['«', '»']).enumerate();
-        let choose = |(index, piece): (usize, &str)| match index % 2 {
-            0 if side == 1 => piece.replace("//~", "//"),
-            0 => piece.to_owned(),
-            _ => piece.split('¦').nth(side).unwrap().to_owned(),
-        };
-        Project::c(&(HEADERS.to_owned() + &pieces.map(choose).collect::<String>()))
-    })
+    harness::twins(source).map(|source| Project::c(&(HEADERS.to_owned() + &source)))
 }
 
 /// Branches on a float before `main`, so that no run confirms anything and the proof stands alone.
@@ -81,7 +73,7 @@ fn frees() {
 
 #[test]
 fn realloc_moves_the_block() {
-    found_with_twin(
+    found(
         "int main(void) { char *p = malloc(2), *q; if (!p || !(q = realloc(p, 9))) abort();
         «p¦q»[0] = 1; //~ use-after-free
         free(q); }",

@@ -5,7 +5,7 @@
 use crate::harness::{MANIFEST, Project};
 
 /// Compiles the files that `files.txt` lists, after a probe, as the `cc` crate would.
-const BUILD_SCRIPT: &str = r#"
+pub const BUILD_SCRIPT: &str = r#"
 use std::{env::var, fs, process::Command};
 
 fn main() {

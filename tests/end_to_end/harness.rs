@@ -147,6 +147,15 @@ impl Project {
     }
 }
 
+/// The two programs that `«faulty¦mended»` stands for. The mended one has no markers.
+pub fn twins(source: &str) -> [String; 2] {
+    let parts = |skipped| {
+        let parts = source.split(['«', '¦', '»']).enumerate();
+        parts.filter(|(index, _)| index % 3 != skipped).map(|(_, part)| part).collect::<String>()
+    };
+    [parts(2), parts(1).replace("//~", "//")]
+}
+
 pub struct Run {
     pub status: i32,
     pub stdout: String,

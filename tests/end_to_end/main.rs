@@ -5,6 +5,7 @@ mod c_faults;
 mod cargo_builds;
 mod cases;
 mod client;
+mod contracts;
 mod harness;
 mod output;
 mod rust_language;
