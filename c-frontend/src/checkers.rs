@@ -30,7 +30,13 @@ impl Linker<'_> {
             }
             reached
         };
-        let checkers = reach(vec![User::Contract]);
+        let mut checkers = reach(vec![User::Contract]);
+        // The rest of the program names these.
+        for symbol in self.program.functions.values().filter_map(|it| it.symbol.as_deref()) {
+            if let Some(item) = self.symbol(symbol, DeclKind::Function) {
+                checkers.remove(&item);
+            }
+        }
         let is_other = |user: &User| match user {
             User::Contract => false,
             User::Function(item) => !checkers.contains(item),

@@ -208,7 +208,7 @@ impl<'a> Linker<'a> {
                     name: name.into(),
                     language: Language::C,
                     span,
-                    checked: true,
+                    checked: false,
                     exported: false,
                     gap: None,
                 })
@@ -222,6 +222,7 @@ impl<'a> Linker<'a> {
                 && self.strength(item) > Some(Strength::Inline)
                 && decl.visibility != Some(Visibility::Hidden);
             let source = &mut self.program.source_functions[id];
+            source.checked |= !checkers.contains(&item);
             source.exported |= is_exported;
             source.gap = source.gap.take().or(gap.map(Into::into));
             if is_exported && self.options.standalone {

@@ -40,7 +40,7 @@ impl Sources {
                 })
             });
             let function = &mut program.source_functions[id];
-            function.checked |= survey.is_checked(def) && !contracts::is_invariant(store, def);
+            function.checked |= survey.is_checked(def) && !checkers.contains(&def);
             function.exported |= survey.is_exported(def) && !checkers.contains(&def);
             if function.checked {
                 function.gap = store.body(def).err();

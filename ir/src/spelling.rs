@@ -46,3 +46,17 @@ pub enum MemberKind {
     /// It is not read, but tested: each value that it may have comes with the test for it.
     Cases(Vec<(i128, Text)>),
 }
+
+/// The expression without parentheses around the whole of it, which rustc warns of.
+pub fn bare(text: &str) -> &str {
+    let inner = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let is_balanced = |inner: &&str| {
+        let step = |depth: usize, character| match character {
+            '(' => Some(depth + 1),
+            ')' => depth.checked_sub(1),
+            _ => Some(depth),
+        };
+        inner.chars().try_fold(0, step).is_some()
+    };
+    inner.filter(is_balanced).unwrap_or(text)
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use shapecheck_analysis::Shape;
+use shapecheck_analysis::{Shape, ShapeCall, ShapeRule};
 use shapecheck_ir::spelling::{Member, Spelling};
 use shapecheck_ir::{Language, Program};
 
@@ -17,22 +17,32 @@ pub struct Checker<'a> {
     /// The position of each parameter among a call's arguments, and the offset that names it.
     pub params: Vec<(usize, u64)>,
     pub cases: Vec<Case>,
+    /// Whether the proofs only met segments of it, such as a ring, or a queue up to its tail.
+    pub is_endless: bool,
 }
 
 /// One for each shape, if it can be written and says anything.
 pub fn plan<'a>(program: &'a Program, shapes: &[Shape]) -> Vec<Option<Checker<'a>>> {
-    let checker = |shape: &Shape| {
+    let checker = |(index, shape): (usize, &Shape)| {
         let spelling = program.spellings.get(&shape.ty)?;
+        let is_own = |call: &ShapeCall| call.shape == index && call.end.is_none();
+        let goes_on = |rule: &ShapeRule| rule.calls.iter().any(|it| is_own(it) && !it.may_be_null);
+        let (is_endless, mut rules) = (shape.rules.iter().all(goes_on), shape.rules.clone());
+        // Otherwise no finite structure would pass.
+        for call in rules.iter_mut().flat_map(|rule| &mut rule.calls).filter(|it| is_own(it)) {
+            call.may_be_null |= is_endless;
+        }
         let checker = Checker {
+            is_endless,
             type_name: &program.types[shape.ty].name,
             spelling,
             entry: shape.entry,
             params: (1..).zip(shape.params.iter().copied()).collect(),
-            cases: cases::of_rules(&spelling.members, &shape.rules),
+            cases: cases::of_rules(&spelling.members, &rules),
         };
         checker.can_compute(Term::This(shape.entry), true).then_some(checker)
     };
-    let mut checkers: Vec<_> = shapes.iter().map(checker).collect();
+    let mut checkers: Vec<_> = shapes.iter().enumerate().map(checker).collect();
     loop {
         let before = size(&checkers);
         let earlier = checkers.clone();
@@ -116,7 +126,7 @@ impl Checker<'_> {
     }
 
     /// Whether one path leads through each instance, so that code can stop at a given block.
-    fn is_linear(&self, own_index: usize) -> bool {
+    pub fn is_linear(&self, own_index: usize) -> bool {
         let count = |case: &Case| case.calls.iter().filter(|it| it.shape == own_index).count();
         self.cases.iter().all(|case| count(case) <= 1)
     }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use shapecheck_ir::Language;
-use shapecheck_ir::spelling::{MemberKind, OBJECT};
+use shapecheck_ir::spelling::{MemberKind, OBJECT, bare};
 
 use super::cases::{Call, Case, MemberId, Term, Test, full_range};
 use super::checker::Checker;
-use super::syntax::{Pointer, Syntax, angled, bare};
+use super::syntax::{Pointer, Syntax, angled};
 
 /// Stands for a function's own name until it is known to differ from all before it.
 const OWN_NAME: &str = "@";
@@ -28,8 +28,11 @@ struct Output<'a> {
 
 pub fn write(checkers: &[Option<Checker>]) -> String {
     let mut output = Output { checkers, names: BTreeMap::new(), functions: Vec::new() };
-    for shape in 0..checkers.len() {
+    for (shape, checker) in checkers.iter().enumerate() {
         output.define((shape, false), shape + 1);
+        if checker.as_ref().is_some_and(|it| it.is_endless && it.is_linear(shape)) {
+            output.define((shape, true), shape + 1);
+        }
     }
     let mut parts = Vec::new();
     for (language, preamble) in

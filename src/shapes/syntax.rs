@@ -1,6 +1,6 @@
 //! The differences between Rust and C that a printed checker meets.
 
-use shapecheck_ir::spelling::Spelling;
+use shapecheck_ir::spelling::{Spelling, bare};
 use shapecheck_ir::{Language, Text};
 
 /// An expression whose value is a raw pointer.
@@ -143,20 +143,6 @@ impl Syntax {
 
 pub fn angled(parameters: &[Text]) -> String {
     if parameters.is_empty() { String::new() } else { format!("<{}>", parameters.join(", ")) }
-}
-
-/// The expression without parentheses around the whole of it, which rustc warns of.
-pub fn bare(text: &str) -> &str {
-    let inner = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let is_balanced = |inner: &&str| {
-        let step = |depth: usize, character| match character {
-            '(' => Some(depth + 1),
-            ')' => depth.checked_sub(1),
-            _ => Some(depth),
-        };
-        inner.chars().try_fold(0, step).is_some()
-    };
-    inner.filter(is_balanced).unwrap_or(text)
 }
 
 fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {

@@ -9,3 +9,4 @@ mod contracts;
 mod harness;
 mod output;
 mod rust_language;
+mod shapes;

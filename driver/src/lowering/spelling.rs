@@ -1,6 +1,6 @@
 //! Says how Rust writes the fields of each type of the selected crates that has been laid out.
 
-use shapecheck_ir::spelling::{Member, MemberKind, OBJECT, Spelling};
+use shapecheck_ir::spelling::{Member, MemberKind, OBJECT, Spelling, bare};
 use shapecheck_ir::{Language, Text};
 
 use super::layout::Tag;
@@ -49,7 +49,7 @@ impl Lowerer<'_> {
                 offset: 0,
                 place,
                 path,
-                name: "link".into(),
+                name: "child".into(),
                 arm: "".into(),
                 tags: Vec::new(),
             };
@@ -137,7 +137,7 @@ impl Lowerer<'_> {
     }
 
     fn add_fields(&mut self, ty: &Ty, part: &Part, members: &mut Vec<Member>) -> Lowered<()> {
-        let (layout, place) = (self.layout(ty)?, &part.place);
+        let (layout, place, scrutinee) = (self.layout(ty)?, &part.place, bare(&part.place));
         let item = match ty.kind() {
             TyKind::Adt { def, .. } => Some(self.store.item(*def)),
             _ => None,
@@ -158,7 +158,7 @@ impl Lowerer<'_> {
             let case = |(variant, &value): (usize, &u128)| {
                 (
                     value as i128,
-                    format!("matches!({place}, {} {{ .. }})", variant_name(variant)).into(),
+                    format!("matches!({scrutinee}, {} {{ .. }})", variant_name(variant)).into(),
                 )
             };
             let cases = layout.discriminants.iter().enumerate().map(case).collect();
@@ -205,7 +205,7 @@ impl Lowerer<'_> {
                             other => format!("{other} as *const _"),
                         };
                         let read = format!(
-                            "(match {place} {{ {pattern} => {pointer}, _ => core::ptr::null() }})"
+                            "(match {scrutinee} {{ {pattern} => {pointer}, _ => core::ptr::null() }})"
                         );
                         Member {
                             read: read.into(),
@@ -219,7 +219,7 @@ impl Lowerer<'_> {
                     inner.tags.push((part.offset, layout.discriminants[variant] as i128));
                 }
                 let others = if layout.fields.len() > 1 { ", _ => return false" } else { "" };
-                inner.place = format!("(*match {place} {{ {pattern} => it{others} }})");
+                inner.place = format!("(*match {scrutinee} {{ {pattern} => it{others} }})");
                 inner.path = None;
                 self.add_members(field_ty, inner, members)?;
             }
