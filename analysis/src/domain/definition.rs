@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{Allocator, TypeId};
 
-use super::{Args, Expr, Range, Var};
+use super::{Args, Expr, Range, Tags, Var};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DefId(u32);
@@ -69,6 +69,17 @@ pub struct Call {
     pub start: Vec<Term>,
     pub end: Option<Vec<Term>>,
     pub length: Range,
+    /// Empty on the way to a segment's end, where the next block may lie outside the segment.
+    pub first: Tags,
+}
+
+impl Rule {
+    /// Whether the bytes from `start` to `end` all belong to initialised integers.
+    fn holds_numbers(&self, start: u64, end: u64) -> bool {
+        let numbers = self.cells.iter().filter(|cell| cell.2.as_number().is_some());
+        numbers.fold(start, |at, cell| if cell.0 <= at { at.max(cell.0 + cell.1) } else { at })
+            >= end
+    }
 }
 
 impl Call {
@@ -188,6 +199,8 @@ pub struct Grammar {
     definitions: Vec<(Definition, DefId)>,
     ids: FxHashMap<Definition, DefId>,
     implications: RefCell<FxHashMap<(DefId, DefId), bool>>,
+    /// If set, learning keeps rules apart by their constants that are narrower than this.
+    tag_limit: Option<u64>,
 }
 
 impl std::ops::Index<DefId> for Grammar {
@@ -199,6 +212,14 @@ impl std::ops::Index<DefId> for Grammar {
 }
 
 impl Grammar {
+    pub fn new(tag_limit: Option<u64>) -> Grammar {
+        Grammar { tag_limit, ..Grammar::default() }
+    }
+
+    pub fn tags(&self, rule: &Rule) -> Tags {
+        self.tag_limit.map_or_else(Tags::default, |limit| Tags::of(rule, limit))
+    }
+
     pub fn add(&mut self, definition: Definition) -> DefId {
         if let Some(&id) = self.ids.get(&definition) {
             return id;
@@ -243,6 +264,11 @@ impl Grammar {
 
     fn rule_implies(&self, strong: &Rule, weak: &Rule) -> bool {
         let cell_holds = |(offset, size, wanted): &(u64, u64, Content)| {
+            if *wanted == Content::Within(Range::ANY)
+                && strong.holds_numbers(*offset, offset + size)
+            {
+                return true;
+            }
             let cell = strong.cells.iter().find(|cell| (cell.0, cell.1) == (*offset, *size));
             cell.is_some_and(|cell| match (cell.2.as_number(), wanted) {
                 (Some(range), Content::Within(allowed)) => allowed.covers(range),
@@ -251,6 +277,9 @@ impl Grammar {
                 }
                 _ => cell.2 == *wanted,
             })
+        };
+        let has_tags = |(call, wanted): (&Call, &Call)| {
+            call.length.hi == 0 || wanted.first.covers(&call.first)
         };
         let call_holds = |(call, wanted): (&Call, &Call)| match (call.def, wanted.def) {
             (Some(from), Some(to)) => {
@@ -269,7 +298,11 @@ impl Grammar {
             && weak.size.covers(strong.size)
             && weak.cells.iter().all(cell_holds)
             && strong.calls.len() == weak.calls.len()
-            && strong.calls.iter().zip(&weak.calls).all(call_holds)
+            && strong
+                .calls
+                .iter()
+                .zip(&weak.calls)
+                .all(|calls| call_holds(calls) && has_tags(calls))
     }
 }
 

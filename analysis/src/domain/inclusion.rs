@@ -6,7 +6,7 @@
 
 use super::definition::Instance;
 use super::{
-    Args, Block, Content, DefId, EXACT, Expr, Grammar, Pred, Range, Read, Rule, State, Var,
+    Args, Block, Content, DefId, EXACT, Expr, Grammar, Pred, Range, Read, Rule, State, Tags, Var,
 };
 
 /// The search backtracks, so it needs a limit.
@@ -30,7 +30,7 @@ pub fn includes(large: &State, small: &State, grammar: &Grammar, steps: &mut u64
     };
     for pred in &large.preds {
         let allowed = large.numbers.range(&pred.length);
-        attempt.add_goal(pred.def, pred.start.clone(), pred.end.clone(), allowed);
+        attempt.add_goal(pred.def, pred.start.clone(), pred.end.clone(), allowed, &pred.first);
     }
     let holds = large.roots.iter().all(|root| {
         small
@@ -72,12 +72,20 @@ struct Goal {
     def: DefId,
     start: Args,
     end: Option<Args>,
+    first: Tags,
     tally: usize,
 }
 
 impl Attempt {
-    fn add_goal(&mut self, def: DefId, start: Args, end: Option<Args>, length: Range) {
-        self.goals.push(Goal { def, start, end, tally: self.tallies.len() });
+    fn add_goal(
+        &mut self,
+        def: DefId,
+        start: Args,
+        end: Option<Args>,
+        length: Range,
+        first: &Tags,
+    ) {
+        self.goals.push(Goal { def, start, end, first: first.clone(), tally: self.tallies.len() });
         self.tallies.push((Expr::default(), length));
     }
 
@@ -213,7 +221,10 @@ impl Search<'_> {
             if fits && self.use_pred(&mut next, goal, index, &goal.start, &pred.start) {
                 if let Some(end) = &pred.end {
                     let start = self.carry(&mut next, pred, end, goal);
-                    next.goals.push(Goal { start, ..goal.clone() });
+                    // If the predicate is empty, the first block is yet to come.
+                    let is_empty = self.small.numbers.range(&pred.length).contains(0);
+                    let first = if is_empty { goal.first.clone() } else { Tags::default() };
+                    next.goals.push(Goal { start, first, ..goal.clone() });
                 }
                 if self.close(next, goal.tally) {
                     return true;
@@ -264,7 +275,9 @@ impl Search<'_> {
         let preds = small.preds.iter().enumerate().filter(|_| is_well_formed);
         preds
             .filter(|(at, pred)| {
-                !attempt.used_preds[*at] && self.grammar.implies(pred.def, goal.def)
+                !attempt.used_preds[*at]
+                    && goal.first.covers(&pred.first)
+                    && self.grammar.implies(pred.def, goal.def)
             })
             .collect()
     }
@@ -296,7 +309,10 @@ impl Search<'_> {
 
     /// Takes a block of the small state as the goal's first or, if `is_last`, its last.
     fn match_rules(&mut self, attempt: &Attempt, goal: &Goal, block: usize, is_last: bool) -> bool {
-        if attempt.used_blocks[block] {
+        // The last block may also be the first.
+        if attempt.used_blocks[block]
+            || !goal.first.hold_in(&self.small.blocks[block].1, self.small)
+        {
             return false;
         }
         let grammar = self.grammar;
@@ -356,7 +372,7 @@ impl Search<'_> {
             let start = instance.values(&call.start, fresh);
             let end = call.end.as_ref().map(|terms| instance.values(terms, fresh));
             if let Some(def) = call.def {
-                attempt.add_goal(def, start, end, call.length);
+                attempt.add_goal(def, start, end, call.length, &call.first);
                 continue;
             }
             let pointer = attempt.value(&start[0])?;
@@ -368,11 +384,14 @@ impl Search<'_> {
                     .zip(end)
                     .all(|(a, b)| self.equate_large(attempt, a, b))
                     .then_some(())?,
-                Some(_) => attempt.goals.push(Goal { start, ..goal.clone() }),
+                Some(_) => {
+                    attempt.goals.push(Goal { start, first: Tags::default(), ..goal.clone() })
+                }
                 None => attempt.goals.push(Goal {
                     def: self.grammar.off_path(goal.def),
                     start,
                     end,
+                    first: call.first.clone(),
                     tally: goal.tally,
                 }),
             }

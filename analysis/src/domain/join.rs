@@ -262,7 +262,14 @@ impl Join<'_> {
             _ => None,
         };
         let length = self.number(preds.map(|pred| pred.length.clone()), EXACT);
-        self.joined.preds.push(Pred { def, start, end, length, created: model.created });
+        self.joined.preds.push(Pred {
+            def,
+            start,
+            end,
+            length,
+            first: model.first.union(&other.first),
+            created: model.created,
+        });
         Some(())
     }
 
@@ -297,7 +304,7 @@ impl Join<'_> {
         let start: Args = (0..pred.start.len()).map(argument).collect::<Option<_>>()?;
         (pred.end.is_some() || start[0].is_zero()).then_some(())?;
         let end = pred.end.as_ref().map(|_| start.clone());
-        Some(Pred { start, end, length: Expr::default(), ..*pred })
+        Some(Pred { start, end, length: Expr::default(), ..pred.clone() })
     }
 
     /// Whether all memory was paired, and no pointer that led somewhere now leads nowhere.

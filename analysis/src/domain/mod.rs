@@ -17,6 +17,7 @@ mod join;
 mod numbers;
 mod range;
 mod state;
+mod tags;
 mod unfold;
 
 pub use affine::Widening;
@@ -28,3 +29,4 @@ pub use inclusion::includes;
 pub use join::join;
 pub use range::{Range, modulus};
 pub use state::{Args, EXACT, Name, Pred, State};
+pub use tags::Tags;

@@ -7,7 +7,7 @@ use shapecheck_ir::{Reg, SlotId, SpanId};
 use smallvec::SmallVec;
 
 use super::numbers::Numbers;
-use super::{Block, DefId, Expr, Hint, Life, Range, Var};
+use super::{Block, DefId, Expr, Hint, Life, Range, Tags, Var};
 
 /// The size of a value that is a mathematical integer, such as a length.
 pub const EXACT: u64 = 0;
@@ -43,6 +43,7 @@ pub struct Pred {
     pub end: Option<Args>,
     /// How many blocks the definition's own rules account for.
     pub length: Expr,
+    pub first: Tags,
     pub created: Hint<Option<SpanId>>,
 }
 

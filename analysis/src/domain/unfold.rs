@@ -3,7 +3,7 @@
 //! Guarantees that the states that come out together describe all that went in.
 
 use super::definition::Instance;
-use super::{Args, Block, Cell, Content, Expr, Grammar, Name, Pred, Range, Rule, State, Var};
+use super::{Args, Block, Cell, Content, Expr, Grammar, Name, Pred, Range, Rule, State, Tags, Var};
 
 /// Holds values while a substitution is under way, so that it reaches them too.
 fn scratch(index: usize) -> Name {
@@ -45,7 +45,11 @@ impl State {
     fn unfold(mut self, index: usize, is_backwards: bool, grammar: &Grammar, out: &mut Vec<State>) {
         let can_have_blocks = self.numbers.range(&self.preds[index].length).hi > 0;
         let pred = self.preds.remove(index);
-        let fits = |rule: &&Rule| can_have_blocks && rule.way.is_some() == pred.end.is_some();
+        let fits = |rule: &&Rule| {
+            can_have_blocks
+                && rule.way.is_some() == pred.end.is_some()
+                && (is_backwards || !pred.first.exclude(rule))
+        };
         for rule in grammar[pred.def].rules.iter().filter(fits) {
             let mut state = self.clone();
             if state.apply(&pred, rule, is_backwards, grammar) && state.settle(grammar) {
@@ -102,15 +106,26 @@ impl State {
                         } else {
                             1
                         })));
-                    self.preds.push(Pred { def, start, end, length, created: pred.created });
+                    self.preds.push(Pred {
+                        def,
+                        start,
+                        end,
+                        length,
+                        first: call.first.clone(),
+                        created: pred.created,
+                    });
                 }
                 (None, Some(end)) if is_backwards => same.extend(end.into_iter().zip(start)),
-                (None, end @ Some(_)) => {
-                    parts.push((Pred { start, end, ..pred.clone() }, Range::at_least(0)))
-                }
+                (None, end @ Some(_)) => parts.push((
+                    Pred { start, end, first: Tags::default(), ..pred.clone() },
+                    Range::at_least(0),
+                )),
                 (None, None) => {
                     let def = grammar.off_path(pred.def);
-                    parts.push((Pred { def, start, end, ..pred.clone() }, call.length));
+                    parts.push((
+                        Pred { def, start, end, first: call.first.clone(), ..pred.clone() },
+                        call.length,
+                    ));
                 }
             }
         }

@@ -94,6 +94,10 @@ impl Folder<'_> {
         let end = open.first().map(|child| child.1);
         definition.rules[0].way = open.first().map(|child| child.0);
 
+        for &(call, _, index) in &wholes {
+            definition.rules[0].calls[call].first = self.state.preds[index?].first.clone();
+        }
+        let first = self.grammar.tags(&definition.rules[0]);
         let own = self.grammar.add(definition);
         let (mut def, mut length) = (own, Expr::from(1));
         for (_, child, index) in wholes {
@@ -106,7 +110,7 @@ impl Folder<'_> {
         self.state.preds.retain(|_| indices.next().is_some_and(|index| !owned.contains(&index)));
         let (start, end) =
             (self.project(own, &args, def), end.map(|end| self.project(own, end, def)));
-        self.state.preds.push(Pred { def, start, end, length, created: block.created });
+        self.state.preds.push(Pred { def, start, end, length, first, created: block.created });
         Some(())
     }
 
@@ -134,6 +138,11 @@ impl Folder<'_> {
             start: self.project(first.def, &first.start, def),
             end: second.end.as_ref().map(|end| self.project(second.def, end, def)),
             length: first.length.plus(&second.length),
+            first: if self.state.range(&first.length).contains(0) {
+                first.first.union(&second.first)
+            } else {
+                first.first
+            },
             created: first.created,
         };
         self.state.preds.remove(next);

@@ -72,8 +72,14 @@ impl Pins {
         roles: &'a Roles,
     ) -> impl Iterator<Item = Var> {
         state.blocks.iter().flat_map(move |(var, block)| {
-            block.cells.iter().filter_map(move |cell| {
-                let target = state.address_in(&cell.value).filter(|target| target != var)?;
+            block.cells.iter().enumerate().filter_map(move |(index, cell)| {
+                let is_copy = block.cells[..index].iter().any(|earlier| {
+                    earlier.value == cell.value
+                        && is_link(block, earlier, roles)
+                        && is_link(block, cell, roles)
+                });
+                let target =
+                    state.address_in(&cell.value).filter(|target| target != var && !is_copy)?;
                 let is_back = roles.points_back(block.ty, cell.offset);
                 let is_mirror = is_back && (!self.contains(*var) || leads_to(state, target, *var));
                 (!is_mirror && !is_express(block, cell, roles)).then_some(target)
@@ -136,6 +142,10 @@ impl Pins {
 /// An array's elements are not pinned: a case for each being empty or not would be too many.
 fn is_holder(block: &Block, roles: &Roles) -> bool {
     !block.is_indexed && (!block.allocator.is_heap() || roles.entry(block.ty).is_none())
+}
+
+fn is_link(block: &Block, cell: &Cell, roles: &Roles) -> bool {
+    roles.of(block.ty, cell.offset).and_then(Role::lane) == Some(0)
 }
 
 fn is_express(block: &Block, cell: &Cell, roles: &Roles) -> bool {

@@ -7,8 +7,8 @@ use super::Roles;
 use super::roles::Role;
 use super::unite::coarse_number;
 use crate::domain::{
-    Args, Block, Call, Cell, Content, Definition, Expr, Grammar, Pred, Range, Rule, State, Term,
-    Var,
+    Args, Block, Call, Cell, Content, Definition, Expr, Grammar, Pred, Range, Rule, State, Tags,
+    Term, Var,
 };
 
 /// Names of locals that no cell holds start here.
@@ -67,7 +67,7 @@ pub fn describe(
         } else {
             Range::at_least(state.is_present(value).into())
         };
-        calls.push(Call { def: None, start, end: None, length });
+        calls.push(Call { def: None, start, end: None, length, first: Tags::default() });
         children.push(args);
     }
     let owned = draft.take_in_owned(first_owned, &mut calls, grammar)?;
@@ -144,6 +144,12 @@ impl Draft<'_> {
         let entry = (cell.offset, cell.value.clone());
         match role {
             Some(Role::Link { .. }) if just_dangles() => None,
+            // A second link to the same place is only a copy.
+            Some(Role::Link { .. })
+                if target.is_some() && self.links.iter().any(|link| link.1 == cell.value) =>
+            {
+                None
+            }
             Some(&Role::Link { is_tagged, .. })
                 if is_pointer || is_tagged && cell.value.as_constant().is_some() =>
             {
@@ -224,7 +230,13 @@ impl Draft<'_> {
                     None => None,
                 };
                 let length = Range::at_least(state.range(&pred.length).lo.clamp(0, 1));
-                calls.push(Call { def: Some(pred.def), start, end, length });
+                calls.push(Call {
+                    def: Some(pred.def),
+                    start,
+                    end,
+                    length,
+                    first: pred.first.clone(),
+                });
             }
         }
         let is_private = |var: Var| {

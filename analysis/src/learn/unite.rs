@@ -86,9 +86,10 @@ pub(super) fn coarse_number(range: Range, size: u64) -> Range {
 }
 
 fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
-    let outline =
-        |rule: &Rule| (rule.allocator, rule.align, rule.way, rule.cells.len(), rule.calls.len());
-    (outline(a) == outline(b)).then_some(())?;
+    let outline = |rule: &Rule| (rule.allocator, rule.align, rule.way, rule.calls.len());
+    (outline(a) == outline(b) && grammar.tags(a) == grammar.tags(b)).then_some(())?;
+    let (a_cells, b_cells) = (in_common_layout(a, b), in_common_layout(b, a));
+    (a_cells.len() == b_cells.len()).then_some(())?;
     let merge_cell = |(a, b): (&(u64, u64, Content), &(u64, u64, Content))| match () {
         () if a == b => Some(a.clone()),
         () if (a.0, a.1) != (b.0, b.1) || a.2.uninit_bits() != b.2.uninit_bits() => None,
@@ -99,7 +100,7 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
             Content::Within(coarse_number(a.2.as_number()?.hull(b.2.as_number()?), a.1)),
         )),
     };
-    let cells = a.cells.iter().zip(&b.cells).map(merge_cell).collect::<Option<_>>()?;
+    let cells = a_cells.iter().zip(&b_cells).map(merge_cell).collect::<Option<_>>()?;
     let calls = a
         .calls
         .iter()
@@ -110,10 +111,38 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
     Some(Rule { size, cells, calls, ..*a })
 }
 
+/// The cells of `rule`, with neighbouring numbers run together wherever `other` has one number
+/// across their boundary. A buffer then needs no rule for each way in which it was written.
+fn in_common_layout(rule: &Rule, other: &Rule) -> Vec<(u64, u64, Content)> {
+    let mut cells: Vec<(u64, u64, Content)> = Vec::new();
+    for cell in &rule.cells {
+        let spans = |other: &(u64, u64, Content)| other.0 < cell.0 && cell.0 < other.0 + other.1;
+        match cells.last_mut() {
+            Some(last)
+                if last.0 + last.1 == cell.0
+                    && last.2.as_number().and(cell.2.as_number()).is_some()
+                    && other.cells.iter().any(spans) =>
+            {
+                *last = (last.0, last.1 + cell.1, Content::Within(Range::ANY));
+            }
+            _ => cells.push(cell.clone()),
+        }
+    }
+    cells
+}
+
 fn merge_call(grammar: &mut Grammar, a: &Call, b: &Call) -> Option<Call> {
+    let tags = match (a.length.hi, b.length.hi) {
+        (0, _) => b.first.clone(),
+        (_, 0) => a.first.clone(),
+        _ => a.first.union(&b.first),
+    };
     let (Some(first), Some(second)) = (a.def, b.def) else {
-        return (a.def == b.def && a.start == b.start)
-            .then(|| Call { length: a.length.hull(b.length), ..a.clone() });
+        return (a.def == b.def && a.start == b.start).then(|| Call {
+            length: a.length.hull(b.length),
+            first: tags,
+            ..a.clone()
+        });
     };
     (a.end.is_some() == b.end.is_some()).then_some(())?;
     let def = unite(grammar, first, second)?;
@@ -123,5 +152,5 @@ fn merge_call(grammar: &mut Grammar, a: &Call, b: &Call) -> Option<Call> {
         (project(&call.start), call.end.as_ref().map(project))
     };
     let (start, end) = Some(project(a, first)).filter(|args| *args == project(b, second))?;
-    Some(Call { def: Some(def), start, end, length: a.length.hull(b.length) })
+    Some(Call { def: Some(def), start, end, length: a.length.hull(b.length), first: tags })
 }

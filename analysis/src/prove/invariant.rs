@@ -75,7 +75,7 @@ impl Prover<'_> {
     pub(super) fn silhouette(&self, state: &State, pins: &Pins) -> u64 {
         let is_fine = self.precision == Precision::Fine;
         pins.silhouette(state, &self.roles, |value, size| {
-            (size == 1 || is_fine) && (-1..=2).contains(&value)
+            (size == 1 || is_fine) && (-1..=3).contains(&value)
         })
     }
 

@@ -33,7 +33,8 @@ pub use proof::{Alarm, Proof};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Precision {
     Coarse,
-    /// Also keeps apart small integers, and runs that may leak; and widens later.
+    /// Also keeps apart small integers, the tags of folded blocks, and runs that may leak; and widens
+    /// later.
     Fine,
 }
 
@@ -49,7 +50,9 @@ pub fn prove(
         program: facts.program,
         precision,
         roles,
-        grammar: Grammar::default(),
+        grammar: Grammar::new(
+            (precision == Precision::Fine).then_some(facts.program.target.pointer_size.into()),
+        ),
         history: History::default(),
         catalogue: Catalogue::default(),
         summaries: Summaries::default(),
