@@ -11,6 +11,7 @@ mod findings;
 mod learn;
 mod outcome;
 mod prove;
+mod root;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -23,17 +24,14 @@ use rayon::prelude::*;
 use shapecheck_ir::references::References;
 use shapecheck_ir::{Program, Root};
 
-use confirm::Explorer;
 use facts::Facts;
-use learn::{HeapGraph, Roles};
 pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
-use prove::{Precision, Proof};
+use prove::Proof;
+use root::{RootResult, check_root};
 pub use shape::{Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
-use verdicts::RootResult;
 
 /// Calls nest as deeply in the analysis as they do in the program.
 const STACK_BYTES: usize = 256 << 20;
-const STEPS_PER_ROOT: u64 = 240_000_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -68,7 +66,7 @@ pub fn check(
     let check_one = |root: &Root| {
         let report = |done| progress(Progress { done, total, root: root.name.to_string() });
         report(done.load(Ordering::Relaxed));
-        let result = catch_unwind(AssertUnwindSafe(|| check_root(&facts, root)));
+        let result = catch_unwind(AssertUnwindSafe(|| check_root(&facts, root.function)));
         report(done.fetch_add(1, Ordering::Relaxed) + 1);
         result.unwrap_or_else(|_| RootResult {
             proof: Proof::abandoned("an internal error in shapecheck; please report it".into()),
@@ -84,26 +82,4 @@ pub fn check(
         Err(_) => program.roots.iter().map(check_one).collect(),
     };
     verdicts::assemble(program, &written, &results)
-}
-
-fn check_root(facts: &Facts<'_>, root: &Root) -> RootResult {
-    let mut explorer = Explorer::new(facts, root.function);
-    let mut samples = Vec::new();
-    let pointer_size = facts.program.target.pointer_size;
-    explorer.sample(&mut |memory| samples.push(HeapGraph::of_memory(memory, pointer_size)));
-    let attempt = |precision| {
-        let mut roles = Roles::default();
-        roles.learn(&samples);
-        prove::prove(facts, root.function, roles, precision, STEPS_PER_ROOT)
-    };
-
-    let mut proof = attempt(Precision::Coarse);
-    explorer.search(&proof);
-    if explorer.leaves_alarms_open(&proof) {
-        let finer = attempt(Precision::Fine);
-        if finer.weakness() < proof.weakness() {
-            proof = finer;
-        }
-    }
-    RootResult { proof, witnesses: explorer.into_witnesses() }
 }

@@ -8,16 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{Code, FunctionId, Program, Role, Root, SourceFunctionId, SpanId};
 
-use crate::confirm::Witness;
 use crate::findings::{confirmed_finding, place_text, possible_finding, sort_key};
 use crate::prove::Proof;
+use crate::root::RootResult;
 use crate::shape::merge_shapes;
 use crate::{Certainty, Finding, FunctionVerdict, Outcome, Verdict};
-
-pub struct RootResult {
-    pub proof: Proof,
-    pub witnesses: Vec<Witness>,
-}
 
 /// What the roots say about one function.
 #[derive(Default)]

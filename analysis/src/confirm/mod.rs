@@ -114,6 +114,10 @@ impl<'f> Explorer<'f> {
         self.found.keys().copied()
     }
 
+    pub fn has_witness(&self) -> bool {
+        !self.found.is_empty()
+    }
+
     pub fn into_witnesses(self) -> Vec<Witness> {
         let program = self.facts.program;
         let shorten = |(signature, decisions): (Signature, Vec<Decision>)| {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use shapecheck_ir::TypeId;
 
+use super::rule::UPWARD_LANE;
 use super::unite::{unite, without_path};
 use crate::domain::{Call, Content, DefId, Grammar, Range, Rule, State, Term};
 use crate::{Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
@@ -23,7 +24,7 @@ impl Catalogue {
     }
 
     fn add(&mut self, def: DefId, depth: usize, grammar: &Grammar) {
-        let Some(ty) = grammar[def].ty else { return };
+        let Some(ty) = grammar[def].ty.filter(|_| grammar[def].lane != UPWARD_LANE) else { return };
         let (least, defs) = self.0.entry((ty, grammar[def].lane)).or_insert((depth, Vec::new()));
         if depth < *least {
             (*least, *defs) = (depth, Vec::new());

@@ -41,7 +41,7 @@ impl Role {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Roles {
     /// Fields that were seen to point to their own type.
     inner: BTreeMap<Field, Role>,
@@ -159,12 +159,9 @@ impl Roles {
         let inverses = || usage.inverses.iter().filter(|inverse| is_link(*inverse.0));
         let rivals: u32 =
             usage.rivals.iter().filter(|rival| is_link(*rival.0)).map(|rival| rival.1).sum();
-        let echoes = || {
-            usage
-                .echoes
-                .iter()
-                .filter(|echo| is_link(*echo.0) && !usage.inverses.contains_key(echo.0))
-        };
+        let mirrors = |link: &u64| usage.inverses.get(link).map_or(0, |inverse| inverse.0);
+        let echoes =
+            || usage.echoes.iter().filter(|echo| is_link(*echo.0) && *echo.1 > mirrors(echo.0));
         let mirrored: u32 = inverses().map(|inverse| inverse.1.0).sum();
         let lane_of = |offset: &u64| {
             self.inner.get(&(ty, *offset))?.lane().filter(|_| usage.skips_along(*offset))

@@ -11,6 +11,9 @@ use crate::domain::{
     Term, Var,
 };
 
+/// A walk that cuts each link behind it leaves blocks that only back pointers lead to. They form a
+/// list along those, whose lane is this.
+pub const UPWARD_LANE: u8 = u8::MAX;
 /// Names of locals that no cell holds start here.
 const FIRST_HIDDEN_LOCAL: u64 = 1 << 48;
 
@@ -41,11 +44,23 @@ pub fn describe(
         |cell: &Cell| roles.of(block.ty, cell.offset).filter(|_| cell.size == state.pointer_size);
     // Links of other lanes are treated as data.
     let lane = lane_of(state, this, roles, grammar);
-    let role = |cell: &Cell| role(cell).filter(|role| role.lane().is_none_or(|own| own == lane));
+    let upward_link = Role::Link { entry, lane, is_tagged: false };
+let role = |cell: &Cell| match role(cell) {
+    Some(Role::Back { .. }) if lane == UPWARD_LANE => Some(&upward_link),
+    role => role.filter(|role| role.lane().is_none_or(|own| own == lane)),
+};
 
     let mut contents: Vec<Option<Content>> =
         cells.iter().map(|cell| draft.link_or_param(cell, role(cell))).collect();
     let first_owned = draft.locals.len();
+    let is_number =
+        |cell: &Cell| cell.value.uninit_bits() == 0 && state.address_in(&cell.value).is_none();
+    // What a buffer holds is not worth a rule for each byte.
+    if block.is_indexed && draft.links.is_empty() && cells.iter().all(is_number) {
+        contents.iter_mut().for_each(|content| {
+            content.get_or_insert(Content::Within(Range::ANY));
+        });
+    }
     for (cell, content) in cells.iter().zip(&mut contents).filter(|cell| cell.1.is_none()) {
         *content = Some(draft.data(cell, grammar)?);
     }
@@ -96,21 +111,38 @@ pub fn describe(
 
 /// The highest lane that leaves or enters a block.
 fn lane_of(state: &State, this: Var, roles: &Roles, grammar: &Grammar) -> u8 {
-    let links = state.blocks.iter().flat_map(|(var, block)| {
-        let touches = move |cell: &&Cell| {
-            cell.value.base().is_some_and(|target| *var == this || target == this)
-        };
-        block
-            .cells
-            .iter()
-            .filter(touches)
-            .filter_map(|cell| roles.of(block.ty, cell.offset)?.lane())
-    });
-    let ends_here = |pred: &&Pred| pred.end.as_ref().is_some_and(|end| end[0].mentions(this));
-    links
-        .chain(state.preds.iter().filter(ends_here).map(|pred| grammar[pred.def].lane))
-        .max()
-        .unwrap_or(0)
+    let cells = || state.blocks.iter().flat_map(|(var, block)| block.cells.iter().map(move |cell| (*var, block.ty, cell)));
+let lane = |(_, ty, cell): (Var, _, &Cell)| roles.of(ty, cell.offset)?.lane();
+let ends_here = |pred: &&Pred| pred.end.as_ref().is_some_and(|end| end[0].mentions(this));
+let segments = state.preds.iter().filter(ends_here).map(|pred| grammar[pred.def].lane);
+let entering = cells().filter(|cell| cell.2.value.mentions(this)).filter_map(lane).chain(segments).max();
+let is_left_behind = |(from, ty, cell): (Var, _, &Cell)| {
+    cell.value.mentions(this) && roles.points_back(ty, cell.offset) && !is_below(state, from, this, roles)
+};
+if entering.is_none() && cells().any(is_left_behind) {
+    return UPWARD_LANE;
+}
+let leaving = cells().filter(|cell| cell.0 == this && cell.2.value.base().is_some()).filter_map(lane);
+leaving.chain(entering).max().unwrap_or(0)
+}
+
+/// Whether links and segments lead from the block `above` to the block `below`.
+fn is_below(state: &State, below: Var, above: Var, roles: &Roles) -> bool {
+    let mut reached = vec![above];
+    let mut next = 0;
+    while let Some(&var) = reached.get(next).filter(|&&var| var != below) {
+        next += 1;
+        let links = state.block(var).into_iter().flat_map(|block| {
+            block.cells.iter().filter(|cell| !roles.points_back(block.ty, cell.offset)).map(|cell| &cell.value)
+        });
+        let segments = state.preds.iter().filter(|pred| pred.start[0].mentions(var));
+        for target in links.chain(segments.filter_map(|pred| pred.end.as_ref()?.first())).filter_map(Expr::base) {
+            if !reached.contains(&target) {
+                reached.push(target);
+            }
+        }
+    }
+    next < reached.len()
 }
 
 /// Each entry is a name, which is the offset of a cell, and a value in the state.

@@ -168,7 +168,10 @@ impl Prover<'_> {
                 block.is_indexed = true;
             }
             self.assign(&mut state, dest, result);
-            out.push(state);
+            // A join would forget the stride of an index, so short arrays are taken an element at a time.
+            out.extend(
+                self.focus_exactly(state, Option::as_slice(&array.map(|_| Operand::Reg(dest)))),
+            );
         }
         Ok(())
     }

@@ -124,10 +124,10 @@ impl Prover<'_> {
             disjuncts.len()
         );
         if state.blocks.len() + state.preds.len() > 12 + 4 * pins.count() {
-            return Err(self.stop("no inductive definition was found for the heap here"));
+            return Err(self.give_up("no inductive definition was found for the heap here"));
         }
         if joins > MOST_JOINS || disjuncts.len() > MOST_DISJUNCTS {
-            return Err(self.stop("the heap has too many different shapes here"));
+            return Err(self.give_up("the heap has too many different shapes here"));
         }
         for &index in peers.iter().rev() {
             if replaced == Some(index) || self.includes(&state, &disjuncts[index].state) {

@@ -149,9 +149,15 @@ impl<'f> Prover<'f> {
         Stop { reason: reason.into(), place, alarms: Vec::new() }
     }
 
+    fn give_up(&mut self, reason: &str) -> Stop {
+        self.proof.is_imprecise = true;
+        self.stop(reason)
+    }
+
     fn spend(&mut self, steps: u64) -> Result<(), Stop> {
         if !self.budget.spend(steps, self.current().operation) {
-            return Err(self.stop("the analysis ran out of its budget of steps"));
+            self.proof.ran_out = true;
+            return Err(self.give_up("the analysis ran out of its budget of steps"));
         }
         Ok(())
     }

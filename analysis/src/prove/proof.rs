@@ -19,6 +19,10 @@ pub struct Proof {
     pub entered: BTreeSet<FunctionId>,
     pub assumptions: BTreeSet<Text>,
     pub shapes: Vec<Shape>,
+    /// Whether some part of it spent its budget.
+    pub ran_out: bool,
+    /// Whether some part of it gave up on the heap, rather than on code that is not supported.
+    pub is_imprecise: bool,
 }
 
 impl Proof {

@@ -1,0 +1,57 @@
+//! Checks one root: runs it, tries to prove it, and looks harder for whatever stays open.
+
+use shapecheck_ir::FunctionId;
+
+use crate::confirm::{Explorer, Witness};
+use crate::facts::Facts;
+use crate::learn::{HeapGraph, Roles};
+use crate::prove::{Precision, Proof, prove};
+
+/// Most proofs need far less. An attempt at the wrong precision may need far more, so both are
+/// tried briefly before either gets the whole budget.
+const BRIEF_STEPS: u64 = 4_000_000;
+const FULL_STEPS: u64 = 240_000_000;
+/// A fault often tangles the heap beyond any definition, and the user has work to do anyway.
+const STEPS_AFTER_A_FAULT: u64 = 40_000_000;
+
+pub struct RootResult {
+    pub proof: Proof,
+    pub witnesses: Vec<Witness>,
+}
+
+pub fn check_root(facts: &Facts<'_>, root: FunctionId) -> RootResult {
+    let mut explorer = Explorer::new(facts, root);
+    let mut samples = Vec::new();
+    let pointer_size = facts.program.target.pointer_size;
+    explorer.sample(&mut |memory| samples.push(HeapGraph::of_memory(memory, pointer_size)));
+    let mut roles = Roles::default();
+    roles.learn(&samples);
+    let attempt = |precision, steps| prove(facts, root, roles.clone(), precision, steps);
+
+    let mut coarse = attempt(Precision::Coarse, BRIEF_STEPS);
+    let may_gain = |proof: &Proof, explorer: &Explorer<'_>| {
+        proof.is_imprecise || explorer.leaves_alarms_open(proof)
+    };
+    let mut fine = may_gain(&coarse, &explorer).then(|| attempt(Precision::Fine, BRIEF_STEPS));
+    if let Some(proof) =
+        fine.take_if(|fine| fine.is_complete() && !explorer.leaves_alarms_open(fine))
+    {
+        return RootResult { proof, witnesses: explorer.into_witnesses() };
+    }
+
+    explorer.search(&coarse);
+    let is_faulty = explorer.has_witness();
+    if coarse.ran_out {
+        coarse =
+            attempt(Precision::Coarse, if is_faulty { STEPS_AFTER_A_FAULT } else { FULL_STEPS });
+    }
+    if !is_faulty
+        && !coarse.ran_out
+        && may_gain(&coarse, &explorer)
+        && fine.as_ref().is_some_and(|fine| fine.ran_out)
+    {
+        fine = Some(attempt(Precision::Fine, FULL_STEPS / 2));
+    }
+    let proof = fine.filter(|fine| fine.weakness() < coarse.weakness()).unwrap_or(coarse);
+    RootResult { proof, witnesses: explorer.into_witnesses() }
+}
