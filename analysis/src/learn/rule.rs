@@ -45,10 +45,10 @@ pub fn describe(
     // Links of other lanes are treated as data.
     let lane = lane_of(state, this, roles, grammar);
     let upward_link = Role::Link { entry, lane, is_tagged: false };
-let role = |cell: &Cell| match role(cell) {
-    Some(Role::Back { .. }) if lane == UPWARD_LANE => Some(&upward_link),
-    role => role.filter(|role| role.lane().is_none_or(|own| own == lane)),
-};
+    let role = |cell: &Cell| match role(cell) {
+        Some(Role::Back { .. }) if lane == UPWARD_LANE => Some(&upward_link),
+        role => role.filter(|role| role.lane().is_none_or(|own| own == lane)),
+    };
 
     let mut contents: Vec<Option<Content>> =
         cells.iter().map(|cell| draft.link_or_param(cell, role(cell))).collect();
@@ -111,19 +111,28 @@ let role = |cell: &Cell| match role(cell) {
 
 /// The highest lane that leaves or enters a block.
 fn lane_of(state: &State, this: Var, roles: &Roles, grammar: &Grammar) -> u8 {
-    let cells = || state.blocks.iter().flat_map(|(var, block)| block.cells.iter().map(move |cell| (*var, block.ty, cell)));
-let lane = |(_, ty, cell): (Var, _, &Cell)| roles.of(ty, cell.offset)?.lane();
-let ends_here = |pred: &&Pred| pred.end.as_ref().is_some_and(|end| end[0].mentions(this));
-let segments = state.preds.iter().filter(ends_here).map(|pred| grammar[pred.def].lane);
-let entering = cells().filter(|cell| cell.2.value.mentions(this)).filter_map(lane).chain(segments).max();
-let is_left_behind = |(from, ty, cell): (Var, _, &Cell)| {
-    cell.value.mentions(this) && roles.points_back(ty, cell.offset) && !is_below(state, from, this, roles)
-};
-if entering.is_none() && cells().any(is_left_behind) {
-    return UPWARD_LANE;
-}
-let leaving = cells().filter(|cell| cell.0 == this && cell.2.value.base().is_some()).filter_map(lane);
-leaving.chain(entering).max().unwrap_or(0)
+    let cells = || {
+        state
+            .blocks
+            .iter()
+            .flat_map(|(var, block)| block.cells.iter().map(move |cell| (*var, block.ty, cell)))
+    };
+    let lane = |(_, ty, cell): (Var, _, &Cell)| roles.of(ty, cell.offset)?.lane();
+    let ends_here = |pred: &&Pred| pred.end.as_ref().is_some_and(|end| end[0].mentions(this));
+    let segments = state.preds.iter().filter(ends_here).map(|pred| grammar[pred.def].lane);
+    let entering =
+        cells().filter(|cell| cell.2.value.mentions(this)).filter_map(lane).chain(segments).max();
+    let is_left_behind = |(from, ty, cell): (Var, _, &Cell)| {
+        cell.value.mentions(this)
+            && roles.points_back(ty, cell.offset)
+            && !is_below(state, from, this, roles)
+    };
+    if entering.is_none() && cells().any(is_left_behind) {
+        return UPWARD_LANE;
+    }
+    let leaving =
+        cells().filter(|cell| cell.0 == this && cell.2.value.base().is_some()).filter_map(lane);
+    leaving.chain(entering).max().unwrap_or(0)
 }
 
 /// Whether links and segments lead from the block `above` to the block `below`.
@@ -133,10 +142,17 @@ fn is_below(state: &State, below: Var, above: Var, roles: &Roles) -> bool {
     while let Some(&var) = reached.get(next).filter(|&&var| var != below) {
         next += 1;
         let links = state.block(var).into_iter().flat_map(|block| {
-            block.cells.iter().filter(|cell| !roles.points_back(block.ty, cell.offset)).map(|cell| &cell.value)
+            block
+                .cells
+                .iter()
+                .filter(|cell| !roles.points_back(block.ty, cell.offset))
+                .map(|cell| &cell.value)
         });
         let segments = state.preds.iter().filter(|pred| pred.start[0].mentions(var));
-        for target in links.chain(segments.filter_map(|pred| pred.end.as_ref()?.first())).filter_map(Expr::base) {
+        for target in links
+            .chain(segments.filter_map(|pred| pred.end.as_ref()?.first()))
+            .filter_map(Expr::base)
+        {
             if !reached.contains(&target) {
                 reached.push(target);
             }
