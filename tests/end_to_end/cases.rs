@@ -26,9 +26,10 @@ macro_rules! families {
 }
 
 families! {
-    c: dll_both_ways list_reverse ptr_to_ptr_remove queue_tail tailq;
+    c: dll_both_ways expr_union list_reverse ptr_to_ptr_remove queue_tail schorr_waite skip_list
+        tailq;
     ffi: opaque_list;
-    rust: bst deque queue sentinel_ring stack;
+    rust: bst deque panic_read queue sentinel_ring skip_list stack;
 }
 
 #[test]

@@ -127,7 +127,12 @@ impl Project {
     /// With no marker, everything must be proved. Otherwise a marked fault must be confirmed.
     #[track_caller]
     pub fn assert_as_marked(&self) -> Report {
-        let report = self.report(&[]);
+        self.assert_as_marked_with(&[])
+    }
+
+    #[track_caller]
+    pub fn assert_as_marked_with(&self, arguments: &[&str]) -> Report {
+        let report = self.report(arguments);
         if self.marks.is_empty() {
             let is_proved = report.verdict == "proved" && !report.functions.is_empty();
             assert!(is_proved, "{} is not proved\n{report}", self.root.display());

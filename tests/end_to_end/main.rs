@@ -7,6 +7,8 @@ mod cases;
 mod client;
 mod contracts;
 mod harness;
+mod low_level;
 mod output;
+mod papers;
 mod rust_language;
 mod shapes;

@@ -28,13 +28,13 @@ pub struct Tree {
 
 impl Tree {
     #[cfg(feature = "stated")]
-    shapecheck::invariant!(|tree| is_tree(tree.root, ptr::null())); //~ broken-invariant
+    shapecheck::invariant!(|tree| is_tree(tree.root, ptr::null()));
 
     pub fn new() -> Tree {
         Tree { root: leaf(ptr::null_mut()) }
     }
 
-    pub fn grow(&mut self, mut goes_left: impl FnMut() -> bool) {
+    pub fn grow(&mut self, mut goes_left: impl FnMut() -> bool) { //~ broken-invariant
         let mut node = self.root;
         loop {
             let link = unsafe { if goes_left() { &mut (*node).left } else { &mut (*node).right } };
