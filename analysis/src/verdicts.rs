@@ -139,9 +139,21 @@ impl Assembly<'_> {
             let reason =
                 format!("it leads to the `{code}` at {}", place_text(program, finding.span));
             let running = witness.failure.stack.iter().filter_map(|&s| program.spans[s].function);
-            self.doubt(running, Doubt::LeadsToFault, &reason);
+            self.doubt(running.clone(), Doubt::LeadsToFault, &reason);
             match program.spans[finding.span].function {
-                Some(function) => self.evidence.entry(function).or_default().is_faulty = true,
+                Some(function) => {
+                    // A function that is declared inside another is part of it.
+                    let name = |id: SourceFunctionId| &*program.source_functions[id].name;
+                    let holds_fault = |&id: &SourceFunctionId| {
+                        name(function)
+                            .strip_prefix(name(id))
+                            .is_some_and(|rest| rest.starts_with("::"))
+                            || id == function
+                    };
+                    for id in running.filter(holds_fault) {
+                        self.evidence.entry(id).or_default().is_faulty = true;
+                    }
+                }
                 None => self.doubt_all(root, code),
             }
             self.add_finding(finding);

@@ -32,6 +32,8 @@ builtins! {
     fn read_bytes[T](*const T) -> T;
     fn write[T](*mut T, T);
     fn copy[T](*const T, *mut T, usize);
+    /// After a copy, faults if its two ranges overlap.
+    fn require_apart[T](*const T, *mut T, usize);
     fn fill[T](*mut T, u8, usize);
     /// Faults as making a reference would.
     fn touch[T: ?Sized](*const T);

@@ -73,7 +73,8 @@ pub unsafe fn copy<T>(from: *const T, to: *mut T, count: usize) {
     builtin::copy(from, to, fitting::<T>(count))
 }
 pub unsafe fn copy_nonoverlapping<T>(from: *const T, to: *mut T, count: usize) {
-    copy(from, to, count)
+    copy(from, to, count);
+    builtin::require_apart(from, to, count)
 }
 pub unsafe fn drop_in_place<T: ?Sized>(value: *mut T) {
     builtin::drop_in_place(value)
@@ -174,7 +175,7 @@ macro_rules! shared_methods {
                 copy($raw(this), builtin::reinterpret(to), count)
             }
             pub unsafe fn copy_to_nonoverlapping<P>(this: $pointer, to: P, count: usize) {
-                Self::copy_to(this, to, count)
+                copy_nonoverlapping($raw(this), builtin::reinterpret(to), count)
             }
         }
     };
@@ -254,7 +255,7 @@ macro_rules! writing_methods {
                 copy(builtin::reinterpret(from), $raw(this), count)
             }
             pub unsafe fn copy_from_nonoverlapping<P>(this: $pointer, from: P, count: usize) {
-                Self::copy_from(this, from, count)
+                copy_nonoverlapping(builtin::reinterpret(from), $raw(this), count)
             }
         }
     };

@@ -30,6 +30,7 @@ pub enum Violation {
         freed: Allocator,
     },
     WrongLayout,
+    Overlap,
     Leak,
     Asserted {
         code: Code,
@@ -74,6 +75,7 @@ impl Fault {
             }
             Violation::UninitPointer(_) | Violation::UninitValue => Code::UninitRead,
             Violation::WrongAllocator { .. } | Violation::WrongLayout => Code::MismatchedFree,
+            Violation::Overlap => Code::InvalidValue,
             Violation::Leak => Code::MemoryLeak,
             Violation::Asserted { code, .. } => *code,
             Violation::Contract { .. } => Code::BrokenInvariant,
@@ -103,6 +105,7 @@ impl Fault {
                 freed.description()
             ),
             Violation::WrongLayout => format!("{object} is freed with the wrong layout"),
+            Violation::Overlap => "a copy that must not overlap does".to_owned(),
             Violation::Leak => format!("leaked {object}"),
             Violation::Asserted { message, .. } => message.to_string(),
             Violation::Contract { subject, why: None } => format!("{subject} does not hold"),
@@ -134,7 +137,7 @@ impl Fault {
             Violation::WrongLayout => format!("the size or alignment {is} not the allocation's"),
             Violation::Leak if certain => "allocated here, and never freed".to_owned(),
             Violation::Leak => "allocated here, and perhaps never freed".to_owned(),
-            Violation::Asserted { .. } | Violation::Contract { .. } => {
+            Violation::Overlap | Violation::Asserted { .. } | Violation::Contract { .. } => {
                 format!("this {is} violated")
             }
         }

@@ -217,6 +217,13 @@ pub enum Op {
         code: Code,
         message: Text,
     },
+    /// Faults with `invalid-value` if `length` bytes at the two pointers, which were just accessed,
+    /// overlap.
+    AssertApart {
+        left: Operand,
+        right: Operand,
+        length: Operand,
+    },
     /// Faults with `uninit-read` unless every bit is initialised.
     AssertInit {
         value: Operand,

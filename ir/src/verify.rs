@@ -276,6 +276,7 @@ impl BodyChecker<'_> {
             | Op::Assert { condition, .. }
             | Op::EndContract { condition, .. } => self.sized(1, &[condition]),
             Op::AssertInit { value, size } => self.sized(size, &[value]),
+            Op::AssertApart { left, right, length } => self.words(&[left, right, length]),
             Op::Disown(pointer) => self.words(&[pointer]),
             Op::RequireSeparate { left, right, .. } => self.words(&[left, right]),
             Op::Narrate { ref values, .. } => self.any_size(values),

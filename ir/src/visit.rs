@@ -38,6 +38,11 @@ macro_rules! operands_of_op {
                 $visit(byte);
                 $visit(length);
             }
+            Op::AssertApart { left, right, length } => {
+                $visit(left);
+                $visit(right);
+                $visit(length);
+            }
             Op::Free { pointer, layout, .. } => {
                 $visit(pointer);
                 if let Some((size, align)) = layout {

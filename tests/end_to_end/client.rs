@@ -618,3 +618,33 @@ fn a_callback_that_is_given_the_value_is_unproved() {
         assert_ne!(report.function("Stack::<T>::with").verdict, "proved", "{report}");
     }
 }
+
+#[test]
+fn a_sealed_trait_is_not_implemented_by_a_stranger() {
+    let source = |seal: &str, marker: &str| {
+        format!(
+            "mod private {{ pub trait Sealed {{}} impl Sealed for super::Low {{}} }}
+            pub struct Low;
+            pub trait Side{seal} {{ fn index(&self) -> usize; }}
+            impl Side for Low {{ fn index(&self) -> usize {{ 0 }} }}
+            pub fn pick(side: impl Side) -> u8 {{ unsafe {{ *[0u8; 2].as_ptr().add(side.index()) }} }} {marker}"
+        )
+    };
+    check(&source("", "//~ out-of-bounds"));
+    let report = Project::library(&source(": private::Sealed", "")).report(&[]);
+    assert_eq!(report.function("pick").verdict, "unproved", "{report}");
+}
+
+#[test]
+fn a_copy_that_must_not_overlap_is_checked() {
+    let shift = |to: u8, marker: &str| {
+        format!(
+            "pub fn shift(bytes: &mut [u8; 4]) {{
+                let start = bytes.as_mut_ptr();
+                unsafe {{ start.copy_to_nonoverlapping(start.add({to}), 2) }} {marker}
+            }}"
+        )
+    };
+    check(&shift(2, ""));
+    check(&shift(1, "//~ invalid-value"));
+}

@@ -10,6 +10,7 @@ use crate::domain::{Expr, Range, State};
 
 /// Keeps every later product within an `i128`.
 const LARGEST_COEFFICIENT: u64 = 1 << 20;
+const LARGEST_DIVISOR: i64 = 64;
 
 impl State {
     /// The integer that `size` bytes holding `value` stand for. If the value may have wrapped, it
@@ -73,6 +74,28 @@ impl State {
         } else {
             self.unknown()
         }
+    }
+
+    /// The remainder of a mathematical integer. A lone variable is renamed as a multiple plus a
+    /// remainder, so that a second `key % 8` picks the same bucket as the first.
+    fn remainder(&mut self, value: &Expr, divisor: i128) -> Option<Expr> {
+        let factor =
+            i64::try_from(divisor).ok().filter(|factor| (2..=LARGEST_DIVISOR).contains(factor))?;
+        let multiples = value.vars().filter(|&var| value.coefficient(var) % factor == 0);
+        let rest = multiples.fold(value.clone(), |rest, var| rest.without(var));
+        let range = self.range(&rest);
+        if range.is_finite() && range.lo.div_euclid(divisor) == range.hi.div_euclid(divisor) {
+            return Some(rest.offset(-range.lo.div_euclid(divisor) * divisor));
+        }
+        let var =
+            value.base().filter(|&var| self.preds.iter().all(|pred| !pred.length.mentions(var)))?;
+        // Each renaming multiplies the coefficients of the variable, wherever it is.
+        let mut largest = 0;
+        self.for_each_value(|held| largest = largest.max(held.coefficient(var).unsigned_abs()));
+        (largest <= 1 << 10).then_some(())?;
+        let remainder = Expr::from(self.numbers.fresh(Range::new(0, divisor - 1)));
+        let renamed = remainder.plus_times(&self.numbers.fresh(Range::ANY).into(), factor);
+        self.substitute(var, &renamed.offset(-value.constant)).then_some(remainder)
     }
 
     /// The range of `value` as an integer of its type.
@@ -194,6 +217,25 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
         (BinaryOp::Xor, Some(-1)) => Some(left.times(-1).offset(-1)),
         (BinaryOp::Xor, Some(1)) if Range::new(0, 1).covers(state.range(left)) => {
             Some(left.times(-1).offset(1))
+        }
+        (BinaryOp::Rem { signed }, Some(divisor @ 1..))
+            if state.address_in(left).is_none()
+                && state.typed_range(left, size, signed).lo >= 0 =>
+        {
+            let left = state.as_integer(left, size, signed);
+            state.remainder(&left, divisor)
+        }
+        (BinaryOp::And, Some(mask)) if state.address_in(left).is_none() => {
+            match (mask + 1, -mask) {
+                (low, _) if low.count_ones() == 1 => state.remainder(left, low),
+                (_, high)
+                    if high.count_ones() == 1
+                        && Range::new(0, high - 1).covers(state.range(left)) =>
+                {
+                    Some(0.into())
+                }
+                _ => None,
+            }
         }
         (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, Some(mask)) => {
             on_low_bits(state, op, left, mask)

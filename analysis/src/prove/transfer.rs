@@ -123,6 +123,9 @@ impl Prover<'_> {
             Op::AssertInit { value, size } => {
                 drop(self.require_initialised(&mut state, value, size.into())?)
             }
+            Op::AssertApart { left, right, length } => {
+                self.check_apart(&mut state, [left, right], length)?
+            }
             Op::ExcuseLeaks => state.excused = true,
             Op::Disown(pointer) => {
                 for mut state in self.focus(state, &[pointer]) {
@@ -355,6 +358,29 @@ impl Prover<'_> {
             self.doubt(fault);
         }
         Ok(true)
+    }
+
+    /// An access to both has succeeded, so different addresses mean different blocks.
+    fn check_apart(
+        &mut self,
+        state: &mut State,
+        pointers: [Operand; 2],
+        length: Operand,
+    ) -> Result<(), Stop> {
+        let size = self.pointer_size();
+        let length = self.amount(state, length)?;
+        let left = self.require_initialised(state, pointers[0], size)?;
+        let distance =
+            left.minus(&self.require_initialised(state, pointers[1], size)?).wrapped(size);
+        let is_beyond = |distance: Expr| state.range(&distance.minus(&length)).lo >= 0;
+        if state.address_in(&distance).is_none()
+            && !is_beyond(distance.times(-1))
+            && !is_beyond(distance)
+            && !length.is_zero()
+        {
+            self.doubt(Violation::Overlap);
+        }
+        Ok(())
     }
 
     fn share_memory(&self, state: &State, operands: [Operand; 2]) -> Result<bool, Stop> {

@@ -35,6 +35,12 @@ impl Emitter<'_, '_> {
                 self.assign(&place, value)?;
             }
             ("copy", [from, to, count]) => self.copy_elements(from, to, count)?,
+            ("require_apart", [from, to, count]) => {
+                let element = self.deref(from)?.ty;
+                let length = self.byte_count(&element, count)?;
+                let (left, right) = (self.scalar(from)?, self.scalar(to)?);
+                self.out.emit(Op::AssertApart { left, right, length });
+            }
             ("fill", [to, byte, count]) => {
                 let (place, byte) = (self.deref(to)?, self.scalar(byte)?);
                 let (to, length) = (self.memory(&place)?, self.byte_count(&place.ty, count)?);

@@ -52,6 +52,12 @@ pub(super) enum Instance {
         trait_ref: TraitRef,
         name: Text,
     },
+    /// Calls a stand-in's method that does more than the only impls that can exist.
+    Sealed {
+        trait_ref: TraitRef,
+        name: Text,
+        args: Vec<Ty>,
+    },
     Any(Ty),
     Observe(Ty),
     /// Safe code that does all that its signature allows. The name is that of a function of std
@@ -258,7 +264,18 @@ impl Lowerer<'_> {
                 self.item_function(def, [&parent_args, args].concat(), at)
             }
             Selection::StandIn => {
-                self.stand_in_method(trait_ref, name, args).unwrap_or_else(|| Err(missing(self)))
+                let method = self
+                    .stand_in_method(trait_ref, name, args)
+                    .unwrap_or_else(|| Err(missing(self)))?;
+                if !self.is_sealed(trait_ref) {
+                    return Ok(method);
+                }
+                let sealed = Instance::Sealed {
+                    trait_ref: trait_ref.clone(),
+                    name: name.clone(),
+                    args: args.to_vec(),
+                };
+                Ok(self.declare(sealed, label, method.inputs, method.output))
             }
             Selection::Dyn if args.is_empty() => {
                 let (inputs, output) =
@@ -297,7 +314,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn stand_in_method(
+    pub(super) fn stand_in_method(
         &mut self,
         trait_ref: &TraitRef,
         name: &Text,

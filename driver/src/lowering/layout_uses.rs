@@ -121,17 +121,22 @@ impl BodyLowering<'_, '_, '_> {
     pub fn note_field_order(&mut self, whole: &Ty, part: &Ty) {
         let cx = &mut *self.e.cx;
         let (whole, part) = (cx.peel(whole), cx.peel(part));
-        let TyKind::Adt { def, .. } = whole.kind() else { return };
         let Ok(layout) = cx.layout(&whole) else { return };
-        let is_free = !cx.is_model(*def)
-            && !layout.is_guaranteed
-            && cx.store.item(*def).as_adt().is_some_and(|adt| !adt.repr.c);
+        let is_free = !layout.is_guaranteed
+            && match whole.kind() {
+                TyKind::Adt { def, .. } => {
+                    !cx.is_model(*def)
+                        && cx.store.item(*def).as_adt().is_some_and(|adt| !adt.repr.c)
+                }
+                kind => matches!(kind, TyKind::Tuple(_)),
+            };
         if is_free && layout.fields.iter().flatten().any(|(_, field)| cx.peel(field) == part) {
             let text = reason!(
                 "no code counts on the order of the fields of `{}`, which is not `repr(C)`",
                 cx.store.display(&whole)
             );
             self.e.out.emit(Op::Assumption(text));
+            self.e.out.emit(Op::Approximate);
         }
     }
 }

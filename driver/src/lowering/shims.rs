@@ -7,6 +7,7 @@ use super::place::Location;
 use super::types::pointee;
 use super::{Emitter, Lowered, Place};
 use crate::model::{Ty, TyKind};
+use shapecheck_ir::Op;
 
 impl Emitter<'_, '_> {
     pub(super) fn define(&mut self, instance: &Instance, frame: &Frame) -> Lowered<()> {
@@ -44,6 +45,12 @@ impl Emitter<'_, '_> {
             }
             Instance::Virtual { trait_ref, name } => {
                 self.call_virtual(trait_ref, name, params, result)?
+            }
+            Instance::Sealed { trait_ref, name, args } => {
+                let method = self.cx.stand_in_method(trait_ref, name, args);
+                let method = method.unwrap_or_else(|| Err("a method of a sealed trait".into()))?;
+                self.out.emit(Op::Approximate);
+                self.call(&method, params, result, None)?;
             }
             Instance::Any(_) => self.make_any_parts(result)?,
             Instance::Observe(_) => self.observe_parts(&params[0])?,

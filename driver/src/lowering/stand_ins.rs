@@ -223,6 +223,15 @@ impl Lowerer<'_> {
             )
     }
 
+    /// Whether no other crate can implement the trait, because it cannot name it or a supertrait.
+    pub(super) fn is_sealed(&mut self, trait_ref: &TraitRef) -> bool {
+        let bounds =
+            self.with_supertraits(Bound { trait_ref: trait_ref.clone(), bindings: Vec::new() });
+        bounds.iter().map(|bound| bound.trait_ref.def).any(|def| {
+            !self.is_model(def) && !self.store.exports(self.store.crate_of(def)).contains(&def)
+        })
+    }
+
     /// The first type that the trait's own crate implements it for.
     fn first_implementor(
         &mut self,

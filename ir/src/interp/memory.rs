@@ -6,8 +6,10 @@ use std::ops::Range;
 use super::Value;
 use crate::{Access, Allocator, Program, SpanId, TypeId, Use, Violation};
 
-/// Addresses this close to a block count as out of its bounds.
+/// Addresses this close to a block count as pointers to it.
 const MARGIN: u64 = 256;
+/// Where addresses allow, blocks lie twice this far apart, so that a wild index misses them all.
+const WIDE_MARGIN: u64 = 1 << 36;
 /// Addresses below this come from a null pointer.
 const NULL_PAGE: u64 = 4096;
 const FIRST_ADDRESS: u64 = 0x2000_0000;
@@ -102,8 +104,11 @@ impl Memory {
         size: u64,
         align: u64,
     ) -> Option<usize> {
-        let start = self.next_address.checked_next_multiple_of(align.max(16))?;
-        let next = start.checked_add(size)?.checked_add(2 * MARGIN)?;
+        let start = self
+            .next_address
+            .checked_add(self.margin())?
+            .checked_next_multiple_of(align.max(16))?;
+        let next = start.checked_add(size)?.checked_add(self.margin())?;
         let limit = u64::MAX >> (64 - 8 * u32::from(self.pointer_size.min(8)));
         if next > limit || self.live_bytes + size > MOST_LIVE_BYTES {
             return None;
@@ -136,9 +141,17 @@ impl Memory {
 
     /// The block, live or not, that `address` is in or near.
     pub fn nearest(&self, address: u64) -> Option<usize> {
-        let index = self.blocks.partition_point(|b| b.start - MARGIN <= address).checked_sub(1)?;
+        self.within(address, MARGIN)
+    }
+
+    fn within(&self, address: u64, margin: u64) -> Option<usize> {
+        let index = self.blocks.partition_point(|b| b.start - margin <= address).checked_sub(1)?;
         let block = &self.blocks[index];
-        (address < block.start + block.size + MARGIN).then_some(index)
+        (address < block.start + block.size + margin).then_some(index)
+    }
+
+    fn margin(&self) -> u64 {
+        if self.pointer_size >= 8 { WIDE_MARGIN } else { MARGIN }
     }
 
     /// The live block and the offset of `length` bytes at `address`, or else what is wrong and the
@@ -149,7 +162,7 @@ impl Memory {
         length: u64,
         how: Use,
     ) -> Result<(usize, u64), (Violation, Option<usize>)> {
-        let Some(index) = self.nearest(address) else {
+        let Some(index) = self.within(address, self.margin()) else {
             let violation = if address < NULL_PAGE { Violation::Null } else { Violation::Wild };
             return Err((violation(how), None));
         };

@@ -144,6 +144,11 @@ impl Machine<'_> {
                     return Err(self.fail(Violation::UninitValue, None, None));
                 }
             }
+            Op::AssertApart { left, right, length } => {
+                if self.length(left)?.abs_diff(self.length(right)?) < self.length(length)? {
+                    return Err(self.fail(Violation::Overlap, None, None));
+                }
+            }
             Op::ExcuseLeaks => self.leaks_excused = true,
             Op::Disown(pointer) => {
                 let pointer = self.value(pointer)?;

@@ -88,6 +88,9 @@ fn does_nothing(op: &Op) -> bool {
         Op::Assume(Operand::Const(bits)) | Op::Assert { condition: Operand::Const(bits), .. } => {
             truncate(bits, 1) != 0
         }
+        Op::AssertApart { left: Operand::Slot(left), right: Operand::Slot(right), .. } => {
+            left != right
+        }
         Op::AssertInit { value, .. } => !matches!(value, Operand::Reg(_) | Operand::Uninit),
         Op::Copy { length, .. } | Op::Fill { length, .. } | Op::Touch { length, .. } => {
             length == Operand::Const(0)

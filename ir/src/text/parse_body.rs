@@ -245,6 +245,11 @@ impl<'a> BodyParser<'_, 'a> {
                 right: self.operand(line)?,
                 reason: line.string()?,
             },
+            "assert_apart" => Op::AssertApart {
+                left: self.operand(line)?,
+                right: self.operand(line)?,
+                length: self.operand(line)?,
+            },
             "approximate" => Op::Approximate,
             "begin_contract" => Op::BeginContract,
             "end_contract" => {

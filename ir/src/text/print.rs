@@ -215,6 +215,9 @@ impl<'a> Printer<'a> {
             Op::RequireSeparate { left, right, reason } => {
                 format!("require_separate {}, {}, {}", v(left), v(right), quoted(reason))
             }
+            Op::AssertApart { left, right, length } => {
+                format!("assert_apart {}, {}, {}", v(left), v(right), v(length))
+            }
             Op::Approximate => "approximate".into(),
             Op::BeginContract => "begin_contract".into(),
             Op::EndContract { condition, subject } => {
