@@ -164,6 +164,27 @@ fn links_survive_being_integers() {
 }
 
 #[test]
+fn a_link_carries_a_tag_in_its_low_bit() {
+    c("struct node { uintptr_t next; long key; };
+    static struct node *target(uintptr_t link) { return (struct node *)(link & ~(uintptr_t)1); }
+    int main(void) {
+        struct node *list = NULL;
+        while (any()) {
+            struct node *node = NEW(struct node);
+            node->next = (uintptr_t)list;
+            list = node;
+        }
+        for (struct node *node = list; node; node = target(node->next))
+            if (any()) node->next |= 1;
+        while (list) {
+            struct node *next = «(struct node *)¦target»(list->next); //~ null-deref|uninit-read
+            free(list); //~ invalid-free
+            list = next;
+        }
+    }");
+}
+
+#[test]
 fn memcpy_of_a_prefix_carries_only_its_links() {
     c("struct node { long key; struct node *next; char note[16]; };
     int main(void) {
@@ -202,6 +223,54 @@ fn realloc_keeps_a_nodes_links_but_not_its_address() {
 }
 
 #[test]
+fn a_flexible_array_is_filled_when_its_node_is_made() {
+    c("struct node { struct node *next; size_t length; char text[]; };
+    int main(void) {
+        struct node *list = NULL;
+        while (any()) {
+            size_t length = (unsigned char)any();
+            struct node *node = or_abort(malloc(sizeof *node + length «¦+ 1»));
+            node->next = list;
+            node->length = length;
+            memset(node->text, 'x', length);
+            node->text[length] = 0; //~ out-of-bounds
+            list = node;
+        }
+        while (list) {
+            struct node *next = list->next;
+            free(list);
+            list = next;
+        }
+    }");
+}
+
+#[test]
+fn each_node_has_a_flexible_array_of_its_own_length() {
+    let source = "struct node { struct node *next; size_t length; char text[]; };
+    int main(void) {
+        struct node *list = NULL;
+        while (any()) {
+            size_t length = (unsigned char)any();
+            struct node *node = or_abort(malloc(sizeof *node + length «¦+ 1»));
+            node->next = list;
+            node->length = length;
+            memset(node->text, 'x', length);
+            list = node;
+        }
+        while (list) {
+            struct node *next = list->next;
+            list->text[list->length] = 0; //~ out-of-bounds
+            free(list);
+            list = next;
+        }
+    }";
+    let [faulty, mended] = twins(source).map(|source| Project::c(&format!("{PRELUDE}{source}")));
+    faulty.assert_as_marked();
+    // The right answer is `proved`, but a summary does not relate a node's size to its `length`.
+    assert_eq!(mended.report(&[]).verdict, "unproved");
+}
+
+#[test]
 fn an_embedded_link_is_not_what_was_allocated() {
     c("struct link { struct link *next; };
     struct item { long key; struct link link; };
@@ -217,6 +286,27 @@ fn an_embedded_link_is_not_what_was_allocated() {
             free(«list¦(char *)list - offsetof(struct item, link)»); //~ invalid-free
             list = next;
         }
+    }");
+}
+
+#[test]
+fn a_fixed_array_holds_list_heads() {
+    c("struct node { struct node *next; unsigned key; };
+    enum { BUCKETS = 8 };
+    int main(void) {
+        struct node *buckets[BUCKETS] = { 0 };
+        while (any()) {
+            struct node *node = NEW(struct node); //~ memory-leak
+            node->key = any();
+            node->next = buckets[node->key % BUCKETS];
+            buckets[node->key % BUCKETS] = node;
+        }
+        for (int index = «1¦0»; index < BUCKETS; index++)
+            while (buckets[index]) {
+                struct node *node = buckets[index];
+                buckets[index] = node->next;
+                free(node);
+            }
     }");
 }
 
@@ -244,6 +334,29 @@ fn a_rust_enum_says_what_a_node_owns() {
                     Cell::Boxed { value, next } => { drop(Box::from_raw(value)); next } //~ double-free
                 }
             } } }
+        }",
+    );
+}
+
+#[test]
+fn a_rust_link_carries_a_tag_in_its_low_bit() {
+    rust(
+        "struct Node { next: usize, _key: u64 }
+        pub struct List(*mut Node);
+        impl List {
+            pub fn new() -> List { List(std::ptr::null_mut()) }
+            pub fn push(&mut self, _key: u64, is_marked: bool) {
+                let next = self.0 as usize | is_marked as usize;
+                self.0 = Box::into_raw(Box::new(Node { next, _key }));
+            }
+        }
+        impl Drop for List {
+            fn drop(&mut self) {
+                while !self.0.is_null() {
+                    let node = unsafe { Box::from_raw(self.0) }; //~ null-deref|invalid-value
+                    self.0 = (node.next «¦& !1») as *mut Node; //~ null-deref|invalid-free|uninit-read
+                }
+            }
         }",
     );
 }
