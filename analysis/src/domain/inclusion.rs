@@ -5,8 +5,10 @@
 //! numeric facts follow. `false` only means that no such match was found.
 
 use super::definition::Instance;
+use super::state::Root;
 use super::{
-    Args, Block, Content, DefId, EXACT, Expr, Grammar, Pred, Range, Read, Rule, State, Tags, Var,
+    Args, Block, Content, DefId, EXACT, Expr, Grammar, Name, Pred, Range, Read, Rule, State, Tags,
+    Var,
 };
 
 /// The search backtracks, so it needs a limit.
@@ -14,7 +16,9 @@ const MOST_STEPS: u32 = 3000;
 
 /// Whether `small` is included in `large`. Adds the steps of the search to `steps`.
 pub fn includes(large: &State, small: &State, grammar: &Grammar, steps: &mut u64) -> bool {
-    if large.excused && !small.excused {
+    // A register may be forgotten, but a slot's name is what ends its block.
+    let is_kept = |root: &Root| matches!(root.name, Name::Reg(_)) || large.get(root.name).is_some();
+    if large.excused && !small.excused || !small.roots.iter().all(is_kept) {
         return false;
     }
     let mut search = Search { large, small, grammar, steps: 0 };
