@@ -246,7 +246,7 @@ fn a_flexible_array_is_filled_when_its_node_is_made() {
 
 #[test]
 fn each_node_has_a_flexible_array_of_its_own_length() {
-    let source = "struct node { struct node *next; size_t length; char text[]; };
+    c("struct node { struct node *next; size_t length; char text[]; };
     int main(void) {
         struct node *list = NULL;
         while (any()) {
@@ -263,11 +263,7 @@ fn each_node_has_a_flexible_array_of_its_own_length() {
             free(list);
             list = next;
         }
-    }";
-    let [faulty, mended] = twins(source).map(|source| Project::c(&format!("{PRELUDE}{source}")));
-    faulty.assert_as_marked();
-    // The right answer is `proved`, but a summary does not relate a node's size to its `length`.
-    assert_eq!(mended.report(&[]).verdict, "unproved");
+    }");
 }
 
 #[test]

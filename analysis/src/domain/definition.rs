@@ -32,6 +32,7 @@ pub struct Definition {
 pub struct Rule {
     pub allocator: Allocator,
     pub size: Range,
+    pub counted_by: Option<Count>,
     pub align: u64,
     /// The offset, size and content of each cell, in order. Other bytes may be uninitialised.
     pub cells: Vec<(u64, u64, Content)>,
@@ -39,6 +40,21 @@ pub struct Rule {
     /// For a block on a segment's path, the recursive call that leads on to the segment's end. All
     /// other blocks follow the rules that have none.
     pub way: Option<usize>,
+}
+
+/// The size of a block with a flexible array: `fixed + each * n`, where the cell at `offset`, whose
+/// content is `Within`, holds `n`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Count {
+    pub offset: u64,
+    pub each: i64,
+    pub fixed: i128,
+}
+
+impl Count {
+    pub fn size(self, count: &Expr) -> Expr {
+        count.times(self.each).offset(self.fixed)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -296,6 +312,7 @@ impl Grammar {
         };
         (strong.allocator, strong.align) == (weak.allocator, weak.align)
             && weak.size.covers(strong.size)
+            && weak.counted_by.is_none_or(|count| strong.counted_by == Some(count))
             && weak.cells.iter().all(cell_holds)
             && strong.calls.len() == weak.calls.len()
             && strong

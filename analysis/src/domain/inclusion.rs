@@ -361,8 +361,12 @@ impl Search<'_> {
             let holds = match content {
                 Content::Partial(bits) => value.uninit_bits() & !bits == 0,
                 Content::Within(range) => {
+                    let shift = self.small.range(&value).shift_into(*range, size)?;
+                    let count = rule.counted_by.filter(|count| count.offset == offset);
                     value.uninit_bits() == 0
-                        && self.small.range(&value).shift_into(*range, size).is_some()
+                        && count.is_none_or(|count| {
+                            self.are_equal(&count.size(&value.offset(shift)), &block.size, EXACT)
+                        })
                 }
                 Content::Is(term) => {
                     let wanted = instance.value(term, &mut || attempt.fresh(None));

@@ -22,7 +22,7 @@ mod unfold;
 
 pub use affine::Widening;
 pub use block::{Block, Cell, Hint, Life, Read};
-pub use definition::{Call, Content, DefId, Definition, Grammar, Rule, Term};
+pub use definition::{Call, Content, Count, DefId, Definition, Grammar, Rule, Term};
 pub use expr::{Expr, Var};
 pub use garbage::Certainty;
 pub use inclusion::includes;

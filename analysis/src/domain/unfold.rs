@@ -89,6 +89,12 @@ impl State {
                 Content::Within(range) => self.number_in(*range),
                 Content::Partial(bits) => self.unknown().plus(&Var::Uninit(*bits).into()),
             };
+            if let Some(count) = rule.counted_by.filter(|count| count.offset == offset) {
+                block.size = count.size(&value);
+                if !self.numbers.assume(&block.size, rule.size) {
+                    return false;
+                }
+            }
             block.cells.push(Cell { offset, size, value });
         }
         self.add_block(this, block);

@@ -7,8 +7,8 @@ use super::Roles;
 use super::roles::Role;
 use super::unite::coarse_number;
 use crate::domain::{
-    Args, Block, Call, Cell, Content, Definition, Expr, Grammar, Pred, Range, Rule, State, Tags,
-    Term, Var,
+    Args, Block, Call, Cell, Content, Count, Definition, Expr, Grammar, Pred, Range, Rule, State,
+    Tags, Term, Var,
 };
 
 /// A walk that cuts each link behind it leaves blocks that only back pointers lead to. They form a
@@ -87,10 +87,16 @@ pub fn describe(
     }
     let owned = draft.take_in_owned(first_owned, &mut calls, grammar)?;
 
+    let counter = cells.iter().zip(&mut contents).find_map(|(cell, content)| {
+        let (count, range) = counted_by(state, block, cell)?;
+        *content = Some(Content::Within(range));
+        Some(count)
+    });
     let size = state.range(&block.size);
     let rule = Rule {
         allocator: block.allocator,
         size: if size.single().is_some() { size } else { Range::at_least(size.lo) },
+        counted_by: counter,
         align: block.align,
         cells: cells
             .iter()
@@ -107,6 +113,18 @@ pub fn describe(
         children,
         owned,
     })
+}
+
+/// How the size of `block` follows from `cell`, if it does, and the type of number that it holds.
+fn counted_by(state: &State, block: &Block, cell: &Cell) -> Option<(Count, Range)> {
+    let each = block.size.coefficient(cell.value.base().filter(|_| cell.size <= 8)?);
+    let fixed = block.size.minus(&cell.value.times(each)).as_constant().filter(|_| each > 0)?;
+    let mut types =
+        [true, false].into_iter().map(|signed| Range::new(0, Range::of_type(cell.size, signed).hi));
+    Some((
+        Count { offset: cell.offset, each, fixed },
+        types.find(|range| range.covers(state.range(&cell.value)))?,
+    ))
 }
 
 /// The highest lane that leaves or enters a block.

@@ -86,7 +86,8 @@ pub(super) fn coarse_number(range: Range, size: u64) -> Range {
 }
 
 fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
-    let outline = |rule: &Rule| (rule.allocator, rule.align, rule.way, rule.calls.len());
+    let outline =
+        |rule: &Rule| (rule.allocator, rule.align, rule.counted_by, rule.way, rule.calls.len());
     (outline(a) == outline(b) && grammar.tags(a) == grammar.tags(b)).then_some(())?;
     let (a_cells, b_cells) = (in_common_layout(a, b), in_common_layout(b, a));
     (a_cells.len() == b_cells.len()).then_some(())?;

@@ -91,6 +91,10 @@ impl Prover<'_> {
         let var = place.var;
         let (ty, block_size) = (place.block(state).ty, place.block(state).size.clone());
 
+        // No allocator grants half the address space.
+        if !state.numbers.assume(&block_size, Range::at_most(Range::of_type(size, true).hi)) {
+            return Ok(None);
+        }
         let offset = base.unwrap_or_default().without(var).offset(address.offset).wrapped(size);
         let out_of_bounds = || fault(Violation::OutOfBounds(how), ty);
         let Some(shift) = state.range(&offset).shift_into(Range::of_type(size, true), size) else {
