@@ -28,6 +28,7 @@ enum Doubt {
     LeadsToFault,
     PossibleFault,
     NotAnalysed,
+    CallerNotAnalysed,
 }
 
 struct Assembly<'a> {
@@ -44,6 +45,7 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
         assembly.add_coverage(root, &result.proof);
         assembly.add_faults(root, result);
     }
+    assembly.doubt_dependants();
     let mut functions: Vec<_> =
         program.source_functions.keys().filter_map(|id| assembly.verdict(id)).collect();
     functions.sort_by_key(|verdict| {
@@ -179,6 +181,21 @@ impl Assembly<'_> {
             if !alarm.is_vague && witnesses.iter().all(|w| w.failure.fault.code() != code) {
                 self.add_finding(finding);
             }
+        }
+    }
+
+    fn doubt_dependants(&mut self) {
+        let is_unanalysed = |id: SourceFunctionId| {
+            let doubts = self.evidence.get(&id).map(|evidence| &evidence.doubts);
+            self.program.source_functions[id].gap.is_some()
+                || doubts.into_iter().flatten().any(|doubt| doubt.0 == Doubt::NotAnalysed)
+        };
+        let callers: Vec<_> =
+            self.program.dependants.iter().filter(|entry| is_unanalysed(*entry.0)).collect();
+        for (&caller, dependants) in callers {
+            let name = &self.program.source_functions[caller].name;
+            let reason = format!("`{name}` may call it, and could not be analysed");
+            self.doubt(dependants.iter().copied(), Doubt::CallerNotAnalysed, &reason);
         }
     }
 

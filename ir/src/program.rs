@@ -1,5 +1,6 @@
 //! A whole program: its tables, its symbols and its roots.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use cranelift_entity::PrimaryMap;
@@ -24,6 +25,9 @@ pub struct Program {
     pub globals: PrimaryMap<GlobalId, Global>,
     pub source_functions: PrimaryMap<SourceFunctionId, SourceFunction>,
     pub roots: Vec<Root>,
+    /// For a function, those that its source may lead to and that no root checks for every caller.
+    /// They lose their proofs if it cannot be analysed, even where the calls were never lowered.
+    pub dependants: BTreeMap<SourceFunctionId, BTreeSet<SourceFunctionId>>,
     /// Add to this through [`Program::add_file`].
     pub files: PrimaryMap<FileId, SourceFile>,
     /// Add to this through [`Program::add_span`].
@@ -91,6 +95,7 @@ impl Program {
             globals: PrimaryMap::new(),
             source_functions: PrimaryMap::new(),
             roots: Vec::new(),
+            dependants: BTreeMap::new(),
             files: PrimaryMap::new(),
             spans: PrimaryMap::new(),
             types: PrimaryMap::new(),

@@ -648,3 +648,28 @@ fn a_copy_that_must_not_overlap_is_checked() {
     check(&shift(2, ""));
     check(&shift(1, "//~ invalid-value"));
 }
+
+#[test]
+fn a_helper_is_unproved_if_a_caller_cannot_be_analysed() {
+    let callers = [
+        "pub fn a() -> u8 { unsafe { std::arch::asm!(\"\"); at_a(100) } }",
+        "pub fn b() { std::thread::spawn(|| unsafe { at_b(100) }); }",
+        "pub fn c(map: &std::collections::HashMap<u8, u8>) -> u8 { unsafe { at_c(map.len()) } }",
+        "struct Guard; impl Drop for Guard { fn drop(&mut self) { unsafe { at_d(100) }; } }
+        pub fn d() { let _shared = std::sync::Arc::new(Guard); }",
+    ];
+    let helper = |name: &str| {
+        format!(
+            "unsafe fn {name}(index: usize) -> u8 {{ unsafe {{ *[0u8; 4].as_ptr().add(index) }} }}
+            pub fn first_{name}() -> u8 {{ unsafe {{ {name}(0) }} }}"
+        )
+    };
+    let names = ["at_a", "at_b", "at_c", "at_d"];
+    let source = names.map(helper).concat() + &helper("unshared") + &callers.concat();
+    let report = Project::library(&source).report(&[]);
+    names.iter().for_each(|name| report.assert_unproved(name, ""));
+    assert_eq!(report.function("unshared").verdict, "proved", "{report}");
+
+    let source = helper("at") + "pub async fn later() -> u8 { unsafe { at(100) } }";
+    Project::library(&source).report(&[]).assert_unproved("at", "`later`");
+}

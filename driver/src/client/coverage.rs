@@ -209,8 +209,33 @@ impl Client<'_, '_> {
         }
     }
 
+    /// Lowering stops at what it does not model, so the IR may lack calls that the source has.
+    fn record_dependants(&mut self) {
+        let survey = self.survey;
+        let entries: BTreeSet<DefId> = survey.entries.iter().map(|entry| entry.def).collect();
+        let is_dependant = |def: DefId| {
+            survey.is_selected(def)
+                && !entries.contains(&def)
+                && !survey.is_abstract_destructor(def)
+        };
+        for &function in &survey.functions {
+            let mut callees = survey.graph.reach([function], is_dependant);
+            if callees.iter().any(|&callee| survey.graph.effects(callee).hides_callees) {
+                callees.extend(survey.functions.iter().copied().filter(|&def| is_dependant(def)));
+            }
+            let Some(caller) = self.source(function) else { continue };
+            let sources: BTreeSet<_> = callees
+                .into_iter()
+                .filter_map(|def| self.source(def))
+                .filter(|&source| source != caller)
+                .collect();
+            self.lowerer.program.dependants.insert(caller, sources);
+        }
+    }
+
     /// Accounts for the code that no operation runs.
     pub(super) fn record_gaps(&mut self) {
+        self.record_dependants();
         let survey = self.survey;
         for (id, entry) in survey.entries.iter().enumerate() {
             let reason = match self.failed.get(&id) {

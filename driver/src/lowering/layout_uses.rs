@@ -122,7 +122,8 @@ impl BodyLowering<'_, '_, '_> {
         let cx = &mut *self.e.cx;
         let (whole, part) = (cx.peel(whole), cx.peel(part));
         let Ok(layout) = cx.layout(&whole) else { return };
-        let is_free = !layout.is_guaranteed
+        let is_free = !cx.is_model(self.def)
+            && !layout.is_guaranteed
             && match whole.kind() {
                 TyKind::Adt { def, .. } => {
                     !cx.is_model(*def)

@@ -42,6 +42,8 @@ pub struct Effects {
     /// The bodies that it may run or hand to other code: functions, closures, constants, statics.
     pub callees: BTreeSet<DefId>,
     pub is_unreadable: bool,
+    /// Whether it may lead to bodies that are not among its callees, as `async` code does.
+    pub hides_callees: bool,
     pub calls_foreign: bool,
     /// Whether it may change or free memory that it has only a shared reference or a pointer to.
     pub mutates: bool,
@@ -100,6 +102,7 @@ impl<'s> CallGraph<'s> {
             .run(),
             Err(_) => Effects {
                 is_unreadable: true,
+                hides_callees: true,
                 mutates: true,
                 calls_back: true,
                 ..Effects::default()
@@ -284,7 +287,10 @@ impl Scan<'_> {
                     self.effects.writes.extend(adt_of(&self.body.place_ty(dest)));
                 }
             }
-            Rvalue::Unknown(_) => self.unknown(),
+            Rvalue::Unknown(_) => {
+                self.effects.hides_callees = true;
+                self.unknown();
+            }
         }
     }
 
