@@ -240,12 +240,18 @@ impl Scan<'_> {
             StatementKind::SetDiscriminant { place, .. } => self.place(place, true),
             StatementKind::StorageLive(_) | StatementKind::StorageDead(_) => {}
             StatementKind::Assume(operand) => self.operand(operand),
-            StatementKind::CopyNonOverlapping { .. } | StatementKind::Unknown(_) => self.unknown(),
+            StatementKind::CopyNonOverlapping { .. } => self.unknown(),
+            StatementKind::Unknown(_) => self.unknown_value(),
         }
     }
 
     fn unknown(&mut self) {
         (self.effects.mutates, self.effects.calls_back) = (true, true);
+    }
+
+    fn unknown_value(&mut self) {
+        self.effects.hides_callees = true;
+        self.unknown();
     }
 
     fn rvalue(&mut self, rvalue: &Rvalue, dest: &Place) {
@@ -287,10 +293,7 @@ impl Scan<'_> {
                     self.effects.writes.extend(adt_of(&self.body.place_ty(dest)));
                 }
             }
-            Rvalue::Unknown(_) => {
-                self.effects.hides_callees = true;
-                self.unknown();
-            }
+            Rvalue::Unknown(_) => self.unknown_value(),
         }
     }
 
