@@ -673,3 +673,14 @@ fn a_helper_is_unproved_if_a_caller_cannot_be_analysed() {
     let source = helper("at") + "pub async fn later() -> u8 { unsafe { at(100) } }";
     Project::library(&source).report(&[]).assert_unproved("at", "`later`");
 }
+
+#[test]
+fn the_calls_that_trigger_a_fault_name_no_variable_with_a_keyword() {
+    let source = "pub struct UnsafeRef(*const u8);
+        impl UnsafeRef {
+            pub fn new() -> UnsafeRef { UnsafeRef(std::ptr::null()) }
+            pub fn get(&self) -> u8 { unsafe { *self.0 } }
+        }";
+    let run = Project::library(source).run(&[]);
+    assert!(run.stderr.contains("let mut value = UnsafeRef::new();"), "{}", run.stderr);
+}

@@ -10,9 +10,11 @@ use crate::model::{ItemKind, Ty, TyKind};
 use crate::survey::{adt_of, leaves, peel};
 
 const KEYWORDS: &[&str] = &[
-    "box", "const", "crate", "dyn", "enum", "fn", "gen", "impl", "in", "let", "loop", "match",
-    "mod", "move", "mut", "ref", "return", "self", "static", "struct", "trait", "try", "type",
-    "use", "yield",
+    "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate",
+    "do", "dyn", "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl",
+    "in", "let", "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref",
+    "return", "self", "static", "struct", "super", "trait", "true", "try", "type", "typeof",
+    "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
 ];
 
 /// Part of a line, with a value for each `{}` in it.
