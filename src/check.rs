@@ -7,7 +7,7 @@ use std::time::Instant;
 use shapecheck_analysis as analysis;
 use shapecheck_ir::Program;
 
-use crate::cli::{Emit, Input, Request, Task};
+use crate::cli::{Emit, Input, Request, Task, Technique};
 use crate::error::{Error, Result};
 use crate::output::{self, Build, Package, Terminal};
 use crate::{STACK_SIZE, c, cargo};
@@ -46,7 +46,13 @@ pub fn run(request: &Request) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let settings = analysis::Options { threads };
+    let uses = |technique| !options.without.contains(&technique);
+    let techniques = analysis::Techniques {
+        clumping: uses(Technique::Clumping),
+        guided_join: uses(Technique::GuidedJoin),
+        decomposition: uses(Technique::Decomposition),
+    };
+    let settings = analysis::Options { threads, techniques };
     let outcome = analysis::check(program, &settings, &|progress| {
         terminal.count("Checking", progress.done, progress.total, &progress.root);
     });
@@ -54,6 +60,9 @@ pub fn run(request: &Request) -> Result<ExitCode> {
     if !outcome.invalid_checkers.is_empty() {
         output::present_invalid_checkers(&subject, &outcome, options.message_format);
         return Ok(ExitCode::from(2));
+    }
+    if options.stats {
+        output::present_stats(&outcome);
     }
     if request.task == Task::Shapes {
         output::present_shapes(&subject, &outcome, request, start.elapsed())?;

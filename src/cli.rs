@@ -124,6 +124,12 @@ pub struct Options {
     /// Take it that no allocation fails
     #[arg(long)]
     pub assume_malloc_succeeds: bool,
+    /// Show the disjuncts, iterations and time that each root took
+    #[arg(long)]
+    pub stats: bool,
+    /// Switch a technique off, to measure its effect
+    #[arg(long, value_name = "TECHNIQUE", value_delimiter = ',')]
+    pub without: Vec<Technique>,
     /// Also list what is unproved, and what the proofs assume
     #[arg(short, long, action = clap::ArgAction::Count, conflicts_with = "quiet")]
     pub verbose: u8,
@@ -145,6 +151,13 @@ pub enum MessageFormat {
     Json,
     JsonDiagnosticShort,
     JsonDiagnosticRenderedAnsi,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Technique {
+    Clumping,
+    GuidedJoin,
+    Decomposition,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -12,6 +12,7 @@ mod learn;
 mod outcome;
 mod prove;
 mod root;
+mod settings;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ mod verdicts;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use rayon::prelude::*;
 use shapecheck_ir::references::References;
@@ -28,6 +30,7 @@ use facts::Facts;
 pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
 use prove::Proof;
 use root::{RootResult, check_root};
+pub use settings::{Effort, RootStats, Techniques};
 pub use shape::{Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
 
 /// Calls nest as deeply in the analysis as they do in the program.
@@ -37,6 +40,7 @@ const STACK_BYTES: usize = 256 << 20;
 pub struct Options {
     /// How many roots to check at once; by default, one for each core.
     pub threads: Option<usize>,
+    pub techniques: Techniques,
 }
 
 /// Sent when the check of a root starts, and when it ends.
@@ -66,20 +70,29 @@ pub fn check(
     let check_one = |root: &Root| {
         let report = |done| progress(Progress { done, total, root: root.name.to_string() });
         report(done.load(Ordering::Relaxed));
-        let result = catch_unwind(AssertUnwindSafe(|| check_root(&facts, root.function)));
-        report(done.fetch_add(1, Ordering::Relaxed) + 1);
-        result.unwrap_or_else(|_| RootResult {
+        let start = Instant::now();
+        let check = || check_root(&facts, root.function, options.techniques);
+        let result = catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| RootResult {
             proof: Proof::abandoned("an internal error in shapecheck; please report it".into()),
             witnesses: Vec::new(),
-        })
+            attempts: 0,
+        });
+        report(done.fetch_add(1, Ordering::Relaxed) + 1);
+        let stats = RootStats {
+            root: root.name.to_string(),
+            effort: result.proof.stats,
+            attempts: result.attempts,
+            time: start.elapsed(),
+        };
+        (result, stats)
     };
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(options.threads.unwrap_or(0))
         .stack_size(STACK_BYTES)
         .build();
-    let results: Vec<RootResult> = match pool {
+    let (results, stats): (Vec<RootResult>, _) = match pool {
         Ok(pool) => pool.install(|| program.roots.par_iter().map(check_one).collect()),
         Err(_) => program.roots.iter().map(check_one).collect(),
     };
-    verdicts::assemble(program, &written, &results)
+    Outcome { stats, ..verdicts::assemble(program, &written, &results) }
 }

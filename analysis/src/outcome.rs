@@ -2,7 +2,7 @@
 
 use shapecheck_ir::{Code, InvalidChecker, SourceFunctionId, SpanId};
 
-use crate::Shape;
+use crate::{RootStats, Shape};
 
 /// The lists are sorted by place, so the same program always gives the same outcome.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub struct Outcome {
     pub invalid_checkers: Vec<InvalidChecker>,
     /// The linked structures that the proofs found, each after those that it holds.
     pub shapes: Vec<Shape>,
+    /// For each root. Only the times in these differ between runs.
+    pub stats: Vec<RootStats>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

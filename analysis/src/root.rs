@@ -1,11 +1,14 @@
 //! Checks one root: runs it, tries to prove it, and looks harder for whatever stays open.
 
+use std::cell::Cell;
+
 use shapecheck_ir::FunctionId;
 
+use crate::Techniques;
 use crate::confirm::{Explorer, Witness};
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles};
-use crate::prove::{Precision, Proof, prove};
+use crate::prove::{Precision, Proof, Settings, prove};
 
 /// Most proofs need far less. An attempt at the wrong precision may need far more, so both are
 /// tried briefly before either gets the whole budget.
@@ -17,16 +20,30 @@ const STEPS_AFTER_A_FAULT: u64 = 40_000_000;
 pub struct RootResult {
     pub proof: Proof,
     pub witnesses: Vec<Witness>,
+    pub attempts: u32,
 }
 
-pub fn check_root(facts: &Facts<'_>, root: FunctionId) -> RootResult {
+pub fn check_root(facts: &Facts<'_>, root: FunctionId, techniques: Techniques) -> RootResult {
     let mut explorer = Explorer::new(facts, root);
     let mut samples = Vec::new();
     let pointer_size = facts.program.target.pointer_size;
     explorer.sample(&mut |memory| samples.push(HeapGraph::of_memory(memory, pointer_size)));
     let mut roles = Roles::default();
     roles.learn(&samples);
-    let attempt = |precision, steps| prove(facts, root, roles.clone(), precision, steps);
+    let attempts = Cell::new(0);
+    let run = |settings| {
+        attempts.set(attempts.get() + 1);
+        prove(facts, root, roles.clone(), settings)
+    };
+    let attempt = |precision, steps| {
+        let settings = Settings::new(precision, steps, techniques);
+        let proof = run(settings);
+        if !proof.was_decomposed || proof.is_complete() && proof.alarms.is_empty() {
+            return proof;
+        }
+        let whole = run(Settings { decomposes: false, ..settings });
+        if proof.weakness() < whole.weakness() { proof } else { whole }
+    };
 
     let mut coarse = attempt(Precision::Coarse, BRIEF_STEPS);
     let may_gain = |proof: &Proof, explorer: &Explorer<'_>| {
@@ -36,7 +53,11 @@ pub fn check_root(facts: &Facts<'_>, root: FunctionId) -> RootResult {
     if let Some(proof) =
         fine.take_if(|fine| fine.is_complete() && !explorer.leaves_alarms_open(fine))
     {
-        return RootResult { proof, witnesses: explorer.into_witnesses() };
+        return RootResult {
+            proof,
+            witnesses: explorer.into_witnesses(),
+            attempts: attempts.get(),
+        };
     }
 
     explorer.search(&coarse);
@@ -53,5 +74,5 @@ pub fn check_root(facts: &Facts<'_>, root: FunctionId) -> RootResult {
         fine = Some(attempt(Precision::Fine, FULL_STEPS / 2));
     }
     let proof = fine.filter(|fine| fine.weakness() < coarse.weakness()).unwrap_or(coarse);
-    RootResult { proof, witnesses: explorer.into_witnesses() }
+    RootResult { proof, witnesses: explorer.into_witnesses(), attempts: attempts.get() }
 }

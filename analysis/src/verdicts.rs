@@ -55,7 +55,7 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
     let mut findings: Vec<_> = assembly.findings.into_values().collect();
     findings.sort_by_key(|finding| (sort_key(program, finding.span), finding.code));
     let shapes = merge_shapes(results.iter().map(|result| &result.proof.shapes[..]));
-    Outcome { findings, functions, invalid_checkers: Vec::new(), shapes }
+    Outcome { findings, functions, shapes, ..Outcome::default() }
 }
 
 impl Assembly<'_> {
@@ -130,7 +130,7 @@ impl Assembly<'_> {
         own
     }
 
-    fn add_faults(&mut self, root: &Root, RootResult { proof, witnesses }: &RootResult) {
+    fn add_faults(&mut self, root: &Root, RootResult { proof, witnesses, .. }: &RootResult) {
         let program = self.program;
         for witness in witnesses {
             let code = witness.failure.fault.code();

@@ -12,7 +12,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use colored::Colorize;
-use shapecheck_analysis::{Outcome, Verdict};
+use shapecheck_analysis::{Effort, Outcome, RootStats, Verdict};
 
 use self::diagnostic::Diagnostic;
 pub use self::json::Package;
@@ -75,6 +75,15 @@ pub fn present_shapes(
         summarise(outcome, time);
     }
     Ok(())
+}
+
+pub fn present_stats(outcome: &Outcome) {
+    for RootStats { root, effort, attempts, time } in &outcome.stats {
+        let Effort { disjuncts, iterations, steps } = effort;
+        let seconds = time.as_secs_f64();
+        let counts = format!("disjuncts={disjuncts} iterations={iterations} steps={steps}");
+        status("Stats", &format!("{root}: {counts} attempts={attempts} time={seconds:.3}s"));
+    }
 }
 
 pub fn present_invalid_checkers(subject: &Subject, outcome: &Outcome, format: MessageFormat) {

@@ -16,6 +16,7 @@ pub fn join(
     old: &State,
     new: &State,
     widening: Widening<'_>,
+    is_guided: bool,
     grammar: &mut Grammar,
     unite: &mut Unite<'_>,
 ) -> Option<State> {
@@ -25,6 +26,7 @@ pub fn join(
         joined: State { excused: old.excused && new.excused, ..State::empty(old.pointer_size) },
         nodes: Vec::new(),
         numbers: Vec::new(),
+        is_guided,
     };
     (old.roots.len() == new.roots.len()).then_some(())?;
     for (a, b) in old.roots.iter().zip(&new.roots) {
@@ -70,6 +72,8 @@ struct Join<'a> {
     nodes: Vec<Node>,
     /// Stand-ins for numbers, each with its value on both sides and its size.
     numbers: Vec<(Var, [Expr; 2], u64)>,
+    /// Whether a side that lacks a predicate may be given an empty one.
+    is_guided: bool,
 }
 
 impl Join<'_> {
@@ -243,7 +247,7 @@ impl Join<'_> {
         let model = found[present]?.1;
         let other = match found[1 - present] {
             Some((_, pred)) => pred.clone(),
-            None => self.empty_twin(model, present, anchor)?,
+            None => self.empty_twin(model, present, anchor).filter(|_| self.is_guided)?,
         };
         let preds = if present == 0 { [model, &other] } else { [&other, model] };
         for (side, found) in self.sides.iter_mut().zip(found) {

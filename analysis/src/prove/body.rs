@@ -89,6 +89,7 @@ impl Prover<'_> {
         // States that must not leak come first, since they may cover the others.
         states.sort_by_key(|state| state.excused);
         states.into_iter().try_for_each(|state| self.cover(invariant, state))?;
+        self.proof.stats.note_loop_head(invariant.states().count());
         Ok(invariant.take_new())
     }
 

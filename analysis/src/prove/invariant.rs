@@ -154,9 +154,16 @@ impl Prover<'_> {
             }
             Some(_) => Widening::To(&[]),
         };
-        join(old, new, widening, &mut self.grammar, &mut |grammar, old, new| match self.precision {
-            Precision::Coarse => self.history.widen(grammar, old, new),
-            Precision::Fine => unite(grammar, old, new),
-        })
+        join(
+            old,
+            new,
+            widening,
+            self.settings.guides_joins,
+            &mut self.grammar,
+            &mut |grammar, old, new| match self.precision {
+                Precision::Coarse => self.history.widen(grammar, old, new),
+                Precision::Fine => unite(grammar, old, new),
+            },
+        )
     }
 }

@@ -22,6 +22,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{Body, FunctionId, GlobalId, Program, SpanId, Text};
 
+use crate::Techniques;
 use crate::domain::{Block, Grammar};
 use crate::facts::{Facts, Flow};
 use crate::learn::{Catalogue, History, Roles};
@@ -38,17 +39,37 @@ pub enum Precision {
     Fine,
 }
 
-pub fn prove(
-    facts: &Facts<'_>,
-    root: FunctionId,
-    roles: Roles,
-    precision: Precision,
-    steps: u64,
-) -> Proof {
+/// How one attempt goes about its proof.
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub struct Settings {
+    pub precision: Precision,
+    pub steps: u64,
+    pub clumps: bool,
+    pub guides_joins: bool,
+    pub decomposes: bool,
+}
+
+impl Settings {
+    pub fn new(precision: Precision, steps: u64, techniques: Techniques) -> Settings {
+        let Techniques { clumping, guided_join, decomposition } = techniques;
+        Settings {
+            precision,
+            steps,
+            clumps: clumping,
+            guides_joins: guided_join,
+            decomposes: decomposition,
+        }
+    }
+}
+
+pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settings) -> Proof {
+    let Settings { precision, steps, .. } = settings;
     let mut prover = Prover {
         facts,
         program: facts.program,
         precision,
+        settings,
         roles,
         grammar: Grammar::new(
             (precision == Precision::Fine).then_some(facts.program.target.pointer_size.into()),
@@ -72,6 +93,7 @@ pub fn prove(
         }
     }
     prover.proof.shapes = prover.catalogue.shapes(&mut prover.grammar);
+    prover.proof.stats.steps = prover.budget.spent();
     log::info!(
         "{}: {} steps, {} alarms, left out {:?}, abandoned {:?}",
         facts.program.functions[root].name,
@@ -87,6 +109,7 @@ struct Prover<'f> {
     facts: &'f Facts<'f>,
     program: &'f Program,
     precision: Precision,
+    settings: Settings,
     roles: Roles,
     grammar: Grammar,
     history: History,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use shapecheck_ir::{Fault, FunctionId, SourceFunctionId, SpanId, Text};
 
-use crate::Shape;
+use crate::{Effort, Shape};
 
 /// Unless `abandoned` is set, `alarms` covers every fault of every run of the root that calls no
 /// operation in `left_out`.
@@ -23,6 +23,9 @@ pub struct Proof {
     pub ran_out: bool,
     /// Whether some part of it gave up on the heap, rather than on code that is not supported.
     pub is_imprecise: bool,
+    /// Whether it split a heap into components, and so may have lost what ties them.
+    pub was_decomposed: bool,
+    pub stats: Effort,
 }
 
 impl Proof {

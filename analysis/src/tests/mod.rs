@@ -7,7 +7,7 @@ use shapecheck_ir::{Code, parse, passes, verify};
 use crate::confirm::Explorer;
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles};
-use crate::prove::{Precision, prove};
+use crate::prove::{Precision, Settings, prove};
 
 /// How many programs to try, unless `SHAPECHECK_PROGRAMS` asks for another range of seeds.
 const PROGRAMS: u64 = 150;
@@ -47,7 +47,7 @@ fn compare(seed: u64, tally: &mut Tally) {
     let mut roles = Roles::default();
     roles.learn(&samples);
     let precision = if seed.is_multiple_of(4) { Precision::Fine } else { Precision::Coarse };
-    let proof = prove(&facts, root, roles, precision, 1_000_000);
+    let proof = prove(&facts, root, roles, Settings::new(precision, 1_000_000, Default::default()));
     if !proof.is_complete() {
         return;
     }

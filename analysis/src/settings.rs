@@ -1,0 +1,48 @@
+//! What can be switched off, to measure its effect, and what is measured.
+
+use std::time::Duration;
+
+/// Each is on by default. Switching one off may cost time or proofs, but never soundness.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Techniques {
+    /// Joins states whose silhouettes are similar, and not only those with the same one.
+    pub clumping: bool,
+    /// Lets a join supply the empty segments that only one of its states has.
+    pub guided_join: bool,
+    /// Keeps a disjunction for each independent part of the heap.
+    pub decomposition: bool,
+}
+
+impl Default for Techniques {
+    fn default() -> Techniques {
+        Techniques { clumping: true, guided_join: true, decomposition: true }
+    }
+}
+
+/// What one attempt at a proof took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    /// The most states that any loop head kept.
+    pub disjuncts: usize,
+    /// How often states arrived at a loop head.
+    pub iterations: u64,
+    pub steps: u64,
+}
+
+impl Effort {
+    pub(crate) fn note_loop_head(&mut self, disjuncts: usize) {
+        self.disjuncts = self.disjuncts.max(disjuncts);
+        self.iterations += 1;
+    }
+}
+
+/// What the check of one root took.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RootStats {
+    pub root: String,
+    /// That of the attempt which counted.
+    pub effort: Effort,
+    pub attempts: u32,
+    /// For all attempts and concrete runs.
+    pub time: Duration,
+}
