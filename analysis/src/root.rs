@@ -8,7 +8,7 @@ use crate::Techniques;
 use crate::confirm::{Explorer, Witness};
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles};
-use crate::prove::{Precision, Proof, Settings, prove};
+use crate::prove::{Precision, Proof, Refinement, Settings, prove};
 
 /// Most proofs need far less. An attempt at the wrong precision may need far more, so both are
 /// tried briefly before either gets the whole budget.
@@ -16,6 +16,8 @@ const BRIEF_STEPS: u64 = 4_000_000;
 const FULL_STEPS: u64 = 240_000_000;
 /// A fault often tangles the heap beyond any definition, and the user has work to do anyway.
 const STEPS_AFTER_A_FAULT: u64 = 40_000_000;
+
+const EXHAUSTION_STEPS: u64 = 40_000_000;
 
 pub struct RootResult {
     pub proof: Proof,
@@ -62,6 +64,21 @@ pub fn check_root(facts: &Facts<'_>, root: FunctionId, techniques: Techniques) -
 
     explorer.search(&coarse);
     let is_faulty = explorer.has_witness();
+    if !is_faulty && may_gain(&coarse, &explorer) {
+        let refinements = [
+            (Refinement::Exhaustion, Precision::Fine, EXHAUSTION_STEPS, explorer.seems_finite()),
+            (Refinement::Stretches, Precision::Fine, BRIEF_STEPS, !coarse.ran_out),
+            (Refinement::Signs, Precision::Coarse, 4 * BRIEF_STEPS, coarse.may_overflow),
+        ];
+        for (refinement, precision, steps, _) in refinements.into_iter().filter(|way| way.3) {
+            let settings = Settings::new(precision, steps, techniques);
+            let proof =
+                run(Settings { refinement: Some(refinement), decomposes: false, ..settings });
+            if proof.is_complete() && proof.alarms.is_empty() {
+                return RootResult { proof, witnesses: Vec::new(), attempts: attempts.get() };
+            }
+        }
+    }
     if coarse.ran_out {
         coarse =
             attempt(Precision::Coarse, if is_faulty { STEPS_AFTER_A_FAULT } else { FULL_STEPS });

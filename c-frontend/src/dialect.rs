@@ -13,6 +13,8 @@ pub struct Dialect {
     pub gnu_inline: bool,
     pub short_enums: bool,
     pub ms_extensions: bool,
+    /// Whether signed overflow is defined.
+    pub wraps_signed: bool,
 }
 
 impl Dialect {
@@ -67,6 +69,7 @@ impl Dialect {
             gnu_inline: has("__GNUC_GNU_INLINE__"),
             short_enums: has_flag("-fshort-enums"),
             ms_extensions: has_flag("-fms-extensions"),
+            wraps_signed: has_flag("-fwrapv") || has_flag("-fno-strict-overflow"),
         })
     }
 
@@ -79,6 +82,7 @@ impl Dialect {
             gnu_inline: false,
             short_enums: false,
             ms_extensions: false,
+            wraps_signed: true,
         }
     }
 }

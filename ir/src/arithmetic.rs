@@ -34,8 +34,8 @@ impl BinaryOp {
         let (signed_left, signed_right) = (to_signed(left, size), to_signed(right, size));
         let count = right as u32 & (8 * u32::from(size) - 1);
         let result = match self {
-            BinaryOp::Add => left.wrapping_add(right),
-            BinaryOp::Sub => left.wrapping_sub(right),
+            BinaryOp::Add | BinaryOp::SignedAdd => left.wrapping_add(right),
+            BinaryOp::Sub | BinaryOp::SignedSub => left.wrapping_sub(right),
             BinaryOp::Mul => left.wrapping_mul(right),
             BinaryOp::Div { .. } | BinaryOp::Rem { .. } if right == 0 => return None,
             BinaryOp::Div { signed: false } => left / right,
@@ -50,6 +50,15 @@ impl BinaryOp {
             BinaryOp::Shr { signed: true } => (signed_left >> count) as u128,
         };
         Some(truncate(result, size))
+    }
+
+    /// The operator that gives the same bits, and promises nothing about overflow.
+    pub fn wrapping(self) -> BinaryOp {
+        match self {
+            BinaryOp::SignedAdd => BinaryOp::Add,
+            BinaryOp::SignedSub => BinaryOp::Sub,
+            other => other,
+        }
     }
 
     pub fn divides(self) -> bool {

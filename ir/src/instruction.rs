@@ -89,14 +89,24 @@ pub enum UnaryOp {
 pub enum BinaryOp {
     Add,
     Sub,
+    /// Like `Add`, where the source language leaves an overflow undefined. A proof may assume that
+    /// there is none, and then says so.
+    SignedAdd,
+    SignedSub,
     Mul,
-    Div { signed: bool },
-    Rem { signed: bool },
+    Div {
+        signed: bool,
+    },
+    Rem {
+        signed: bool,
+    },
     And,
     Or,
     Xor,
     Shl,
-    Shr { signed: bool },
+    Shr {
+        signed: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -192,6 +192,19 @@ impl Environment for Biased<'_> {
     }
 }
 
+/// Gives every input one value, never fails, and never leaves a loop by choice.
+pub struct Stubborn(pub u128);
+
+impl Environment for Stubborn {
+    fn choose(&mut self, _site: Site, kind: ChoiceKind, count: usize) -> usize {
+        if kind == ChoiceKind::Failure { 0 } else { count - 1 }
+    }
+
+    fn input(&mut self, _site: Site, _size: u8) -> u128 {
+        self.0
+    }
+}
+
 fn pick<T: Copy>(random: &mut Rng, options: &[T]) -> T {
     options[random.usize(..options.len())]
 }

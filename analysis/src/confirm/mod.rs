@@ -14,7 +14,7 @@ use shapecheck_ir::{Code, FunctionId, Program, SpanId};
 
 use crate::facts::Facts;
 use crate::prove::{Alarm, Proof};
-use bias::{Biased, Decision, Wariness};
+use bias::{Biased, Decision, Stubborn, Wariness};
 
 const STEPS_PER_RUN: u64 = 200_000;
 /// A program that leaves nothing open has one run, which may be long.
@@ -107,6 +107,15 @@ impl<'f> Explorer<'f> {
             self.found.contains_key(&(alarm.fault.code(), place))
         };
         !proof.alarms.iter().all(is_confirmed)
+    }
+
+    /// Whether the runs that try hardest to go on still end soon, so that all may be few enough to list.
+    pub fn seems_finite(&self) -> bool {
+        [0, 1, 1000].into_iter().all(|value| {
+            let run =
+                interp::run(self.facts.program, self.root, &mut Stubborn(value), STEPS_PER_RUN);
+            !matches!(run.end, End::Exhausted)
+        })
     }
 
     #[cfg(test)]

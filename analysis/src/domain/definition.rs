@@ -215,8 +215,17 @@ pub struct Grammar {
     definitions: Vec<(Definition, DefId)>,
     ids: FxHashMap<Definition, DefId>,
     implications: RefCell<FxHashMap<(DefId, DefId), bool>>,
-    /// If set, learning keeps rules apart by their constants that are narrower than this.
-    tag_limit: Option<u64>,
+    pub detail: Detail,
+}
+
+/// What learning keeps about the numbers in blocks.
+#[derive(Clone, Copy, Default)]
+pub struct Detail {
+    /// Rules stay apart by their small constants.
+    pub tags: bool,
+    /// So do neighbouring stretches of a list.
+    pub stretches: bool,
+    pub signs: bool,
 }
 
 impl std::ops::Index<DefId> for Grammar {
@@ -228,12 +237,18 @@ impl std::ops::Index<DefId> for Grammar {
 }
 
 impl Grammar {
-    pub fn new(tag_limit: Option<u64>) -> Grammar {
-        Grammar { tag_limit, ..Grammar::default() }
+    pub fn new(detail: Detail) -> Grammar {
+        Grammar { detail, ..Grammar::default() }
     }
 
     pub fn tags(&self, rule: &Rule) -> Tags {
-        self.tag_limit.map_or_else(Tags::default, |limit| Tags::of(rule, limit))
+        if self.detail.tags { Tags::of(rule) } else { Tags::default() }
+    }
+
+    /// Whether the blocks of two definitions should stay in different stretches.
+    pub fn keeps_apart(&self, a: DefId, b: DefId) -> bool {
+        let is_shared = |rule| self[b].rules.iter().any(|other| Tags::of(other) == Tags::of(rule));
+        self.detail.stretches && !self[a].rules.iter().any(is_shared)
     }
 
     pub fn add(&mut self, definition: Definition) -> DefId {

@@ -22,11 +22,11 @@ mod unfold;
 
 pub use affine::Widening;
 pub use block::{Block, Cell, Hint, Life, Read};
-pub use definition::{Call, Content, Count, DefId, Definition, Grammar, Rule, Term};
+pub use definition::{Call, Content, Count, DefId, Definition, Detail, Grammar, Rule, Term};
 pub use expr::{Expr, Var};
 pub use garbage::Certainty;
 pub use inclusion::includes;
 pub use join::join;
 pub use range::{Range, modulus};
 pub use state::{Args, EXACT, Name, Pred, State};
-pub use tags::Tags;
+pub use tags::{LARGEST_TAG, Tags};

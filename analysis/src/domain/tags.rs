@@ -6,35 +6,39 @@ use smallvec::SmallVec;
 use super::{Block, Content, Range, Read, Rule, State};
 
 /// The values that a field can be told to hold.
-const VALUES: Range = Range { lo: 0, hi: 7 };
+const VALUES: Range = Range { lo: -2, hi: 13 };
+/// The size of an `int` or an `enum`.
+pub const LARGEST_TAG: u64 = 4;
 
 /// For some fields, by offset and size, a bit for each value that it may hold. It says nothing of
 /// a structure that is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Tags(SmallVec<[(u32, u8, u8); 2]>);
+pub struct Tags(SmallVec<[(u32, u8, u16); 2]>);
 
-fn bits(range: Range) -> Option<u8> {
-    VALUES.covers(range).then(|| (range.lo..=range.hi).fold(0, |bits, value| bits | 1 << value))
+fn bits(range: Range) -> Option<u16> {
+    VALUES
+        .covers(range)
+        .then(|| (range.lo..=range.hi).fold(0, |bits, value| bits | 1 << (value - VALUES.lo)))
 }
 
 impl Tags {
-    /// The constants of a rule that are narrower than a pointer.
-    pub fn of(rule: &Rule, pointer_size: u64) -> Tags {
+    /// The constants in the small fields of a rule.
+    pub fn of(rule: &Rule) -> Tags {
         let tag = |(offset, size, content): &(u64, u64, Content)| {
             let value = content
                 .as_number()
-                .filter(|range| range.single().is_some() && *size < pointer_size)?;
+                .filter(|range| range.single().is_some() && *size <= LARGEST_TAG)?;
             Some((u32::try_from(*offset).ok()?, *size as u8, bits(value)?))
         };
         Tags(rule.cells.iter().filter_map(tag).collect())
     }
 
-    fn allowed(&self, offset: u32, size: u8) -> Option<u8> {
+    fn allowed(&self, offset: u32, size: u8) -> Option<u16> {
         self.0.iter().find(|tag| (tag.0, tag.1) == (offset, size)).map(|tag| tag.2)
     }
 
     pub fn union(&self, other: &Tags) -> Tags {
-        let both = |&(offset, size, own): &(u32, u8, u8)| {
+        let both = |&(offset, size, own): &(u32, u8, u16)| {
             Some((offset, size, own | other.allowed(offset, size)?))
         };
         Tags(self.0.iter().filter_map(both).collect())

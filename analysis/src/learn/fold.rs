@@ -27,7 +27,7 @@ pub fn fold(state: &State, program: &Program, roles: &Roles, grammar: &mut Gramm
             .filter(|(var, block)| block.is_live() && !folder.pins.contains(*var));
         let blocks: Vec<Var> = blocks.map(|entry| entry.0).collect();
         // A block is only described once what hangs from it is in one piece.
-        let mut changed = folder.extend_all();
+        let mut changed = folder.extend_all() | folder.forget_freed_parents();
         for &var in blocks.iter().rev() {
             changed |= folder.fold_block(var).is_some() | folder.extend_all();
         }
@@ -79,11 +79,14 @@ impl Folder<'_> {
             describe(&self.state, var, self.program, self.roles, self.grammar)?;
         // Where structures meet there is often a sentinel, which is unlike the blocks after it.
         let stays_alone = self.is_junction(&args[0]);
+        let alone = self.grammar.detail.stretches.then(|| self.grammar.add(definition.clone()));
         let is_whole = |at: &usize| {
             let pred = &self.state.preds[*at];
             let other = &self.grammar[pred.def];
             !stays_alone
                 && pred.end.is_none()
+                && !(children.len() == 1
+                    && alone.is_some_and(|own| self.grammar.keeps_apart(own, pred.def)))
                 && (other.ty, other.lane) == (definition.ty, definition.lane)
         };
         let present = children.iter().enumerate().filter(|child| !child.1[0].is_zero());
@@ -114,6 +117,40 @@ impl Folder<'_> {
         Some(())
     }
 
+    /// Subtrees whose parent was freed would otherwise stay tied together by its address.
+    fn forget_freed_parents(&mut self) -> bool {
+        let mut changed = false;
+        for index in 0..self.state.preds.len() {
+            let pred = &self.state.preds[index];
+            let definition = &self.grammar[pred.def];
+            let is_stale = |&at: &usize| {
+                self.roles.points_back(definition.ty, definition.params[at - 1])
+                    && pred.start[at].base().is_some_and(|var| {
+                        !self.pins.contains(var)
+                            && self.state.block(var).is_some_and(|block| !block.is_live())
+                    })
+            };
+            if let Some(at) = (1..pred.start.len()).find(is_stale).filter(|_| pred.end.is_none()) {
+                self.state.preds[index].start[at] = self.state.numbers.fresh_address().into();
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    /// Whether the segment at `index` is unlike the `next` one, and its like does not keep recurring.
+    fn is_stretch_of_its_own(&self, index: usize, next: usize) -> bool {
+        let preds = &self.state.preds;
+        let is_apart = |other: usize| self.grammar.keeps_apart(preds[index].def, preds[other].def);
+        let onward =
+            |&at: &usize| self.follower(&preds[at].end.as_ref()?[0]).filter(|&at| at != index);
+        is_apart(next) && {
+            let chain: Vec<usize> =
+                std::iter::successors(Some(next), onward).take(preds.len()).collect();
+            chain.windows(2).filter(|pair| is_apart(pair[0]) && !is_apart(pair[1])).count() < 2
+        }
+    }
+
     fn extend_all(&mut self) -> bool {
         let count = self.state.preds.len();
         while (0..self.state.preds.len()).any(|index| self.extend(index).is_some()) {}
@@ -127,6 +164,7 @@ impl Folder<'_> {
         let next = self
             .follower(&end[0])
             .filter(|&next| next != index && !self.is_junction(&first.start[0]))?;
+        (!self.is_stretch_of_its_own(index, next)).then_some(())?;
         let def = match self.state.preds[next].end {
             Some(_) => first.def,
             None => without_path(self.grammar, first.def)?,

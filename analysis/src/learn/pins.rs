@@ -9,7 +9,7 @@ use rustc_hash::FxHasher;
 
 use super::Roles;
 use super::roles::Role;
-use crate::domain::{Block, Cell, Expr, Grammar, Name, State, Var};
+use crate::domain::{Block, Cell, Expr, Grammar, LARGEST_TAG, Name, State, Var};
 
 const LONGEST_ARRAY: i128 = 32;
 
@@ -127,7 +127,9 @@ impl Pins {
                 let is_pinned = cell.value.base().is_some_and(|var| self.contains(var));
                 if is_holder(block, roles)
                     || is_pinned && is_express(block, cell, roles)
-                    || is_number && cell.size < state.pointer_size
+                    || is_number
+                        && cell.size <= LARGEST_TAG
+                        && roles.of(block.ty, cell.offset).is_none()
                 {
                     describe(&cell.value, cell.size)
                         .into_iter()

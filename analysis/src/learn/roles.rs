@@ -10,6 +10,9 @@ use shapecheck_ir::TypeId;
 use super::HeapGraph;
 use crate::domain::{Grammar, State};
 
+/// A field that leads to so many blocks, none of which leads on, holds a payload of its own type.
+const EDGES_TO_TELL_A_LEAF: u32 = 24;
+
 /// A type, and an offset in it.
 type Field = (Option<TypeId>, u64);
 
@@ -53,6 +56,8 @@ pub struct Roles {
 struct Usage {
     edges: u32,
     dangling: u32,
+    /// Pointers to a block that has pointers of its own.
+    onward: u32,
     /// Pointers to a block that this field of another block points to as well.
     shared: u32,
     /// How often each offset of the target is pointed to.
@@ -92,6 +97,7 @@ impl Usage {
             inverses > 1,
             self.is_often(self.shared),
             skipped,
+            self.onward == 0,
             self.is_often(self.dangling),
             self.entry() != 0,
         )
@@ -177,6 +183,11 @@ impl Roles {
             || self.entry(ty).is_some_and(|entry| entry != usage.entry())
         {
             Role::Shared
+        } else if usage.onward == 0
+            && usage.edges >= EDGES_TO_TELL_A_LEAF
+            && self.entry(ty).is_some()
+        {
+            Role::Owns
         } else {
             Role::Link {
                 entry: usage.entry(),
@@ -206,6 +217,7 @@ fn usages(graphs: &[HeapGraph], same_type: bool) -> BTreeMap<Field, Usage> {
             }
             let usage = usages.entry((ty, offset)).or_default();
             usage.edges += 1;
+            usage.onward += u32::from(graph.edges.range((to, 0)..=(to, u64::MAX)).next().is_some());
             let tag = within.rem_euclid(graph.pointer_size);
             usage.is_tagged |= tag != 0;
             *usage.entries.entry(within - tag).or_default() += 1;

@@ -209,7 +209,7 @@ impl Draft<'_> {
         };
         let entry = (cell.offset, cell.value.clone());
         match role {
-            Some(Role::Link { .. }) if just_dangles() => None,
+            Some(Role::Link { .. }) if target == Some(self.this) || just_dangles() => None,
             // A second link to the same place is only a copy.
             Some(Role::Link { .. })
                 if target.is_some() && self.links.iter().any(|link| link.1 == cell.value) =>
@@ -245,7 +245,11 @@ impl Draft<'_> {
         let Some(target) = self.state.address_in(&cell.value) else {
             return Some(match self.known_term(&cell.value) {
                 Some(term) => Content::Is(term),
-                None => Content::Within(coarse_number(self.state.range(&cell.value), cell.size)),
+                None => Content::Within(coarse_number(
+                    self.state.range(&cell.value),
+                    cell.size,
+                    grammar.detail,
+                )),
             });
         };
         if let Some(term) = self.known_term(&cell.value) {

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use shapecheck_ir::TypeId;
 
-use crate::domain::{Call, Content, DefId, Definition, Grammar, Range, Rule, Term};
+use crate::domain::{Call, Content, DefId, Definition, Detail, Grammar, Range, Rule, Term};
 
 const MOST_RULES: usize = 24;
 /// Flags, colours and tags are worth remembering. Other numbers in nodes are not.
@@ -77,9 +77,15 @@ fn simplified(grammar: &mut Grammar, definition: Definition) -> Option<DefId> {
     (rules.len() <= MOST_RULES).then(|| grammar.add(Definition { rules, ..definition }))
 }
 
-pub(super) fn coarse_number(range: Range, size: u64) -> Range {
-    if size <= 8 && SMALL_NUMBERS.covers(range) && range.hi - range.lo <= WIDEST_TAG_RANGE {
+pub(super) fn coarse_number(range: Range, size: u64, detail: Detail) -> Range {
+    if size > 8 {
+        return Range::ANY;
+    }
+    let natural = Range::new(0, Range::of_type(size, true).hi);
+    if SMALL_NUMBERS.covers(range) && range.hi - range.lo <= WIDEST_TAG_RANGE && !detail.signs {
         range
+    } else if detail.signs && natural.covers(range) {
+        Range::new(range.lo.min(1), natural.hi)
     } else {
         Range::ANY
     }
@@ -98,7 +104,11 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
         () => Some((
             a.0,
             a.1,
-            Content::Within(coarse_number(a.2.as_number()?.hull(b.2.as_number()?), a.1)),
+            Content::Within(coarse_number(
+                a.2.as_number()?.hull(b.2.as_number()?),
+                a.1,
+                grammar.detail,
+            )),
         )),
     };
     let cells = a_cells.iter().zip(&b_cells).map(merge_cell).collect::<Option<_>>()?;

@@ -5,7 +5,7 @@
 
 use shapecheck_ir::{BinaryOp, Operand, Reg, UnaryOp};
 
-use super::{Prover, Stop};
+use super::{Prover, Refinement, Stop};
 use crate::domain::{Expr, Range, State};
 
 /// Keeps every later product within an `i128`.
@@ -150,6 +150,40 @@ impl Prover<'_> {
         Ok(())
     }
 
+    /// Keeps the runs on which a signed operator does not overflow, if this attempt may assume that.
+    /// Returns whether any are left.
+    fn rule_out_overflow(
+        &mut self,
+        state: &mut State,
+        op: BinaryOp,
+        operands: [Operand; 2],
+        size: u64,
+    ) -> Result<bool, Stop> {
+        let is_assumed = self.settings.refinement == Some(Refinement::Signs);
+        let limits = Range::of_type(size, true);
+        let mut result = Expr::default();
+        for (operand, factor) in
+            operands.into_iter().zip([1, if op == BinaryOp::SignedAdd { 1 } else { -1 }])
+        {
+            let value = self.value(state, operand, size)?;
+            let Some(value) = value.filter(|value| state.address_in(value).is_none()) else {
+                return Ok(true);
+            };
+            let value = if is_assumed { state.as_integer(&value, size, true) } else { value };
+            result = result.plus_times(&value, factor);
+        }
+        if limits.covers(state.range(&result)) {
+            return Ok(true);
+        }
+        self.proof.may_overflow = true;
+        if is_assumed {
+            self.proof
+                .assumptions
+                .insert("signed sums and differences in C do not overflow".into());
+        }
+        Ok(!is_assumed || state.numbers.assume(&result, limits))
+    }
+
     pub(super) fn binary(
         &mut self,
         mut state: State,
@@ -159,6 +193,13 @@ impl Prover<'_> {
         out: &mut Vec<State>,
     ) -> Result<(), Stop> {
         let size = self.size_of(dest);
+        if op != op.wrapping()
+            && size <= 8
+            && !self.rule_out_overflow(&mut state, op, operands, size)?
+        {
+            return Ok(());
+        }
+        let op = op.wrapping();
         if op.divides() {
             self.require_initialised(&mut state, operands[1], size)?;
         }
@@ -320,7 +361,11 @@ fn result_range(state: &State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
                 (a.hi >> count.lo).max(a.hi >> count.hi),
             )
         }
-        BinaryOp::Add | BinaryOp::Sub | BinaryOp::Shl => Range::ANY,
+        BinaryOp::Add
+        | BinaryOp::Sub
+        | BinaryOp::SignedAdd
+        | BinaryOp::SignedSub
+        | BinaryOp::Shl => Range::ANY,
     };
     let fits = [true, false].into_iter().any(|signed| Range::of_type(size, signed).covers(range));
     if fits && range != Range::of_type(size, false) { range } else { Range::ANY }

@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Precision, Prover, Stop};
+use super::{Precision, Prover, Refinement, Stop};
 use crate::domain::{State, Widening, includes, join};
 use crate::learn::{Pins, fold, unite};
 
@@ -63,6 +63,15 @@ impl Prover<'_> {
         invariant: &mut Invariant,
         state: State,
     ) -> Result<Vec<State>, Stop> {
+        if self.settings.refinement == Some(Refinement::Exhaustion) && !self.is_checking {
+            invariant.disjuncts.push(Disjunct {
+                state: state.clone(),
+                silhouette: 0,
+                joins: 0,
+                is_new: true,
+            });
+            return Ok(vec![state]);
+        }
         self.roles.learn_from_state(&state, &self.grammar);
         let mut covering = Vec::new();
         for case in Pins::expose(state, &self.roles, &self.grammar) {
@@ -162,6 +171,7 @@ impl Prover<'_> {
             &mut self.grammar,
             &mut |grammar, old, new| match self.precision {
                 Precision::Coarse => self.history.widen(grammar, old, new),
+                Precision::Fine if grammar.keeps_apart(old, new) => None,
                 Precision::Fine => unite(grammar, old, new),
             },
         )

@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 use shapecheck_ir::{Body, FunctionId, GlobalId, Program, SpanId, Text};
 
 use crate::Techniques;
-use crate::domain::{Block, Grammar};
+use crate::domain::{Block, Detail, Grammar};
 use crate::facts::{Facts, Flow};
 use crate::learn::{Catalogue, History, Roles};
 use budget::Budget;
@@ -39,11 +39,23 @@ pub enum Precision {
     Fine,
 }
 
+/// A way to keep what only a few programs need, and what would slow down all the others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Refinement {
+    /// Folds and joins nothing, which only ends if the program has finitely many states.
+    Exhaustion,
+    /// Keeps the stretches of a list apart whose blocks have different tags.
+    Stretches,
+    /// Keeps the signs of numbers in folded blocks, and assumes that signed sums do not overflow.
+    Signs,
+}
+
 /// How one attempt goes about its proof.
 #[derive(Clone, Copy)]
 #[allow(dead_code)]
 pub struct Settings {
     pub precision: Precision,
+    pub refinement: Option<Refinement>,
     pub steps: u64,
     pub clumps: bool,
     pub guides_joins: bool,
@@ -55,6 +67,7 @@ impl Settings {
         let Techniques { clumping, guided_join, decomposition } = techniques;
         Settings {
             precision,
+            refinement: None,
             steps,
             clumps: clumping,
             guides_joins: guided_join,
@@ -71,9 +84,11 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settin
         precision,
         settings,
         roles,
-        grammar: Grammar::new(
-            (precision == Precision::Fine).then_some(facts.program.target.pointer_size.into()),
-        ),
+        grammar: Grammar::new(Detail {
+            tags: precision == Precision::Fine,
+            stretches: settings.refinement == Some(Refinement::Stretches),
+            signs: settings.refinement == Some(Refinement::Signs),
+        }),
         history: History::default(),
         catalogue: Catalogue::default(),
         summaries: Summaries::default(),

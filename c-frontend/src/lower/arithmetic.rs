@@ -35,7 +35,7 @@ impl Lowerer<'_, '_> {
     pub fn binary(&mut self, op: BinaryOp, size: u8, left: Operand, right: Operand) -> Operand {
         use BinaryOp::{Add, Mul, Or, Shl, Shr, Sub};
         use Operand::Const;
-        match (op, left, right) {
+        match (op.wrapping(), left, right) {
             (Add, Const(left), Const(right)) => Const(truncate(left.wrapping_add(right), size)),
             (Sub, Const(left), Const(right)) => Const(truncate(left.wrapping_sub(right), size)),
             (Mul, Const(left), Const(right)) => Const(truncate(left.wrapping_mul(right), size)),
@@ -176,6 +176,14 @@ impl Lowerer<'_, '_> {
             (None, None) if number == Number::Float => self.unknown(result_size, &[left, right]),
             (None, None) => {
                 let right = self.resize(right.0, right_size, size, self.unit.is_signed(right.1));
+                let cannot_wrap = !self.unit.dialect.wraps_signed
+                    && size >= 4
+                    && number == Number::Integer { signed: true, bits: 8 * u32::from(size) };
+                let operation = match operation {
+                    BinaryOp::Add if cannot_wrap => BinaryOp::SignedAdd,
+                    BinaryOp::Sub if cannot_wrap => BinaryOp::SignedSub,
+                    other => other,
+                };
                 let result = self.binary(operation, size, left.0, right);
                 let result = self.resize(result, size, result_size, signed);
                 self.wrap(result, ty)

@@ -14,6 +14,8 @@ pub const UNARY: &[(&str, UnaryOp)] = &[
 pub const BINARY: &[(&str, BinaryOp)] = &[
     ("add", BinaryOp::Add),
     ("sub", BinaryOp::Sub),
+    ("sadd", BinaryOp::SignedAdd),
+    ("ssub", BinaryOp::SignedSub),
     ("mul", BinaryOp::Mul),
     ("udiv", BinaryOp::Div { signed: false }),
     ("sdiv", BinaryOp::Div { signed: true }),
