@@ -1,4 +1,4 @@
-//! Each program of `tests/papers` is proved, and the fault of its twin is confirmed.
+//! Each program of `tests/papers` listed here is proved, and the fault of its twin is confirmed.
 
 use std::path::Path;
 
@@ -10,10 +10,24 @@ fn read(path: &Path) -> String {
     std::fs::read_to_string(papers.join(path)).unwrap()
 }
 
+const HEADERS: [&str; 12] = [
+    "common.h",
+    "laviron/expr.h",
+    "lee/marked_tree.h",
+    "li/avl.h",
+    "li/bstree.h",
+    "li/gbstree.h",
+    "li/gdll.h",
+    "li/rbtree.h",
+    "li/sll.h",
+    "li/splay.h",
+    "manevich/list.h",
+    "manevich/serial.h",
+];
+
 fn c(source: &str) -> Project {
-    let headers = ["common.h", "laviron/expr.h", "lee/marked_tree.h"].map(Path::new);
     let add = |project: Project, path: &Path| project.file(path.file_name().unwrap(), &read(path));
-    headers.into_iter().fold(Project::c(source), add)
+    HEADERS.map(Path::new).into_iter().fold(Project::c(source), add)
 }
 
 fn rust(source: &str) -> Project {
@@ -52,6 +66,19 @@ programs! {
     lee_rust = rust, "lee", ".rs", []: dbinary binomial_heap schorr_waite;
     lee_rust_stated = rust, "lee", ".rs", ["--features", "stated"]:
         dbinary binomial_heap schorr_waite;
+    li_lists = c, "li", ".c", []:
+        sll_delmin sll_delmin_recursive sll_delminmax sll_delminmax_recursive
+        psll_reverse psll_isort psll_bsort
+        gdll_findmin gdll_index gdll_findmax gdll_find gdll_delete;
+    li_trees = c, "li", ".c", []:
+        bstree_find bstree_find_recursive bsplay_find bsplay_insert brbtree_find
+        javl_find javl_free javl_insert;
+    li_avl_1 = c, "li", ".c", ["--", "-DAVL", "-DINSERTIONS=1"]: sequence;
+    manevich = c, "manevich", ".c", []:
+        create delete delete_all get_last get_last_cyclic insert merge remove_seg
+        reverse reverse_cyclic reverse_pan rotate search_nulldref swap
+        enqueue_events queue_2_stacks join_5 split_5 diag_1394 serial_4_lists serial_5_lists;
+    manevich_5_queues = c, "manevich", ".c", ["--", "-DQUEUES=5"]: enqueue_events;
     kernel_c = c, "kernel", ".c", []: embedded_list;
     kernel_rust = rust, "kernel", ".rs", []: embedded_list;
 }

@@ -1,17 +1,17 @@
 /* Removes from a BSD red-black tree. The library builds the tree, since removal needs it balanced.
- * The twin frees the node before it is unlinked. */
+ * The twin frees the root in place of the node. */
 
 #include "rbtree.h"
 
 static void delete(struct tree *tree, int key)
 {
-    SHAPECHECK_INVARIANT(is_tree(RB_ROOT(tree), NULL));
+    SHAPECHECK_INVARIANT(is_tree(RB_ROOT(tree), NULL)); //~ broken-invariant
     struct node wanted = { .key = key };
     struct node *node = RB_FIND(tree, tree, &wanted);
     if (!node)
         return;
-    «free(node)¦RB_REMOVE(tree, tree, node)»;
-    «RB_REMOVE(tree, tree, node)¦free(node)»; //~ use-after-free
+    RB_REMOVE(tree, tree, node);
+    free(«RB_ROOT(tree)¦node»);
 }
 
 int main(void)

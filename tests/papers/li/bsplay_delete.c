@@ -1,4 +1,4 @@
-/* Removes from a BSD splay tree. The twin frees the node before it is unlinked.
+/* Removes from a BSD splay tree. The twin frees the new root in place of the old one.
  *
  * The library splays the left subtree of the removed root, and overwrites the right link of the
  * node that comes up. That loses nothing only because the keys are in order. */
@@ -21,15 +21,15 @@ static int compare_in_order(const struct node *a, const struct node *b)
 
 static void delete(struct tree *tree, int key)
 {
-    SHAPECHECK_INVARIANT(is_tree(SPLAY_ROOT(tree)));
+    SHAPECHECK_INVARIANT(is_tree(SPLAY_ROOT(tree))); //~ broken-invariant
     struct node wanted = { .key = key };
     struct node *node = SPLAY_FIND(tree, tree, &wanted);
     if (!node)
         return;
     leaving = node;
-    «free(node)¦SPLAY_REMOVE(tree, tree, node)»;
-    «SPLAY_REMOVE(tree, tree, node)¦free(node)»;
+    SPLAY_REMOVE(tree, tree, node);
     leaving = NULL;
+    free(«SPLAY_ROOT(tree)¦node»);
 }
 
 int main(void)

@@ -1,6 +1,6 @@
 /* Insertions one after another, with no loop at whose head the cases could be merged.
  *
- * Give `-DINSERTIONS=1` or `32`, and `-DRED_BLACK` or `-DAVL`. The twin frees only the root. */
+ * Give `-DINSERTIONS=1` or `32`, and `-DRED_BLACK` or `-DAVL`. The twin frees the root twice. */
 
 #if defined RED_BLACK
 
@@ -69,6 +69,7 @@ int main(void)
     SHAPECHECK_CHECK(IS_TREE(root));
     TIMES(INSERTIONS, root = insert(root, __VERIFIER_nondet_int()));
     SHAPECHECK_CHECK(IS_TREE(root));
-    «free¦destroy»(root); //~ memory-leak
-    return 0;
+    destroy(root);
+    «free(root); //~ double-free
+    ¦»return 0;
 }
