@@ -1,8 +1,9 @@
-//! Hashing. std's own hashers give a number that is not modelled.
+//! Hashing. To a proof, std's own hashers give any number.
 
 use core::marker::PhantomData;
 
-use crate::builtin;
+use crate::builtin::{self, mul, shr, xor};
+use crate::guess::guesses;
 
 pub trait Hash {
     fn hash<H: Hasher>(&self, state: &mut H);
@@ -87,21 +88,46 @@ macro_rules! tuple {
 }
 crate::for_tuples!(tuple);
 
+/// With random keys, any well-mixed function is one that a real run could meet. With the fixed keys
+/// of `new` the result is not modelled.
 #[derive(Clone, Default)]
-pub struct DefaultHasher(u64);
+pub struct DefaultHasher {
+    state: u64,
+    is_random: bool,
+}
 
 impl DefaultHasher {
     pub fn new() -> Self {
-        DefaultHasher(0)
+        DefaultHasher { state: 0, is_random: false }
     }
+    fn mix(&mut self, word: u64) {
+        let product = mul(xor(self.state, word), 0x9e37_79b9_7f4a_7c15);
+        self.state = xor(product, shr(product, 29));
+    }
+}
+
+/// A number is mixed in whole, which spares proofs a loop over its bytes.
+macro_rules! mixers {
+    ($($name:ident $ty:ty,)*) => {$(
+        fn $name(&mut self, value: $ty) { self.mix(value as u64) }
+    )*};
 }
 
 impl Hasher for DefaultHasher {
     fn finish(&self) -> u64 {
-        builtin::unknown()
+        if !self.is_random || guesses() { builtin::unknown() } else { self.state }
     }
     fn write(&mut self, bytes: &[u8]) {
-        builtin::touch(bytes)
+        builtin::touch(bytes);
+        let mut index = 0;
+        while self.is_random && index < bytes.len() {
+            self.mix(bytes[index] as u64);
+            index = builtin::add(index, 1);
+        }
+    }
+    mixers! {
+        write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_usize usize,
+        write_i8 i8, write_i16 i16, write_i32 i32, write_i64 i64, write_isize isize,
     }
 }
 
@@ -117,6 +143,33 @@ impl RandomState {
 impl BuildHasher for RandomState {
     type Hasher = DefaultHasher;
     fn build_hasher(&self) -> DefaultHasher {
-        DefaultHasher(self.0)
+        DefaultHasher { state: 0x243f_6a88_85a3_08d3, is_random: true }
+    }
+}
+
+pub struct BuildHasherDefault<H>(PhantomData<H>);
+
+impl<H> BuildHasherDefault<H> {
+    pub const fn new() -> Self {
+        BuildHasherDefault(PhantomData)
+    }
+}
+
+impl<H> Default for BuildHasherDefault<H> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<H> Clone for BuildHasherDefault<H> {
+    fn clone(&self) -> Self {
+        Self::new()
+    }
+}
+
+impl<H: Default + Hasher> BuildHasher for BuildHasherDefault<H> {
+    type Hasher = H;
+    fn build_hasher(&self) -> H {
+        H::default()
     }
 }

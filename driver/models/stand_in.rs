@@ -145,6 +145,35 @@ impl<S: Store> Hash for Value<S> {
     }
 }
 
+macro_rules! ignore_numbers {
+    ($($name:ident $ty:ty,)*) => {$(
+        fn $name(&mut self, value: $ty) {
+            builtin::observe(&value);
+            self.0.key();
+            may_panic();
+        }
+    )*};
+}
+
+/// A constant is the one hash that is lawful whatever was written. A proof covers the others too.
+impl<S: Store> Hasher for Value<S> {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.key();
+        builtin::touch(bytes);
+        builtin::observe(bytes);
+        may_panic();
+    }
+    fn finish(&self) -> u64 {
+        self.0.key();
+        if lies() || crate::guess::guesses() { any() } else { 0 }
+    }
+    // An impl may override these, and they spare proofs an array.
+    ignore_numbers! {
+        write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_usize usize,
+        write_i8 i8, write_i16 i16, write_i32 i32, write_i64 i64, write_isize isize,
+    }
+}
+
 /// Stands in for a parameter that lends a `T`. It need not lend the same one each time.
 pub struct Lender<T: ?Sized>(Box<T>, Box<T>);
 

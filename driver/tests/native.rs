@@ -18,6 +18,11 @@ fn the_models_do_what_std_does() {
     compare("library", include_str!("programs/library.rs"));
 }
 
+#[test]
+fn the_collections_do_what_those_of_std_do() {
+    compare("collections", include_str!("programs/collections.rs"));
+}
+
 /// Compares the results of the functions whose names start with `t_`.
 fn compare(name: &str, source: &str) {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("native-rust").join(name);

@@ -13,7 +13,13 @@ impl Emitter<'_, '_> {
     pub(super) fn define(&mut self, instance: &Instance, frame: &Frame) -> Lowered<()> {
         let Frame { params, result } = frame;
         match instance {
-            Instance::Body { def, args } => return lower_body(self, *def, args, frame, None),
+            Instance::Body { def, args } => {
+                if self.cx.std_path(*def).starts_with("hashbrown::") {
+                    let text = "the hashbrown crate behaves as its model does";
+                    self.out.emit(Op::Assumption(text.into()));
+                }
+                return lower_body(self, *def, args, frame, None);
+            }
             Instance::Initialiser { def, args, local } => {
                 return lower_body(self, *def, args, frame, Some(*local));
             }

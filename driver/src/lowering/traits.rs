@@ -109,6 +109,8 @@ impl Lowerer<'_> {
         doubtful.retain(|&(def, _)| name.is_empty() || !self.is_blanket(def));
         let mut candidates = if certain.is_empty() { doubtful } else { certain };
         if candidates.iter().all(|&(def, _)| self.is_model(def)) {
+            // A blanket impl's bound may only seem to hold, as that `&mut HashMap` is an iterator.
+            candidates.sort_by_key(|&(def, _)| self.is_blanket(def));
             candidates.truncate(1);
         }
         match (candidates.pop(), candidates.is_empty()) {

@@ -10,6 +10,9 @@ use super::index::{Index, Namespace, join_path, split_path};
 use super::{MODELS, Store};
 use crate::model::{CrateId, DefId, Regions, Ty, TyKind};
 
+/// Libraries that have a model, with its module. `equivalent` holds a trait of hashbrown's.
+const REPLACED_CRATES: &[(&str, &str)] = &[("hashbrown", "hashbrown"), ("equivalent", "hashbrown")];
+
 pub fn is_std(krate: &str) -> bool {
     matches!(krate, "std" | "core" | "alloc")
 }
@@ -35,10 +38,28 @@ impl Store {
                 self.index(krate).is_ok_and(|index| index.owners[0].def.hash == def.hash)
             });
         }
+        if let [krate] = crates[..]
+            && let Some(module) = self.replacement(krate)
+        {
+            return self.std_def(&join_path(module, def.path), namespace);
+        }
         match crates[..] {
             [krate] => self.intern(krate, def.path, namespace),
             _ => self.intern(MODELS, &format!("{{{}}}::{}", def.krate, def.path), namespace),
         }
+    }
+
+    /// The module of the models that is read in place of a dependency.
+    pub(super) fn replacement(&self, krate: CrateId) -> Option<&'static str> {
+        let is_checked = |name: &str| self.crates.iter().any(|it| it.selected && *it.name == *name);
+        let name = &*self.krate(krate).name;
+        let (_, module) = REPLACED_CRATES.iter().find(|(replaced, _)| *replaced == name)?;
+        (!is_checked(name) && !is_checked(module)).then_some(module)
+    }
+
+    /// What a crate's name means as the start of a path.
+    fn named_root(&self, krate: CrateId) -> DefId {
+        self.replacement(krate).map_or_else(|| self.root(krate), |module| self.std_type(module))
     }
 
     /// What a `res` field that is `Def(kind, id)` refers to.
@@ -82,6 +103,7 @@ impl Store {
 
     /// The model of the item of std at `path`, which may be its visible or its defining path.
     pub(super) fn std_def(&self, path: &str, namespace: Namespace) -> DefId {
+        let path = path.trim_end_matches("::");
         if path.is_empty() {
             return self.root(MODELS);
         }
@@ -156,7 +178,7 @@ impl Store {
                     *self.krate(krate).name == *name
                         || self.krate(from).command.renames(name, &self.krate(krate).command)
                 });
-                named.map(|&krate| self.root(krate)).collect()
+                named.map(|&krate| self.named_root(krate)).collect()
             }
         }
     }
@@ -282,7 +304,7 @@ fn is_public(index: &Index, item: &Node) -> bool {
 fn unmodelled_path(segments: &[&str], namespace: Namespace) -> String {
     match segments {
         // These have several types of one name.
-        ["collections" | "sync" | "os", ..] => segments.join("::"),
+        ["collections" | "hashbrown" | "sync" | "os", ..] => segments.join("::"),
         [first, .., last]
             if namespace == Namespace::Type && last.starts_with(char::is_uppercase) =>
         {

@@ -37,6 +37,9 @@ const ONLY_READ: &[&str] = &[
     "unwrap_unchecked",
 ];
 
+/// Methods of the collections that run no code of their keys or hashers.
+const IGNORE_KEYS: &[&str] = &["capacity", "hasher", "is_empty", "iter", "keys", "len", "values"];
+
 #[derive(Default)]
 pub struct Effects {
     /// The bodies that it may run or hand to other code: functions, closures, constants, statics.
@@ -414,6 +417,14 @@ impl Scan<'_> {
             }
             ValuePath::Inherent { self_ty, name, args } => {
                 self.library_call(name, is_safe && !is_cell(store, self_ty), args);
+                // A collection hashes and compares the keys that it already holds.
+                if let TyKind::Adt { def, args: held, .. } = self_ty.kind()
+                    && is_collection(store, *def)
+                    && !IGNORE_KEYS.contains(&&**name)
+                {
+                    self.effects.calls_back |= held.iter().any(is_open);
+                    held.iter().chain(args).for_each(|ty| self.hand_over(ty, true));
+                }
                 if !matches!(self_ty.kind(), TyKind::Ptr { .. }) && !is_address(store, self_ty) {
                     self.effects.callees.extend(
                         self.graph
@@ -463,6 +474,11 @@ impl Scan<'_> {
             }
         }
     }
+}
+
+fn is_collection(store: &Store, def: DefId) -> bool {
+    let path = store.path(def);
+    path.starts_with("std::collections::") || path.starts_with("std::hashbrown::")
 }
 
 fn box_pointers(store: &Store, body: &Body) -> FxHashSet<Local> {

@@ -160,7 +160,11 @@ impl Parser<'_> {
             return vec![Meaning::StdModule(String::new())];
         }
         let crates = self.store.crates_named(self.store.crate_of(self.def), name);
-        crates.into_iter().map(|krate| Meaning::Def(self.store.root(krate), Vec::new())).collect()
+        let meaning = |krate| match self.store.replacement(krate) {
+            Some(module) => Meaning::StdModule(module.into()),
+            None => Meaning::Def(self.store.root(krate), Vec::new()),
+        };
+        crates.into_iter().map(meaning).collect()
     }
 
     /// What `name` means inside `outer`. Only the last segment has a `wanted` namespace.

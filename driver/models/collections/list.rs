@@ -1,0 +1,130 @@
+//! What a collection holds, as the structure that proofs handle best: a singly linked list.
+//!
+//! Each item has a block of its own, so moving it to another is what makes pointers to it stale.
+
+use core::marker::PhantomData;
+use core::ptr::null_mut;
+
+use crate::builtin::{self, add, align_of, size_of, sub};
+use crate::guess::guesses;
+
+#[repr(C)]
+pub struct Node<T> {
+    pub next: *mut Node<T>,
+    pub item: T,
+}
+
+/// The cell that points to a node, or that ends the list.
+pub type Link<T> = *mut *mut Node<T>;
+
+pub struct List<T> {
+    pub head: *mut Node<T>,
+    pub length: usize,
+    owns: PhantomData<T>,
+}
+
+impl<T> List<T> {
+    pub const fn new() -> Self {
+        List { head: null_mut(), length: 0, owns: PhantomData }
+    }
+    pub fn first(&mut self) -> Link<T> {
+        &raw mut self.head
+    }
+    /// Any link for a proof, and the first for a concrete run.
+    pub unsafe fn anywhere(&mut self) -> Link<T> {
+        let mut link = self.first();
+        while guesses() && !(*link).is_null() {
+            link = after(link);
+        }
+        link
+    }
+    pub unsafe fn insert(&mut self, link: Link<T>, item: T) -> *mut T {
+        let node = builtin::allocate(size_of::<Node<T>>(), align_of::<Node<T>>()) as *mut Node<T>;
+        (*node).next = *link;
+        builtin::write(&raw mut (*node).item, item);
+        *link = node;
+        self.length = add(self.length, 1);
+        &raw mut (*node).item
+    }
+    pub unsafe fn remove(&mut self, link: Link<T>) -> T {
+        let node = *link;
+        *link = (*node).next;
+        self.length = sub(self.length, 1);
+        let item = builtin::read_bytes(&raw const (*node).item);
+        builtin::free(node as *mut u8, size_of::<Node<T>>(), align_of::<Node<T>>());
+        item
+    }
+    pub fn pop(&mut self) -> Option<T> {
+        let link = self.first();
+        if self.head.is_null() { None } else { Some(unsafe { self.remove(link) }) }
+    }
+    pub fn take(&mut self) -> Self {
+        core::mem::replace(self, List::new())
+    }
+    pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
+        let mut link = self.first();
+        unsafe {
+            while !(*link).is_null() {
+                if keep(&mut (**link).item) {
+                    link = after(link);
+                } else {
+                    self.remove(link);
+                }
+            }
+        }
+    }
+    pub fn cursor(&self) -> Cursor<T> {
+        Cursor { next: self.head, left: self.length }
+    }
+}
+
+pub unsafe fn after<T>(link: Link<T>) -> Link<T> {
+    &raw mut (**link).next
+}
+
+/// If dropping an item panics, the rest are leaked, as a hash table's are.
+impl<T> Drop for List<T> {
+    fn drop(&mut self) {
+        while !self.head.is_null() {
+            let link = self.first();
+            unsafe { self.remove(link) };
+        }
+    }
+}
+
+impl<T: Clone> Clone for List<T> {
+    fn clone(&self) -> Self {
+        let mut copy = List::new();
+        let (mut from, mut to) = (self.head, copy.first());
+        while !from.is_null() {
+            unsafe {
+                copy.insert(to, (*from).item.clone());
+                (from, to) = ((*from).next, after(to));
+            }
+        }
+        copy
+    }
+}
+
+/// The items that an iterator has yet to lend.
+pub struct Cursor<T> {
+    next: *mut Node<T>,
+    pub left: usize,
+}
+
+impl<T> Cursor<T> {
+    pub fn step<'a>(&mut self) -> Option<&'a mut T> {
+        let node = self.next;
+        if node.is_null() {
+            return None;
+        }
+        self.left = sub(self.left, 1);
+        unsafe {
+            self.next = (*node).next;
+            Some(&mut (*node).item)
+        }
+    }
+    pub fn copy(&self) -> Self {
+        Cursor { next: self.next, left: self.left }
+    }
+}

@@ -1,0 +1,108 @@
+//! The hash table behind every hash map and set.
+//!
+//! A concrete run finds an item by its stored hash, and never moves one. A proof also covers all
+//! that depends on the real table's capacity and layout: a lookup compares any items, and whatever
+//! may grow the table hashes, moves and reorders any of them.
+
+use super::list::{Link, List, after};
+use crate::builtin::{self, shr, xor};
+use crate::guess::guesses;
+
+#[derive(Clone)]
+pub struct Slot<T> {
+    pub hash: u64,
+    pub value: T,
+}
+
+pub type Table<T> = List<Slot<T>>;
+
+/// A real run may not get the memory for more items than this.
+const SURELY_FITS: usize = 1 << 20;
+
+pub fn may_not_fit(capacity: usize) -> bool {
+    if capacity > SURELY_FITS {
+        builtin::approximate();
+    }
+    guesses()
+}
+
+impl<T> List<Slot<T>> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        if may_not_fit(capacity) {
+            builtin::panic()
+        }
+        List::new()
+    }
+    pub fn capacity(&self) -> usize {
+        let capacity = builtin::unknown();
+        builtin::assume(capacity >= self.length);
+        capacity
+    }
+    /// The link to an item that `is_wanted` accepts, or null.
+    pub fn find(&self, hash: u64, mut is_wanted: impl FnMut(&T) -> bool) -> Link<Slot<T>> {
+        let mut link = &raw const self.head as Link<Slot<T>>;
+        unsafe {
+            while !(*link).is_null() {
+                // The real table compares the items near a bucket whose top seven bits agree.
+                let difference = xor((**link).item.hash, hash);
+                if (shr(difference, 57) == 0) != guesses() && is_wanted(&(**link).item.value) {
+                    if difference != 0 {
+                        builtin::approximate();
+                    }
+                    return link;
+                }
+                link = after(link);
+            }
+        }
+        core::ptr::null_mut()
+    }
+    pub fn add<'a>(&mut self, hash: u64, value: T) -> &'a mut T {
+        unsafe {
+            let link = self.anywhere();
+            &mut (*self.insert(link, Slot { hash, value })).value
+        }
+    }
+    pub fn may_rehash(&mut self, hasher: impl Fn(&T) -> u64) {
+        while guesses() {
+            unsafe {
+                let link = self.anywhere();
+                if (*link).is_null() {
+                    return;
+                }
+                let guard = Interrupted(self);
+                let hash = hasher(&(**link).item.value);
+                builtin::forget(guard);
+                let (value, first) = (self.remove(link).value, self.first());
+                self.insert(first, Slot { hash, value });
+            }
+        }
+    }
+    pub fn reserve(&mut self, more: usize, hasher: impl Fn(&T) -> u64) {
+        if may_not_fit(more) {
+            builtin::panic()
+        }
+        self.may_rehash(hasher)
+    }
+    /// Comes before the items are visited in turn. Only a hasher that is random, or is the
+    /// caller's, can give whatever order the list has.
+    pub fn show_order<S>(&self) {
+        let is_free =
+            builtin::same_type::<S, crate::hash::RandomState>() || builtin::holds_parameter::<S>();
+        if !is_free && self.length > 1 {
+            builtin::approximate();
+        }
+    }
+}
+
+pub unsafe fn value_at<'a, T>(link: Link<Slot<T>>) -> &'a mut T {
+    &mut (**link).item.value
+}
+
+/// When a hasher panics during a rehash in place, the items not yet placed are dropped.
+struct Interrupted<T>(*mut Table<T>);
+
+impl<T> Drop for Interrupted<T> {
+    fn drop(&mut self) {
+        unsafe { (*self.0).retain(|_| !guesses()) }
+    }
+}
