@@ -7,6 +7,7 @@
 mod affine;
 mod block;
 mod canonical;
+mod components;
 mod definition;
 mod display;
 mod expr;
@@ -22,6 +23,7 @@ mod unfold;
 
 pub use affine::Widening;
 pub use block::{Block, Cell, Hint, Life, Read};
+pub use components::{Component, Key};
 pub use definition::{Call, Content, Count, DefId, Definition, Detail, Grammar, Rule, Term};
 pub use expr::{Expr, Var};
 pub use garbage::Certainty;

@@ -6,16 +6,17 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
-use shapecheck_ir::{BlockId, Operand, Terminator};
+use shapecheck_ir::{BlockId, Op, Operand, Terminator};
 
 use super::calls::CallSite;
 use super::invariant::Invariant;
+use super::product::{Product, SplitHead, Trigger};
 use super::{Precision, Prover, Stop};
 use crate::domain::{Expr, Life, Name, State};
 use crate::learn::Pins;
 
 /// Where paths meet, more states than this are folded and joined as at a loop head.
-const MOST_EXACT_STATES: usize = 200;
+pub(super) const MOST_EXACT_STATES: usize = 200;
 /// Each exit multiplies the caller's work.
 const MOST_EXACT_EXITS: usize = 24;
 
@@ -24,28 +25,101 @@ const MOST_EXACT_EXITS: usize = 24;
 pub(super) struct Exits {
     pub returns: Vec<State>,
     pub unwinds: Vec<State>,
+    pub split: Vec<SplitExit>,
 }
 
-/// The states that wait at the start of each block, and those that have left.
+/// Exits that leave some globals in factors of their own.
+#[derive(Clone)]
+pub(super) struct SplitExit {
+    pub end: End,
+    pub states: Vec<State>,
+    pub globals: Product,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum End {
+    Return,
+    Unwind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Target {
+    Block(BlockId),
+    Exit(End),
+}
+
+/// The states that leave a block, by where they go and by the factors that a callee left beside them.
+#[derive(Default)]
+pub(super) struct Outflow(pub Vec<(Target, Product, Vec<State>)>);
+
+impl Outflow {
+    pub fn jump(&mut self, block: BlockId, state: State) {
+        self.send(Target::Block(block), &Product::default(), state);
+    }
+
+    pub fn send(&mut self, target: Target, globals: &Product, state: State) {
+        match self.0.iter_mut().rfind(|group| group.0 == target && group.1 == *globals) {
+            Some(group) => group.2.push(state),
+            None => self.0.push((target, globals.clone(), vec![state])),
+        }
+    }
+}
+
+/// A disjunction of whole states and of products.
+#[derive(Clone, Default)]
+pub(super) struct Waiting {
+    pub states: Vec<State>,
+    pub products: Vec<Product>,
+}
+
+impl Waiting {
+    fn is_empty(&self) -> bool {
+        self.states.is_empty() && self.products.is_empty()
+    }
+}
+
+/// What waits at the start of each block, and what has left.
 #[derive(Default)]
 pub(super) struct Pending {
-    pub blocks: SecondaryMap<BlockId, Vec<State>>,
-    pub exits: Exits,
+    blocks: SecondaryMap<BlockId, Waiting>,
+    returns: Waiting,
+    unwinds: Waiting,
+}
+
+impl Pending {
+    pub fn at(&mut self, target: Target) -> &mut Waiting {
+        match target {
+            Target::Block(block) => &mut self.blocks[block],
+            Target::Exit(End::Return) => &mut self.returns,
+            Target::Exit(End::Unwind) => &mut self.unwinds,
+        }
+    }
+}
+
+/// What the fixpoint over a body keeps for its blocks.
+#[derive(Default)]
+struct Kept {
+    invariants: FxHashMap<BlockId, Invariant>,
+    /// Once a product has reached a loop head, all that arrives there goes here.
+    split_heads: FxHashMap<BlockId, SplitHead>,
+    /// One for each loop head, and one for all other blocks.
+    triggers: FxHashMap<Option<BlockId>, Trigger>,
 }
 
 impl Prover<'_> {
-    pub(super) fn analyse_body(&mut self, entry: State) -> Result<Exits, Stop> {
+    /// Starts from the product of `entry` and `globals`.
+    pub(super) fn analyse_body(&mut self, entry: State, globals: &Product) -> Result<Exits, Stop> {
         let (body, flow) = (self.current().body, self.current().flow);
-        let mut pending = Pending::default();
-        pending.blocks[body.entry()].push(entry);
-        let mut invariants: FxHashMap<BlockId, Invariant> = FxHashMap::default();
+        let (mut pending, mut start) = (Pending::default(), Outflow::default());
+        start.jump(body.entry(), entry);
+        self.deliver(start, globals, &mut pending)?;
+        let mut kept = Kept::default();
         let mut position = 0;
         loop {
             let block = flow.order[position];
-            let states = std::mem::take(&mut pending.blocks[block]);
-            if !states.is_empty() {
-                let states = self.arrive(block, states, &mut invariants)?;
-                self.analyse_block(block, states, &mut pending)?;
+            let waiting = std::mem::take(&mut pending.blocks[block]);
+            if !waiting.is_empty() {
+                self.visit(block, waiting, &mut kept, &mut pending)?;
             }
             let is_waiting = |block: &&BlockId| !pending.blocks[**block].is_empty();
             let is_last = position + 1 == flow.order.len();
@@ -56,8 +130,50 @@ impl Prover<'_> {
                 None => position + 1,
             };
         }
-        let Exits { returns, unwinds } = pending.exits;
-        Ok(Exits { returns: self.leave(returns)?, unwinds: self.leave(unwinds)? })
+        let mut exits = Exits::default();
+        let Pending { mut returns, mut unwinds, .. } = pending;
+        self.leave_apart(End::Return, returns.products, &mut returns.states, &mut exits)?;
+        self.leave_apart(End::Unwind, unwinds.products, &mut unwinds.states, &mut exits)?;
+        Ok(Exits {
+            returns: self.leave(returns.states)?,
+            unwinds: self.leave(unwinds.states)?,
+            ..exits
+        })
+    }
+
+    fn visit(
+        &mut self,
+        block: BlockId,
+        Waiting { states, products }: Waiting,
+        kept: &mut Kept,
+        pending: &mut Pending,
+    ) -> Result<(), Stop> {
+        let (code, flow) = (&self.current().body.blocks[block], self.current().flow);
+        let head = Some(block).filter(|&block| flow.is_loop_head[block]);
+        let known = kept.invariants.get(&block).into_iter().flat_map(Invariant::states);
+        if products.is_empty()
+            && !kept.split_heads.contains_key(&block)
+            && !self.is_worth_splitting(
+                block,
+                &states,
+                known,
+                kept.triggers.entry(head).or_default(),
+            )
+        {
+            let states = self.arrive(block, states, &mut kept.invariants)?;
+            return self.analyse_block(block, states, pending);
+        }
+        self.current_mut().span = code.insts.first().map_or(code.span, |inst| inst.span);
+        let products = self.tidy_all(block, products, states)?;
+        let products = match head {
+            Some(head) => Vec::from_iter(
+                self.cover_products(kept.split_heads.entry(head).or_default(), products)?,
+            ),
+            None => self.merge(products)?,
+        };
+        products
+            .into_iter()
+            .try_for_each(|product| self.analyse_block_apart(block, product, pending))
     }
 
     /// The states to analyse `block` from.
@@ -119,7 +235,11 @@ impl Prover<'_> {
     }
 
     /// Drops repeats from canonical states, and folds and joins them if more than `most` are left.
-    fn condense(&mut self, mut states: Vec<State>, most: usize) -> Result<Vec<State>, Stop> {
+    pub(super) fn condense(
+        &mut self,
+        mut states: Vec<State>,
+        most: usize,
+    ) -> Result<Vec<State>, Stop> {
         if states.len() < 2 {
             return Ok(states);
         }
@@ -138,15 +258,9 @@ impl Prover<'_> {
     }
 
     /// Ends the function's registers and slots, and drops states that others include.
-    fn leave(&mut self, mut states: Vec<State>) -> Result<Vec<State>, Stop> {
+    pub(super) fn leave(&mut self, mut states: Vec<State>) -> Result<Vec<State>, Stop> {
         for state in &mut states {
-            for root in std::mem::take(&mut state.roots) {
-                match root.name {
-                    Name::Slot(_) | Name::Stacked(_) => state.end_block(&root.value),
-                    Name::Reg(_) => {}
-                    Name::Result | Name::Ghost(_) => state.roots.push(root),
-                }
-            }
+            state.end_locals();
             self.collect_garbage(state);
             state.canonicalise();
         }
@@ -177,30 +291,48 @@ impl Prover<'_> {
         let block = &self.current().body.blocks[id];
         for inst in &block.insts {
             self.current_mut().span = inst.span;
-            self.spend(cost_of_step(&states))?;
-            let mut next = Vec::with_capacity(states.len());
-            for state in states {
-                log::trace!("{} runs {:?} on {state}", self.position(), inst.op);
-                self.execute(&inst.op, state, &mut next)?;
-            }
-            states = next;
+            states = self.execute_all(&inst.op, states)?;
         }
         self.current_mut().span = block.span;
-        self.spend(cost_of_step(&states))?;
-        states.into_iter().try_for_each(|state| self.terminate(id, state, pending))
+        let outflow = self.terminate_all(id, states, &Product::default())?;
+        self.deliver(outflow, &Product::default(), pending)
     }
 
-    fn terminate(
+    pub(super) fn execute_all(&mut self, op: &Op, states: Vec<State>) -> Result<Vec<State>, Stop> {
+        self.spend(cost_of_step(&states))?;
+        let mut next = Vec::with_capacity(states.len());
+        for state in states {
+            log::trace!("{} runs {op:?} on {state}", self.position());
+            self.execute(op, state, &mut next)?;
+        }
+        Ok(next)
+    }
+
+    /// Only a call is given `globals`, which its callee takes over.
+    pub(super) fn terminate_all(
         &mut self,
         id: BlockId,
-        mut state: State,
-        pending: &mut Pending,
-    ) -> Result<(), Stop> {
+        states: Vec<State>,
+        globals: &Product,
+    ) -> Result<Outflow, Stop> {
+        self.spend(cost_of_step(&states))?;
+        let site = CallSite::of(id, &self.current().body.blocks[id].terminator);
+        let mut out = Outflow::default();
+        for state in states {
+            match &site {
+                Some(site) => self.call(state, globals, site, &mut out)?,
+                None => self.terminate(id, state, &mut out)?,
+            }
+        }
+        Ok(out)
+    }
+
+    fn terminate(&mut self, id: BlockId, mut state: State, out: &mut Outflow) -> Result<(), Stop> {
         let body = self.current().body;
         match body.blocks[id].terminator {
-            Terminator::Jump(target) => pending.blocks[target].push(state),
+            Terminator::Jump(target) => out.jump(target, state),
             Terminator::Choice { ref targets, .. } => {
-                targets.iter().for_each(|&target| pending.blocks[target].push(state.clone()));
+                targets.iter().for_each(|&target| out.jump(target, state.clone()));
             }
             Terminator::Switch { value, size, ref cases, default } => {
                 self.require_initialised(&mut state, value, size.into())?;
@@ -210,31 +342,21 @@ impl Prover<'_> {
                         for (state, is_equal) in
                             self.test_equal(state, [value, Operand::Const(bits)], size.into())?
                         {
-                            if is_equal {
-                                pending.blocks[target].push(state)
-                            } else {
-                                rest.push(state)
-                            }
+                            if is_equal { out.jump(target, state) } else { rest.push(state) }
                         }
                     }
                 }
-                pending.blocks[default].append(&mut rest);
+                rest.into_iter().for_each(|state| out.jump(default, state));
             }
-            Terminator::Call { dest, callee, ref args, next, unwind } => {
-                self.call(
-                    state,
-                    CallSite { block: id, dest, callee, args, next, unwind },
-                    pending,
-                )?;
-            }
+            Terminator::Call { .. } => unreachable!("a call has a site"),
             Terminator::Return(value) => {
                 if let Some((value, size)) = value.zip(body.result) {
                     let value = self.value(&state, value, size.into())?;
                     state.set(Name::Result, size.into(), value);
                 }
-                pending.exits.returns.push(state);
+                out.send(Target::Exit(End::Return), &Product::default(), state);
             }
-            Terminator::Unwind => pending.exits.unwinds.push(state),
+            Terminator::Unwind => out.send(Target::Exit(End::Unwind), &Product::default(), state),
             Terminator::Halt => self.collect_garbage(&mut state),
             Terminator::Unsupported(ref reason) => return Err(self.stop(reason.clone())),
         }
@@ -247,6 +369,16 @@ fn cost_of_step(states: &[State]) -> u64 {
 }
 
 impl State {
+    pub(super) fn end_locals(&mut self) {
+        for root in std::mem::take(&mut self.roots) {
+            match root.name {
+                Name::Slot(_) | Name::Stacked(_) => self.end_block(&root.value),
+                Name::Reg(_) => {}
+                Name::Result | Name::Ghost(_) => self.roots.push(root),
+            }
+        }
+    }
+
     /// Ends the block that starts at `address`.
     pub(super) fn end_block(&mut self, address: &Expr) {
         if let Some(block) = address.base().and_then(|var| self.block_mut(var)) {

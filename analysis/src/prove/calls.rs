@@ -8,11 +8,12 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use shapecheck_ir::{BlockId, FunctionId, Operand, Reg, Role, Use, Violation};
+use shapecheck_ir::{BlockId, FunctionId, Operand, Reg, Role, Terminator, Use, Violation};
 
 use super::alarms::add_alarm;
-use super::body::{Exits, Pending};
+use super::body::{End, Exits, Outflow, Target};
 use super::invariant::Invariant;
+use super::product::Product;
 use super::{Activation, Alarm, Precision, Prover, Stop};
 use crate::domain::{Certainty, Name, State, Var};
 use crate::facts::Flow;
@@ -30,13 +31,28 @@ pub(super) struct CallSite<'a> {
     pub unwind: Option<BlockId>,
 }
 
+impl CallSite<'_> {
+    pub fn of(block: BlockId, terminator: &Terminator) -> Option<CallSite<'_>> {
+        let Terminator::Call { dest, callee, ref args, next, unwind } = *terminator else {
+            return None;
+        };
+        Some(CallSite { block, dest, callee, args, next, unwind })
+    }
+
+    pub fn is_needed_later(&self, flow: &Flow, name: Name) -> bool {
+        flow.is_live_in(self.next, name) && self.dest.map(Name::Reg) != Some(name)
+            || self.unwind.is_some_and(|unwind| flow.is_live_in(unwind, name))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Summary {
     pub exits: Exits,
     pub alarms: Vec<Alarm>,
 }
 
-type Key = (FunctionId, State);
+/// The entry is the product of the state and of the factors, which hold only globals.
+type Key = (FunctionId, State, Product);
 
 #[derive(Default)]
 pub(super) struct Summaries {
@@ -57,8 +73,9 @@ impl Prover<'_> {
     pub(super) fn call(
         &mut self,
         mut state: State,
-        site: CallSite<'_>,
-        pending: &mut Pending,
+        globals: &Product,
+        site: &CallSite<'_>,
+        out: &mut Outflow,
     ) -> Result<(), Stop> {
         self.spend(STEPS_PER_CALL * state.weight())?;
         let (caller, flow) = (self.current().body, self.current().flow);
@@ -66,10 +83,15 @@ impl Prover<'_> {
         let body = self.program.callable_body(callee, Some(caller), site.args, site.dest);
         let body = body.map_err(|reason| self.stop(reason))?;
 
-        let is_needed_later = |name: Name| {
-            flow.is_live_in(site.next, name) && site.dest.map(Name::Reg) != Some(name)
-                || site.unwind.is_some_and(|unwind| flow.is_live_in(unwind, name))
-        };
+        // The entries of a recursion are widened, and a checker is run, as whole states.
+        if !globals.is_empty()
+            && (self.is_running(callee) || self.program.functions[callee].role == Role::Definition)
+        {
+            let mut states = self.rejoin(state, globals)?.into_iter();
+            return states.try_for_each(|state| self.call(state, &Product::default(), site, out));
+        }
+
+        let is_needed_later = |name: Name| site.is_needed_later(flow, name);
         let is_passed = |name: Name| match name {
             Name::Reg(reg) => site.args.contains(&Operand::Reg(reg)),
             Name::Slot(slot) => site.args.contains(&Operand::Slot(slot)),
@@ -97,7 +119,7 @@ impl Prover<'_> {
                 site.dest
                     .into_iter()
                     .for_each(|dest| self.assign(&mut state, dest, Some(i128::from(holds).into())));
-                pending.blocks[site.next].push(state);
+                out.jump(site.next, state);
             }
             return Ok(());
         }
@@ -111,32 +133,38 @@ impl Prover<'_> {
         let (entry, frame) = state.split(args, names_globals, how, &self.grammar);
 
         let place = self.program.user_span(self.current().span);
-        for summary in
-            self.summaries_for(callee, entry).map_err(|stop| self.pass_up(stop, is_excused))?
+        for summary in self
+            .summaries_beside(callee, entry, globals)
+            .map_err(|stop| self.pass_up(stop, is_excused))?
         {
             self.inherit_alarms(&summary.alarms, is_excused);
-            let Exits { returns, unwinds } = &summary.exits;
-            self.spend(
-                STEPS_PER_CALL * returns.iter().chain(unwinds).map(State::weight).sum::<u64>(),
-            )?;
-            for mut state in
-                returns.iter().filter_map(|exit| frame.resume(exit, place, &self.grammar))
-            {
-                let result = state.get(Name::Result).cloned();
-                state.set(Name::Result, 0, None);
-                if let Some(dest) = site.dest {
-                    state.set(Name::Reg(dest), caller.registers[dest].size.into(), result);
+            let Exits { returns, unwinds, split } = &summary.exits;
+            let none = Product::default();
+            let whole = [(End::Return, returns, &none), (End::Unwind, unwinds, &none)];
+            let split = split.iter().map(|exit| (exit.end, &exit.states, &exit.globals));
+            for (end, exits, globals) in whole.into_iter().chain(split) {
+                self.spend(STEPS_PER_CALL * exits.iter().map(State::weight).sum::<u64>())?;
+                let target = match end {
+                    End::Return => Target::Block(site.next),
+                    End::Unwind => site.unwind.map_or(Target::Exit(end), Target::Block),
+                };
+                for mut state in
+                    exits.iter().filter_map(|exit| frame.resume(exit, place, &self.grammar))
+                {
+                    let result = state.get(Name::Result).cloned();
+                    state.set(Name::Result, 0, None);
+                    if let Some(dest) = site.dest.filter(|_| end == End::Return) {
+                        state.set(Name::Reg(dest), caller.registers[dest].size.into(), result);
+                    }
+                    out.send(target, globals, state);
                 }
-                pending.blocks[site.next].push(state);
-            }
-            let unwound =
-                unwinds.iter().filter_map(|exit| frame.resume(exit, place, &self.grammar));
-            match site.unwind {
-                Some(target) => pending.blocks[target].extend(unwound),
-                None => pending.exits.unwinds.extend(unwound),
             }
         }
         Ok(())
+    }
+
+    fn is_running(&self, function: FunctionId) -> bool {
+        self.running.iter().any(|call| call.function == function)
     }
 
     fn pass_up(&mut self, mut stop: Stop, is_excused: bool) -> Stop {
@@ -161,18 +189,30 @@ impl Prover<'_> {
         callee: FunctionId,
         entry: State,
     ) -> Result<Vec<Rc<Summary>>, Stop> {
-        let key = (callee, entry);
-        let is_recursive = self.running.iter().any(|call| call.function == callee);
+        self.summaries_beside(callee, entry, &Product::default())
+    }
+
+    fn summaries_beside(
+        &mut self,
+        callee: FunctionId,
+        entry: State,
+        globals: &Product,
+    ) -> Result<Vec<Rc<Summary>>, Stop> {
+        let key = (callee, entry, globals.clone());
+        let is_recursive = self.is_running(callee);
         // Analysing a loop again for each length of each list would multiply the cost at every level.
         let is_costly = self.precision == Precision::Coarse
             && self.facts.flow(callee).is_some_and(Flow::has_loop);
         if self.summaries.table.contains_key(&key) || !(is_recursive || is_costly) {
-            return Ok(vec![self.summary(callee, key.1)?]);
+            return Ok(vec![self.summary_at(key)?]);
         }
         let mut entries = self.summaries.entries.remove(&callee).unwrap_or_default();
         let covering = self.covering_disjuncts(&mut entries, key.1);
         self.summaries.entries.insert(callee, entries);
-        covering?.into_iter().map(|entry| self.summary(callee, entry)).collect()
+        covering?
+            .into_iter()
+            .map(|entry| self.summary_at((callee, entry, globals.clone())))
+            .collect()
     }
 
     pub(super) fn summary(
@@ -180,10 +220,14 @@ impl Prover<'_> {
         function: FunctionId,
         entry: State,
     ) -> Result<Rc<Summary>, Stop> {
+        self.summary_at((function, entry, Product::default()))
+    }
+
+    fn summary_at(&mut self, key: Key) -> Result<Rc<Summary>, Stop> {
+        let function = key.0;
         if self.proof.left_out.contains_key(&function) {
             return Ok(Rc::default());
         }
-        let key = (function, entry);
         if let Some((summary, rests_on)) = self.summaries.table.get(&key).cloned() {
             if let Some(depth) = rests_on {
                 self.summaries.reliance[depth].1 = true;
@@ -251,12 +295,20 @@ impl Prover<'_> {
             let assumed = Exits {
                 returns: returns.states().cloned().collect(),
                 unwinds: unwinds.states().cloned().collect(),
+                split: Vec::new(),
             };
             let summary = Summary { exits: assumed.clone(), alarms: self.current().alarms.clone() };
             self.summaries.table.insert(key.clone(), (Rc::new(summary), Some(depth)));
-            let exits = self.analyse_body(key.1.clone())?;
+            let mut exits = self.analyse_body(key.1.clone(), &key.2)?;
             if !self.summaries.reliance[depth].1 {
                 return Ok(exits);
+            }
+            for exit in exits.split {
+                let whole =
+                    if exit.end == End::Return { &mut exits.returns } else { &mut exits.unwinds };
+                for state in exit.states {
+                    whole.extend(self.rejoin(state, &exit.globals)?);
+                }
             }
             exits.returns.into_iter().try_for_each(|state| self.cover(&mut returns, state))?;
             exits.unwinds.into_iter().try_for_each(|state| self.cover(&mut unwinds, state))?;

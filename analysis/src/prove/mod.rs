@@ -13,6 +13,7 @@ mod calls;
 mod compare;
 mod contracts;
 mod invariant;
+mod product;
 mod proof;
 mod statics;
 mod transfer;
@@ -28,6 +29,8 @@ use crate::facts::{Facts, Flow};
 use crate::learn::{Catalogue, History, Roles};
 use budget::Budget;
 use calls::Summaries;
+#[cfg(test)]
+pub use product::IS_EAGER;
 pub use proof::{Alarm, Proof};
 
 /// How many cases to keep apart. More of them prove more, and cost more.

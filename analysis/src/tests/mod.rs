@@ -7,7 +7,7 @@ use shapecheck_ir::{Code, parse, passes, verify};
 use crate::confirm::Explorer;
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles};
-use crate::prove::{Precision, Settings, prove};
+use crate::prove::{IS_EAGER, Precision, Settings, prove};
 
 /// How many programs to try, unless `SHAPECHECK_PROGRAMS` asks for another range of seeds.
 const PROGRAMS: u64 = 150;
@@ -21,20 +21,29 @@ struct Tally {
 
 #[test]
 fn every_concrete_fault_of_a_random_program_has_an_alarm() {
+    compare_all(generator::program);
+}
+
+#[test]
+fn every_concrete_fault_has_an_alarm_when_every_state_is_split() {
+    IS_EAGER.set(true);
+    compare_all(generator::program);
+}
+
+fn compare_all(generate: fn(u64) -> String) {
     let seeds = std::env::var("SHAPECHECK_PROGRAMS").ok().map_or(0..PROGRAMS, |range| {
         let (first, last) = range.split_once("..").expect("a range such as 0..5000");
         first.parse().unwrap()..last.parse().unwrap()
     });
     let (count, mut tally) = ((seeds.end - seeds.start) as usize, Tally::default());
-    seeds.for_each(|seed| compare(seed, &mut tally));
+    seeds.for_each(|seed| compare(seed, generate(seed), &mut tally));
     println!("{tally:?}");
     // A prover that gave up, or that raised every alarm, would pass for nothing.
     assert!(tally.complete_proofs > count / 2, "{tally:?}");
     assert!(tally.faults_covered > count && tally.probes_proved > count, "{tally:?}");
 }
 
-fn compare(seed: u64, tally: &mut Tally) {
-    let text = generator::program(seed);
+fn compare(seed: u64, text: String, tally: &mut Tally) {
     let mut program = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     verify(&program).unwrap_or_else(|error| panic!("{error}\n{text}"));
     passes::clean_up(&mut program);

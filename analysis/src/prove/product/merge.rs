@@ -1,0 +1,141 @@
+//! Where products come from, and what becomes of several at the start of a block.
+//!
+//! Guarantees that what comes out covers all that went in. Products that differ in little are united
+//! exactly. The Cartesian abstraction of Manevich et al. (2007) waits until there are many.
+
+use shapecheck_ir::BlockId;
+
+use super::Product;
+use super::partition::{
+    FEWEST_STATES, FEWEST_STATES_AT_A_HEAD, FEWEST_STRUCTURES, Partition, Trigger, threshold,
+};
+use crate::domain::State;
+use crate::prove::body::MOST_EXACT_STATES;
+use crate::prove::{Prover, Stop};
+
+const MOST_PRODUCTS: usize = 8;
+
+impl Prover<'_> {
+    /// Whether `states`, and those that `block` already `kept`, have enough independent structures.
+    /// It spends no step and raises no alarm, so code that is not split is analysed as if it never asked.
+    pub(in crate::prove) fn is_worth_splitting<'s>(
+        &self,
+        block: BlockId,
+        states: &'s [State],
+        kept: impl Iterator<Item = &'s State>,
+        trigger: &mut Trigger,
+    ) -> bool {
+        let flow = self.current().flow;
+        let states: Vec<&State> = states.iter().chain(kept).collect();
+        let fewest = if flow.is_loop_head[block] { FEWEST_STATES_AT_A_HEAD } else { FEWEST_STATES };
+        if !self.may_decompose() || !trigger.fires(states.len(), fewest) {
+            return false;
+        }
+        let tidied = |state: &State| {
+            let mut state = state.clone();
+            self.forget_dead(&mut state, block, |name| flow.is_live_in(block, name));
+            state.collect_garbage(&self.grammar);
+            state.components(&self.is_mutable())
+        };
+        let (survey, mut partition) =
+            (states.into_iter().map(tidied).collect(), Partition::default());
+        partition.learn(&survey);
+        let is_worth = partition.varied(&survey) >= threshold(FEWEST_STRUCTURES);
+        if is_worth {
+            *trigger = Trigger::default();
+        }
+        is_worth
+    }
+
+    /// A checker's answer is all correlation.
+    pub(super) fn may_decompose(&self) -> bool {
+        self.settings.decomposes && !self.is_checking
+    }
+
+    /// Makes `products` and `states` into tidy products for the start of `block`.
+    pub(in crate::prove) fn tidy_all(
+        &mut self,
+        block: BlockId,
+        mut products: Vec<Product>,
+        states: Vec<State>,
+    ) -> Result<Vec<Product>, Stop> {
+        let flow = self.current().flow;
+        self.proof.was_decomposed = true;
+        if !states.is_empty() {
+            let mut product = Product::default();
+            self.attach(&mut product, states)?;
+            products.push(product);
+        }
+        for product in &mut products {
+            if flow.only_unwinds[block] {
+                product.excuse();
+            }
+            self.tidy(product, block, |name| flow.is_live_in(block, name))?;
+        }
+        Ok(products)
+    }
+
+    /// Few products with small factors that cover the tidy `products`.
+    pub(in crate::prove) fn merge(&mut self, products: Vec<Product>) -> Result<Vec<Product>, Stop> {
+        let mut merged: Vec<Product> = Vec::new();
+        for product in products {
+            // Uniting must not multiply cases, but only add them.
+            let is_simple = |part: Product| part.0.iter().filter(|f| f.cases.len() > 1).count() < 2;
+            let is_near = |known: &&mut Product| {
+                is_simple(known.without(&product)) && is_simple(product.without(known))
+            };
+            match merged.iter_mut().rfind(is_near) {
+                Some(known) => {
+                    let others = product.without(known);
+                    let own = known.take(|factor| !product.contains(factor));
+                    let factor = self.unite_products(vec![own, others])?;
+                    self.attach_factor(known, factor)?;
+                }
+                None => merged.push(product),
+            }
+        }
+        if merged.len() > threshold(MOST_PRODUCTS).max(1) {
+            merged = self.blend(merged)?;
+        }
+        for product in &mut merged {
+            self.split_large_factors(product)?;
+        }
+        Ok(merged)
+    }
+
+    /// Forgets which cases of the classes go together. Products stay apart if a pointer that picks one
+    /// of many structures would join them all in one class.
+    fn blend(&mut self, products: Vec<Product>) -> Result<Vec<Product>, Stop> {
+        let mut common = products[0].clone();
+        common.keep_common(&products);
+        let rests: Vec<Product> = products.iter().map(|product| product.without(&common)).collect();
+        let mut partition = Partition::default();
+        partition.learn(&self.survey_products(&rests));
+        self.spend(rests.iter().map(|rest| (rest.0.len() * rests.len()) as u64).sum())?;
+        if partition.largest_class(&rests) > MOST_EXACT_STATES {
+            return Ok(products);
+        }
+        let blended = self.decompose(&partition, &rests)?;
+        self.attach_all(&mut common, &blended)?;
+        Ok(vec![common])
+    }
+
+    fn split_large_factors(&mut self, product: &mut Product) -> Result<(), Stop> {
+        let mut split = Vec::new();
+        for factor in product.0.iter().filter(|f| f.cases.len() >= threshold(FEWEST_STATES)) {
+            let (survey, mut partition) = (self.survey(&factor.cases), Partition::default());
+            partition.learn(&survey);
+            if partition.varied(&survey) >= threshold(2) {
+                split.push((partition, Product(vec![factor.clone()])));
+            }
+        }
+        for (_, whole) in &split {
+            *product = product.without(whole);
+        }
+        for (partition, whole) in split {
+            let pieces = self.decompose(&partition, &[whole])?;
+            self.attach_all(product, &pieces)?;
+        }
+        Ok(())
+    }
+}
