@@ -25,6 +25,10 @@ pub struct Component {
     pub keys: Vec<Key>,
     /// How many heap blocks and predicates it has.
     pub heap: usize,
+    /// How many heap blocks it stands for, if that is known.
+    pub count: Option<i128>,
+    /// Its value, if it is one constant in a variable.
+    pub constant: Option<i128>,
     /// Components that numbers relate have the same one.
     pub cluster: usize,
     /// In order. The state's roots are counted first, then its blocks, then its predicates.
@@ -62,18 +66,26 @@ impl State {
                 linked.unite(item, other);
             }
         });
-        for (sum, _) in &self.numbers.bounds {
+        for sum in self.numbers.bounds.iter().map(|bound| &bound.0).chain(&self.numbers.nonzero) {
             let items: Vec<usize> = sum.vars().filter_map(|var| first.get(&var).copied()).collect();
             items.windows(2).for_each(|pair| related.unite(pair[0], pair[1]));
         }
 
-        let mut components: Vec<Component> = (0..count).map(|_| Component::default()).collect();
-        for item in 0..count {
+        let empty = |_| Component { count: Some(0), ..Component::default() };
+        let mut components: Vec<Component> = (0..count).map(empty).collect();
+        let blocks = self.blocks.iter().map(|(_, block)| {
+            let count = block.allocator.is_heap().then(|| Some(block.is_live().into()));
+            (count, if let [cell] = &block.cells[..] { cell.value.as_constant() } else { None })
+        });
+        let roots = self.roots.iter().map(|root| (None, root.value.as_constant()));
+        let preds = self.preds.iter().map(|pred| (Some(pred.length.as_constant()), None));
+        for (item, (count, constant)) in roots.chain(blocks).chain(preds).enumerate() {
             let component = &mut components[linked.leader(item)];
-            let is_heap = item.checked_sub(self.roots.len()).is_some_and(|index| {
-                self.blocks.get(index).is_none_or(|entry| entry.1.allocator.is_heap())
-            });
-            component.heap += usize::from(is_heap);
+            if let Some(count) = count {
+                component.heap += 1;
+                component.count = component.count.zip(count).map(|(sum, count)| sum + count);
+            }
+            component.constant = constant;
             component.cluster = related.leader(item);
             component.items.push(item);
         }
@@ -107,22 +119,21 @@ impl State {
         self.age_ended_blocks(|_| true);
     }
 
-    /// The separating conjunction with a part that has other keys. Both must have been set apart.
-    pub fn composed(&self, other: &State) -> State {
-        let (mut state, mut other) = (self.clone(), other.clone());
-        let rename = state.numbers.append(&other.numbers);
+    /// Conjoins, separately, a part that has other keys. Both must have been set apart.
+    pub fn compose(&mut self, other: &State) {
+        let mut other = other.clone();
+        let rename = self.numbers.append(&other.numbers);
         other.for_each_value_mut(|value, _| value.rename(rename));
         for root in other.roots {
-            assert!(state.get(root.name).is_none(), "two parts of a state have one root");
-            state.set(root.name, root.size, Some(root.value));
+            assert!(self.get(root.name).is_none(), "two parts of a state have one root");
+            self.set(root.name, root.size, Some(root.value));
         }
         for (var, block) in other.blocks {
-            assert!(state.block(rename(var)).is_none(), "two parts of a state have one block");
-            state.add_block(rename(var), block);
+            assert!(self.block(rename(var)).is_none(), "two parts of a state have one block");
+            self.add_block(rename(var), block);
         }
-        state.preds.extend(other.preds);
-        state.excused |= other.excused;
-        state
+        self.preds.extend(other.preds);
+        self.excused |= other.excused;
     }
 
     /// Visits each variable with the item that mentions it.

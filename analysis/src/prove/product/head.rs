@@ -45,7 +45,7 @@ impl Prover<'_> {
             let (mut invariant, old) = head.classes.remove(&class).unzip();
             let invariant_of_class = invariant.get_or_insert_default();
             for part in parts.into_iter().filter(|part| old.is_none() || part.0 != old.as_slice()) {
-                let mut cases = self.unite_products(vec![part])?.cases.clone();
+                let mut cases = self.unite_products(vec![part], MOST_EXACT_STATES)?.cases.clone();
                 cases.sort_by_key(|case| case.excused);
                 cases.into_iter().try_for_each(|case| self.cover(invariant_of_class, case))?;
             }
@@ -74,7 +74,7 @@ impl Prover<'_> {
             }
             _ => {}
         }
-        self.attach_all(&mut product, &touched)?;
+        touched.0.into_iter().try_for_each(|factor| self.attach_peeled(&mut product, factor))?;
         Ok(Some(product))
     }
 

@@ -15,6 +15,23 @@ use crate::prove::{Prover, Stop};
 
 const MOST_PRODUCTS: usize = 8;
 
+/// Products whose union adds cases, and multiplies none.
+struct Group {
+    members: Vec<Product>,
+    common: Product,
+    /// The most factors with several cases that any member has besides.
+    varied: usize,
+}
+
+impl Group {
+    /// What `varied` becomes, if `product` can join.
+    fn varied_with(&self, product: &Product) -> Option<usize> {
+        let lost = self.common.without(product).varied();
+        Some((self.varied + lost).max(product.without(&self.common).varied()))
+            .filter(|&most| most < 2)
+    }
+}
+
 impl Prover<'_> {
     /// Whether `states`, and those that `block` already `kept`, have enough independent structures.
     /// It spends no step and raises no alarm, so code that is not split is analysed as if it never asked.
@@ -77,22 +94,34 @@ impl Prover<'_> {
 
     /// Few products with small factors that cover the tidy `products`.
     pub(in crate::prove) fn merge(&mut self, products: Vec<Product>) -> Result<Vec<Product>, Stop> {
-        let mut merged: Vec<Product> = Vec::new();
+        let mut groups: Vec<Group> = Vec::new();
         for product in products {
-            // Uniting must not multiply cases, but only add them.
-            let is_simple = |part: Product| part.0.iter().filter(|f| f.cases.len() > 1).count() < 2;
-            let is_near = |known: &&mut Product| {
-                is_simple(known.without(&product)) && is_simple(product.without(known))
-            };
-            match merged.iter_mut().rfind(is_near) {
-                Some(known) => {
-                    let others = product.without(known);
-                    let own = known.take(|factor| !product.contains(factor));
-                    let factor = self.unite_products(vec![own, others])?;
-                    self.attach_factor(known, factor)?;
+            match groups
+                .iter_mut()
+                .rev()
+                .find_map(|group| Some((group.varied_with(&product)?, group)))
+            {
+                Some((varied, group)) => {
+                    group.common.keep_common(std::slice::from_ref(&product));
+                    group.members.push(product);
+                    group.varied = varied;
                 }
-                None => merged.push(product),
+                None => groups.push(Group {
+                    common: product.clone(),
+                    members: vec![product],
+                    varied: 0,
+                }),
             }
+        }
+        let mut merged = Vec::new();
+        for Group { mut common, members, .. } in groups {
+            let rests: Vec<Product> =
+                members.iter().map(|member| member.without(&common)).collect();
+            if !rests.iter().all(Product::is_empty) {
+                let factor = self.unite_products(rests, MOST_EXACT_STATES)?;
+                self.attach_peeled(&mut common, factor)?;
+            }
+            merged.push(common);
         }
         if merged.len() > threshold(MOST_PRODUCTS).max(1) {
             merged = self.blend(merged)?;

@@ -7,6 +7,7 @@
 mod head;
 mod merge;
 mod partition;
+mod peel;
 mod step;
 
 use std::rc::Rc;
@@ -61,6 +62,11 @@ impl Product {
     /// How many states it stands for.
     fn size(&self) -> usize {
         self.0.iter().fold(1, |size, factor| size.saturating_mul(factor.cases.len()))
+    }
+
+    /// How many factors have several cases.
+    fn varied(&self) -> usize {
+        self.0.iter().filter(|factor| factor.cases.len() > 1).count()
     }
 
     fn keys(&self) -> impl Iterator<Item = Key> + '_ {
@@ -156,23 +162,29 @@ impl Prover<'_> {
             None => vec![State::empty(self.pointer_size())],
         };
         for factor in factors {
-            let compose = |state: &State| {
-                factor.cases.iter().map(|case| state.composed(case)).collect::<Vec<_>>()
-            };
-            states = states.iter().flat_map(compose).collect();
-            self.spend(states.iter().map(State::weight).sum())?;
+            let count = states.len();
+            let copied =
+                (factor.cases.len() - 1) as u64 * states.iter().map(State::weight).sum::<u64>();
+            self.spend(
+                copied + count as u64 * factor.cases.iter().map(State::weight).sum::<u64>(),
+            )?;
+            (1..factor.cases.len()).for_each(|_| states.extend_from_within(..count));
+            for (copies, case) in states.chunks_mut(count.max(1)).zip(&factor.cases) {
+                copies.iter_mut().for_each(|state| state.compose(case));
+            }
         }
         Ok(states)
     }
 
-    fn tidy_factor(&mut self, mut cases: Vec<State>) -> Result<Rc<Factor>, Stop> {
+    /// More than `most` cases are folded and joined.
+    fn tidy_factor(&mut self, mut cases: Vec<State>, most: usize) -> Result<Rc<Factor>, Stop> {
         for case in &mut cases {
             self.collect_garbage(case);
             case.set_apart();
             case.canonicalise();
         }
         self.spend(2 * cases.iter().map(State::weight).sum::<u64>())?;
-        let cases = self.condense(cases, MOST_EXACT_STATES)?;
+        let cases = self.condense(cases, most)?;
         Ok(self.factor(cases, true))
     }
 
@@ -192,8 +204,8 @@ impl Prover<'_> {
             if factor.is_tidy.0 && cases == factor.cases {
                 product.insert(factor);
             } else {
-                let tidy = self.tidy_factor(cases)?;
-                self.attach_factor(product, tidy)?;
+                let tidy = self.tidy_factor(cases, MOST_EXACT_STATES)?;
+                self.attach_peeled(product, tidy)?;
             }
         }
         Ok(())

@@ -34,6 +34,8 @@ pub(super) const FEWEST_STRUCTURES: usize = 3;
 /// Where states are exact, correlations are commoner than at a loop head.
 pub(super) const FEWEST_STATES: usize = 32;
 pub(super) const FEWEST_STATES_AT_A_HEAD: usize = 12;
+/// A class that is cut out has lost its correlations, and so has less to lose by a join.
+const MOST_CASES_OF_A_CLASS: usize = 16;
 
 /// Says when to look for components. Each look waits for half as many states again as the last.
 #[derive(Default)]
@@ -64,7 +66,7 @@ pub(super) struct Partition {
 pub(super) type Survey = Vec<Vec<Component>>;
 
 impl Partition {
-    fn leader(&self, key: Key) -> Key {
+    pub fn leader(&self, key: Key) -> Key {
         self.leaders.get(&key).copied().unwrap_or(key)
     }
 
@@ -81,7 +83,7 @@ impl Partition {
     }
 
     /// Returns whether a class changed.
-    fn unite(&mut self, a: Key, b: Key) -> bool {
+    pub fn unite(&mut self, a: Key, b: Key) -> bool {
         let (kept, gone) = (self.leader(a), self.leader(b));
         if kept == gone {
             return false;
@@ -108,24 +110,56 @@ impl Partition {
                 has_changed |= self.structures.insert(self.leader(key));
             }
         }
-        // A number that says something of just one structure, such as its size, goes with it. One
-        // that concerns several, such as a total, would glue them together.
-        let mut ties: BTreeMap<Key, BTreeSet<Key>> = BTreeMap::new();
-        for components in survey {
-            for loose in components.iter().filter(|c| self.class_of(c).is_none()) {
-                let Some(&key) = loose.keys.first() else { continue };
-                let related = components.iter().filter(|other| other.cluster == loose.cluster);
-                ties.entry(self.leader(key))
-                    .or_default()
-                    .extend(related.filter_map(|c| self.class_of(c)));
-            }
-        }
-        for (key, structures) in ties {
-            if let Some(&structure) = structures.first().filter(|_| structures.len() == 1) {
-                has_changed |= self.unite(structure, key);
-            }
+        for (key, structure) in self.ties(survey) {
+            has_changed |= self.unite(structure, key);
         }
         has_changed
+    }
+
+    /// A number that says something of just one structure, such as its length, goes with it. One that
+    /// concerns several, such as a total, would glue them together.
+    fn ties(&self, survey: &Survey) -> Vec<(Key, Key)> {
+        let mut related: BTreeMap<Key, BTreeSet<Key>> = BTreeMap::new();
+        let mut constants: BTreeMap<Key, Vec<(usize, i128)>> = BTreeMap::new();
+        let mut counts: Vec<BTreeMap<Key, Option<i128>>> = Vec::new();
+        for (state, components) in survey.iter().enumerate() {
+            let classes: Vec<Class> = components.iter().map(|c| self.class_of(c)).collect();
+            let mut own = BTreeMap::new();
+            for (component, class) in components.iter().zip(&classes) {
+                if let Some(structure) = *class {
+                    let sum = own.entry(structure).or_insert(Some(0));
+                    *sum = sum.zip(component.count).map(|(sum, count)| sum + count);
+                } else if let Some(key) = component.keys.first().map(|&key| self.leader(key)) {
+                    let near = components
+                        .iter()
+                        .zip(&classes)
+                        .filter(|c| c.0.cluster == component.cluster);
+                    related.entry(key).or_default().extend(near.filter_map(|c| *c.1));
+                    constants
+                        .entry(key)
+                        .or_default()
+                        .extend(component.constant.map(|c| (state, c)));
+                }
+            }
+            counts.push(own);
+        }
+        // While lengths are exact, a counter or a flag shows only as a function of one of them.
+        let follows = |values: &[(usize, i128)], structure: &Key| {
+            let pair =
+                |&(state, value): &(usize, i128)| Some(((*counts[state].get(structure)?)?, value));
+            let pairs: BTreeSet<(i128, i128)> = values.iter().filter_map(pair).collect();
+            let steps = || pairs.iter().zip(pairs.iter().skip(1));
+            steps().all(|(a, b)| a.0 != b.0) && steps().any(|(a, b)| a.1 != b.1)
+        };
+        let tie = |(key, mut structures): (Key, BTreeSet<Key>)| {
+            if structures.is_empty()
+                && constants[&key].windows(2).any(|pair| pair[0].1 != pair[1].1)
+            {
+                structures.extend(self.structures.iter().filter(|s| follows(&constants[&key], s)));
+            }
+            Some((key, *structures.first().filter(|_| structures.len() == 1)?))
+        };
+        related.into_iter().filter_map(tie).collect()
     }
 
     /// How many structures differ in their shape among the surveyed states that have them.
@@ -216,7 +250,7 @@ impl Prover<'_> {
         for class in classes {
             let cases = factor.cases.iter().zip(&survey);
             let parts = cases.map(|(case, all)| case.part(all.iter().filter(|c| home(c) == class)));
-            pieces.push((class, self.tidy_factor(parts.collect())?));
+            pieces.push((class, self.tidy_factor(parts.collect(), MOST_CASES_OF_A_CLASS)?));
         }
         Ok(pieces)
     }
@@ -229,14 +263,18 @@ impl Prover<'_> {
     ) -> Result<Product, Stop> {
         let mut product = Product::default();
         for parts in self.project(partition, products)?.into_values() {
-            let factor = self.unite_products(parts)?;
+            let factor = self.unite_products(parts, MOST_CASES_OF_A_CLASS)?;
             self.attach_factor(&mut product, factor)?;
         }
         Ok(product)
     }
 
     /// One factor with all the states of `products`.
-    pub(super) fn unite_products(&mut self, products: Vec<Product>) -> Result<Rc<Factor>, Stop> {
+    pub(super) fn unite_products(
+        &mut self,
+        products: Vec<Product>,
+        most: usize,
+    ) -> Result<Rc<Factor>, Stop> {
         if let [Product(factors)] = &products[..]
             && let [factor] = &factors[..]
         {
@@ -246,6 +284,6 @@ impl Prover<'_> {
         for product in products {
             cases.extend(self.multiply(product)?);
         }
-        self.tidy_factor(cases)
+        self.tidy_factor(cases, most)
     }
 }

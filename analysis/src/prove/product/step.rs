@@ -7,7 +7,7 @@ use shapecheck_ir::{Allocator, BlockId, Contents, GlobalId, Op, Operand, Reg, Te
 
 use super::Product;
 use crate::domain::{Key, Name, State, Var};
-use crate::prove::body::{End, Exits, Outflow, Pending, SplitExit};
+use crate::prove::body::{End, Exits, MOST_EXACT_STATES, Outflow, Pending, SplitExit};
 use crate::prove::calls::CallSite;
 use crate::prove::{Prover, Stop};
 
@@ -145,8 +145,8 @@ impl Prover<'_> {
             for factor in product.take(|f| !f.is_tidy.0 || f.keys.iter().any(is_local)).0 {
                 let mut cases = factor.cases.clone();
                 cases.iter_mut().for_each(State::end_locals);
-                let factor = self.tidy_factor(cases)?;
-                self.attach_factor(&mut product, factor)?;
+                let factor = self.tidy_factor(cases, MOST_EXACT_STATES)?;
+                self.attach_peeled(&mut product, factor)?;
             }
             left.push(product);
         }
