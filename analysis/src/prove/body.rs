@@ -10,9 +10,9 @@ use shapecheck_ir::{BlockId, Op, Operand, Terminator};
 
 use super::calls::CallSite;
 use super::invariant::Invariant;
-use super::product::{Product, SplitHead, Trigger};
+use super::product::{Beside, Product, SplitHeads, Trigger};
 use super::{Precision, Prover, Stop};
-use crate::domain::{Expr, Life, Name, State};
+use crate::domain::{Expr, HOME, Life, Name, SHARE, State};
 use crate::learn::Pins;
 
 /// Where paths meet, more states than this are folded and joined as at a loop head.
@@ -28,7 +28,7 @@ pub(super) struct Exits {
     pub split: Vec<SplitExit>,
 }
 
-/// Exits that leave some globals in factors of their own.
+/// Exits that leave globals, or words of a holder, in factors of their own.
 #[derive(Clone)]
 pub(super) struct SplitExit {
     pub end: End,
@@ -58,7 +58,12 @@ impl Outflow {
     }
 
     pub fn send(&mut self, target: Target, globals: &Product, state: State) {
-        match self.0.iter_mut().rfind(|group| group.0 == target && group.1 == *globals) {
+        // A factor has a home for the holder in all its cases or in none.
+        let is_alike = |other: &State| other.get(HOME).is_some() == state.get(HOME).is_some();
+        let is_it = |group: &&mut (Target, Product, Vec<State>)| {
+            group.0 == target && group.1 == *globals && is_alike(&group.2[0])
+        };
+        match self.0.iter_mut().rfind(is_it) {
             Some(group) => group.2.push(state),
             None => self.0.push((target, globals.clone(), vec![state])),
         }
@@ -101,7 +106,7 @@ impl Pending {
 struct Kept {
     invariants: FxHashMap<BlockId, Invariant>,
     /// Once a product has reached a loop head, all that arrives there goes here.
-    split_heads: FxHashMap<BlockId, SplitHead>,
+    split_heads: FxHashMap<BlockId, SplitHeads>,
     /// One for each loop head, and one for all other blocks.
     triggers: FxHashMap<Option<BlockId>, Trigger>,
 }
@@ -150,25 +155,21 @@ impl Prover<'_> {
     ) -> Result<(), Stop> {
         let (code, flow) = (&self.current().body.blocks[block], self.current().flow);
         let head = Some(block).filter(|&block| flow.is_loop_head[block]);
-        let known = kept.invariants.get(&block).into_iter().flat_map(Invariant::states);
-        if products.is_empty()
-            && !kept.split_heads.contains_key(&block)
-            && !self.is_worth_splitting(
-                block,
-                &states,
-                known,
-                kept.triggers.entry(head).or_default(),
-            )
-        {
+        let is_whole = products.is_empty() && !kept.split_heads.contains_key(&block);
+        let split = is_whole.then(|| {
+            let known = kept.invariants.get(&block).into_iter().flat_map(Invariant::states);
+            self.plan_split(block, &states, known, kept.triggers.entry(head).or_default())
+        });
+        if matches!(split, Some(None)) {
             let states = self.arrive(block, states, &mut kept.invariants)?;
             return self.analyse_block(block, states, pending);
         }
         self.current_mut().span = code.insts.first().map_or(code.span, |inst| inst.span);
-        let products = self.tidy_all(block, products, states)?;
+        let products = self.tidy_all(block, products, states, split.flatten())?;
         let products = match head {
-            Some(head) => Vec::from_iter(
-                self.cover_products(kept.split_heads.entry(head).or_default(), products)?,
-            ),
+            Some(head) => {
+                self.cover_products(kept.split_heads.entry(head).or_default(), products)?
+            }
             None => self.merge(products)?,
         };
         products
@@ -294,7 +295,7 @@ impl Prover<'_> {
             states = self.execute_all(&inst.op, states)?;
         }
         self.current_mut().span = block.span;
-        let outflow = self.terminate_all(id, states, &Product::default())?;
+        let outflow = self.terminate_all(id, states, &Beside::default())?;
         self.deliver(outflow, &Product::default(), pending)
     }
 
@@ -308,19 +309,19 @@ impl Prover<'_> {
         Ok(next)
     }
 
-    /// Only a call is given `globals`, which its callee takes over.
+    /// Only a call has anything `beside` its states.
     pub(super) fn terminate_all(
         &mut self,
         id: BlockId,
         states: Vec<State>,
-        globals: &Product,
+        beside: &Beside,
     ) -> Result<Outflow, Stop> {
         self.spend(cost_of_step(&states))?;
         let site = CallSite::of(id, &self.current().body.blocks[id].terminator);
         let mut out = Outflow::default();
         for state in states {
             match &site {
-                Some(site) => self.call(state, globals, site, &mut out)?,
+                Some(site) => self.call(state, beside, site, &mut out)?,
                 None => self.terminate(id, state, &mut out)?,
             }
         }
@@ -372,6 +373,7 @@ impl State {
     pub(super) fn end_locals(&mut self) {
         for root in std::mem::take(&mut self.roots) {
             match root.name {
+                SHARE | HOME => self.roots.push(root),
                 Name::Slot(_) | Name::Stacked(_) => self.end_block(&root.value),
                 Name::Reg(_) => {}
                 Name::Result | Name::Ghost(_) => self.roots.push(root),

@@ -13,9 +13,9 @@ use shapecheck_ir::{BlockId, FunctionId, Operand, Reg, Role, Terminator, Use, Vi
 use super::alarms::add_alarm;
 use super::body::{End, Exits, Outflow, Target};
 use super::invariant::Invariant;
-use super::product::Product;
+use super::product::{Beside, Product};
 use super::{Activation, Alarm, Precision, Prover, Stop};
-use crate::domain::{Certainty, Name, State, Var};
+use crate::domain::{Certainty, HOME, Name, SHARE, State, Var};
 use crate::facts::Flow;
 
 const DEEPEST_CALLS: usize = 400;
@@ -51,7 +51,7 @@ pub(super) struct Summary {
     pub alarms: Vec<Alarm>,
 }
 
-/// The entry is the product of the state and of the factors, which hold only globals.
+/// The entry is the product of the state and of the factors, which hold only globals and words of the holder.
 type Key = (FunctionId, State, Product);
 
 #[derive(Default)]
@@ -73,7 +73,7 @@ impl Prover<'_> {
     pub(super) fn call(
         &mut self,
         mut state: State,
-        globals: &Product,
+        beside: &Beside,
         site: &CallSite<'_>,
         out: &mut Outflow,
     ) -> Result<(), Stop> {
@@ -84,11 +84,13 @@ impl Prover<'_> {
         let body = body.map_err(|reason| self.stop(reason))?;
 
         // The entries of a recursion are widened, and a checker is run, as whole states.
-        if !globals.is_empty()
+        let globals = &beside.factors;
+        if (!globals.is_empty() || beside.passes_holder)
             && (self.is_running(callee) || self.program.functions[callee].role == Role::Definition)
         {
-            let mut states = self.rejoin(state, globals)?.into_iter();
-            return states.try_for_each(|state| self.call(state, &Product::default(), site, out));
+            let mut states = self.rejoin(state, globals, beside.passes_holder)?.into_iter();
+            let beside = Beside { keeps_holder: beside.keeps_holder, ..Beside::default() };
+            return states.try_for_each(|state| self.call(state, &beside, site, out));
         }
 
         let is_needed_later = |name: Name| site.is_needed_later(flow, name);
@@ -105,6 +107,10 @@ impl Prover<'_> {
             args.push((Name::Reg(param), size, self.value(&state, arg, size)?));
         }
         self.forget_dead(&mut state, site.block, is_needed_later);
+        for name in [SHARE, HOME].into_iter().filter(|_| beside.passes_holder) {
+            args.push((name, self.pointer_size(), state.get(name).cloned()));
+            state.set(name, 0, None);
+        }
         let is_excused = state.excused;
         let names_globals =
             self.facts.globals_named(callee).iter().any(|&id| !self.program.globals[id].read_only);
@@ -138,7 +144,11 @@ impl Prover<'_> {
             .map_err(|stop| self.pass_up(stop, is_excused))?
         {
             self.inherit_alarms(&summary.alarms, is_excused);
-            let Exits { returns, unwinds, split } = &summary.exits;
+            // A product has one holder, so the callee's own is made whole.
+            let has_other_holder = beside.keeps_holder && summary.exits.has_holder();
+            let whole =
+                has_other_holder.then(|| self.rejoin_exits(summary.exits.clone())).transpose()?;
+            let Exits { returns, unwinds, split } = whole.as_ref().unwrap_or(&summary.exits);
             let none = Product::default();
             let whole = [(End::Return, returns, &none), (End::Unwind, unwinds, &none)];
             let split = split.iter().map(|exit| (exit.end, &exit.states, &exit.globals));
@@ -299,17 +309,11 @@ impl Prover<'_> {
             };
             let summary = Summary { exits: assumed.clone(), alarms: self.current().alarms.clone() };
             self.summaries.table.insert(key.clone(), (Rc::new(summary), Some(depth)));
-            let mut exits = self.analyse_body(key.1.clone(), &key.2)?;
+            let exits = self.analyse_body(key.1.clone(), &key.2)?;
             if !self.summaries.reliance[depth].1 {
                 return Ok(exits);
             }
-            for exit in exits.split {
-                let whole =
-                    if exit.end == End::Return { &mut exits.returns } else { &mut exits.unwinds };
-                for state in exit.states {
-                    whole.extend(self.rejoin(state, &exit.globals)?);
-                }
-            }
+            let exits = self.rejoin_exits(exits)?;
             exits.returns.into_iter().try_for_each(|state| self.cover(&mut returns, state))?;
             exits.unwinds.into_iter().try_for_each(|state| self.cover(&mut unwinds, state))?;
             if returns.take_new().len() + unwinds.take_new().len() == 0 {

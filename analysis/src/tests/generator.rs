@@ -9,13 +9,12 @@ const POINTERS: [&str; 3] = ["a", "b", "c"];
 const COUNTERS: [&str; 2] = ["m", "n"];
 const ORDERS: [&str; 6] = ["eq", "ne", "slt", "ult", "sle", "ule"];
 
+/// Where lists hang besides: in the block that `d` points to, and in globals.
+const PLACES: [&str; 5] = ["d", "d+8", "d+16", "@g", "@h"];
+
 pub fn program(seed: u64) -> String {
-    let mut random = Rng::with_seed(seed);
-    let width = [1, 4, 8, 8][random.usize(..4)];
-    let mut writer = Writer { random, text: String::new(), labels: 0, width };
-    writer.text =
-        "type node size 24 record(next: ptr at 0, prev: ptr at 8, data: 8 at 16)\nroot @main\n"
-            .into();
+    let mut writer = Writer::new(seed, false);
+    let width = writer.width;
     writer.line(format!("fn @helper checked (a, m:{width}) -> 8 {{\nb = 0\nc = a\nn:{width} = 0"));
     writer.statements(4, 1);
     writer.line(format!(
@@ -30,15 +29,63 @@ pub fn program(seed: u64) -> String {
     writer.text
 }
 
+/// A program with several lists that are mostly independent, and that its helper works on too.
+pub fn program_of_parts(seed: u64) -> String {
+    let mut writer = Writer::new(seed, true);
+    let width = writer.width;
+    writer.line("type table size 32 record(x: ptr at 0, y: ptr at 8, z: ptr at 16, n: 8 at 24)");
+    writer.line("global @g size 8\nglobal @h size 8\nglobal @table size 32");
+    writer
+        .line(format!("fn @helper checked (a, m:{width}, d) -> 8 {{\nb = 0\nc = 0\nn:{width} = 0"));
+    writer.statements(3, 1);
+    let (start, end) = writer.pick(&[
+        ("d = @table", ""),
+        ("slot s: table\nenter s\nd = &s\nfill [d], 0, 32", "leave s"),
+        ("d = alloc malloc 32 zeroed", "free malloc d"),
+        ("d = alloc malloc 32 zeroed", "call @dispose(d)"),
+        ("d = alloc malloc 32 zeroed", ""),
+    ]);
+    writer.line("return b\n}\nfn @dispose checked (d) {\nt = 0");
+    writer.repeat(|writer| writer.line("t = load [d+24]"));
+    writer.line(format!("free malloc d\nreturn\n}}\nfn @main checked () {{\n{start}"));
+    writer.line(format!("a = 0\nb = 0\nc = 0\nm:{width} = 0\nn:{width} = 0"));
+    writer.repeat(|writer| (0..3).for_each(|_| writer.on_place()));
+    writer.statements(3, 2);
+    let spared = writer.random.usize(..2 * PLACES.len());
+    for (_, place) in PLACES.iter().enumerate().filter(|place| place.0 != spared) {
+        let [head, turn, end] = writer.labels();
+        writer
+            .line(format!("jump {head}\n{head}:\nt = load [{place}]\nif t then {turn} else {end}"));
+        writer.line(format!(
+            "{turn}:\nu = load [t]\nstore [{place}], u\nfree malloc t\njump {head}\n{end}:"
+        ));
+    }
+    writer.line(end);
+    if writer.random.u8(..4) == 0 {
+        writer.on_place();
+    }
+    writer.line("return\n}");
+    writer.text
+}
+
 struct Writer {
     random: Rng,
     text: String,
     labels: u32,
     /// The size of the counters.
     width: u8,
+    has_places: bool,
 }
 
 impl Writer {
+    fn new(seed: u64, has_places: bool) -> Writer {
+        let mut random = Rng::with_seed(seed);
+        let width = [1, 4, 8, 8][random.usize(..4)];
+        let text =
+            "type node size 24 record(next: ptr at 0, prev: ptr at 8, data: 8 at 16)\nroot @main\n";
+        Writer { random, text: text.into(), labels: 0, width, has_places }
+    }
+
     fn line(&mut self, text: impl std::fmt::Display) {
         writeln!(self.text, "{text}").unwrap();
     }
@@ -81,11 +128,45 @@ impl Writer {
 
     fn statements(&mut self, count: usize, depth: u8) {
         for _ in 0..count {
-            self.statement(depth);
+            if self.has_places && self.random.bool() {
+                self.on_place();
+            } else {
+                self.statement(depth);
+            }
             if self.random.bool() {
                 self.probe();
             }
         }
+    }
+
+    /// Sometimes works on the list in one of the places.
+    fn on_place(&mut self) {
+        let (x, place, other) = (self.pick(&POINTERS), self.pick(&PLACES), self.pick(&PLACES));
+        let [work, end] = self.labels();
+        self.line(format!("choice even {end}, {work}\n{work}:\nw = load [{place}]"));
+        match self.random.u8(0..20) {
+            0..10 => {
+                self.push("w");
+                self.line(format!(
+                    "store [{place}], w\nu = load [d+24]\nu = add u, 1\nstore [d+24], u"
+                ));
+            }
+            10..13 => self.when("w", |writer| {
+                writer.line(format!("u = load [w]\nstore [{place}], u\nfree malloc w"));
+                writer.when("u", |writer| writer.line("store [u+8], 0"));
+            }),
+            13 => self.line(format!("u = load [{other}]\nstore [{other}], w\nstore [{place}], u")),
+            14 => self.line(format!("copy [{place}], [{other}], 8")),
+            15 => self.line("fill [d+8], 0, 16"),
+            16 => self.line(format!("{x} = w")),
+            _ => {
+                let order = self.pick(&ORDERS[..2]);
+                self.line(format!("u = load [{other}]\nk:1 = {order} w, u"));
+                self.line("assert k, \"assertion-failure\"\nhalt");
+                return self.line(format!("{end}:"));
+            }
+        }
+        self.line(format!("jump {end}\n{end}:"));
     }
 
     fn statement(&mut self, depth: u8) {
@@ -121,6 +202,7 @@ impl Writer {
                 self.statements(1, 0);
                 self.line(format!("jump {head}\n{end}:"));
             }
+            13 | 14 if self.has_places => self.line(format!("{x} = call @helper({y}, {i}, d)")),
             13 => {
                 self.when(y, |writer| {
                     writer.line(format!("t = load [{y}+{link}]\n{x} = call @helper(t, {i})"));

@@ -30,6 +30,12 @@ fn every_concrete_fault_has_an_alarm_when_every_state_is_split() {
     compare_all(generator::program);
 }
 
+#[test]
+fn every_concrete_fault_has_an_alarm_among_independent_lists() {
+    IS_EAGER.set(true);
+    compare_all(generator::program_of_parts);
+}
+
 fn compare_all(generate: fn(u64) -> String) {
     let seeds = std::env::var("SHAPECHECK_PROGRAMS").ok().map_or(0..PROGRAMS, |range| {
         let (first, last) = range.split_once("..").expect("a range such as 0..5000");

@@ -7,14 +7,19 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::holder::{HolderKind, by_holder};
 use super::partition::{Class, FEWEST_STATES_AT_A_HEAD, FEWEST_STRUCTURES, Partition, threshold};
 use super::{Factor, Product};
 use crate::prove::body::MOST_EXACT_STATES;
 use crate::prove::invariant::Invariant;
 use crate::prove::{Prover, Stop};
 
+/// What one loop head keeps. Products with different holders cannot be mixed.
 #[derive(Default)]
-pub(in crate::prove) struct SplitHead {
+pub(in crate::prove) struct SplitHeads(Vec<(Option<HolderKind>, SplitHead)>);
+
+#[derive(Default)]
+struct SplitHead {
     /// The factors that every product has arrived with.
     untouched: Option<Product>,
     /// Until it pays to split them, the other factors are one class, and keep their correlations.
@@ -24,6 +29,16 @@ pub(in crate::prove) struct SplitHead {
 }
 
 impl SplitHead {
+    fn count(&self) -> usize {
+        let touched = self.touched();
+        self.untouched
+            .iter()
+            .chain([&touched])
+            .flat_map(|product| &product.0)
+            .map(|f| f.cases.len())
+            .sum()
+    }
+
     fn touched(&self) -> Product {
         let mut product = Product::default();
         let factors = self.classes.values().map(|class| &class.1);
@@ -35,6 +50,26 @@ impl SplitHead {
 impl Prover<'_> {
     /// Covers the tidy `products`, and gives what the body is yet to be analysed from.
     pub(in crate::prove) fn cover_products(
+        &mut self,
+        heads: &mut SplitHeads,
+        mut products: Vec<Product>,
+    ) -> Result<Vec<Product>, Stop> {
+        for product in &mut products {
+            self.split_large_factors(product, FEWEST_STATES_AT_A_HEAD, FEWEST_STRUCTURES)?;
+        }
+        let mut new = Vec::new();
+        for (kind, products) in by_holder(products) {
+            let index = heads.0.iter().position(|head| head.0 == kind).unwrap_or_else(|| {
+                heads.0.push((kind, SplitHead::default()));
+                heads.0.len() - 1
+            });
+            new.extend(self.cover_alike(&mut heads.0[index].1, products)?);
+        }
+        self.proof.stats.note_loop_head(heads.0.iter().map(|head| head.1.count()).sum());
+        Ok(new)
+    }
+
+    fn cover_alike(
         &mut self,
         head: &mut SplitHead,
         products: Vec<Product>,
@@ -63,8 +98,6 @@ impl Prover<'_> {
 
         let mut product = head.untouched.clone().unwrap_or_default();
         let mut touched = head.touched();
-        let factors = product.0.iter().chain(&touched.0);
-        self.proof.stats.note_loop_head(factors.map(|factor| factor.cases.len()).sum());
         match &mut grown[..] {
             [] => return Ok(None),
             // The old cases of this class have met all the cases of the others.

@@ -3,9 +3,12 @@
 //! Guarantees that what comes out covers all that went in. Products that differ in little are united
 //! exactly. The Cartesian abstraction of Manevich et al. (2007) waits until there are many.
 
+use std::rc::Rc;
+
 use shapecheck_ir::BlockId;
 
 use super::Product;
+use super::holder::{Path, by_holder};
 use super::partition::{
     FEWEST_STATES, FEWEST_STATES_AT_A_HEAD, FEWEST_STRUCTURES, Partition, Trigger, threshold,
 };
@@ -32,36 +35,52 @@ impl Group {
     }
 }
 
+/// That some states are worth splitting, and the way to the block that their parts should share.
+pub(in crate::prove) struct Split(Option<Path>);
+
 impl Prover<'_> {
     /// Whether `states`, and those that `block` already `kept`, have enough independent structures.
     /// It spends no step and raises no alarm, so code that is not split is analysed as if it never asked.
-    pub(in crate::prove) fn is_worth_splitting<'s>(
+    pub(in crate::prove) fn plan_split<'s>(
         &self,
         block: BlockId,
         states: &'s [State],
         kept: impl Iterator<Item = &'s State>,
         trigger: &mut Trigger,
-    ) -> bool {
+    ) -> Option<Split> {
         let flow = self.current().flow;
         let states: Vec<&State> = states.iter().chain(kept).collect();
         let fewest = if flow.is_loop_head[block] { FEWEST_STATES_AT_A_HEAD } else { FEWEST_STATES };
         if !self.may_decompose() || !trigger.fires(states.len(), fewest) {
-            return false;
+            return None;
         }
         let tidied = |state: &State| {
             let mut state = state.clone();
             self.forget_dead(&mut state, block, |name| flow.is_live_in(block, name));
             state.collect_garbage(&self.grammar);
-            state.components(&self.is_mutable())
+            state
         };
-        let (survey, mut partition) =
-            (states.into_iter().map(tidied).collect(), Partition::default());
-        partition.learn(&survey);
-        let is_worth = partition.varied(&survey) >= threshold(FEWEST_STRUCTURES);
-        if is_worth {
-            *trigger = Trigger::default();
-        }
-        is_worth
+        let states: Vec<State> = states.into_iter().map(tidied).collect();
+        let split = self.find_split(&states, FEWEST_STRUCTURES, true)?;
+        *trigger = Trigger::default();
+        Some(split)
+    }
+
+    fn find_split(&self, states: &[State], fewest: usize, may_share: bool) -> Option<Split> {
+        let varied = |states: &[State]| {
+            let (survey, mut partition) = (self.survey(states), Partition::default());
+            partition.learn(&survey);
+            partition.varied(&survey)
+        };
+        let plain = varied(states);
+        let paths = if may_share { self.paths_to_holders(states) } else { Vec::new() };
+        // The holder itself counts as one structure while it is whole.
+        let pays = |path: &Path| {
+            let shared = path.shared_in(states.to_vec());
+            varied(&shared) >= threshold(plain + FEWEST_STRUCTURES - 1)
+        };
+        let path = paths.into_iter().find(pays);
+        (path.is_some() || plain >= threshold(fewest)).then_some(Split(path))
     }
 
     /// A checker's answer is all correlation.
@@ -74,10 +93,14 @@ impl Prover<'_> {
         &mut self,
         block: BlockId,
         mut products: Vec<Product>,
-        states: Vec<State>,
+        mut states: Vec<State>,
+        split: Option<Split>,
     ) -> Result<Vec<Product>, Stop> {
         let flow = self.current().flow;
         self.proof.was_decomposed = true;
+        if let Some(Split(Some(path))) = split {
+            states = path.shared_in(states);
+        }
         if !states.is_empty() {
             let mut product = Product::default();
             self.attach(&mut product, states)?;
@@ -94,6 +117,17 @@ impl Prover<'_> {
 
     /// Few products with small factors that cover the tidy `products`.
     pub(in crate::prove) fn merge(&mut self, products: Vec<Product>) -> Result<Vec<Product>, Stop> {
+        let mut merged = Vec::new();
+        for (_, products) in by_holder(products) {
+            merged.extend(self.merge_alike(products)?);
+        }
+        for product in &mut merged {
+            self.split_large_factors(product, FEWEST_STATES, 2)?;
+        }
+        Ok(merged)
+    }
+
+    fn merge_alike(&mut self, products: Vec<Product>) -> Result<Vec<Product>, Stop> {
         let mut groups: Vec<Group> = Vec::new();
         for product in products {
             match groups
@@ -124,10 +158,7 @@ impl Prover<'_> {
             merged.push(common);
         }
         if merged.len() > threshold(MOST_PRODUCTS).max(1) {
-            merged = self.blend(merged)?;
-        }
-        for product in &mut merged {
-            self.split_large_factors(product)?;
+            return self.blend(merged);
         }
         Ok(merged)
     }
@@ -140,7 +171,7 @@ impl Prover<'_> {
         let rests: Vec<Product> = products.iter().map(|product| product.without(&common)).collect();
         let mut partition = Partition::default();
         partition.learn(&self.survey_products(&rests));
-        self.spend(rests.iter().map(|rest| (rest.0.len() * rests.len()) as u64).sum())?;
+        self.spend(rests.iter().map(|rest| rest.0.len() as u64).sum())?;
         if partition.largest_class(&rests) > MOST_EXACT_STATES {
             return Ok(products);
         }
@@ -149,20 +180,30 @@ impl Prover<'_> {
         Ok(vec![common])
     }
 
-    fn split_large_factors(&mut self, product: &mut Product) -> Result<(), Stop> {
-        let mut split = Vec::new();
-        for factor in product.0.iter().filter(|f| f.cases.len() >= threshold(FEWEST_STATES)) {
-            let (survey, mut partition) = (self.survey(&factor.cases), Partition::default());
-            partition.learn(&survey);
-            if partition.varied(&survey) >= threshold(2) {
-                split.push((partition, Product(vec![factor.clone()])));
+    /// Splits the factors that have at least so many `cases` and varied `structures`.
+    pub(super) fn split_large_factors(
+        &mut self,
+        product: &mut Product,
+        cases: usize,
+        structures: usize,
+    ) -> Result<(), Stop> {
+        let large = product.0.iter().filter(|factor| factor.cases.len() >= threshold(cases));
+        for factor in large.cloned().collect::<Vec<_>>() {
+            let may_share = product.holder().is_none() && self.may_decompose();
+            let Some(Split(path)) = self.find_split(&factor.cases, structures, may_share) else {
+                continue;
+            };
+            // Excusing the product may have replaced the factor.
+            if product.take(|own| Rc::ptr_eq(own, &factor)).is_empty() {
+                continue;
             }
-        }
-        for (_, whole) in &split {
-            *product = product.without(whole);
-        }
-        for (partition, whole) in split {
-            let pieces = self.decompose(&partition, &[whole])?;
+            let factor = match path {
+                Some(path) => self.factor(path.shared_in(factor.cases.clone()), false),
+                None => factor,
+            };
+            let mut partition = Partition::default();
+            partition.learn(&self.survey(&factor.cases));
+            let pieces = self.decompose(&partition, &[Product(vec![factor])])?;
             self.attach_all(product, &pieces)?;
         }
         Ok(())

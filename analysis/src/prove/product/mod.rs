@@ -1,10 +1,12 @@
 //! Sets of states as separating products of disjunctions, so that independent structures add their
 //! cases rather than multiply them (Manevich et al., "Shape Analysis by Graph Decomposition", 2007).
 //!
-//! Guarantees that the factors of a product share no key and no address. So code that runs on the
+//! Guarantees that the factors of a product share no key, and no address but their holder's. So code that runs on the
 //! factors which it names leaves the others as they are, by the frame rule.
 
+mod crossing;
 mod head;
+mod holder;
 mod merge;
 mod partition;
 mod peel;
@@ -16,8 +18,9 @@ use shapecheck_ir::{BlockId, GlobalId};
 
 use super::body::MOST_EXACT_STATES;
 use super::{Prover, Stop};
-use crate::domain::{Hint, Key, Name, State};
-pub(super) use head::SplitHead;
+use crate::domain::{HOME, Hint, Key, Name, State};
+pub(super) use crossing::Beside;
+pub(super) use head::SplitHeads;
 #[cfg(test)]
 pub use partition::IS_EAGER;
 pub(super) use partition::Trigger;
@@ -48,9 +51,13 @@ impl Factor {
         self.cases.iter().all(|case| case.excused)
     }
 
-    /// Globals are named alike in every function, so such a factor can cross a call as it is.
-    fn is_global(&self) -> bool {
-        self.keys.iter().all(|key| matches!(key, Key::Global(_)))
+    /// Globals and the holder are named alike in every function, so such a factor can cross a call.
+    fn can_cross(&self) -> bool {
+        self.keys.iter().all(|key| matches!(*key, Key::Global(_) | Key::Word(_) | Key::Root(HOME)))
+    }
+
+    fn has_holder(&self) -> bool {
+        self.cases.iter().any(|case| case.holder().is_some())
     }
 }
 
@@ -127,6 +134,9 @@ impl Prover<'_> {
     }
 
     fn attach_factor(&mut self, product: &mut Product, mut factor: Rc<Factor>) -> Result<(), Stop> {
+        if factor.cases.iter().any(State::has_lost_holder) {
+            return Err(self.give_up("the heap has too many different shapes here"));
+        }
         // A constant or a callee may have yielded a pointer to a global that another factor has.
         let mut overlapping = product.take(|other| other.has_any(&factor.keys));
         if !overlapping.is_empty() {
@@ -208,6 +218,6 @@ impl Prover<'_> {
                 self.attach_peeled(product, tidy)?;
             }
         }
-        Ok(())
+        self.check_holder(product)
     }
 }

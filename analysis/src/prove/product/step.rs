@@ -1,13 +1,12 @@
 //! Runs code on just the factors that it names: the incremental transformer of Manevich et al. (2007).
 //!
-//! Guarantees that each instruction is given every factor that it can read or write, and that a callee
-//! which needs another finds no such memory, and is not proved.
+//! Guarantees that each instruction is given every factor that it can read or write.
 
-use shapecheck_ir::{Allocator, BlockId, Contents, GlobalId, Op, Operand, Reg, Terminator};
+use shapecheck_ir::{Allocator, BlockId, Op, Operand, Reg, Terminator};
 
-use super::Product;
-use crate::domain::{Key, Name, State, Var};
-use crate::prove::body::{End, Exits, MOST_EXACT_STATES, Outflow, Pending, SplitExit};
+use super::{Beside, Product};
+use crate::domain::{Key, Name};
+use crate::prove::body::{Outflow, Pending};
 use crate::prove::calls::CallSite;
 use crate::prove::{Prover, Stop};
 
@@ -15,96 +14,88 @@ impl Prover<'_> {
     pub(in crate::prove) fn analyse_block_apart(
         &mut self,
         id: BlockId,
-        mut product: Product,
+        product: Product,
         pending: &mut Pending,
     ) -> Result<(), Stop> {
         let block = &self.current().body.blocks[id];
+        let mut products = vec![product];
         for inst in &block.insts {
             self.current_mut().span = inst.span;
-            let keys = keys_of(&inst.op, &product);
-            let states = self.gather(&mut product, &keys)?;
-            if let Some(dest) = inst.op.dest() {
-                self.forget(&mut product, dest)?;
+            for product in std::mem::take(&mut products) {
+                self.execute_apart(&inst.op, product, &mut products)?;
             }
-            let states = self.execute_all(&inst.op, states)?;
-            if states.is_empty() {
-                return Ok(());
-            }
-            self.attach(&mut product, states)?;
         }
-
         self.current_mut().span = block.span;
-        let mut keys = Vec::new();
-        block.terminator.for_each_operand(|operand| keys.extend(key_of(*operand)));
-        let site = CallSite::of(id, &block.terminator);
-        if let Some(site) = &site {
-            let flow = self.current().flow;
-            let is_live =
-                |name| site.is_needed_later(flow, name) || keys.contains(&Key::Root(name));
-            self.tidy(&mut product, id, is_live)?;
-            keys.extend(site.dest.map(|dest| Key::Root(Name::Reg(dest))));
-        } else if matches!(block.terminator, Terminator::Halt) {
-            self.tidy(&mut product, id, |_| true)?;
-        }
-        let mut taken = product.take(|factor| factor.has_any(&keys));
-        let mut globals = Product::default();
-        if let Some(site) = &site {
-            globals = self.take_globals(&mut product, &taken, site);
-            taken.0.extend(globals.take(|factor| !factor.is_global()).0);
-        }
-        let states = self.multiply(taken)?;
-        let outflow = self.terminate_all(id, states, &globals)?;
-        self.deliver(outflow, &product, pending)
+        products.into_iter().try_for_each(|product| self.terminate_apart(id, product, pending))
     }
 
-    fn gather(&mut self, product: &mut Product, keys: &[Key]) -> Result<Vec<State>, Stop> {
-        self.multiply(product.take(|factor| factor.has_any(keys)))
+    fn execute_apart(
+        &mut self,
+        op: &Op,
+        mut product: Product,
+        out: &mut Vec<Product>,
+    ) -> Result<(), Stop> {
+        let keys = keys_of(op, &product);
+        let states = self.multiply(product.take(|factor| factor.has_any(&keys)))?;
+        for (words, mut states) in self.by_words(op, states)? {
+            let mut product = product.clone();
+            let mut more = product.take(|factor| factor.has_any(&words));
+            if !more.is_empty() {
+                more.0.push(self.factor(states, false));
+                states = self.multiply(more)?;
+            }
+            if let Some(dest) = op.dest() {
+                self.forget(&mut product, dest)?;
+            }
+            let (with, without) = states.into_iter().partition(|state| state.holder().is_some());
+            let mut next = Vec::new();
+            for (has_holder, states) in [(true, with), (false, without)] {
+                next.extend(
+                    self.execute_all(op, states)?.into_iter().map(|state| (has_holder, state)),
+                );
+            }
+            out.extend(self.attach_after_ends(&product, next)?);
+        }
+        Ok(())
     }
 
     /// Forgets a register that is about to be overwritten, which takes no composition.
     fn forget(&mut self, product: &mut Product, reg: Reg) -> Result<(), Stop> {
-        let holder = product.take(|factor| factor.has_any(&[Key::Root(Name::Reg(reg))]));
-        if holder.is_empty() {
+        let owner = product.take(|factor| factor.has_any(&[Key::Root(Name::Reg(reg))]));
+        if owner.is_empty() {
             return Ok(());
         }
-        let mut cases = self.multiply(holder)?;
+        let mut cases = self.multiply(owner)?;
         cases.iter_mut().for_each(|case| case.set(Name::Reg(reg), 0, None));
         self.attach(product, cases)
     }
 
-    /// Takes the factors with the globals that a callee may get to, given the factors of its operands.
-    fn take_globals(&self, product: &mut Product, given: &Product, site: &CallSite<'_>) -> Product {
-        let has_pointers = |id: GlobalId| {
-            let global = &self.program.globals[id];
-            global.read_only
-                && matches!(&global.contents, Contents::Data { pointers, .. } if !pointers.is_empty())
-        };
-        let Operand::Function(callee) = site.callee else {
-            return product
-                .take(|factor| factor.keys.iter().any(|key| matches!(key, Key::Global(_))));
-        };
-        let named = self.facts.globals_named(callee).iter();
-        let mut globals = product.take({
-            let keys: Vec<Key> = named.map(|&id| Key::Global(id)).collect();
-            move |factor| factor.has_any(&keys)
-        });
-        // A function pointer or a constant may lead to any global.
-        let mut leads_on = site.args.iter().any(|arg| match *arg {
-            Operand::Global(id) => has_pointers(id),
-            _ => matches!(arg, Operand::Function(_)),
-        });
-        for case in given.0.iter().chain(&globals.0).flat_map(|factor| &factor.cases) {
-            case.for_each_value(|value| {
-                leads_on |= value.vars().any(|var| match var {
-                    Var::Global(id) => has_pointers(id),
-                    _ => matches!(var, Var::Function(_)),
-                });
-            });
+    fn terminate_apart(
+        &mut self,
+        id: BlockId,
+        mut product: Product,
+        pending: &mut Pending,
+    ) -> Result<(), Stop> {
+        let (terminator, flow) = (&self.current().body.blocks[id].terminator, self.current().flow);
+        let mut keys = Vec::new();
+        terminator.for_each_operand(|operand| keys.extend(key_of(*operand)));
+        let site = CallSite::of(id, terminator);
+        // The program may end here, or in the callee, so what is lost by now must be seen now.
+        if let Some(site) = &site {
+            let is_live =
+                |name| site.is_needed_later(flow, name) || keys.contains(&Key::Root(name));
+            self.tidy(&mut product, id, is_live)?;
+            keys.extend(site.dest.map(|dest| Key::Root(Name::Reg(dest))));
+        } else if matches!(terminator, Terminator::Halt) {
+            self.tidy(&mut product, id, |_| true)?;
         }
-        let others =
-            product.take(|f| leads_on && f.keys.iter().any(|key| matches!(key, Key::Global(_))));
-        others.0.into_iter().for_each(|factor| globals.insert(factor));
-        globals
+        let mut given = product.take(|factor| factor.has_any(&keys));
+        let beside = site.map_or_else(Beside::default, |site| {
+            self.take_for_call(&mut product, &mut given, &site)
+        });
+        let states = self.multiply(given)?;
+        let outflow = self.terminate_all(id, states, &beside)?;
+        self.deliver(outflow, &product, pending)
     }
 
     /// Sends on the states that left a block, each with the factors that took `no_part` in that.
@@ -116,7 +107,10 @@ impl Prover<'_> {
     ) -> Result<(), Stop> {
         for (target, globals, mut states) in outflow.0 {
             let waiting = pending.at(target);
-            if no_part.is_empty() && globals.is_empty() {
+            if no_part.is_empty()
+                && globals.is_empty()
+                && states.iter().all(|s| s.holder().is_none())
+            {
                 waiting.states.append(&mut states);
                 continue;
             }
@@ -126,53 +120,6 @@ impl Prover<'_> {
             waiting.products.push(product);
         }
         Ok(())
-    }
-
-    /// Ends the function's registers and slots in each factor. Those that then have only globals stay
-    /// apart; the others hold what the caller knows too, and are multiplied out.
-    pub(in crate::prove) fn leave_apart(
-        &mut self,
-        end: End,
-        products: Vec<Product>,
-        states: &mut Vec<State>,
-        exits: &mut Exits,
-    ) -> Result<(), Stop> {
-        let mut left = Vec::new();
-        for mut product in products {
-            let is_local = |key: &Key| {
-                matches!(key, Key::Root(Name::Reg(_) | Name::Slot(_) | Name::Stacked(_)))
-            };
-            for factor in product.take(|f| !f.is_tidy.0 || f.keys.iter().any(is_local)).0 {
-                let mut cases = factor.cases.clone();
-                cases.iter_mut().for_each(State::end_locals);
-                let factor = self.tidy_factor(cases, MOST_EXACT_STATES)?;
-                self.attach_peeled(&mut product, factor)?;
-            }
-            left.push(product);
-        }
-        for mut product in self.merge(left)? {
-            let globals = product.take(|factor| factor.is_global() && self.may_decompose());
-            let mut own = self.multiply(product)?;
-            if globals.is_empty() {
-                states.append(&mut own);
-            } else {
-                exits.split.push(SplitExit { end, states: self.leave(own)?, globals });
-            }
-        }
-        Ok(())
-    }
-
-    /// The states that `state` and `globals` stand for together.
-    pub(in crate::prove) fn rejoin(
-        &mut self,
-        state: State,
-        globals: &Product,
-    ) -> Result<Vec<State>, Stop> {
-        let mut product = globals.clone();
-        product.0.push(self.factor(vec![state], false));
-        let mut states = self.multiply(product)?;
-        states.iter_mut().for_each(|state| drop(state.canonicalise()));
-        Ok(states)
     }
 }
 
