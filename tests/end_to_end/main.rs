@@ -6,6 +6,7 @@ mod cargo_builds;
 mod cases;
 mod client;
 mod contracts;
+mod decomposition;
 mod harness;
 mod low_level;
 mod output;

@@ -149,7 +149,7 @@ impl Prover<'_> {
     fn visit(
         &mut self,
         block: BlockId,
-        Waiting { states, products }: Waiting,
+        Waiting { states, mut products }: Waiting,
         kept: &mut Kept,
         pending: &mut Pending,
     ) -> Result<(), Stop> {
@@ -163,6 +163,13 @@ impl Prover<'_> {
         if matches!(split, Some(None)) {
             let states = self.arrive(block, states, &mut kept.invariants)?;
             return self.analyse_block(block, states, pending);
+        }
+        let is_alone = states.is_empty() && products.len() == 1;
+        let is_plain = head.is_none() && !flow.only_unwinds[block] && flow.incoming[block] < 2;
+        if let Some(product) =
+            products.pop_if(|only| is_alone && is_plain && !only.has_large_factor())
+        {
+            return self.analyse_block_apart(block, product, pending);
         }
         self.current_mut().span = code.insts.first().map_or(code.span, |inst| inst.span);
         let products = self.tidy_all(block, products, states, split.flatten())?;

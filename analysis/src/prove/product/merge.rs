@@ -29,9 +29,8 @@ struct Group {
 impl Group {
     /// What `varied` becomes, if `product` can join.
     fn varied_with(&self, product: &Product) -> Option<usize> {
-        let lost = self.common.without(product).varied();
-        Some((self.varied + lost).max(product.without(&self.common).varied()))
-            .filter(|&most| most < 2)
+        let old = Some(self.varied + self.common.varied_besides(product)).filter(|&old| old < 2)?;
+        Some(old.max(product.varied_besides(&self.common))).filter(|&most| most < 2)
     }
 }
 
@@ -110,7 +109,9 @@ impl Prover<'_> {
             if flow.only_unwinds[block] {
                 product.excuse();
             }
-            self.tidy(product, block, |name| flow.is_live_in(block, name))?;
+            // The program may end holding a block in any register that it has not yet had to forget.
+            let may_end = !flow.may_return[block] && flow.incoming[block] < 2;
+            self.tidy(product, block, |name| may_end || flow.is_live_in(block, name))?;
         }
         Ok(products)
     }

@@ -24,6 +24,7 @@ pub(super) use head::SplitHeads;
 #[cfg(test)]
 pub use partition::IS_EAGER;
 pub(super) use partition::Trigger;
+use partition::{FEWEST_STATES, threshold};
 
 /// Factors are not multiplied out into more states than this.
 const MOST_COMPOSED: usize = 4000;
@@ -71,9 +72,13 @@ impl Product {
         self.0.iter().fold(1, |size, factor| size.saturating_mul(factor.cases.len()))
     }
 
-    /// How many factors have several cases.
-    fn varied(&self) -> usize {
-        self.0.iter().filter(|factor| factor.cases.len() > 1).count()
+    /// How many factors with several cases it has that `other` lacks, counting to two at most.
+    fn varied_besides(&self, other: &Product) -> usize {
+        self.0.iter().filter(|f| f.cases.len() > 1 && !other.contains(f)).take(2).count()
+    }
+
+    pub fn has_large_factor(&self) -> bool {
+        self.0.iter().any(|factor| factor.cases.len() >= threshold(FEWEST_STATES))
     }
 
     fn keys(&self) -> impl Iterator<Item = Key> + '_ {
@@ -81,7 +86,7 @@ impl Product {
     }
 
     fn contains(&self, factor: &Rc<Factor>) -> bool {
-        let index = self.0.binary_search_by(|own| own.keys.cmp(&factor.keys));
+        let index = self.0.binary_search_by(|own| own.keys.first().cmp(&factor.keys.first()));
         index.is_ok_and(|index| self.0[index] == *factor)
     }
 
