@@ -63,13 +63,12 @@ impl Prover<'_> {
             |factor: &Factor| factor.keys.iter().any(|key| matches!(key, Key::Global(_)));
         taken.0.extend(product.take(|factor| leads_on && has_global(factor)).0);
 
-        let passes_holder = has_holder
-            && (taken.0.iter().any(|factor| factor.has_holder())
-                || given
-                    .0
-                    .iter()
-                    .flat_map(|factor| &factor.cases)
-                    .any(|case| self.may_pass_holder(case, site)));
+        let passes_holder =
+            has_holder
+                && (taken.0.iter().any(|factor| factor.has_holder())
+                    || given.0.iter().flat_map(|factor| &factor.cases).any(|case| {
+                        self.may_pass_holder(case, site, leads_on || !named.is_empty())
+                    }));
         taken.0.extend(product.take(|factor| passes_holder && factor.has_holder()).0);
         given.0.extend(taken.take(|factor| !factor.can_cross()).0);
         taken.0.sort_by(|a, b| a.keys.cmp(&b.keys));
@@ -85,10 +84,18 @@ impl Prover<'_> {
     }
 
     /// At least whenever `State::split` would give the holder to the callee.
-    fn may_pass_holder(&self, state: &State, site: &CallSite<'_>) -> bool {
-        let args = site.args.iter().filter_map(|&arg| state.address_in(state.held(arg)?));
-        let reach = state.reach(args.chain(state.global_blocks()), Certainty::Maybe, &self.grammar);
-        state.holder().is_some_and(|holder| reach.vars.contains(&holder))
+    fn may_pass_holder(&self, state: &State, site: &CallSite<'_>, names_globals: bool) -> bool {
+        let Some(holder) = state.holder() else { return false };
+        let address = |&arg: &Operand| match arg {
+            Operand::Global(id) => Some(Var::Global(id)),
+            _ => state.address_in(state.held(arg)?),
+        };
+        let reach = |seeds: Vec<Var>| state.reach(seeds, Certainty::Maybe, &self.grammar).vars;
+        let mut reached = reach(site.args.iter().filter_map(address).collect());
+        if names_globals || reached.iter().any(|var| var.index().is_none()) {
+            reached.extend(reach(state.global_blocks().collect()));
+        }
+        reached.contains(&holder)
     }
 
     /// Ends the function's registers and slots in each factor. Adds to `states` the exits that are whole.

@@ -35,7 +35,7 @@ pub(super) const FEWEST_STRUCTURES: usize = 3;
 pub(super) const FEWEST_STATES: usize = 32;
 pub(super) const FEWEST_STATES_AT_A_HEAD: usize = 12;
 /// A class that is cut out has lost its correlations, and so has less to lose by a join.
-const MOST_CASES_OF_A_CLASS: usize = 16;
+const MOST_CASES_OF_A_CLASS: usize = 8;
 
 /// Says when to look for components. Each look waits for half as many states again as the last.
 #[derive(Default)]
