@@ -64,12 +64,14 @@ impl Product {
     }
 }
 
-pub(super) fn by_holder(products: Vec<Product>) -> Vec<(Option<HolderKind>, Vec<Product>)> {
+type Groups<K, V> = Vec<(K, Vec<V>)>;
+
+pub(super) fn by_holder(products: Vec<Product>) -> Groups<Option<HolderKind>, Product> {
     grouped(products.into_iter().map(|product| (product.holder(), product)))
 }
 
-fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Groups<K, V> {
+    let mut groups: Groups<K, V> = Vec::new();
     for (key, value) in pairs {
         match groups.iter_mut().find(|group| group.0 == key) {
             Some(group) => group.1.push(value),
@@ -113,7 +115,7 @@ impl Prover<'_> {
         &self,
         op: &Op,
         states: Vec<State>,
-    ) -> Result<Vec<(Vec<Key>, Vec<State>)>, Stop> {
+    ) -> Result<Groups<Vec<Key>, State>, Stop> {
         let fixed = |size: u64| Operand::Const(size.into());
         let (addresses, length): (Vec<&Address>, Operand) = match op {
             _ if states.iter().all(|state| state.holder().is_none()) => {
