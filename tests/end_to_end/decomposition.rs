@@ -5,6 +5,7 @@
 use crate::harness::{Project, twins};
 
 const PRELUDE: &str = "#include <stdlib.h>
+#include <shapecheck.h>
 int __VERIFIER_nondet_int(void);
 #define ANY __VERIFIER_nondet_int()
 struct node { struct node *next, *prev; };
@@ -239,4 +240,31 @@ fn faults_that_no_concrete_run_reaches_cost_the_proof() {
         mended.assert_as_marked();
         assert_ne!(faulty.report(&[]).verdict, "proved");
     }
+}
+
+#[test]
+fn a_checker_that_reaches_the_struct_needs_only_its_own_field() {
+    let source = "struct device {
+        struct queue queue#;
+    };
+    static int avoids(const struct node *node, const void *block) {
+        return !node || (node != block && avoids(node->next, block));
+    }
+    int main(void) {
+        struct device device = {0};
+        unsigned turns = 0;
+        for (; ANY; turns++) switch (ANY) {
+            case #: enqueue(&device.queue#); break;
+        }
+        struct node *last = device.queue1.tail;
+        if (last && turns == 3000000000u) last->next = «last¦NULL»;
+        SHAPECHECK_CHECK(avoids(device.queue#.head, &device));
+        if (last) last->next = NULL;
+        drain(&device.queue#);
+        return 0;
+    }";
+    assert_ne!(programs(source, 3)[0].report(&[]).verdict, "proved");
+    let [_, mended] = programs(source, 10);
+    mended.assert_as_marked();
+    assert_eq!(stat(&mended, "attempts"), 1);
 }

@@ -83,15 +83,14 @@ impl Prover<'_> {
         let body = self.program.callable_body(callee, Some(caller), site.args, site.dest);
         let body = body.map_err(|reason| self.stop(reason))?;
 
-        // The entries of a recursion are widened, and a checker is run, as whole states.
         let globals = &beside.factors;
-        if (!globals.is_empty() || beside.passes_holder)
-            && (self.is_running(callee) || self.program.functions[callee].role == Role::Definition)
-        {
-            let mut states = self.rejoin(state, globals, beside.passes_holder)?.into_iter();
-            let beside = Beside { keeps_holder: beside.keeps_holder, ..Beside::default() };
-            return states.try_for_each(|state| self.call(state, &beside, site, out));
+        let is_apart = !globals.is_empty() || beside.passes_holder;
+        let is_definition = self.program.functions[callee].role == Role::Definition;
+        // The entries of a recursion are widened as whole states.
+        if is_apart && (self.is_running(callee) || is_definition && self.is_checking) {
+            return self.call_whole(state, beside, site, out);
         }
+        let unchecked = (is_apart && is_definition).then(|| state.clone());
 
         let is_needed_later = |name: Name| site.is_needed_later(flow, name);
         let is_passed = |name: Name| match name {
@@ -117,9 +116,19 @@ impl Prover<'_> {
         if self.is_checking && state.roots.iter().any(|root| matches!(root.name, Name::Reg(_))) {
             self.cut_back_pointers(&mut state);
         }
-        if self.program.functions[callee].role == Role::Definition && !self.is_checking {
+        if is_definition && !self.is_checking {
             let (entry, _) =
                 state.clone().split(args, names_globals, Certainty::Maybe, &self.grammar);
+            if let Some(mut state) = unchecked {
+                if !self.holds_apart(callee, entry) {
+                    return self.call_whole(state, beside, site, out);
+                }
+                site.dest
+                    .into_iter()
+                    .for_each(|dest| self.assign(&mut state, dest, Some(1.into())));
+                out.send(Target::Block(site.next), globals, state);
+                return Ok(());
+            }
             for &holds in self.answers(callee, entry) {
                 let mut state = state.clone();
                 site.dest
@@ -171,6 +180,18 @@ impl Prover<'_> {
             }
         }
         Ok(())
+    }
+
+    fn call_whole(
+        &mut self,
+        state: State,
+        beside: &Beside,
+        site: &CallSite<'_>,
+        out: &mut Outflow,
+    ) -> Result<(), Stop> {
+        let mut states = self.rejoin(state, &beside.factors, beside.passes_holder)?.into_iter();
+        let beside = Beside { keeps_holder: beside.keeps_holder, ..Beside::default() };
+        states.try_for_each(|state| self.call(state, &beside, site, out))
     }
 
     fn is_running(&self, function: FunctionId) -> bool {

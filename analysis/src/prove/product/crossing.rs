@@ -1,10 +1,10 @@
 //! How products cross calls and returns. Factors with only globals and words of the holder cross as
 //! they are; the others are multiplied out, and cross by the frame rule like any state.
 //!
-//! Guarantees that a callee has all of the holder or none of it. One that needs a global which stayed
+//! Guarantees that a callee that may write has all of the holder or none of it. One that needs a global which stayed
 //! behind finds no such memory, and is not proved.
 
-use shapecheck_ir::{Contents, GlobalId, Operand};
+use shapecheck_ir::{Contents, FunctionId, GlobalId, Operand};
 
 use super::{Factor, Product};
 use crate::domain::{Certainty, HOME, Key, Name, State, Var};
@@ -96,6 +96,30 @@ impl Prover<'_> {
             reached.extend(reach(state.global_blocks().collect()));
         }
         reached.contains(&holder)
+    }
+
+    /// Whether `definition` is sure to hold in `entry` without the factors beside it. A checker writes
+    /// nothing, and fails on a word of the holder that stayed behind as on one that it has claimed.
+    pub(in crate::prove) fn holds_apart(
+        &mut self,
+        definition: FunctionId,
+        mut entry: State,
+    ) -> bool {
+        self.is_checking = true;
+        entry.unshare();
+        entry.roots.retain(|root| !matches!(root.name, Name::Ghost(_)));
+        self.collect_garbage(&mut entry);
+        entry.canonicalise();
+        let summaries = self.summaries_for(definition, entry);
+        self.is_checking = false;
+        let is_true = |exit: &State| {
+            exit.get(Name::Result).is_some_and(|result| exit.numbers.is_nonzero(result))
+        };
+        summaries.is_ok_and(|summaries| {
+            summaries.iter().all(|summary| {
+                summary.alarms.is_empty() && summary.exits.returns.iter().all(is_true)
+            })
+        })
     }
 
     /// Ends the function's registers and slots in each factor. Adds to `states` the exits that are whole.
