@@ -17,6 +17,10 @@ use colored::Colorize;
 
 use crate::error::Error;
 
+/// Most of the analysis is copying small states.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The front ends and the analysis recurse as deeply as their input nests. Only what is used of a
 /// stack is backed by memory.
 const STACK_SIZE: usize = if cfg!(target_pointer_width = "64") { 1 << 30 } else { 1 << 26 };

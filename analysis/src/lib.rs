@@ -5,7 +5,9 @@
 //! neither Rust nor C, and does no I/O.
 
 mod confirm;
+mod counters;
 mod domain;
+mod doomed;
 mod facts;
 mod findings;
 mod learn;

@@ -40,10 +40,12 @@ pub fn check_root(facts: &Facts<'_>, root: FunctionId, techniques: Techniques) -
     let attempt = |precision, steps| {
         let settings = Settings::new(precision, steps, techniques);
         let proof = run(settings);
-        if !proof.was_decomposed || proof.is_complete() && proof.alarms.is_empty() {
+        if !(proof.was_decomposed || proof.forgot_links)
+            || proof.is_complete() && proof.alarms.is_empty()
+        {
             return proof;
         }
-        let whole = run(Settings { decomposes: false, ..settings });
+        let whole = run(Settings { decomposes: false, forgets_links: false, ..settings });
         if proof.weakness() < whole.weakness() { proof } else { whole }
     };
 
@@ -72,8 +74,12 @@ pub fn check_root(facts: &Facts<'_>, root: FunctionId, techniques: Techniques) -
         ];
         for (refinement, precision, steps, _) in refinements.into_iter().filter(|way| way.3) {
             let settings = Settings::new(precision, steps, techniques);
-            let proof =
-                run(Settings { refinement: Some(refinement), decomposes: false, ..settings });
+            let proof = run(Settings {
+                refinement: Some(refinement),
+                decomposes: false,
+                forgets_links: false,
+                ..settings
+            });
             if proof.is_complete() && proof.alarms.is_empty() {
                 return RootResult { proof, witnesses: Vec::new(), attempts: attempts.get() };
             }

@@ -23,7 +23,7 @@ impl Var {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Expr {
     pub constant: i128,
     /// In order of variable, with no zero coefficient.
@@ -32,6 +32,14 @@ pub struct Expr {
 
 /// Callers keep factors small. Should one not, the root is abandoned rather than wrongly proved.
 const OVERFLOW: &str = "a symbolic value overflowed";
+
+/// The derived one copies a term at a time, and values are copied more than anything else.
+impl Clone for Expr {
+    #[inline]
+    fn clone(&self) -> Expr {
+        Expr { constant: self.constant, terms: SmallVec::from_slice(&self.terms) }
+    }
+}
 
 impl From<Var> for Expr {
     fn from(var: Var) -> Expr {

@@ -156,6 +156,27 @@ impl Numbers {
             && nonzero.into_iter().all(|expr| self.assume_nonzero(&moved(expr)))
     }
 
+    /// Drops all that is known of `vars`, and gives the others that they shared a fact with.
+    pub fn forget(&mut self, vars: &[Var]) -> Vec<Var> {
+        let is_about = |sum: &Expr| sum.vars().any(|var| vars.contains(&var));
+        let bounds: Vec<_> = self.bounds.extract_if(.., |bound| is_about(&bound.0)).collect();
+        let nonzero: Vec<_> = self.nonzero.extract_if(.., |sum| is_about(sum)).collect();
+        vars.iter().filter_map(|var| var.index()).for_each(|at| self.vars[at].range = Range::ANY);
+        let sums = bounds.iter().map(|bound| &bound.0).chain(&nonzero);
+        sums.flat_map(Expr::vars).filter(|var| !vars.contains(var)).collect()
+    }
+
+    /// Whether `var` is in no bound, and may be almost any signed `int` or `long`.
+    pub fn is_nearly_free(&self, var: Var) -> bool {
+        let range = self.range_of_var(var);
+        let nearly_fills = |size: u64| {
+            let limits = Range::of_type(size, true);
+            limits.covers(range) && range.covers(Range::new(limits.lo / 2, limits.hi / 2))
+        };
+        (nearly_fills(4) || nearly_fills(8))
+            && self.bounds.iter().all(|bound| !bound.0.mentions(var))
+    }
+
     /// A variable whose range has shrunk to one value.
     pub fn decided_var(&self) -> Option<(Var, i128)> {
         let mut vars = self.vars.iter().enumerate();

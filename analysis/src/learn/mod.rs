@@ -7,15 +7,19 @@
 mod catalogue;
 mod fold;
 mod graph;
+mod payload;
 mod pins;
 mod roles;
 mod rule;
+mod stale;
 mod unite;
 
 pub use catalogue::Catalogue;
 pub use graph::HeapGraph;
+pub use payload::forget_payloads;
 pub use pins::Pins;
 pub use roles::Roles;
+pub use stale::{forget_doomed_link, forget_links_of_removed};
 pub use unite::{History, unite};
 
 pub use fold::fold;

@@ -87,19 +87,21 @@ impl Pins {
         })
     }
 
-    /// `is_telling` picks the constants, by value and size, that are worth keeping apart.
+    /// Small constants count if they are bytes or in a root that `is_flag` picks. If `is_fine`, they
+    /// all do, and so do the null links of the blocks that registers point to.
     pub fn silhouette(
         &self,
         state: &State,
         roles: &Roles,
-        is_telling: impl Fn(i128, u64) -> bool,
+        is_fine: bool,
+        is_flag: impl Fn(Name) -> bool,
     ) -> u64 {
         let mut hasher = FxHasher::default();
-        let describe = |value: &Expr, size: u64| match state.address_in(value) {
+        let describe = |value: &Expr, is_telling: bool| match state.address_in(value) {
             Some(var) => Some((self.0.iter().position(|&pin| pin == var), value.constant)),
             None => value
                 .as_constant()
-                .filter(|&constant| is_telling(constant, size))
+                .filter(|constant| (is_telling || is_fine) && (-1..=3).contains(constant))
                 .map(|c| (None, c)),
         };
         // A loop over an array of structures is followed an index at a time.
@@ -115,10 +117,19 @@ impl Pins {
             };
             (
                 root.name,
-                describe(&root.value, root.size),
+                describe(&root.value, root.size == 1 || is_flag(root.name)),
                 root.value.as_constant().filter(is_index),
             )
                 .hash(&mut hasher);
+        }
+        // Which link of a cursor is free often goes with how its key compared.
+        let cursors =
+            state.roots.iter().filter(|root| is_fine && matches!(root.name, Name::Reg(_)));
+        for block in cursors.filter_map(|root| state.block(root.value.base()?)) {
+            let links = || block.cells.iter().filter(|cell| is_link(block, cell, roles));
+            if links().count() > 1 {
+                links().for_each(|cell| cell.value.is_zero().hash(&mut hasher));
+            }
         }
         for block in self.0.iter().filter_map(|&var| state.block(var)) {
             block.is_live().hash(&mut hasher);
@@ -131,7 +142,7 @@ impl Pins {
                         && cell.size <= LARGEST_TAG
                         && roles.of(block.ty, cell.offset).is_none()
                 {
-                    describe(&cell.value, cell.size)
+                    describe(&cell.value, cell.size == 1)
                         .into_iter()
                         .for_each(|seen| (cell.offset, seen).hash(&mut hasher));
                 }

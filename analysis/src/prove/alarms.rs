@@ -5,8 +5,9 @@
 
 use shapecheck_ir::{Code, Fault, Program, SpanId, Violation};
 
-use super::{Alarm, Prover};
+use super::{Alarm, Precision, Prover};
 use crate::domain::State;
+use crate::learn::forget_payloads;
 
 impl Prover<'_> {
     /// Some runs of the state are known to fault here.
@@ -41,6 +42,9 @@ impl Prover<'_> {
     pub(super) fn collect_garbage(&mut self, state: &mut State) {
         let (program, span) = (self.program, self.current().span);
         let is_checking = self.is_checking;
+        if self.precision == Precision::Coarse && self.settings.clumps {
+            forget_payloads(state, &self.roles);
+        }
         for leak in state.collect_garbage(&self.grammar).into_iter().filter(|_| !is_checking) {
             log::debug!("{} leaks, leaving {state}", self.position());
             let alarm = Alarm {

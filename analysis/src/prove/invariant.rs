@@ -7,11 +7,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Precision, Prover, Refinement, Stop};
-use crate::domain::{State, Widening, includes, join};
+use super::{Activation, Precision, Prover, Refinement, Stop};
+use crate::counters::counters;
+use crate::domain::{Name, State, Widening, includes, join};
 use crate::learn::{Pins, fold, unite};
 
 const MOST_DISJUNCTS: usize = 800;
+const MOST_CUTPOINTS: usize = 40;
 const MOST_JOINS: u32 = 60;
 /// After this many joins, widening no longer stops at the program's constants.
 const JOINS_WITH_THRESHOLDS: u32 = 6;
@@ -72,6 +74,12 @@ impl Prover<'_> {
             });
             return Ok(vec![state]);
         }
+        let ghosts = state.roots.iter().filter(|root| matches!(root.name, Name::Ghost(_)));
+        if ghosts.filter(|root| root.value.vars().any(|var| state.numbers.is_address(var))).count()
+            > MOST_CUTPOINTS
+        {
+            return Err(self.give_up("the callers hold too many pointers into the heap here"));
+        }
         self.roles.learn_from_state(&state, &self.grammar);
         let mut covering = Vec::new();
         for case in Pins::expose(state, &self.roles, &self.grammar) {
@@ -81,11 +89,11 @@ impl Prover<'_> {
         Ok(covering)
     }
 
-    pub(super) fn silhouette(&self, state: &State, pins: &Pins) -> u64 {
-        let is_fine = self.precision == Precision::Fine;
-        pins.silhouette(state, &self.roles, |value, size| {
-            (size == 1 || is_fine) && (-1..=3).contains(&value)
-        })
+    pub(super) fn silhouette(&mut self, state: &State, pins: &Pins) -> u64 {
+        let Activation { function, body, .. } = *self.current();
+        let counters = self.counters.entry(function).or_insert_with(|| counters(body));
+        let is_flag = |name: Name| matches!(name, Name::Reg(reg) if !counters[reg]);
+        pins.silhouette(state, &self.roles, self.precision == Precision::Fine, is_flag)
     }
 
     pub(super) fn includes(&mut self, large: &State, small: &State) -> bool {

@@ -20,8 +20,9 @@ mod transfer;
 
 use std::rc::Rc;
 
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use shapecheck_ir::{Body, FunctionId, GlobalId, Program, SpanId, Text};
+use shapecheck_ir::{Body, FunctionId, GlobalId, Program, Reg, SpanId, Text};
 
 use crate::Techniques;
 use crate::domain::{Block, Detail, Grammar};
@@ -63,6 +64,7 @@ pub struct Settings {
     pub clumps: bool,
     pub guides_joins: bool,
     pub decomposes: bool,
+    pub forgets_links: bool,
 }
 
 impl Settings {
@@ -75,6 +77,7 @@ impl Settings {
             clumps: clumping,
             guides_joins: guided_join,
             decomposes: decomposition,
+            forgets_links: clumping,
         }
     }
 }
@@ -96,6 +99,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settin
         catalogue: Catalogue::default(),
         summaries: Summaries::default(),
         constants: FxHashMap::default(),
+        counters: FxHashMap::default(),
         running: Vec::new(),
         budget: Budget::of(steps),
         is_checking: false,
@@ -135,6 +139,7 @@ struct Prover<'f> {
     summaries: Summaries,
     /// Read-only globals, which are in no state.
     constants: FxHashMap<GlobalId, Rc<Block>>,
+    counters: FxHashMap<FunctionId, SecondaryMap<Reg, bool>>,
     /// The calls that are being analysed, outermost first.
     running: Vec<Activation<'f>>,
     budget: Budget,

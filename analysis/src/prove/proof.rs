@@ -25,6 +25,8 @@ pub struct Proof {
     pub is_imprecise: bool,
     /// Whether it split a heap into components, and so may have lost what ties them.
     pub was_decomposed: bool,
+    /// Whether it dropped a link that seemed stale.
+    pub forgot_links: bool,
     /// Whether it met signed arithmetic that may overflow.
     pub may_overflow: bool,
     pub stats: Effort,
