@@ -1,7 +1,7 @@
 //! Inductive definitions (Chang, Rival and Necula, 2007; Li, 2018, ch. 4).
 //!
-//! An instance is empty, with a null pointer, or it is one whole block as a rule describes it,
-//! together with the instances that the rule calls. There is no built-in list or tree. A definition
+//! An instance is empty, with a pointer that is null or its sentinel, or it is one whole block as a
+//! rule describes it, together with the instances that the rule calls. There is no built-in list or tree. A definition
 //! never changes once it is in the grammar, and only calls itself or older ones.
 
 use std::cell::RefCell;
@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 use shapecheck_ir::{Allocator, TypeId};
 
 use super::{Args, Expr, Range, Tags, Var};
+
+/// The name of a last parameter that takes the place of null, as the `nil` of a textbook tree does.
+pub const SENTINEL: u64 = 1 << 47;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DefId(u32);
@@ -80,7 +83,7 @@ pub enum Term {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Call {
     /// `None` calls the definition itself, with no `end`. Then `length` says only whether the pointer
-    /// is null: it is 0 if so, and at least 1 if not.
+    /// is null: it is 0 if so, and at least 1 if not. With a sentinel it says nothing.
     pub def: Option<DefId>,
     pub start: Vec<Term>,
     pub end: Option<Vec<Term>>,
@@ -137,6 +140,15 @@ impl Instance<'_> {
 impl Definition {
     pub fn is_recursive(&self) -> bool {
         self.rules.iter().flat_map(|rule| &rule.calls).any(|call| call.def.is_none())
+    }
+
+    pub fn has_sentinel(&self) -> bool {
+        self.params.last() == Some(&SENTINEL)
+    }
+
+    /// The pointer of an empty instance with these arguments.
+    pub fn nil(&self, args: &[Expr]) -> Expr {
+        args.last().filter(|_| self.has_sentinel()).cloned().unwrap_or_default()
     }
 
     pub fn is_for_segments(&self) -> bool {
@@ -284,6 +296,7 @@ impl Grammar {
         }
         let (from, to) = (&self[strong], &self[weak]);
         let holds = from.entry == to.entry
+            && from.has_sentinel() == to.has_sentinel()
             && to.params.iter().all(|name| from.params.contains(name))
             && from.restricted(&to.params).rules.iter().all(|rule| {
                 let way = rule.way.filter(|_| to.is_for_segments());

@@ -215,7 +215,8 @@ impl Search<'_> {
 
     fn match_forwards(&mut self, attempt: &Attempt, goal: &Goal) -> bool {
         let Some(first) = attempt.value(&goal.start[0]) else { return false };
-        let end = goal.end.as_ref().map_or(Some(Expr::default()), |end| attempt.value(&end[0]));
+        let nil = self.grammar[goal.def].nil(&goal.start);
+        let end = attempt.value(goal.end.as_ref().map_or(&nil, |end| &end[0]));
         if end.as_ref().is_none_or(|end| *end == first) && self.match_empty(attempt, goal) {
             return true;
         }
@@ -264,7 +265,7 @@ impl Search<'_> {
 
     fn match_empty(&mut self, attempt: &Attempt, goal: &Goal) -> bool {
         let mut next = attempt.clone();
-        let null = Args::from_iter([Expr::default()]);
+        let null = Args::from_iter([self.grammar[goal.def].nil(&goal.start)]);
         let mut pairs = goal.start.iter().zip(goal.end.as_ref().unwrap_or(&null));
         pairs.all(|(start, end)| self.equate_large(&mut next, start, end))
             && self.close(next, goal.tally)
@@ -384,6 +385,7 @@ impl Search<'_> {
                 continue;
             }
             let pointer = attempt.value(&start[0])?;
+            (!definition.has_sentinel() || call.length == Range::at_least(0)).then_some(())?;
             (call.length.hi > 0 || pointer.is_zero()).then_some(())?;
             (call.length.lo == 0 || self.small.is_present(&pointer)).then_some(())?;
             match goal.end.as_ref().filter(|_| rule.way == Some(index)) {

@@ -247,7 +247,7 @@ impl Join<'_> {
         let model = found[present]?.1;
         let other = match found[1 - present] {
             Some((_, pred)) => pred.clone(),
-            None => self.empty_twin(model, present, anchor).filter(|_| self.is_guided)?,
+            None => self.empty_twin(model, present, anchor, grammar).filter(|_| self.is_guided)?,
         };
         let preds = if present == 0 { [model, &other] } else { [&other, model] };
         for (side, found) in self.sides.iter_mut().zip(found) {
@@ -284,6 +284,7 @@ impl Join<'_> {
         pred: &Pred,
         side: usize,
         (node, is_backwards): (usize, bool),
+        grammar: &Grammar,
     ) -> Option<Pred> {
         let partner_in = |node: &Node, value: &Expr| {
             let gap =
@@ -306,7 +307,7 @@ impl Join<'_> {
                 .or_else(|| start.vars().all(|var| var.index().is_none()).then(|| start.clone()))
         };
         let start: Args = (0..pred.start.len()).map(argument).collect::<Option<_>>()?;
-        (pred.end.is_some() || start[0].is_zero()).then_some(())?;
+        (pred.end.is_some() || start[0] == grammar[pred.def].nil(&start)).then_some(())?;
         let end = pred.end.as_ref().map(|_| start.clone());
         Some(Pred { start, end, length: Expr::default(), ..pred.clone() })
     }

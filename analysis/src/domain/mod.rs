@@ -25,7 +25,9 @@ mod unfold;
 pub use affine::Widening;
 pub use block::{Block, Cell, Hint, Life, Read};
 pub use components::{Component, Key};
-pub use definition::{Call, Content, Count, DefId, Definition, Detail, Grammar, Rule, Term};
+pub use definition::{
+    Call, Content, Count, DefId, Definition, Detail, Grammar, Rule, SENTINEL, Term,
+};
 pub use expr::{Expr, Var};
 pub use garbage::Certainty;
 pub use holder::{HOME, SHARE};

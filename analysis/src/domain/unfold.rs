@@ -56,7 +56,7 @@ impl State {
                 out.push(state);
             }
         }
-        if self.assume_empty(pred) && self.settle(grammar) {
+        if self.assume_empty(pred, grammar) && self.settle(grammar) {
             out.push(self);
         }
     }
@@ -159,8 +159,8 @@ impl State {
         self.assume_all(excess, same)
     }
 
-    fn assume_empty(&mut self, pred: Pred) -> bool {
-        let end = pred.end.unwrap_or_else(|| Args::from_iter([Expr::default()]));
+    fn assume_empty(&mut self, pred: Pred, grammar: &Grammar) -> bool {
+        let end = pred.end.unwrap_or_else(|| Args::from_iter([grammar[pred.def].nil(&pred.start)]));
         self.assume_all(pred.length, pred.start.into_iter().zip(end).collect())
     }
 
@@ -193,7 +193,7 @@ impl State {
                 self.preds.iter().position(|p| self.must_be_empty(p, grammar))
             {
                 let pred = self.preds.remove(index);
-                self.assume_empty(pred)
+                self.assume_empty(pred, grammar)
             } else {
                 return true;
             };

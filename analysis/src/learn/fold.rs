@@ -14,7 +14,7 @@ pub fn fold(state: &State, program: &Program, roles: &Roles, grammar: &mut Gramm
         Folder { pins: Pins::of(state, roles), state: state.clone(), program, roles, grammar };
     loop {
         for pred in &mut folder.state.preds {
-            if pred.end.as_ref().is_some_and(|end| end[0].is_zero())
+            if pred.end.as_ref().is_some_and(|end| end[0] == folder.grammar[pred.def].nil(end))
                 && let Some(def) = without_path(folder.grammar, pred.def)
             {
                 (pred.def, pred.end) = (def, None);
@@ -89,7 +89,8 @@ impl Folder<'_> {
                     && alone.is_some_and(|own| self.grammar.keeps_apart(own, pred.def)))
                 && (other.ty, other.lane) == (definition.ty, definition.lane)
         };
-        let present = children.iter().enumerate().filter(|child| !child.1[0].is_zero());
+        let present =
+            children.iter().enumerate().filter(|child| child.1[0] != definition.nil(&args));
         let (wholes, open): (Vec<_>, Vec<_>) = present
             .map(|(call, child)| (call, child, self.follower(&child[0]).filter(is_whole)))
             .partition(|child| child.2.is_some());

@@ -12,11 +12,14 @@ const MOST_SAMPLED_BLOCKS: usize = 120;
 const MOST_SAMPLED_BYTES: u64 = 1024;
 
 /// The live heap blocks of one state and the pointers between them.
+#[derive(Clone)]
 pub struct HeapGraph {
     pub(super) pointer_size: i64,
     pub(super) types: Vec<Option<TypeId>>,
     /// For a block and an offset, the block that it points to and the offset there. `None` dangles.
     pub(super) edges: BTreeMap<(usize, u64), Option<(usize, i64)>>,
+    /// Blocks with two fields that hold one address, which need not be on the heap.
+    pub(super) twins: Vec<(usize, [u64; 2], u64)>,
 }
 
 impl HeapGraph {
@@ -25,16 +28,21 @@ impl HeapGraph {
         let live =
             (0..blocks.len()).filter(|&at| blocks[at].live && blocks[at].allocator.is_heap());
         let live: Vec<usize> = live.take(MOST_SAMPLED_BLOCKS).collect();
-        let mut edges = BTreeMap::new();
+        let (mut edges, mut twins) = (BTreeMap::new(), Vec::new());
         for (node, block) in live.iter().map(|&at| &blocks[at]).enumerate() {
             let words = block.size.min(MOST_SAMPLED_BYTES) / u64::from(pointer_size);
+            let mut held: Vec<(u64, u64)> = Vec::new();
             for offset in (0..words).map(|word| word * u64::from(pointer_size)) {
                 let value = block.read(offset, pointer_size);
                 let Some(index) = memory.nearest(value.bits as u64).filter(|_| value.uninit == 0)
                 else {
                     continue;
                 };
-                let within = (value.bits as u64).wrapping_sub(blocks[index].start) as i64;
+                let address = value.bits as u64;
+                let earlier = held.iter().filter(|earlier| earlier.1 == address);
+                twins.extend(earlier.take(2).map(|earlier| (node, [earlier.0, offset], address)));
+                held.push((offset, address));
+                let within = address.wrapping_sub(blocks[index].start) as i64;
                 if let Ok(target) = live.binary_search(&index) {
                     edges.insert((node, offset), Some((target, within)));
                 } else if !blocks[index].live {
@@ -46,6 +54,7 @@ impl HeapGraph {
             pointer_size: pointer_size.into(),
             types: live.iter().map(|&at| blocks[at].ty).collect(),
             edges,
+            twins,
         }
     }
 
@@ -87,6 +96,7 @@ impl HeapGraph {
             pointer_size: state.pointer_size as i64,
             types: nodes.iter().map(|node| node.1).collect(),
             edges,
+            twins: Vec::new(),
         }
     }
 

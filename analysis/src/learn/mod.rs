@@ -11,6 +11,7 @@ mod payload;
 mod pins;
 mod roles;
 mod rule;
+mod sentinel;
 mod stale;
 mod unite;
 

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use shapecheck_ir::TypeId;
 
 use super::HeapGraph;
+use super::sentinel::{LeafFields, leaf_fields, without_sentinels};
 use crate::domain::{Grammar, State};
 
 /// A field that leads to so many blocks, none of which leads on, holds a payload of its own type.
@@ -49,6 +50,7 @@ pub struct Roles {
     /// Fields that were seen to point to their own type.
     inner: BTreeMap<Field, Role>,
     outer: BTreeMap<Field, Role>,
+    pub(super) leaf_fields: LeafFields,
 }
 
 /// How one field's pointers behave.
@@ -146,6 +148,11 @@ impl Roles {
 
     /// Gives a role to each field that has none yet.
     pub fn learn(&mut self, graphs: &[HeapGraph]) {
+        self.leaf_fields.extend(leaf_fields(graphs));
+        let graphs: &[HeapGraph] = &graphs
+            .iter()
+            .map(|graph| without_sentinels(graph, &self.leaf_fields))
+            .collect::<Vec<_>>();
         for (field, usage) in usages(graphs, false) {
             let role = if usage.is_often(usage.shared) { Role::Shared } else { Role::Owns };
             self.outer.entry(field).or_insert(role);

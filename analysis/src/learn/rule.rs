@@ -5,10 +5,11 @@ use shapecheck_ir::{Program, TypeId, TypeKind};
 
 use super::Roles;
 use super::roles::Role;
+use super::sentinel::sentinel_of;
 use super::unite::coarse_number;
 use crate::domain::{
-    Args, Block, Call, Cell, Content, Count, Definition, Expr, Grammar, Pred, Range, Rule, State,
-    Tags, Term, Var,
+    Args, Block, Call, Cell, Content, Count, Definition, Expr, Grammar, Pred, Range, Rule,
+    SENTINEL, State, Tags, Term, Var,
 };
 
 /// A walk that cuts each link behind it leaves blocks that only back pointers lead to. They form a
@@ -38,8 +39,16 @@ pub fn describe(
     let block = state.block(this)?;
     let cells = cells_by_field(block, program);
     let entry = roles.entry(block.ty).unwrap_or(0);
-    let mut draft =
-        Draft { state, this, params: Vec::new(), locals: Vec::new(), links: Vec::new() };
+    let mut draft = Draft {
+        state,
+        this,
+        params: Vec::new(),
+        locals: Vec::new(),
+        links: Vec::new(),
+        sentinel: None,
+    };
+    draft.sentinel = sentinel_of(state, block.ty, roles, grammar);
+    draft.sentinel.as_ref().is_none_or(|sentinel| !sentinel.mentions(this)).then_some(())?;
     let role =
         |cell: &Cell| roles.of(block.ty, cell.offset).filter(|_| cell.size == state.pointer_size);
     // Links of other lanes are treated as data.
@@ -52,6 +61,7 @@ pub fn describe(
 
     let mut contents: Vec<Option<Content>> =
         cells.iter().map(|cell| draft.link_or_param(cell, role(cell))).collect();
+    draft.params.extend(draft.sentinel.clone().map(|sentinel| (SENTINEL, sentinel)));
     let first_owned = draft.locals.len();
     let is_number =
         |cell: &Cell| cell.value.uninit_bits() == 0 && state.address_in(&cell.value).is_none();
@@ -77,7 +87,9 @@ pub fn describe(
         };
         let first = (Term::Local(*link, 0), value.clone());
         let (start, args) = [first].into_iter().chain(draft.params.iter().map(passed)).unzip();
-        let length = if value.is_zero() {
+        let length = if draft.sentinel.is_some() {
+            Range::at_least(0)
+        } else if value.is_zero() {
             Range::point(0)
         } else {
             Range::at_least(state.is_present(value).into())
@@ -186,6 +198,7 @@ struct Draft<'a> {
     params: Vec<(u64, Expr)>,
     locals: Vec<(u64, Expr)>,
     links: Vec<(u64, Expr)>,
+    sentinel: Option<Expr>,
 }
 
 impl Draft<'_> {
@@ -212,7 +225,9 @@ impl Draft<'_> {
             Some(Role::Link { .. }) if target == Some(self.this) || just_dangles() => None,
             // A second link to the same place is only a copy.
             Some(Role::Link { .. })
-                if target.is_some() && self.links.iter().any(|link| link.1 == cell.value) =>
+                if target.is_some()
+                    && self.sentinel.as_ref() != Some(&cell.value)
+                    && self.links.iter().any(|link| link.1 == cell.value) =>
             {
                 None
             }

@@ -20,7 +20,9 @@ pub fn forget_links_of_removed(state: &mut State, roles: &Roles, grammar: &Gramm
         let is_stale = |cell: &Cell| {
             let Some(target) = state.address_in(&cell.value) else { return false };
             match roles.of(block.ty, cell.offset) {
-                Some(Role::Link { .. }) => entrances(state, target, roles) > 1 && !is_parent(state, var, target, roles),
+                Some(Role::Link { .. }) => {
+                    entrances(state, target, roles) > 1 && !is_parent(state, var, target, roles)
+                }
                 Some(Role::Back { .. }) => {
                     let others = state.root_addresses().filter(|&root| root != var);
                     let reach = state.reach(others, Certainty::Maybe, grammar);
@@ -77,7 +79,11 @@ fn entrances(state: &State, var: Var, roles: &Roles) -> usize {
 fn is_parent(state: &State, parent: Var, child: Var, roles: &Roles) -> bool {
     let mut folded = state.preds.iter().filter(|pred| pred.start[0].mentions(child));
     let points_up = |block: &Block| {
-        block.cells.iter().any(|cell| cell.value.mentions(parent) && roles.points_back(block.ty, cell.offset))
+        block
+            .cells
+            .iter()
+            .any(|cell| cell.value.mentions(parent) && roles.points_back(block.ty, cell.offset))
     };
-    state.block(child).is_some_and(points_up) || folded.any(|pred| pred.start[1..].iter().any(|arg| arg.mentions(parent)))
+    state.block(child).is_some_and(points_up)
+        || folded.any(|pred| pred.start[1..].iter().any(|arg| arg.mentions(parent)))
 }
