@@ -1,7 +1,5 @@
 //! Checks one root: runs it, tries to prove it, and looks harder for whatever stays open.
 
-use std::cell::Cell;
-
 use shapecheck_ir::FunctionId;
 
 use crate::Techniques;
@@ -19,6 +17,8 @@ const STEPS_AFTER_A_FAULT: u64 = 40_000_000;
 
 const EXHAUSTION_STEPS: u64 = 40_000_000;
 
+const FURTHER_SAMPLINGS: u32 = 16;
+
 pub struct RootResult {
     pub proof: Proof,
     pub witnesses: Vec<Witness>,
@@ -26,76 +26,125 @@ pub struct RootResult {
 }
 
 pub fn check_root(facts: &Facts<'_>, root: FunctionId, techniques: Techniques) -> RootResult {
-    let mut explorer = Explorer::new(facts, root);
-    let mut samples = Vec::new();
-    let pointer_size = facts.program.target.pointer_size;
-    explorer.sample(&mut |memory| samples.push(HeapGraph::of_memory(memory, pointer_size)));
-    let mut roles = Roles::default();
-    roles.learn(&samples);
-    let attempts = Cell::new(0);
-    let run = |settings| {
-        attempts.set(attempts.get() + 1);
-        prove(facts, root, roles.clone(), settings)
+    let explorer = Explorer::new(facts, root);
+    let mut check = Check {
+        facts,
+        root,
+        techniques,
+        explorer,
+        samples: Vec::new(),
+        roles: Roles::default(),
+        attempts: 0,
     };
-    let attempt = |precision, steps| {
-        let settings = Settings::new(precision, steps, techniques);
-        let proof = run(settings);
+    let proof = check.best_proof();
+    RootResult { proof, witnesses: check.explorer.into_witnesses(), attempts: check.attempts }
+}
+
+struct Check<'f> {
+    facts: &'f Facts<'f>,
+    root: FunctionId,
+    techniques: Techniques,
+    explorer: Explorer<'f>,
+    samples: Vec<HeapGraph>,
+    roles: Roles,
+    attempts: u32,
+}
+
+impl Check<'_> {
+    fn best_proof(&mut self) -> Proof {
+        self.learn(1);
+        let mut coarse = self.attempt(Precision::Coarse, BRIEF_STEPS);
+        // A pointer that few runs make may have been missed, or mistaken.
+        if self.may_gain(&coarse) && self.learn(FURTHER_SAMPLINGS) {
+            coarse = self.attempt(Precision::Coarse, BRIEF_STEPS);
+        }
+        let mut fine = self.may_gain(&coarse).then(|| self.attempt(Precision::Fine, BRIEF_STEPS));
+        if let Some(proof) = fine.take_if(|fine| fine.is_complete() && !self.may_gain(fine)) {
+            return proof;
+        }
+
+        self.explorer.search(&coarse);
+        let is_faulty = self.explorer.has_witness();
+        if coarse.ran_out {
+            coarse = self.attempt(
+                Precision::Coarse,
+                if is_faulty { STEPS_AFTER_A_FAULT } else { FULL_STEPS },
+            );
+        }
+        if !is_faulty && self.may_gain(&coarse) {
+            if let Some(proof) = self.refine(&coarse) {
+                return proof;
+            }
+            if !coarse.ran_out && fine.as_ref().is_some_and(|fine| fine.ran_out) {
+                fine = Some(self.attempt(Precision::Fine, FULL_STEPS / 2));
+            }
+        }
+        fine.filter(|fine| fine.weakness() < coarse.weakness()).unwrap_or(coarse)
+    }
+
+    /// Samples some more heaps. Returns whether they changed the role of a field.
+    fn learn(&mut self, rounds: u32) -> bool {
+        let pointer_size = self.facts.program.target.pointer_size;
+        for _ in 0..rounds {
+            self.explorer.sample(&mut |memory| {
+                self.samples.push(HeapGraph::of_memory(memory, pointer_size))
+            });
+        }
+        let mut roles = Roles::default();
+        roles.learn(&self.samples);
+        log::debug!("{} samples give {roles:?}", self.samples.len());
+        std::mem::replace(&mut self.roles, roles) != self.roles
+    }
+
+    fn may_gain(&self, proof: &Proof) -> bool {
+        proof.is_imprecise || self.explorer.leaves_alarms_open(proof)
+    }
+
+    /// What decomposition and the dropping of stale links cannot prove is tried again without them.
+    fn attempt(&mut self, precision: Precision, steps: u64) -> Proof {
+        let settings = Settings::new(precision, steps, self.techniques);
+        let proof = self.run(settings);
+        let has_alarms =
+            proof.abandoned.is_some() && !proof.ran_out || self.explorer.leaves_alarms_open(&proof);
         if !(proof.was_decomposed || proof.forgot_links)
-            || proof.is_complete() && proof.alarms.is_empty()
+            || !(has_alarms || proof.is_imprecise && !proof.ran_out)
         {
             return proof;
         }
-        let whole = run(Settings { decomposes: false, forgets_links: false, ..settings });
-        if proof.weakness() < whole.weakness() { proof } else { whole }
-    };
-
-    let mut coarse = attempt(Precision::Coarse, BRIEF_STEPS);
-    let may_gain = |proof: &Proof, explorer: &Explorer<'_>| {
-        proof.is_imprecise || explorer.leaves_alarms_open(proof)
-    };
-    let mut fine = may_gain(&coarse, &explorer).then(|| attempt(Precision::Fine, BRIEF_STEPS));
-    if let Some(proof) =
-        fine.take_if(|fine| fine.is_complete() && !explorer.leaves_alarms_open(fine))
-    {
-        return RootResult {
-            proof,
-            witnesses: explorer.into_witnesses(),
-            attempts: attempts.get(),
-        };
-    }
-
-    explorer.search(&coarse);
-    let is_faulty = explorer.has_witness();
-    if !is_faulty && may_gain(&coarse, &explorer) {
-        let refinements = [
-            (Refinement::Exhaustion, Precision::Fine, EXHAUSTION_STEPS, explorer.seems_finite()),
-            (Refinement::Stretches, Precision::Fine, BRIEF_STEPS, !coarse.ran_out),
-            (Refinement::Signs, Precision::Coarse, 4 * BRIEF_STEPS, coarse.may_overflow),
-        ];
-        for (refinement, precision, steps, _) in refinements.into_iter().filter(|way| way.3) {
-            let settings = Settings::new(precision, steps, techniques);
-            let proof = run(Settings {
-                refinement: Some(refinement),
-                decomposes: false,
-                forgets_links: false,
-                ..settings
-            });
-            if proof.is_complete() && proof.alarms.is_empty() {
-                return RootResult { proof, witnesses: Vec::new(), attempts: attempts.get() };
-            }
+        let whole = self.run(settings.cautious());
+        if proof.weakness() < whole.weakness() {
+            Proof { ran_out: proof.ran_out || whole.ran_out, ..proof }
+        } else {
+            whole
         }
     }
-    if coarse.ran_out {
-        coarse =
-            attempt(Precision::Coarse, if is_faulty { STEPS_AFTER_A_FAULT } else { FULL_STEPS });
+
+    /// A proof with no alarm, by a refinement that suits what `coarse` met.
+    fn refine(&mut self, coarse: &Proof) -> Option<Proof> {
+        let refinements = [
+            (
+                Refinement::Exhaustion,
+                Precision::Fine,
+                EXHAUSTION_STEPS,
+                self.explorer.seems_finite(),
+            ),
+            (Refinement::Stretches, Precision::Fine, BRIEF_STEPS, !coarse.ran_out),
+            (
+                Refinement::Signs,
+                Precision::Coarse,
+                BRIEF_STEPS + 2 * coarse.stats.steps,
+                coarse.may_overflow && !coarse.ran_out,
+            ),
+        ];
+        refinements.into_iter().filter(|way| way.3).find_map(|(refinement, precision, steps, _)| {
+            let settings = Settings::new(precision, steps, self.techniques).cautious();
+            let proof = self.run(Settings { refinement: Some(refinement), ..settings });
+            (proof.is_complete() && proof.alarms.is_empty()).then_some(proof)
+        })
     }
-    if !is_faulty
-        && !coarse.ran_out
-        && may_gain(&coarse, &explorer)
-        && fine.as_ref().is_some_and(|fine| fine.ran_out)
-    {
-        fine = Some(attempt(Precision::Fine, FULL_STEPS / 2));
+
+    fn run(&mut self, settings: Settings) -> Proof {
+        self.attempts += 1;
+        prove(self.facts, self.root, self.roles.clone(), settings)
     }
-    let proof = fine.filter(|fine| fine.weakness() < coarse.weakness()).unwrap_or(coarse);
-    RootResult { proof, witnesses: explorer.into_witnesses(), attempts: attempts.get() }
 }

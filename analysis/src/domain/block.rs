@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use shapecheck_ir::{Allocator, SpanId, TypeId};
 
-use super::Expr;
+use super::{Expr, Var};
 
 /// Something that only serves messages, and so never tells two states apart.
 #[derive(Clone, Copy, Debug, Default)]
@@ -106,7 +106,8 @@ impl Block {
     pub fn end_life(&mut self) {
         self.life = Life::JustEnded;
         self.size = self.size.as_constant().unwrap_or(0).into();
-        self.cells = Vec::new();
+        // A paired cell stays until its state has noted that a partner is lost.
+ self.cells.retain(|cell| matches!(cell.value.base(), Some(Var::Paired(_))));
     }
 
     fn overlapping(&self, start: u64, end: u64) -> std::ops::Range<usize> {

@@ -41,6 +41,7 @@ impl State {
                 }
                 for pred in rest.extract_if(.., |pred| pred.start[0].mentions(var)) {
                     pred.args().chain([&pred.length]).for_each(|value| walk.meet(value));
+                    pred.name.into_iter().for_each(|name| walk.meet(&name.into()));
                     self.preds.push(pred);
                 }
             }
@@ -50,6 +51,7 @@ impl State {
             if let Some(index) = touched.or((!rest.is_empty()).then_some(0)) {
                 let pred = rest.remove(index);
                 pred.args().chain([&pred.length]).for_each(|value| walk.meet(value));
+                pred.name.into_iter().for_each(|name| walk.meet(&name.into()));
                 self.preds.push(pred);
             } else if let Some(&(var, _)) = self.blocks.iter().find(|entry| !is_met(entry.0)) {
                 walk.meet(&var.into());
@@ -58,10 +60,9 @@ impl State {
             }
         }
 
-        let rename =
-            |var: Var| var.index().and_then(|index| walk.renamed[index]).map_or(var, Var::Local);
-        self.for_each_value_mut(|value, _| value.rename(rename));
-        self.blocks.iter_mut().for_each(|entry| entry.0 = rename(entry.0));
+        self.rename_all(|var| {
+            var.index().map_or(Some(var), |index| walk.renamed[index].map(Var::Local))
+        });
         self.blocks.sort_unstable_by_key(|entry| entry.0);
         self.numbers = self.numbers.renumbered(&walk.order, &walk.renamed);
         walk.order

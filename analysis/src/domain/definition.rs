@@ -5,11 +5,12 @@
 //! never changes once it is in the grammar, and only calls itself or older ones.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{Allocator, TypeId};
 
-use super::{Args, Expr, Range, Tags, Var};
+use super::{Args, Expr, Kind, Range, Tags, Var};
 
 /// The name of a last parameter that takes the place of null, as the `nil` of a textbook tree does.
 pub const SENTINEL: u64 = 1 << 47;
@@ -40,6 +41,8 @@ pub struct Rule {
     /// The offset, size and content of each cell, in order. Other bytes may be uninitialised.
     pub cells: Vec<(u64, u64, Content)>,
     pub calls: Vec<Call>,
+    /// The locals that are member pointers. They lie in the set that the instance has for their kind.
+    pub members: Vec<(u64, Kind)>,
     /// For a block on a segment's path, the recursive call that leads on to the segment's end. All
     /// other blocks follow the rules that have none.
     pub way: Option<usize>,
@@ -142,6 +145,12 @@ impl Definition {
         self.rules.iter().flat_map(|rule| &rule.calls).any(|call| call.def.is_none())
     }
 
+    pub fn branches(&self) -> bool {
+        self.rules
+            .iter()
+            .any(|rule| rule.calls.iter().filter(|call| call.def.is_none()).count() > 1)
+    }
+
     pub fn has_sentinel(&self) -> bool {
         self.params.last() == Some(&SENTINEL)
     }
@@ -192,6 +201,20 @@ impl Definition {
         args.iter().enumerate().filter(|arg| is_kept(arg.0)).map(|arg| arg.1.clone()).collect()
     }
 
+    fn with_paths(mut self) -> Definition {
+        for rule in self.rules.clone() {
+            for way in (0..rule.calls.len())
+                .filter(|&at| rule.calls[at].def.is_none() && rule.calls[at].length.hi > 0)
+            {
+                let mut rule = Rule { way: Some(way), ..rule.clone() };
+                rule.calls[way].first = Tags::default();
+                self.rules.push(rule);
+            }
+        }
+        self.rules.sort();
+        self
+    }
+
     /// The weaker definition that says nothing of its other parameters.
     pub fn restricted(&self, params: &[u64]) -> Definition {
         let is_lost = |term: &Term| matches!(term, Term::Param(name) if !params.contains(name));
@@ -226,6 +249,12 @@ pub struct Grammar {
     /// Each with its part that describes whole structures.
     definitions: Vec<(Definition, DefId)>,
     ids: FxHashMap<Definition, DefId>,
+    /// For a definition of whole structures, that of their segments.
+    paths: FxHashMap<DefId, DefId>,
+    /// The kinds of member pointer in each definition and in those that it calls.
+    kinds: Vec<Vec<Kind>>,
+    /// The same for paired cells.
+    has_pairs: Vec<bool>,
     implications: RefCell<FxHashMap<(DefId, DefId), bool>>,
     pub detail: Detail,
 }
@@ -238,6 +267,8 @@ pub struct Detail {
     /// So do neighbouring stretches of a list.
     pub stretches: bool,
     pub signs: bool,
+    /// Predicates have names, and can be cut in the middle.
+    pub sets: bool,
 }
 
 impl std::ops::Index<DefId> for Grammar {
@@ -272,11 +303,44 @@ impl Grammar {
                 definition.rules.iter().filter(|rule| rule.way.is_none()).cloned().collect();
             self.add(Definition { rules, params: definition.params.clone(), ..definition })
         });
+        // Adding its whole part may have added it.
+        if let Some(&id) = self.ids.get(&definition) {
+            return id;
+        }
         let id = DefId(self.definitions.len() as u32);
         log::debug!("{id:?} {definition}");
         self.definitions.push((definition.clone(), whole.unwrap_or(id)));
-        self.ids.insert(definition, id);
+        let nested =
+            definition.rules.iter().flat_map(|rule| &rule.calls).filter_map(|call| call.def);
+        let own = definition.rules.iter().flat_map(|rule| &rule.members).map(|member| member.1);
+        let kinds: BTreeSet<Kind> =
+            own.chain(nested.flat_map(|def| self.kinds(def).iter().copied())).collect();
+        let has_pairs = |rule: &Rule| {
+            rule.pairings().count() > 0
+                || rule.calls.iter().filter_map(|call| call.def).any(|def| self.has_pairs(def))
+        };
+        let has_pairs = definition.rules.iter().any(has_pairs);
+        self.has_pairs.push(has_pairs);
+        self.kinds.push(kinds.into_iter().collect());
+        self.ids.insert(definition.clone(), id);
+        if self.detail.sets && whole.is_none() && definition.is_recursive() {
+            let paths = self.add(definition.with_paths());
+            self.paths.insert(id, paths);
+        }
         id
+    }
+
+    pub fn has_pairs(&self, id: DefId) -> bool {
+        self.has_pairs[id.0 as usize]
+    }
+
+    pub fn kinds(&self, id: DefId) -> &[Kind] {
+        &self.kinds[id.0 as usize]
+    }
+
+    /// A definition whose segments are all the paths into the instances of `id`.
+    pub fn with_paths(&self, id: DefId) -> Option<DefId> {
+        self.paths.get(&id).copied()
     }
 
     /// The definition of what hangs from the sides of a segment's path.
@@ -339,6 +403,8 @@ impl Grammar {
             }
         };
         (strong.allocator, strong.align) == (weak.allocator, weak.align)
+            && strong.members == weak.members
+            && strong.pairings().count() == weak.pairings().count()
             && weak.size.covers(strong.size)
             && weak.counted_by.is_none_or(|count| strong.counted_by == Some(count))
             && weak.cells.iter().all(cell_holds)

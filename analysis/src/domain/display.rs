@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::{Block, Content, Definition, Expr, Name, Pred, Range, State, Term, Var};
+use super::{Atom, Block, Content, Definition, Expr, Name, Pred, Range, State, Term, Var};
 
 fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
@@ -14,6 +14,7 @@ impl Display for Var {
             Var::Local(index) => write!(out, "v{index}"),
             Var::Global(id) => id.fmt(out),
             Var::Function(id) => id.fmt(out),
+            Var::Paired(pairing) => write!(out, "paired({})", pairing.ring),
             Var::Uninit(bits) => write!(out, "uninit({bits:#b})"),
         }
     }
@@ -59,6 +60,7 @@ impl Display for Block {
 impl Display for Pred {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let end = self.end.as_ref().map_or(String::new(), |end| format!(" => {}", list(end)));
+        self.name.iter().try_for_each(|name| write!(out, "{name}="))?;
         write!(out, "{:?}({}{end})^{}", self.def, list(&self.start), self.length)
     }
 }
@@ -85,6 +87,19 @@ impl Display for State {
             list(&self.preds),
             list(facts)
         )?;
+        for (holder, bound) in self.sets.bounds() {
+            let atom = |atom: &Atom| {
+                if let Atom::Named(var) = atom { var.to_string() } else { format!("{atom:?}") }
+            };
+            let unique = if bound.is_unique { " once" } else { "" };
+            write!(
+                out,
+                " | {}.{} in {{{}}}{unique}",
+                holder.var,
+                holder.kind.1,
+                list(bound.atoms.iter().map(atom))
+            )?;
+        }
         if self.excused { write!(out, " | excused") } else { Ok(()) }
     }
 }

@@ -7,12 +7,16 @@ use shapecheck_ir::arithmetic::to_signed;
 use shapecheck_ir::{FunctionId, GlobalId};
 use smallvec::{SmallVec, smallvec};
 
+use super::Pairing;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Var {
     /// Existentially quantified in its state.
     Local(u32),
     Global(GlobalId),
     Function(FunctionId),
+    /// Not a variable, but all that a paired cell holds.
+    Paired(Pairing),
     /// Added to a byte, it says that these bits of it may be uninitialised.
     Uninit(u8),
 }

@@ -42,7 +42,16 @@ impl State {
         local.blocks = self.blocks.extract_if(.., |_| flags.next() == Some(&true)).collect();
         let mut flags = reach.preds.iter();
         local.preds = self.preds.extract_if(.., |_| flags.next() == Some(&true)).collect();
+        local.lost_partner = self.lost_partner && local.has_paired_cells(grammar);
         local.numbers = self.numbers.clone();
+        for (holder, bound) in self.sets.bounds() {
+            if reach.vars.contains(&holder.var)
+                || local.preds.iter().any(|pred| pred.name == Some(holder.var))
+            {
+                local.sets.widen(holder, &bound);
+                self.sets.forget(holder.var);
+            }
+        }
         for (var, block) in &mut local.blocks {
             if block.is_unnamed_slot() && self.holds_pointer_to(*var) {
                 block.life = Life::Live;
@@ -53,8 +62,17 @@ impl State {
         self.for_each_value(|value| {
             value.vars().filter_map(Var::index).for_each(|at| is_in_frame[at] = true)
         });
+        // A member pointer that only the caller holds must learn what became of its set.
+        let members = local.sets.bounds().into_iter().map(|entry| entry.0.var);
+        let held: Vec<Var> =
+            members.filter(|var| var.index().is_some_and(|at| is_in_frame[at])).collect();
+        for (index, var) in (0..).zip(held) {
+            local.set(Name::Ghost(index), self.pointer_size, Some(var.into()));
+        }
+        let order = local.canonicalise();
+        local.roots.retain(|root| !matches!(root.name, Name::Ghost(_)));
         let mut ghosts = Vec::new();
-        for (new, old) in local.canonicalise().into_iter().enumerate() {
+        for (new, old) in order.into_iter().enumerate() {
             let (outer, inner) = (Var::Local(old as u32), Var::Local(new as u32));
             if is_in_frame[old] || self.block(outer).is_some() {
                 let size = if local.numbers.is_address(inner) { self.pointer_size } else { EXACT };
@@ -91,12 +109,14 @@ impl Frame {
         let mut state = self.state.clone();
         state.age_ended_blocks(|_| true);
         state.excused |= exit.excused;
+        state.lost_partner |= exit.lost_partner;
         let rename = state.numbers.append(&exit.numbers);
         let mut exit = exit.clone();
-        exit.for_each_value_mut(|value, _| value.rename(rename));
+        exit.rename_all(|var| Some(rename(var)));
+        exit.sets.bounds().iter().for_each(|(holder, bound)| state.sets.widen(*holder, bound));
         for (var, mut block) in exit.blocks {
             block.created.0 = block.created.0.or(call);
-            state.add_block(rename(var), block);
+            state.add_block(var, block);
         }
         for mut pred in exit.preds {
             pred.created.0 = pred.created.0.or(call);

@@ -49,7 +49,37 @@ impl State {
         let (blocks, preds) = (vec![false; self.blocks.len()], vec![false; self.preds.len()]);
         let mut reach = Reach { blocks, preds, vars: Vec::new() };
         self.extend_reach(&mut reach, seeds, how, grammar);
+        while !matches!(how, Certainty::Surely) && self.reach_through_sets(&mut reach, how, grammar)
+        {
+        }
         reach
+    }
+
+    /// Adds what member pointers and paired cells tie to `reach`. Returns whether there was anything.
+    fn reach_through_sets(&self, reach: &mut Reach, how: Certainty<'_>, grammar: &Grammar) -> bool {
+        let named = |var: Var| self.preds.iter().position(|pred| pred.name == Some(var));
+        let is_reached =
+            |var: Var| named(var).map_or(reach.vars.contains(&var), |at| reach.preds[at]);
+        let mut tied = self.tied_by_sets(is_reached);
+        if grammar.detail.sets {
+            let blocks = self.blocks.iter().filter(|entry| entry.1.paired_cells().count() > 0);
+            let preds = self.preds.iter().filter(|pred| grammar.has_pairs(pred.def));
+            let paired: Vec<Var> =
+                blocks.map(|entry| entry.0).chain(preds.filter_map(|pred| pred.name)).collect();
+            if paired.iter().any(|&var| is_reached(var)) {
+                tied.extend(paired.into_iter().filter(|&var| !is_reached(var)));
+            }
+        }
+        for &var in &tied {
+            match named(var) {
+                Some(index) => {
+                    reach.preds[index] = true;
+                    self.extend_reach(reach, self.preds[index].start[0].base(), how, grammar);
+                }
+                None => self.extend_reach(reach, [var], how, grammar),
+            }
+        }
+        !tied.is_empty()
     }
 
     fn extend_reach(
@@ -123,12 +153,20 @@ impl State {
 
     /// Drops what the roots do not reach, and gives the parts of it that may have leaked.
     pub fn collect_garbage(&mut self, grammar: &Grammar) -> Vec<Leak> {
+        for (_, block) in self.blocks.iter_mut().filter(|entry| !entry.1.is_live()) {
+            self.lost_partner |= !std::mem::take(&mut block.cells).is_empty();
+        }
         self.empty_unused_slots();
+        self.tidy_sets(grammar);
         let kept = self.reach(self.root_addresses(), Certainty::Surely, grammar);
         if kept.blocks.iter().chain(&kept.preds).all(|&is_kept| is_kept) {
             return Vec::new();
         }
         let leaks = if self.excused { Vec::new() } else { self.leaks(kept.clone(), grammar) };
+        let lost_blocks = self.blocks.iter().zip(&kept.blocks).filter(|block| !block.1);
+        let mut lost_preds = self.preds.iter().zip(&kept.preds).filter(|pred| !pred.1);
+        self.lost_partner |= lost_blocks.flat_map(|block| block.0.1.paired_cells()).count() > 0
+            || lost_preds.any(|pred| grammar.has_pairs(pred.0.def));
         let mut flags = kept.preds.iter();
         self.preds.retain(|_| flags.next() == Some(&true));
         // A predicate may still end at a block that has ended.
@@ -138,6 +176,9 @@ impl State {
                 || !block.is_live()
                     && self.preds.iter().flat_map(Pred::args).any(|arg| arg.mentions(*var))
         });
+        self.drop_lost_members();
+        self.tidy_sets(grammar);
+        self.lost_partner &= self.has_paired_cells(grammar);
         leaks
     }
 
@@ -146,7 +187,11 @@ impl State {
     fn empty_unused_slots(&mut self) {
         for index in 0..self.blocks.len() {
             let (var, block) = &self.blocks[index];
-            if block.is_unnamed_slot() && !block.cells.is_empty() && !self.holds_pointer_to(*var) {
+            if block.is_unnamed_slot()
+                && block.paired_cells().count() == 0
+                && !block.cells.is_empty()
+                && !self.holds_pointer_to(*var)
+            {
                 self.blocks[index].1.cells.clear();
             }
         }
@@ -157,9 +202,7 @@ impl State {
         let is_name = |root: &&Root| {
             matches!(root.name, Name::Slot(_) | Name::Ghost(_)) && root.value.mentions(var)
         };
-        let mut mentions = 0;
-        self.for_each_value(|value| mentions += usize::from(value.mentions(var)));
-        mentions > self.roots.iter().filter(is_name).count()
+        self.mentions(var) > self.roots.iter().filter(is_name).count()
     }
 
     /// One leak for each lost structure, rather than for each of its parts.

@@ -5,10 +5,11 @@
 //! numeric facts follow. `false` only means that no such match was found.
 
 use super::definition::Instance;
+use super::membership::Membership;
 use super::state::Root;
 use super::{
-    Args, Block, Content, DefId, EXACT, Expr, Grammar, Name, Pred, Range, Read, Rule, State, Tags,
-    Var,
+    Args, Block, Content, DefId, EXACT, Expr, Grammar, Holder, Name, Pred, Range, Read, Rule,
+    State, Tags, Term, Var,
 };
 
 /// The search backtracks, so it needs a limit.
@@ -18,7 +19,10 @@ const MOST_STEPS: u32 = 3000;
 pub fn includes(large: &State, small: &State, grammar: &Grammar, steps: &mut u64) -> bool {
     // A register may be forgotten, but a slot's name is what ends its block.
     let is_kept = |root: &Root| matches!(root.name, Name::Reg(_)) || large.get(root.name).is_some();
-    if large.excused && !small.excused || !small.roots.iter().all(is_kept) {
+    if large.excused && !small.excused
+        || small.lost_partner && !large.lost_partner
+        || !small.roots.iter().all(is_kept)
+    {
         return false;
     }
     let mut search = Search { large, small, grammar, steps: 0 };
@@ -31,10 +35,13 @@ pub fn includes(large: &State, small: &State, grammar: &Grammar, steps: &mut u64
         goals: Vec::new(),
         tallies: Vec::new(),
         equations: Vec::new(),
+        owners: Vec::new(),
+        membership: Membership::default(),
     };
     for pred in &large.preds {
         let allowed = large.numbers.range(&pred.length);
         attempt.add_goal(pred.def, pred.start.clone(), pred.end.clone(), allowed, &pred.first);
+        attempt.owners.push(pred.name);
     }
     let holds = large.roots.iter().all(|root| {
         small
@@ -66,6 +73,9 @@ struct Attempt {
     /// For each predicate to match, the blocks counted so far, and the lengths that it allows. The
     /// large state's own predicates come first.
     tallies: Vec<(Expr, Range)>,
+    /// For each tally, the name of the large state's predicate that it is, or is nested in.
+    owners: Vec<Option<Var>>,
+    membership: Membership,
     /// A large value, a small value and a size. Lengths are solved before these.
     equations: Vec<(Expr, Expr, u64)>,
 }
@@ -182,6 +192,12 @@ impl Search<'_> {
         {
             let index = attempt.blocks.swap_remove(at);
             let found = address(attempt, index).and_then(|address| self.small_block_at(&address));
+            if let Some(found) = found.filter(|_| !self.large.sets.is_empty()) {
+                attempt
+                    .membership
+                    .images
+                    .push((self.small.blocks[found].0, self.large.blocks[index].0));
+            }
             if !found
                 .is_some_and(|found| self.match_block(attempt, &self.large.blocks[index].1, found))
             {
@@ -205,6 +221,7 @@ impl Search<'_> {
                 && block.size.constant >= wanted.size.constant;
         }
         (block.allocator, block.align) == (wanted.allocator, wanted.align)
+            && block.paired_cells().count() == wanted.paired_cells().count()
             && !std::mem::replace(&mut attempt.used_blocks[index], true)
             && self.equate(attempt, &wanted.size, &block.size, EXACT)
             && wanted.cells.iter().all(|cell| {
@@ -299,11 +316,23 @@ impl Search<'_> {
         let pred = &self.small.preds[index];
         attempt.used_preds[index] = true;
         attempt.count(goal, &pred.length);
+        self.place(attempt, goal, pred.name);
+        for (kind, _) in pred.name.map_or(Vec::new(), |name| self.small.sets.within(name)) {
+            let Some((var, name)) = attempt.owners[goal.tally].zip(pred.name) else { return false };
+            attempt.membership.claims.push((Holder { var, kind }, name.into()));
+        }
         let own: Args = self.grammar[pred.def].project(own, &self.grammar[goal.def].params);
         wanted
             .iter()
             .zip(&own)
             .all(|(wanted, own)| self.equate(attempt, wanted, own, self.small.pointer_size))
+    }
+
+    /// Notes that an atom of the small state is among the blocks that `goal` stands for.
+    fn place(&self, attempt: &mut Attempt, goal: &Goal, atom: Option<Var>) {
+        let is_outermost = goal.tally < self.large.preds.len();
+        let image = atom.zip(attempt.owners[goal.tally]).filter(|_| is_outermost);
+        attempt.membership.images.extend(image);
     }
 
     /// Arguments of a small predicate, as arguments of the goal.
@@ -346,6 +375,7 @@ impl Search<'_> {
         let definition = &self.grammar[goal.def];
         let fits = block.is_live()
             && (block.allocator, block.align) == (rule.allocator, rule.align)
+            && block.paired_cells().count() == rule.pairings().count()
             && rule.size.covers(self.small.range(&block.size));
         fits.then_some(())?;
         let this = attempt.fresh(Some((*var).into()));
@@ -376,12 +406,20 @@ impl Search<'_> {
             };
             holds.then_some(())?;
         }
+        self.place(attempt, goal, Some(*var));
+        for &(local, kind) in &rule.members {
+            let pointer = instance.value(&Term::Local(local, 0), &mut || attempt.fresh(None));
+            let claim =
+                (Holder { var: attempt.owners[goal.tally]?, kind }, attempt.value(&pointer)?);
+            attempt.membership.claims.push(claim);
+        }
         for (index, call) in rule.calls.iter().enumerate() {
             let fresh = &mut || attempt.fresh(None);
             let start = instance.values(&call.start, fresh);
             let end = call.end.as_ref().map(|terms| instance.values(terms, fresh));
             if let Some(def) = call.def {
                 attempt.add_goal(def, start, end, call.length, &call.first);
+                attempt.owners.push(attempt.owners[goal.tally]);
                 continue;
             }
             let pointer = attempt.value(&start[0])?;
@@ -457,6 +495,15 @@ impl Search<'_> {
         if blocks.any(|(entry, &is_used)| entry.1.is_live() && !is_used)
             || attempt.used_preds.contains(&false)
         {
+            return false;
+        }
+        for (holder, _) in
+            self.large.sets.bounds().into_iter().filter(|entry| self.large.is_member(entry.0.var))
+        {
+            let Some(value) = attempt.value(&holder.var.into()) else { return false };
+            attempt.membership.claims.push((holder, value));
+        }
+        if !attempt.membership.hold(self.large, self.small) {
             return false;
         }
         let lengths = self.large.preds.iter().zip(&attempt.tallies);

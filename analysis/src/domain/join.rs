@@ -6,7 +6,10 @@
 
 use super::affine::Affine;
 use super::state::Root;
-use super::{Args, Block, Cell, DefId, EXACT, Expr, Grammar, Pred, Read, State, Var, Widening};
+use super::{
+    Args, Atom, Block, Bound, Cell, DefId, EXACT, Expr, Grammar, Holder, Pred, Read, State, Var,
+    Widening,
+};
 
 /// Gives a definition that two others imply.
 pub type Unite<'a> = dyn FnMut(&mut Grammar, DefId, DefId) -> Option<DefId> + 'a;
@@ -23,9 +26,14 @@ pub fn join(
     let side = |state| Side { state, used_blocks: Vec::new(), used_preds: Vec::new() };
     let mut join = Join {
         sides: [side(old), side(new)],
-        joined: State { excused: old.excused && new.excused, ..State::empty(old.pointer_size) },
+        joined: State {
+            excused: old.excused && new.excused,
+            lost_partner: old.lost_partner || new.lost_partner,
+            ..State::empty(old.pointer_size)
+        },
         nodes: Vec::new(),
         numbers: Vec::new(),
+        images: Vec::new(),
         is_guided,
     };
     (old.roots.len() == new.roots.len()).then_some(())?;
@@ -39,6 +47,7 @@ pub fn join(
     }
     // Blocks come first, since they say which nodes belong together.
     while join.join_some_block()? || join.join_some_pred(grammar, unite)? {}
+    join.join_sets()?;
     join.is_finished(grammar).then_some(())?;
     join.join_numbers(widening)
 }
@@ -72,6 +81,8 @@ struct Join<'a> {
     nodes: Vec<Node>,
     /// Stand-ins for numbers, each with its value on both sides and its size.
     numbers: Vec<(Var, [Expr; 2], u64)>,
+    /// Each block and predicate of the joined state, and its atom on each side.
+    images: Vec<(Var, [Option<Var>; 2])>,
     /// Whether a side that lacks a predicate may be given an empty one.
     is_guided: bool,
 }
@@ -166,6 +177,7 @@ impl Join<'_> {
         (a.is_live() && b.is_live() && (a.allocator, a.align) == (b.allocator, b.align))
             .then_some(())?;
         (0..2).for_each(|side| self.sides[side].used_blocks.push(vars[side]));
+        self.images.push((var, vars.map(Some)));
         let size = self.number([a.size.clone(), b.size.clone()], EXACT);
         let mut cuts: Vec<u64> =
             a.cells.iter().chain(&b.cells).flat_map(|c| [c.offset, c.end()]).collect();
@@ -266,7 +278,10 @@ impl Join<'_> {
             _ => None,
         };
         let length = self.number(preds.map(|pred| pred.length.clone()), EXACT);
+        let name = model.name.map(|_| self.joined.numbers.fresh(super::Range::ANY));
+        self.images.extend(name.map(|name| (name, preds.map(|pred| pred.name))));
         self.joined.preds.push(Pred {
+            name,
             def,
             start,
             end,
@@ -309,7 +324,36 @@ impl Join<'_> {
         let start: Args = (0..pred.start.len()).map(argument).collect::<Option<_>>()?;
         (pred.end.is_some() || start[0] == grammar[pred.def].nil(&start)).then_some(())?;
         let end = pred.end.as_ref().map(|_| start.clone());
-        Some(Pred { start, end, length: Expr::default(), ..pred.clone() })
+        Some(Pred { start, end, length: Expr::default(), name: None, ..pred.clone() })
+    }
+
+    /// Lets each holder point wherever it does on either side.
+    fn join_sets(&mut self) -> Option<()> {
+        let states = self.sides.each_ref().map(|side| side.state);
+        let pointers =
+            self.nodes.iter().map(|node| (node.var, node.values.each_ref().map(Expr::base)));
+        let pointers = pointers.filter(|(_, vars)| {
+            (0..2).all(|at| vars[at].is_some_and(|var| states[at].is_member(var)))
+        });
+        for (var, vars) in pointers.chain(self.images.iter().copied()) {
+            for side in 0..2 {
+                for (kind, bound) in
+                    vars[side].map_or(Vec::new(), |var| states[side].sets.within(var))
+                {
+                    let image = |&atom: &Atom| match atom {
+                        Atom::Named(var) => Some(Atom::Named(
+                            self.images.iter().find(|image| image.1[side] == Some(var))?.0,
+                        )),
+                        other => Some(other),
+                    };
+                    let atoms: Vec<Atom> = bound.atoms.iter().map(image).collect::<Option<_>>()?;
+                    self.joined
+                        .sets
+                        .widen(Holder { var, kind }, &Bound::new(atoms, bound.is_unique));
+                }
+            }
+        }
+        Some(())
     }
 
     /// Whether all memory was paired, and no pointer that led somewhere now leads nowhere.

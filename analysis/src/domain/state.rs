@@ -7,7 +7,7 @@ use shapecheck_ir::{Reg, SlotId, SpanId};
 use smallvec::SmallVec;
 
 use super::numbers::Numbers;
-use super::{Block, DefId, Expr, Hint, Life, Range, Tags, Var};
+use super::{Block, DefId, Expr, Hint, Life, Range, Sets, Tags, Var};
 
 /// The size of a value that is a mathematical integer, such as a length.
 pub const EXACT: u64 = 0;
@@ -44,6 +44,8 @@ pub struct Pred {
     /// How many blocks the definition's own rules account for.
     pub length: Expr,
     pub first: Tags,
+    /// Names the set of its own blocks, and its member pointers. Only a program that has such pointers needs it.
+    pub name: Option<Var>,
     pub created: Hint<Option<SpanId>>,
 }
 
@@ -61,8 +63,11 @@ pub struct State {
     pub blocks: Vec<(Var, Block)>,
     pub preds: Vec<Pred>,
     pub numbers: Numbers,
+    pub sets: Sets,
     /// Whether all its runs have panicked, or have otherwise been excused from leaks.
     pub excused: bool,
+    /// Whether a paired cell may have outlived its partner.
+    pub lost_partner: bool,
     pub pointer_size: u64,
 }
 
@@ -73,7 +78,9 @@ impl State {
             blocks: Vec::new(),
             preds: Vec::new(),
             numbers: Numbers::default(),
+            sets: Sets::default(),
             excused: false,
+            lost_partner: false,
             pointer_size,
         }
     }
@@ -160,6 +167,22 @@ impl State {
         range
     }
 
+    /// How many values mention `var`.
+    pub fn mentions(&self, var: Var) -> usize {
+        let mut count = 0;
+        self.for_each_value(|value| count += usize::from(value.mentions(var)));
+        count
+    }
+
+    /// Gives new names to the variables of values, blocks and sets. `rename` must not merge two.
+    pub(super) fn rename_all(&mut self, rename: impl Fn(Var) -> Option<Var>) {
+        let renamed = |var: Var| rename(var).unwrap_or(var);
+        self.for_each_value_mut(|value, _| value.rename(renamed));
+        self.blocks.iter_mut().for_each(|entry| entry.0 = renamed(entry.0));
+        self.preds.iter_mut().for_each(|pred| pred.name = pred.name.map(renamed));
+        self.sets.rename(rename);
+    }
+
     /// Visits each value.
     pub fn for_each_value(&self, mut visit: impl FnMut(&Expr)) {
         self.roots.iter().for_each(|root| visit(&root.value));
@@ -196,6 +219,8 @@ impl State {
                 *expr = std::mem::take(expr).wrapped(size);
             }
         });
+        // Forgetting a pointer's bound is sound, and it is rare for one to be equated unresolved.
+        self.sets.forget(var);
         self.numbers.substitute(var, value)
     }
 

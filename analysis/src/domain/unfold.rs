@@ -3,7 +3,10 @@
 //! Guarantees that the states that come out together describe all that went in.
 
 use super::definition::Instance;
-use super::{Args, Block, Cell, Content, Expr, Grammar, Name, Pred, Range, Rule, State, Tags, Var};
+use super::{
+    Args, Block, Cell, Content, Expr, Grammar, Holder, Name, Pred, Range, Rule, State, Tags, Term,
+    Var,
+};
 
 /// Holds values while a substitution is under way, so that it reaches them too.
 fn scratch(index: usize) -> Name {
@@ -13,7 +16,7 @@ fn scratch(index: usize) -> Name {
 impl State {
     /// Whether `var` may be the address of a block that is folded away.
     pub fn is_folded(&self, var: Var, grammar: &Grammar) -> bool {
-        self.block(var).is_none() && self.folded_at(var, grammar).is_some()
+        self.block(var).is_none() && (self.folded_at(var, grammar).is_some() || self.is_member(var))
     }
 
     /// A predicate that starts at `var` or, if the flag is set, whose last block it points to.
@@ -36,35 +39,61 @@ impl State {
                 Some((index, is_backwards)) => {
                     state.unfold(index, is_backwards, grammar, &mut pending)
                 }
-                None => exposed.push(state),
+                None => match var.filter(|&var| state.is_member(var)) {
+                    Some(var) => state.resolve(var, grammar, &mut pending),
+                    None => exposed.push(state),
+                },
             }
         }
         exposed
     }
 
     fn unfold(mut self, index: usize, is_backwards: bool, grammar: &Grammar, out: &mut Vec<State>) {
-        let can_have_blocks = self.numbers.range(&self.preds[index].length).hi > 0;
         let pred = self.preds.remove(index);
-        let fits = |rule: &&Rule| {
-            can_have_blocks
-                && rule.way.is_some() == pred.end.is_some()
-                && (is_backwards || !pred.first.exclude(rule))
-        };
-        for rule in grammar[pred.def].rules.iter().filter(fits) {
-            let mut state = self.clone();
-            if state.apply(&pred, rule, is_backwards, grammar) && state.settle(grammar) {
-                out.push(state);
-            }
-        }
+        out.extend(
+            self.with_end_block(&pred, is_backwards, grammar).into_iter().map(|case| case.0),
+        );
         if self.assume_empty(pred, grammar) && self.settle(grammar) {
             out.push(self);
         }
     }
 
+    /// The cases in which the predicate at `index` is not empty, each with its first block.
+    pub(super) fn first_block_of(mut self, index: usize, grammar: &Grammar) -> Vec<(State, Var)> {
+        let pred = self.preds.remove(index);
+        self.with_end_block(&pred, false, grammar)
+    }
+
+    fn with_end_block(
+        &self,
+        pred: &Pred,
+        is_backwards: bool,
+        grammar: &Grammar,
+    ) -> Vec<(State, Var)> {
+        let can_have_blocks = self.numbers.range(&pred.length).hi > 0;
+        let fits = |rule: &&Rule| {
+            can_have_blocks
+                && rule.way.is_some() == pred.end.is_some()
+                && (is_backwards || !pred.first.exclude(rule))
+        };
+        let case = |rule: &Rule| {
+            let mut state = self.clone();
+            let this = state.numbers.fresh_address();
+            (state.apply(pred, rule, (this, is_backwards), grammar) && state.settle(grammar))
+                .then_some((state, this))
+        };
+        grammar[pred.def].rules.iter().filter(fits).filter_map(case).collect()
+    }
+
     /// Puts one block of `rule`, and what it calls, in the place of `pred`.
-    fn apply(&mut self, pred: &Pred, rule: &Rule, is_backwards: bool, grammar: &Grammar) -> bool {
+    fn apply(
+        &mut self,
+        pred: &Pred,
+        rule: &Rule,
+        (this, is_backwards): (Var, bool),
+        grammar: &Grammar,
+    ) -> bool {
         let definition = &grammar[pred.def];
-        let this = self.numbers.fresh_address();
         let entry = Expr::from(this).offset(definition.entry);
         let mut same: Vec<(Expr, Expr)> = Vec::new();
         let mut parts: Vec<(Pred, Range)> = Vec::new();
@@ -98,6 +127,14 @@ impl State {
             block.cells.push(Cell { offset, size, value });
         }
         self.add_block(this, block);
+        for &(local, kind) in &rule.members {
+            let pointer =
+                instance.value(&Term::Local(local, 0), &mut || self.numbers.fresh_address());
+            let bounds = pred.name.map_or(Vec::new(), |name| self.sets.within(name));
+            let bound = bounds.iter().find(|bound| bound.0 == kind && !bound.1.atoms.is_empty());
+            let Some((var, (_, bound))) = pointer.base().zip(bound) else { return false };
+            self.sets.widen(Holder { var, kind }, bound);
+        }
         for (index, call) in rule.calls.iter().enumerate() {
             let fresh = &mut || self.numbers.fresh_address();
             let start = instance.values(&call.start, fresh);
@@ -112,7 +149,9 @@ impl State {
                         } else {
                             1
                         })));
+                    let name = self.name_part_of(pred);
                     self.preds.push(Pred {
+                        name,
                         def,
                         start,
                         end,
@@ -135,6 +174,8 @@ impl State {
                 }
             }
         }
+        parts.iter_mut().for_each(|part| part.0.name = self.name_part_of(pred));
+        self.retire(pred, parts.iter().filter_map(|part| part.0.name).chain([this]));
         self.add_parts(parts, pred.length.clone().offset(-1), same)
     }
 
@@ -160,6 +201,7 @@ impl State {
     }
 
     fn assume_empty(&mut self, pred: Pred, grammar: &Grammar) -> bool {
+        self.retire(&pred, std::iter::empty());
         let end = pred.end.unwrap_or_else(|| Args::from_iter([grammar[pred.def].nil(&pred.start)]));
         self.assume_all(pred.length, pred.start.into_iter().zip(end).collect())
     }

@@ -4,14 +4,16 @@
 
 use shapecheck_ir::Program;
 
+use super::members::{gather, is_atom, loosen};
 use super::rule::{Description, describe};
 use super::unite::without_path;
 use super::{Pins, Roles, unite};
 use crate::domain::{Args, DefId, Expr, Grammar, Pred, State, Var};
 
 pub fn fold(state: &State, program: &Program, roles: &Roles, grammar: &mut Grammar) -> State {
-    let mut folder =
-        Folder { pins: Pins::of(state, roles), state: state.clone(), program, roles, grammar };
+    let mut state = state.clone();
+    loosen(&mut state, roles);
+    let mut folder = Folder { pins: Pins::of(&state, roles), state, program, roles, grammar };
     loop {
         for pred in &mut folder.state.preds {
             if pred.end.as_ref().is_some_and(|end| end[0] == folder.grammar[pred.def].nil(end))
@@ -75,8 +77,11 @@ impl Folder<'_> {
     }
 
     fn fold_block(&mut self, var: Var) -> Option<()> {
-        let Description { mut definition, args, children, mut owned } =
+        let Description { mut definition, args, children, mut owned, members } =
             describe(&self.state, var, self.program, self.roles, self.grammar)?;
+        let is_target =
+            |&at: &usize| self.state.preds[at].name.is_some_and(|name| is_atom(&self.state, name));
+        (!owned.iter().any(is_target)).then_some(())?;
         // Where structures meet there is often a sentinel, which is unlike the blocks after it.
         let stays_alone = self.is_junction(&args[0]);
         let alone = self.grammar.detail.stretches.then(|| self.grammar.add(definition.clone()));
@@ -109,12 +114,23 @@ impl Folder<'_> {
             length = length.plus(&self.state.preds[index?].length);
             owned.extend(index);
         }
+        let parts = owned.iter().filter_map(|&at| self.state.preds[at].name);
+        let parts: Vec<Var> = parts.chain(members).chain([var]).collect();
+        let name = self.grammar.detail.sets.then(|| gather(&mut self.state, &parts));
         let (_, block) = self.state.blocks.remove(self.state.block_index(var)?);
         let mut indices = 0..;
         self.state.preds.retain(|_| indices.next().is_some_and(|index| !owned.contains(&index)));
         let (start, end) =
             (self.project(own, &args, def), end.map(|end| self.project(own, end, def)));
-        self.state.preds.push(Pred { def, start, end, length, first, created: block.created });
+        self.state.preds.push(Pred {
+            def,
+            start,
+            end,
+            length,
+            first,
+            name,
+            created: block.created,
+        });
         Some(())
     }
 
@@ -171,6 +187,8 @@ impl Folder<'_> {
             None => without_path(self.grammar, first.def)?,
         };
         let def = self.common_def(def, first.def, end, next)?;
+        let names = first.name.zip(self.state.preds[next].name);
+        let name = names.map(|(a, b)| gather(&mut self.state, &[a, b]));
         let second = &self.state.preds[next];
         self.state.preds[index] = Pred {
             def,
@@ -182,6 +200,7 @@ impl Folder<'_> {
             } else {
                 first.first
             },
+            name,
             created: first.created,
         };
         self.state.preds.remove(next);

@@ -7,6 +7,8 @@
 mod catalogue;
 mod fold;
 mod graph;
+mod members;
+mod overlay;
 mod payload;
 mod pins;
 mod roles;
@@ -17,6 +19,7 @@ mod unite;
 
 pub use catalogue::Catalogue;
 pub use graph::HeapGraph;
+pub use overlay::pair_cells;
 pub use payload::forget_payloads;
 pub use pins::Pins;
 pub use roles::Roles;

@@ -8,6 +8,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHasher;
 
 use super::Roles;
+use super::members::known_targets;
 use super::roles::Role;
 use crate::domain::{Block, Cell, Expr, Grammar, LARGEST_TAG, Name, State, Var};
 
@@ -59,8 +60,26 @@ impl Pins {
         state.expose(grammar, |state| {
             let pins = Pins::of(state, roles);
             let starts_pred = |var: Var| state.preds.iter().any(|pred| pred.start[0].mentions(var));
-            let stray = pins.entrances(state, roles).filter(|&var| !starts_pred(var));
-            pins.0.iter().copied().chain(stray).find(|&var| state.is_folded(var, grammar))
+            let stray = pins
+                .entrances(state, roles)
+                .filter(|&var| !starts_pred(var) && !state.is_member(var));
+            let targets = state
+                .blocks
+                .iter()
+                .flat_map(|(_, block)| known_targets(state, block.ty, &block.cells, roles));
+            // A member pointer that was copied is folded with neither copy.
+            let copied = state.sets.bounds().into_iter().map(|entry| entry.0.var).filter(|&var| {
+                let holds = |block: &Block| block.cells.iter().any(|cell| cell.value.mentions(var));
+                state.blocks.iter().filter(|entry| holds(&entry.1)).count() > 1
+            });
+            let wanted = pins
+                .0
+                .iter()
+                .copied()
+                .chain(stray)
+                .chain(targets.map(|target| target.1))
+                .chain(copied);
+            wanted.into_iter().find(|&var| state.is_folded(var, grammar))
         })
     }
 

@@ -8,14 +8,16 @@ use std::collections::BTreeMap;
 use shapecheck_ir::TypeId;
 
 use super::HeapGraph;
+use super::members::member_fields;
+use super::overlay::paired_fields;
 use super::sentinel::{LeafFields, leaf_fields, without_sentinels};
-use crate::domain::{Grammar, State};
+use crate::domain::{Grammar, Pairing, State};
 
 /// A field that leads to so many blocks, none of which leads on, holds a payload of its own type.
 const EDGES_TO_TELL_A_LEAF: u32 = 24;
 
 /// A type, and an offset in it.
-type Field = (Option<TypeId>, u64);
+pub(super) type Field = (Option<TypeId>, u64);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -35,6 +37,10 @@ pub enum Role {
     },
     /// Points to something that other blocks point to as well.
     Shared,
+    /// Points to some block of a structure that is reached in another way too.
+    Member,
+    /// Belongs to a doubly linked list through blocks that other links own.
+    Paired(Pairing),
     /// Points to a structure of its own.
     Owns,
 }
@@ -45,7 +51,7 @@ impl Role {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Roles {
     /// Fields that were seen to point to their own type.
     inner: BTreeMap<Field, Role>,
@@ -55,19 +61,19 @@ pub struct Roles {
 
 /// How one field's pointers behave.
 #[derive(Default)]
-struct Usage {
-    edges: u32,
+pub(super) struct Usage {
+    pub edges: u32,
     dangling: u32,
     /// Pointers to a block that has pointers of its own.
     onward: u32,
     /// Pointers to a block that this field of another block points to as well.
-    shared: u32,
+    pub shared: u32,
     /// How often each offset of the target is pointed to.
     entries: BTreeMap<i64, u32>,
     /// For each field of the target that points back: how often, and the latest offset pointed to.
-    inverses: BTreeMap<u64, (u32, i64)>,
+    pub inverses: BTreeMap<u64, (u32, i64)>,
     /// How often each field of a third block points to the same target.
-    rivals: BTreeMap<u64, u32>,
+    pub rivals: BTreeMap<u64, u32>,
     /// How often the target lies ahead along each other field.
     shortcuts: BTreeMap<u64, u32>,
     /// How often the block that each other field leads to has the same target.
@@ -76,16 +82,16 @@ struct Usage {
 }
 
 impl Usage {
-    fn is_often(&self, count: u32) -> bool {
+    pub fn is_often(&self, count: u32) -> bool {
         count * 8 > self.edges
     }
 
-    fn entry(&self) -> i64 {
+    pub fn entry(&self) -> i64 {
         self.entries.iter().max_by_key(|entry| entry.1).map_or(0, |entry| *entry.0)
     }
 
     /// In a ring everything lies ahead, but a back pointer is no shortcut.
-    fn skips_along(&self, offset: u64) -> bool {
+    pub fn skips_along(&self, offset: u64) -> bool {
         let count = |counts: Option<u32>| counts.unwrap_or(0) * 8;
         count(self.shortcuts.get(&offset).copied()) > self.edges * 6
             && count(self.inverses.get(&offset).map(|inverse| inverse.0)) <= self.edges
@@ -115,6 +121,15 @@ impl Roles {
         matches!(self.of(ty, offset), Some(Role::Back { .. }))
     }
 
+    /// Whether blocks must be found in the middle of a predicate.
+    pub fn needs_sets(&self) -> bool {
+        self.inner.values().any(|role| matches!(role, Role::Member | Role::Paired(_)))
+    }
+
+    pub(super) fn inner_fields(&self, ty: Option<TypeId>) -> impl Iterator<Item = (u64, &Role)> {
+        self.inner.range((ty, 0)..=(ty, u64::MAX)).map(|(field, role)| (field.1, role))
+    }
+
     /// The offsets of a type's links.
     pub fn links(&self, ty: Option<TypeId>) -> impl Iterator<Item = u64> {
         let fields = self.inner.range((ty, 0)..=(ty, u64::MAX));
@@ -142,17 +157,24 @@ impl Roles {
             })
         };
         if graph.edges.iter().any(is_new) {
-            self.learn(&[graph]);
+            self.learn_links(&[graph]);
         }
     }
 
-    /// Gives a role to each field that has none yet.
+    /// Learns from the samples, before any proof.
     pub fn learn(&mut self, graphs: &[HeapGraph]) {
-        self.leaf_fields.extend(leaf_fields(graphs));
-        let graphs: &[HeapGraph] = &graphs
-            .iter()
-            .map(|graph| without_sentinels(graph, &self.leaf_fields))
-            .collect::<Vec<_>>();
+        self.leaf_fields = leaf_fields(graphs);
+        let graphs: Vec<_> =
+            graphs.iter().map(|graph| without_sentinels(graph, &self.leaf_fields)).collect();
+        let paired = paired_fields(&usages(&graphs, true)).into_iter();
+        self.inner.extend(paired.map(|(field, pairing)| (field, Role::Paired(pairing))));
+        self.learn_links(&graphs);
+        let members = member_fields(&graphs, self).into_iter();
+        self.inner.extend(members.map(|field| (field, Role::Member)));
+    }
+
+    /// Gives a role to each field that has none yet.
+    fn learn_links(&mut self, graphs: &[HeapGraph]) {
         for (field, usage) in usages(graphs, false) {
             let role = if usage.is_often(usage.shared) { Role::Shared } else { Role::Owns };
             self.outer.entry(field).or_insert(role);

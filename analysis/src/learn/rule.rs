@@ -26,6 +26,8 @@ pub struct Description {
     pub children: Vec<Args>,
     /// The predicates that the rule takes in, by index.
     pub owned: Vec<usize>,
+    /// Its member pointers.
+    pub members: Vec<Var>,
 }
 
 /// `None` while something that the block owns is unfolded, or is also reached from elsewhere.
@@ -46,6 +48,7 @@ pub fn describe(
         locals: Vec::new(),
         links: Vec::new(),
         sentinel: None,
+        members: Vec::new(),
     };
     draft.sentinel = sentinel_of(state, block.ty, roles, grammar);
     draft.sentinel.as_ref().is_none_or(|sentinel| !sentinel.mentions(this)).then_some(())?;
@@ -116,6 +119,11 @@ pub fn describe(
             .filter_map(|(c, content)| Some((c.offset, c.size, content?)))
             .collect(),
         calls,
+        members: draft
+            .members
+            .iter()
+            .filter_map(|&(name, var)| Some((name, state.sets.within(var).first()?.0)))
+            .collect(),
         way: None,
     };
     let (params, values): (Vec<u64>, Vec<Expr>) = draft.params.into_iter().unzip();
@@ -123,6 +131,7 @@ pub fn describe(
         definition: Definition { ty: block.ty, lane, entry, params, rules: vec![rule] },
         args: [Expr::from(this).offset(entry)].into_iter().chain(values).collect(),
         children,
+        members: draft.members.iter().map(|member| member.1).collect(),
         owned,
     })
 }
@@ -199,6 +208,7 @@ struct Draft<'a> {
     locals: Vec<(u64, Expr)>,
     links: Vec<(u64, Expr)>,
     sentinel: Option<Expr>,
+    members: Vec<(u64, Var)>,
 }
 
 impl Draft<'_> {
@@ -222,6 +232,15 @@ impl Draft<'_> {
         };
         let entry = (cell.offset, cell.value.clone());
         match role {
+            _ if let Some(var) = cell.value.base().filter(|&var| self.state.is_member(var)) => {
+                let known =
+                    self.members.iter().find(|member| member.1 == var).map(|member| member.0);
+                self.members.extend(known.is_none().then_some((cell.offset, var)));
+                Some(Content::Is(Term::Local(
+                    known.unwrap_or(cell.offset),
+                    cell.value.constant as i64,
+                )))
+            }
             Some(Role::Link { .. }) if target == Some(self.this) || just_dangles() => None,
             // A second link to the same place is only a copy.
             Some(Role::Link { .. })

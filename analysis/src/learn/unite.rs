@@ -94,7 +94,8 @@ pub(super) fn coarse_number(range: Range, size: u64, detail: Detail) -> Range {
 fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
     let outline =
         |rule: &Rule| (rule.allocator, rule.align, rule.counted_by, rule.way, rule.calls.len());
-    (outline(a) == outline(b) && grammar.tags(a) == grammar.tags(b)).then_some(())?;
+    (outline(a) == outline(b) && a.members == b.members && grammar.tags(a) == grammar.tags(b))
+        .then_some(())?;
     let (a_cells, b_cells) = (in_common_layout(a, b), in_common_layout(b, a));
     (a_cells.len() == b_cells.len()).then_some(())?;
     let merge_cell = |(a, b): (&(u64, u64, Content), &(u64, u64, Content))| match () {
@@ -119,7 +120,7 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
         .map(|(a, b)| merge_call(grammar, a, b))
         .collect::<Option<_>>()?;
     let size = if a.size == b.size { a.size } else { Range::at_least(a.size.lo.min(b.size.lo)) };
-    Some(Rule { size, cells, calls, ..*a })
+    Some(Rule { size, cells, calls, members: a.members.clone(), ..*a })
 }
 
 /// The cells of `rule`, with neighbouring numbers run together wherever `other` has one number

@@ -73,6 +73,45 @@ impl Prover<'_> {
         cases
     }
 
+    /// Cases in which no cell is paired among the `length` bytes at `offset` from `pointer`; or in
+    /// its whole block, unless all three are known.
+    pub(super) fn unpair(
+        &self,
+        mut pending: Vec<State>,
+        pointer: Operand,
+        offset: i64,
+        length: Operand,
+    ) -> Vec<State> {
+        if !self.grammar.detail.sets {
+            return pending;
+        }
+        let mut cases = Vec::new();
+        while let Some(state) = pending.pop() {
+            let constant =
+                |operand| self.value(&state, operand, self.pointer_size()).ok().flatten();
+            let paired = constant(pointer).and_then(|pointer| {
+                let var = state.address_in(&pointer)?;
+                let start = pointer.without(var).offset(offset).as_constant();
+                let span = start.zip(constant(length).and_then(|length| length.as_constant()));
+                let is_touched = |cell: &Cell| {
+                    span.is_none_or(|(start, length)| {
+                        length < 0
+                            || start < cell.end().into() && start + length > cell.offset.into()
+                    })
+                };
+                Some((
+                    var,
+                    state.block(var)?.paired_cells().find(|cell| is_touched(cell.0))?.0.offset,
+                ))
+            });
+            match paired {
+                Some((var, offset)) => state.unpair(var, offset, &self.grammar, &mut pending),
+                None => cases.push(state),
+            }
+        }
+        cases
+    }
+
     /// Checks an access of a positive `length`. `None` if the state does not go on.
     pub(super) fn locate(
         &mut self,

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::{Activation, Precision, Prover, Refinement, Stop};
 use crate::counters::counters;
 use crate::domain::{Name, State, Widening, includes, join};
-use crate::learn::{Pins, fold, unite};
+use crate::learn::{Pins, fold, pair_cells, unite};
 
 const MOST_DISJUNCTS: usize = 800;
 const MOST_CUTPOINTS: usize = 40;
@@ -63,7 +63,7 @@ impl Prover<'_> {
     pub(super) fn covering_disjuncts(
         &mut self,
         invariant: &mut Invariant,
-        state: State,
+        mut state: State,
     ) -> Result<Vec<State>, Stop> {
         if self.settings.refinement == Some(Refinement::Exhaustion) && !self.is_checking {
             invariant.disjuncts.push(Disjunct {
@@ -80,9 +80,13 @@ impl Prover<'_> {
         {
             return Err(self.give_up("the callers hold too many pointers into the heap here"));
         }
+        pair_cells(&mut state, &self.roles);
         self.roles.learn_from_state(&state, &self.grammar);
         let mut covering = Vec::new();
         for case in Pins::expose(state, &self.roles, &self.grammar) {
+            if self.grammar.detail.sets && !case.can_pair_up(&self.grammar) {
+                continue;
+            }
             let index = self.cover_case(invariant, &case)?;
             covering.push(invariant.disjuncts[index].state.clone());
         }

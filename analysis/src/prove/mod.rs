@@ -80,21 +80,29 @@ impl Settings {
             forgets_links: clumping,
         }
     }
+
+    /// Without the guesses that trade precision for speed.
+    pub fn cautious(self) -> Settings {
+        Settings { decomposes: false, forgets_links: false, ..self }
+    }
 }
 
 pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settings) -> Proof {
     let Settings { precision, steps, .. } = settings;
+    // Sets tie all their parts together.
+    let settings = Settings { decomposes: settings.decomposes && !roles.needs_sets(), ..settings };
     let mut prover = Prover {
         facts,
         program: facts.program,
         precision,
         settings,
-        roles,
         grammar: Grammar::new(Detail {
             tags: precision == Precision::Fine,
             stretches: settings.refinement == Some(Refinement::Stretches),
+            sets: roles.needs_sets(),
             signs: settings.refinement == Some(Refinement::Signs),
         }),
+        roles,
         history: History::default(),
         catalogue: Catalogue::default(),
         summaries: Summaries::default(),

@@ -66,7 +66,9 @@ impl Prover<'_> {
                 self.assign(&mut state, dest, Some(address));
             }
             Op::Free { pointer, allocator, layout } => {
-                for mut state in self.focus(state, &[pointer]) {
+                for mut state in
+                    self.unpair(self.focus(state, &[pointer]), pointer, 0, Operand::Uninit)
+                {
                     let Some(var) = self.heap_block(&mut state, pointer, allocator)? else {
                         continue;
                     };
@@ -219,7 +221,11 @@ impl Prover<'_> {
         let base =
             |address: Option<&Address>| address.map_or(Operand::Uninit, |address| address.base);
         let reads = if matches!(op, Op::Touch { .. }) { Use::Borrow } else { Use::Read };
-        for mut state in self.focus_exactly(state, &[base(read), base(written), length]) {
+        let mut cases = self.focus_exactly(state, &[base(read), base(written), length]);
+        for address in read.into_iter().chain(written).filter(|_| reads != Use::Borrow) {
+            cases = self.unpair(cases, address.base, address.offset, length);
+        }
+        for mut state in cases {
             let length = self.amount(&mut state, length)?;
             if !state.numbers.is_nonzero(&length) {
                 let mut empty = state.clone();
