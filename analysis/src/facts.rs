@@ -6,9 +6,11 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use shapecheck_ir::arithmetic::to_signed;
 use shapecheck_ir::flow::{Liveness, incoming_edges, loop_heads, reverse_postorder};
 use shapecheck_ir::references::{Item, References};
-use shapecheck_ir::{BlockId, Body, FunctionId, GlobalId, Op, Operand, Program, Terminator};
+use shapecheck_ir::{BlockId, Body, FunctionId, GlobalId, Op, Operand, Program, Reg, Terminator};
 
+use crate::counters::counters;
 use crate::domain::Name;
+use crate::doomed::{Cell, doomed_cells};
 
 pub struct Facts<'p> {
     pub program: &'p Program,
@@ -23,6 +25,7 @@ pub struct Flow {
     pub order: Vec<BlockId>,
     pub position: SecondaryMap<BlockId, usize>,
     pub is_loop_head: SecondaryMap<BlockId, bool>,
+    pub follows_call: SecondaryMap<BlockId, bool>,
     pub incoming: SecondaryMap<BlockId, u32>,
     /// The heads of the loops whose last back edge leaves this block, innermost first.
     pub closes: SecondaryMap<BlockId, Vec<BlockId>>,
@@ -32,6 +35,8 @@ pub struct Flow {
     pub only_unwinds: SecondaryMap<BlockId, bool>,
     /// What the body compares values with, in order.
     pub constants: Vec<i128>,
+    counters: OnceLock<SecondaryMap<Reg, bool>>,
+    doomed: OnceLock<SecondaryMap<BlockId, Option<Vec<Cell>>>>,
 }
 
 impl<'p> Facts<'p> {
@@ -83,6 +88,17 @@ impl Flow {
         }
     }
 
+    pub fn counters(&self, body: &Body) -> &SecondaryMap<Reg, bool> {
+        self.counters.get_or_init(|| counters(body))
+    }
+
+    /// The cells that the code from `block` on seems to overwrite without reading them.
+    pub fn doomed(&self, body: &Body, block: BlockId) -> &[Cell] {
+        self.doomed.get_or_init(|| doomed_cells(body, &self.order))[block]
+            .as_deref()
+            .unwrap_or_default()
+    }
+
     pub fn has_loop(&self) -> bool {
         self.is_loop_head.values().any(|&is_head| is_head)
     }
@@ -117,10 +133,19 @@ impl Flow {
             only_unwinds[block] =
                 may_unwind[block] && !may_return[block] && !may_halt[block] && !may_loop[block];
         }
+        let mut follows_call = SecondaryMap::new();
+        for block in body.blocks.values() {
+            if let Terminator::Call { next, .. } = block.terminator {
+                follows_call[next] = true;
+            }
+        }
         Flow {
+            follows_call,
             incoming: incoming_edges(body, &order),
             liveness: Liveness::of(body, &order),
             constants: compared_constants(body),
+            counters: OnceLock::new(),
+            doomed: OnceLock::new(),
             order,
             position,
             is_loop_head,

@@ -35,6 +35,7 @@ pub fn check_root(facts: &Facts<'_>, root: FunctionId, techniques: Techniques) -
         samples: Vec::new(),
         roles: Roles::default(),
         attempts: 0,
+        lost_track: false,
     };
     let proof = check.best_proof();
     RootResult { proof, witnesses: check.explorer.into_witnesses(), attempts: check.attempts }
@@ -48,6 +49,8 @@ struct Check<'f> {
     samples: Vec<HeapGraph>,
     roles: Roles,
     attempts: u32,
+    /// Whether an attempt lost track of a pointer, perhaps one that it kept from a recursive call.
+    lost_track: bool,
 }
 
 impl Check<'_> {
@@ -104,17 +107,13 @@ impl Check<'_> {
     fn attempt(&mut self, precision: Precision, steps: u64) -> Proof {
         let settings = Settings::new(precision, steps, self.techniques);
         let proof = self.run(settings);
-        let has_alarms =
-            proof.abandoned.is_some() && !proof.ran_out || self.explorer.leaves_alarms_open(&proof);
-        if !(proof.was_decomposed || proof.forgot_links)
-            || !(has_alarms || proof.is_imprecise && !proof.ran_out)
-        {
+        // Whole states cost more, so they are no cure for a spent budget.
+        let is_open = proof.abandoned.is_some() || proof.is_imprecise || self.explorer.leaves_alarms_open(&proof);
+        if !(proof.was_decomposed || proof.forgot_links) || proof.ran_out || !is_open {
             return proof;
         }
         let whole = self.run(settings.cautious());
-        if proof.weakness() < whole.weakness() {
-            Proof { ran_out: proof.ran_out || whole.ran_out, ..proof }
-        } else {
+        if proof.weakness() < whole.weakness() { Proof { ran_out: proof.ran_out || whole.ran_out, ..proof } } else {
             whole
         }
     }
@@ -145,6 +144,10 @@ impl Check<'_> {
 
     fn run(&mut self, settings: Settings) -> Proof {
         self.attempts += 1;
-        prove(self.facts, self.root, self.roles.clone(), settings)
+        let descends = settings.precision == Precision::Coarse || !self.lost_track;
+        let proof =
+            prove(self.facts, self.root, self.roles.clone(), Settings { descends, ..settings });
+        self.lost_track |= proof.abandoned.is_some() && !proof.is_imprecise;
+        proof
     }
 }

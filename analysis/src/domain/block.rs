@@ -107,7 +107,7 @@ impl Block {
         self.life = Life::JustEnded;
         self.size = self.size.as_constant().unwrap_or(0).into();
         // A paired cell stays until its state has noted that a partner is lost.
- self.cells.retain(|cell| matches!(cell.value.base(), Some(Var::Paired(_))));
+        self.cells.retain(|cell| matches!(cell.value.base(), Some(Var::Paired(_))));
     }
 
     fn overlapping(&self, start: u64, end: u64) -> std::ops::Range<usize> {

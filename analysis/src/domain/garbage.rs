@@ -29,13 +29,13 @@ pub enum Certainty<'a> {
     Surely,
     /// Reached in some.
     Maybe,
-    /// Reached in some, without the fields that this picks by type and offset.
-    Avoiding(&'a dyn Fn(Option<TypeId>, u64) -> bool),
+    /// Reached in some, without the fields that this picks by type and offset, or those of these blocks.
+    Avoiding(&'a dyn Fn(Option<TypeId>, u64) -> bool, &'a [Var]),
 }
 
 impl Certainty<'_> {
     fn follows(self, ty: Option<TypeId>, offset: u64) -> bool {
-        !matches!(self, Certainty::Avoiding(is_avoided) if is_avoided(ty, offset))
+        !matches!(self, Certainty::Avoiding(is_avoided, _) if is_avoided(ty, offset))
     }
 }
 
@@ -98,6 +98,9 @@ impl State {
             let mut follow = |value: &Expr| pending.extend(self.address_in(value));
             if let Some(index) = self.block_index(var) {
                 reach.blocks[index] = true;
+                if matches!(how, Certainty::Avoiding(_, shut) if shut.contains(&var)) {
+                    continue;
+                }
                 let block = &self.blocks[index].1;
                 block
                     .cells

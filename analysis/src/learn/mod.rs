@@ -23,6 +23,7 @@ pub use overlay::pair_cells;
 pub use payload::forget_payloads;
 pub use pins::Pins;
 pub use roles::Roles;
+pub use sentinel::sentinels;
 pub use stale::{forget_doomed_link, forget_links_of_removed};
 pub use unite::{History, unite};
 

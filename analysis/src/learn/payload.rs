@@ -9,7 +9,10 @@ use crate::domain::{Expr, State, Var, modulus};
 pub fn forget_payloads(state: &mut State, roles: &Roles) {
     // A search in a skip list only keeps to its lane by comparing one key twice.
     let has_lanes = |ty| roles.inner_fields(ty).any(|field| field.1.lane() > Some(0));
-    let linked = state.blocks.iter().filter(|entry| roles.entry(entry.1.ty).is_some() && !has_lanes(entry.1.ty));
+    let linked = state
+        .blocks
+        .iter()
+        .filter(|entry| roles.entry(entry.1.ty).is_some() && !has_lanes(entry.1.ty));
     let mut payloads: Vec<Var> = linked
         .flat_map(|entry| &entry.1.cells)
         .filter(|cell| (2..=8).contains(&cell.size))

@@ -121,6 +121,10 @@ impl Roles {
         matches!(self.of(ty, offset), Some(Role::Back { .. }))
     }
 
+    pub fn has_trees(&self) -> bool {
+        self.inner.keys().any(|field| self.links(field.0).count() > 1)
+    }
+
     /// Whether blocks must be found in the middle of a predicate.
     pub fn needs_sets(&self) -> bool {
         self.inner.values().any(|role| matches!(role, Role::Member | Role::Paired(_)))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use shapecheck_ir::TypeId;
 
 use super::{HeapGraph, Roles};
-use crate::domain::{Block, Expr, Grammar, State};
+use crate::domain::{Block, Expr, Grammar, State, Var};
 
 /// Two fields of a type, which in a leaf both point to the sentinel.
 pub(super) type LeafFields = BTreeMap<Option<TypeId>, [u64; 2]>;
@@ -74,4 +74,13 @@ pub(super) fn sentinel_of(
     folded
         .and_then(|pred| pred.start.last().cloned())
         .or_else(|| state.blocks.iter().find_map(|entry| in_leaf(&entry.1)))
+}
+
+/// The sentinels of all the trees in `state`.
+pub fn sentinels(state: &State, roles: &Roles, grammar: &Grammar) -> Vec<Var> {
+    roles
+        .leaf_fields
+        .keys()
+        .filter_map(|&ty| sentinel_of(state, ty, roles, grammar)?.base())
+        .collect()
 }

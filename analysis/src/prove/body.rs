@@ -5,20 +5,15 @@
 //! ones go on, as in Bourdoncle (1993).
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use shapecheck_ir::{BlockId, Op, Operand, Terminator};
 
 use super::calls::CallSite;
 use super::invariant::Invariant;
 use super::product::{Beside, Product, SplitHeads, Trigger};
-use super::{Precision, Prover, Stop};
+use super::{Prover, Stop};
 use crate::domain::{Expr, HOME, Life, Name, SHARE, State};
 use crate::learn::Pins;
-
-/// Where paths meet, more states than this are folded and joined as at a loop head.
-pub(super) const MOST_EXACT_STATES: usize = 200;
-/// Each exit multiplies the caller's work.
-const MOST_EXACT_EXITS: usize = 24;
 
 /// The states in which a function leaves.
 #[derive(Clone, Default)]
@@ -193,12 +188,17 @@ impl Prover<'_> {
     ) -> Result<Vec<State>, Stop> {
         let (code, flow) = (&self.current().body.blocks[block], self.current().flow);
         states.iter_mut().for_each(|state| state.excused |= flow.only_unwinds[block]);
-        if !flow.is_loop_head[block] && (flow.incoming[block] < 2 || states.len() < 2) {
+        if !flow.is_loop_head[block]
+            && (flow.incoming[block] < 2 && !flow.follows_call[block] || states.len() < 2)
+        {
             return Ok(states);
         }
         self.current_mut().span = code.insts.first().map_or(code.span, |inst| inst.span);
         for state in &mut states {
             self.forget_dead(state, block, |name| flow.is_live_in(block, name));
+            if flow.is_loop_head[block] {
+                self.forget_stale_links(state, Some(block));
+            }
             // Elsewhere a lost block waits, since a panic may yet excuse it.
             if flow.is_loop_head[block] || state.excused {
                 self.collect_garbage(state);
@@ -207,7 +207,7 @@ impl Prover<'_> {
         }
         self.spend(4 * states.iter().map(State::weight).sum::<u64>())?;
         if !flow.is_loop_head[block] {
-            return self.condense(states, MOST_EXACT_STATES);
+            return self.condense(states, self.most_exact(false));
         }
         let invariant = invariants.entry(block).or_default();
         // States that must not leak come first, since they may cover the others.
@@ -242,29 +242,6 @@ impl Prover<'_> {
         }
     }
 
-    /// Drops repeats from canonical states, and folds and joins them if more than `most` are left.
-    pub(super) fn condense(
-        &mut self,
-        mut states: Vec<State>,
-        most: usize,
-    ) -> Result<Vec<State>, Stop> {
-        if states.len() < 2 {
-            return Ok(states);
-        }
-        states.sort_by_key(|state| state.excused);
-        let mut seen = FxHashSet::default();
-        states.retain(|state| seen.insert(State { excused: false, ..state.clone() }));
-        if states.len() <= most {
-            return Ok(states);
-        }
-        let mut invariant = Invariant::default();
-        for mut state in states {
-            self.collect_garbage(&mut state);
-            self.cover(&mut invariant, state)?;
-        }
-        Ok(invariant.take_new())
-    }
-
     /// Ends the function's registers and slots, and drops states that others include.
     pub(super) fn leave(&mut self, mut states: Vec<State>) -> Result<Vec<State>, Stop> {
         for state in &mut states {
@@ -272,9 +249,7 @@ impl Prover<'_> {
             self.collect_garbage(state);
             state.canonicalise();
         }
-        let is_coarse = self.precision == Precision::Coarse;
-        let states =
-            self.condense(states, if is_coarse { MOST_EXACT_EXITS } else { MOST_EXACT_STATES })?;
+        let states = self.condense(states, self.most_exact(true))?;
         let mut kept: Vec<(u64, State)> = Vec::new();
         for state in states.into_iter().rev() {
             self.spend(state.weight())?;

@@ -17,7 +17,11 @@ use super::product::{Beside, Product};
 use super::{Activation, Alarm, Precision, Prover, Stop};
 use crate::domain::{Certainty, HOME, Name, SHARE, State, Var};
 use crate::facts::Flow;
+use crate::learn::sentinels;
 
+/// A function whose summaries were this many, and took this many steps each, has its entries widened.
+const FEW_SUMMARIES: u64 = 4;
+const COSTLY_SUMMARY: u64 = 30_000;
 const DEEPEST_CALLS: usize = 400;
 /// For each unit of a state's weight.
 const STEPS_PER_CALL: u64 = 6;
@@ -62,6 +66,8 @@ pub(super) struct Summaries {
     provisional: Vec<Key>,
     /// For each running call, the outermost one that it rests on, and whether any rests on it.
     reliance: Vec<(usize, bool)>,
+    /// How many summaries of each function were made, and in how many steps.
+    costs: FxHashMap<FunctionId, (u64, u64)>,
     /// Entry states that are widened, so that recursion ends and summaries serve many calls.
     entries: FxHashMap<FunctionId, Invariant>,
     /// The returns and unwinds found so far for recursive calls. When an outer call goes round again,
@@ -100,6 +106,9 @@ impl Prover<'_> {
         };
         self.forget_dead(&mut state, site.block, |name| is_needed_later(name) || is_passed(name));
         self.collect_garbage(&mut state);
+        if self.facts.flow(callee).is_some_and(Flow::has_loop) {
+            self.forget_stale_links(&mut state, None);
+        }
         let mut args = Vec::new();
         for (&param, &arg) in body.params.iter().zip(site.args) {
             let size = body.registers[param].size.into();
@@ -138,13 +147,17 @@ impl Prover<'_> {
             }
             return Ok(());
         }
-        // Back pointers lead to every caller's cursor, so a recursion would never meet the same heap
-        // twice. Should the callee need them, the finer attempt provides them.
+        // Back pointers and sentinels lead to every caller's cursor, so a recursion would never meet the
+        // same heap twice. Should the callee need them, a later attempt provides them.
         let points_back = |ty, offset| self.roles.points_back(ty, offset);
-        let is_descent = self.precision == Precision::Coarse
-            && !self.is_checking
-            && self.current().function == callee;
-        let how = if is_descent { Certainty::Avoiding(&points_back) } else { Certainty::Maybe };
+        let is_descent = self.settings.descends && !self.is_checking && self.is_running(callee);
+        let sentinels =
+            if is_descent { sentinels(&state, &self.roles, &self.grammar) } else { Vec::new() };
+        let how = if is_descent {
+            Certainty::Avoiding(&points_back, &sentinels)
+        } else {
+            Certainty::Maybe
+        };
         let (entry, frame) = state.split(args, names_globals, how, &self.grammar);
 
         let place = self.program.user_span(self.current().span);
@@ -232,8 +245,13 @@ impl Prover<'_> {
         let key = (callee, entry, globals.clone());
         let is_recursive = self.is_running(callee);
         // Analysing a loop again for each length of each list would multiply the cost at every level.
+        let (count, steps) = self.summaries.costs.get(&callee).copied().unwrap_or_default();
         let is_costly = self.precision == Precision::Coarse
-            && self.facts.flow(callee).is_some_and(Flow::has_loop);
+            && (self.facts.flow(callee).is_some_and(Flow::has_loop)
+                || self.settings.clumps
+                    && count >= FEW_SUMMARIES
+                    && steps / count > COSTLY_SUMMARY
+                    && !self.program.functions[callee].role.is_operation());
         if self.summaries.table.contains_key(&key) || !(is_recursive || is_costly) {
             return Ok(vec![self.summary_at(key)?]);
         }
@@ -271,7 +289,10 @@ impl Prover<'_> {
         let depth = self.running.len();
         let older = self.summaries.provisional.len();
         self.enter(function, is_operation)?;
+        let before = self.budget.spent();
         let exits = self.iterate(&key, depth, older);
+        let cost = self.summaries.costs.entry(function).or_default();
+        *cost = (cost.0 + 1, cost.1 + self.budget.spent() - before);
         let mut alarms = self.running.pop().map(|call| call.alarms).unwrap_or_default();
         alarms.iter_mut().for_each(|alarm| alarm.is_sealed |= is_operation);
         let outermost = self.summaries.reliance.pop().map_or(depth, |reliance| reliance.0);

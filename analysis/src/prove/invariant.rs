@@ -7,8 +7,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Activation, Precision, Prover, Refinement, Stop};
-use crate::counters::counters;
+use super::{Precision, Prover, Refinement, Stop};
 use crate::domain::{Name, State, Widening, includes, join};
 use crate::learn::{Pins, fold, pair_cells, unite};
 
@@ -93,9 +92,8 @@ impl Prover<'_> {
         Ok(covering)
     }
 
-    pub(super) fn silhouette(&mut self, state: &State, pins: &Pins) -> u64 {
-        let Activation { function, body, .. } = *self.current();
-        let counters = self.counters.entry(function).or_insert_with(|| counters(body));
+    pub(super) fn silhouette(&self, state: &State, pins: &Pins) -> u64 {
+        let counters = self.current().flow.counters(self.current().body);
         let is_flag = |name: Name| matches!(name, Name::Reg(reg) if !counters[reg]);
         pins.silhouette(state, &self.roles, self.precision == Precision::Fine, is_flag)
     }

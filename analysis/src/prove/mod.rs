@@ -10,6 +10,7 @@ mod bits;
 mod body;
 mod budget;
 mod calls;
+mod clump;
 mod compare;
 mod contracts;
 mod invariant;
@@ -20,9 +21,8 @@ mod transfer;
 
 use std::rc::Rc;
 
-use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use shapecheck_ir::{Body, FunctionId, GlobalId, Program, Reg, SpanId, Text};
+use shapecheck_ir::{Body, FunctionId, GlobalId, Program, SpanId, Text};
 
 use crate::Techniques;
 use crate::domain::{Block, Detail, Grammar};
@@ -56,7 +56,6 @@ pub enum Refinement {
 
 /// How one attempt goes about its proof.
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
 pub struct Settings {
     pub precision: Precision,
     pub refinement: Option<Refinement>,
@@ -65,6 +64,8 @@ pub struct Settings {
     pub guides_joins: bool,
     pub decomposes: bool,
     pub forgets_links: bool,
+    /// Whether a recursive call is kept from what its back pointers lead to.
+    pub descends: bool,
 }
 
 impl Settings {
@@ -78,6 +79,7 @@ impl Settings {
             guides_joins: guided_join,
             decomposes: decomposition,
             forgets_links: clumping,
+            descends: true,
         }
     }
 
@@ -107,7 +109,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settin
         catalogue: Catalogue::default(),
         summaries: Summaries::default(),
         constants: FxHashMap::default(),
-        counters: FxHashMap::default(),
+
         running: Vec::new(),
         budget: Budget::of(steps),
         is_checking: false,
@@ -147,7 +149,6 @@ struct Prover<'f> {
     summaries: Summaries,
     /// Read-only globals, which are in no state.
     constants: FxHashMap<GlobalId, Rc<Block>>,
-    counters: FxHashMap<FunctionId, SecondaryMap<Reg, bool>>,
     /// The calls that are being analysed, outermost first.
     running: Vec<Activation<'f>>,
     budget: Budget,

@@ -8,8 +8,9 @@ use shapecheck_ir::{Contents, FunctionId, GlobalId, Operand};
 
 use super::{Factor, Product};
 use crate::domain::{Certainty, HOME, Key, Name, State, Var};
-use crate::prove::body::{End, Exits, MOST_EXACT_STATES, SplitExit};
+use crate::prove::body::{End, Exits, SplitExit};
 use crate::prove::calls::CallSite;
+use crate::prove::clump::MOST_EXACT_STATES;
 use crate::prove::{Prover, Stop};
 
 /// What a call is given besides a state.

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use super::holder::{HolderKind, by_holder};
 use super::partition::{Class, FEWEST_STATES_AT_A_HEAD, FEWEST_STRUCTURES, Partition, threshold};
 use super::{Factor, Product};
-use crate::prove::body::MOST_EXACT_STATES;
+use crate::prove::clump::MOST_EXACT_STATES;
 use crate::prove::invariant::Invariant;
 use crate::prove::{Prover, Stop};
 

@@ -10,7 +10,7 @@ use shapecheck_ir::{Address, Allocator, Op, Operand};
 use super::Product;
 use super::partition::{FEWEST_STRUCTURES, threshold};
 use crate::domain::{Expr, HOME, Key, Name, SHARE, State, Var};
-use crate::prove::body::MOST_EXACT_STATES;
+use crate::prove::clump::MOST_EXACT_STATES;
 use crate::prove::{Prover, Stop};
 
 /// What two holders must agree in, if the cases of their products are to be mixed.

@@ -13,7 +13,7 @@ use super::partition::{
     FEWEST_STATES, FEWEST_STATES_AT_A_HEAD, FEWEST_STRUCTURES, Partition, Trigger, threshold,
 };
 use crate::domain::State;
-use crate::prove::body::MOST_EXACT_STATES;
+use crate::prove::clump::MOST_EXACT_STATES;
 use crate::prove::{Prover, Stop};
 
 const MOST_PRODUCTS: usize = 8;

@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 use shapecheck_ir::{BlockId, GlobalId};
 
-use super::body::MOST_EXACT_STATES;
+use super::clump::MOST_EXACT_STATES;
 use super::{Prover, Stop};
 use crate::domain::{HOME, Hint, Key, Name, State};
 pub(super) use crossing::Beside;

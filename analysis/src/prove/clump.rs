@@ -1,0 +1,67 @@
+//! Keeps the number of cases down between loop heads (Li, 2018, ch. 10).
+//!
+//! Guarantees that the states that come out cover those that went in.
+
+use rustc_hash::FxHashSet;
+use shapecheck_ir::BlockId;
+
+use super::invariant::Invariant;
+use super::{Precision, Prover, Stop};
+use crate::domain::{Name, State};
+use crate::learn::{forget_doomed_link, forget_links_of_removed};
+
+/// Where paths meet, more states than this are folded and joined as at a loop head.
+pub(super) const MOST_EXACT_STATES: usize = 200;
+
+/// Each exit multiplies the caller's work.
+const MOST_EXACT_EXITS: usize = 24;
+
+impl Prover<'_> {
+    /// How many states may pass where paths meet, or leave a function, as they are.
+    pub(super) fn most_exact(&self, is_exit: bool) -> usize {
+        if is_exit && self.precision == Precision::Coarse {
+            MOST_EXACT_EXITS
+        } else {
+            MOST_EXACT_STATES
+        }
+    }
+
+    /// Drops repeats from canonical states, and folds and joins them if more than `most` are left.
+    pub(super) fn condense(
+        &mut self,
+        mut states: Vec<State>,
+        most: usize,
+    ) -> Result<Vec<State>, Stop> {
+        if states.len() < 2 {
+            return Ok(states);
+        }
+        states.sort_by_key(|state| state.excused);
+        let mut seen = FxHashSet::default();
+        states.retain(|state| seen.insert(State { excused: false, ..state.clone() }));
+        if states.len() <= most || !self.settings.clumps {
+            return Ok(states);
+        }
+        let mut invariant = Invariant::default();
+        for mut state in states {
+            self.collect_garbage(&mut state);
+            self.cover(&mut invariant, state)?;
+        }
+        Ok(invariant.take_new())
+    }
+
+    /// Drops the links of trees that seem stale before a call, or at a loop's `head`.
+    pub(super) fn forget_stale_links(&mut self, state: &mut State, head: Option<BlockId>) {
+        if !self.settings.forgets_links || self.is_checking || !self.roles.has_trees() {
+            return;
+        }
+        let (body, flow) = (self.current().body, self.current().flow);
+        for &(reg, offset) in head.into_iter().flat_map(|head| flow.doomed(body, head)) {
+            let cell = state.get(Name::Reg(reg)).and_then(|pointer| {
+                Some((pointer.base()?, u64::try_from(pointer.constant + i128::from(offset)).ok()?))
+            });
+            self.proof.forgot_links |= cell
+                .is_some_and(|(var, offset)| forget_doomed_link(state, var, offset, &self.roles));
+        }
+        self.proof.forgot_links |= forget_links_of_removed(state, &self.roles, &self.grammar);
+    }
+}
