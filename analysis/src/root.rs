@@ -108,12 +108,16 @@ impl Check<'_> {
         let settings = Settings::new(precision, steps, self.techniques);
         let proof = self.run(settings);
         // Whole states cost more, so they are no cure for a spent budget.
-        let is_open = proof.abandoned.is_some() || proof.is_imprecise || self.explorer.leaves_alarms_open(&proof);
+        let is_open = proof.abandoned.is_some()
+            || proof.is_imprecise
+            || self.explorer.leaves_alarms_open(&proof);
         if !(proof.was_decomposed || proof.forgot_links) || proof.ran_out || !is_open {
             return proof;
         }
         let whole = self.run(settings.cautious());
-        if proof.weakness() < whole.weakness() { Proof { ran_out: proof.ran_out || whole.ran_out, ..proof } } else {
+        if proof.weakness() < whole.weakness() {
+            Proof { ran_out: proof.ran_out || whole.ran_out, ..proof }
+        } else {
             whole
         }
     }

@@ -38,7 +38,9 @@ impl Prover<'_> {
                 let cases = self.test_equal(state, operands, size)?.into_iter();
                 cases.map(|(state, is_equal)| (state, is_equal == (op == Comparison::Eq))).collect()
             }
-            (_, Comparison::Lt { .. } | Comparison::Le { .. }) if left == right => vec![(state, op.apply(0, 0, size as u8))],
+            (_, Comparison::Lt { .. } | Comparison::Le { .. }) if left == right => {
+                vec![(state, op.apply(0, 0, size as u8))]
+            }
             _ if size > 8 => either(state),
             _ => self.settled(self.test_order(state, op, [&left, &right], size)),
         };
