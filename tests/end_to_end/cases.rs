@@ -27,9 +27,12 @@ macro_rules! families {
 
 families! {
     c: dll_both_ways expr_union list_reverse ptr_to_ptr_remove queue_tail schorr_waite skip_list
-        tailq;
+        tailq
+        avl five_queues merge_sort red_black
+        embedded_list_head graph_walk;
     ffi: opaque_list;
-    rust: bst deque panic_read queue sentinel_ring skip_list stack;
+    rust: bst deque panic_read queue sentinel_ring skip_list stack
+        bst_parent deque_iter intrusive;
 }
 
 #[test]

@@ -11,5 +11,6 @@ mod harness;
 mod low_level;
 mod output;
 mod papers;
+mod precision;
 mod rust_language;
 mod shapes;

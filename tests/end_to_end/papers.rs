@@ -72,13 +72,16 @@ programs! {
         gdll_findmin gdll_index gdll_findmax gdll_find gdll_delete;
     li_trees = c, "li", ".c", []:
         bstree_find bstree_find_recursive bsplay_find bsplay_insert brbtree_find
-        javl_find javl_free javl_insert;
-    li_avl_1 = c, "li", ".c", ["--", "-DAVL", "-DINSERTIONS=1"]: sequence;
+        javl_find javl_free javl_insert
+        gbstree_find gbstree_insert gbstree_delete bsplay_delete brbtree_insert brbtree_delete;
+    li_avl = c, "li", ".c", ["--", "-DAVL", "-DINSERTIONS=32"]: sequence;
+    li_red_black = c, "li", ".c", ["--", "-DRED_BLACK", "-DINSERTIONS=32"]: sequence;
     manevich = c, "manevich", ".c", []:
         create delete delete_all get_last get_last_cyclic insert merge remove_seg
         reverse reverse_cyclic reverse_pan rotate search_nulldref swap
         enqueue_events queue_2_stacks join_5 split_5 diag_1394 serial_4_lists serial_5_lists;
     manevich_5_queues = c, "manevich", ".c", ["--", "-DQUEUES=5"]: enqueue_events;
+    manevich_50_queues = c, "manevich", ".c", ["--", "-DQUEUES=50"]: enqueue_events;
     kernel_c = c, "kernel", ".c", []: embedded_list;
     kernel_rust = rust, "kernel", ".rs", []: embedded_list;
 }

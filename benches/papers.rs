@@ -1,0 +1,97 @@
+//! Measures the programs of `tests/papers` with each technique switched off in turn, and prints the
+//! tables of `docs/benchmarks.md`. An argument picks the programs whose names contain it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+const SWITCHES: [&str; 4] = ["", "clumping", "guided-join", "decomposition"];
+/// A run that takes less is repeated, and the least time counts.
+const SHORT_SECONDS: f64 = 1.0;
+
+struct Measurement {
+    is_proved: bool,
+    disjuncts: u64,
+    seconds: f64,
+}
+
+fn main() {
+    let filter =
+        std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    let papers = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/papers");
+    println!("| Program | Default | No clumping | No guided join | No decomposition |");
+    println!("|---|---|---|---|---|");
+    for (path, defines) in programs(&papers) {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let name = format!("{stem} {}", defines.join(" "));
+        if !name.contains(&filter) && !path.to_string_lossy().contains(&filter) {
+            continue;
+        }
+        let cells =
+            SWITCHES.map(|switch| match fastest(|| measure(&papers, &path, &defines, switch)) {
+                Measurement { is_proved: true, disjuncts, seconds } => {
+                    format!("{seconds:.2} ({disjuncts})")
+                }
+                Measurement { is_proved: false, .. } => "unproved".to_owned(),
+            });
+        println!("| `{}` | {} |", name.trim(), cells.join(" | "));
+    }
+}
+
+/// Each C file, with the macros of each size that it is measured at.
+fn programs(papers: &Path) -> Vec<(PathBuf, Vec<String>)> {
+    let files = ["li", "manevich"]
+        .into_iter()
+        .flat_map(|folder| papers.join(folder).read_dir().expect("the folder exists"));
+    let mut paths: Vec<PathBuf> = files.flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
+    paths.sort();
+    let sizes = |path: &Path| -> &[&str] {
+        match path.file_stem().and_then(|stem| stem.to_str()) {
+            Some("sequence") => &[
+                "AVL INSERTIONS=1",
+                "AVL INSERTIONS=32",
+                "RED_BLACK INSERTIONS=1",
+                "RED_BLACK INSERTIONS=32",
+            ],
+            Some("enqueue_events") => &["QUEUES=2", "QUEUES=5", "QUEUES=10", "QUEUES=50"],
+            _ => &[""],
+        }
+    };
+    let defines =
+        |size: &str| size.split_whitespace().map(|define| format!("-D{define}")).collect();
+    paths
+        .iter()
+        .flat_map(|path| sizes(path).iter().map(|size| (path.clone(), defines(size))))
+        .collect()
+}
+
+fn fastest(measure: impl Fn() -> Measurement) -> Measurement {
+    let first = measure();
+    let repeats = if first.is_proved && first.seconds < SHORT_SECONDS { 2 } else { 0 };
+    (0..repeats)
+        .map(|_| measure())
+        .fold(first, |best, next| if next.seconds < best.seconds { next } else { best })
+}
+
+/// Checks the mended twin of the program at `path`.
+fn measure(papers: &Path, path: &Path, defines: &[String], switch: &str) -> Measurement {
+    let twins = std::fs::read_to_string(path).expect("the program is text");
+    let parts = twins.split(['«', '¦', '»']).enumerate().filter(|part| part.0 % 3 != 1);
+    let mended = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mended.c");
+    std::fs::write(&mended, parts.map(|part| part.1).collect::<String>())
+        .expect("the target folder can be written");
+
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-shapecheck"));
+    command.arg("c").arg(&mended).args(["--stats", "-D", "unproved"]);
+    command.args((!switch.is_empty()).then(|| format!("--without={switch}")));
+    command.arg("--").args(defines).arg("-I").arg(papers).arg("-I").arg(path.with_file_name(""));
+    let start = Instant::now();
+    let output = command.output().expect("the command was built");
+    let seconds = start.elapsed().as_secs_f64();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() < Some(2), "{stderr}");
+    let disjuncts =
+        stderr.split_whitespace().find_map(|word| word.strip_prefix("disjuncts=")?.parse().ok());
+    Measurement { is_proved: output.status.success(), disjuncts: disjuncts.unwrap_or(0), seconds }
+}
