@@ -147,7 +147,12 @@ impl Pins {
         for block in cursors.filter_map(|root| state.block(root.value.base()?)) {
             let links = || block.cells.iter().filter(|cell| is_link(block, cell, roles));
             if links().count() > 1 {
-                links().for_each(|cell| cell.value.is_zero().hash(&mut hasher));
+                let is_free = |cell: &Cell| {
+                    cell.value.is_zero()
+                        || roles.leaf_fields.contains_key(&block.ty)
+                            && cell.value.base().is_some_and(|var| self.contains(var))
+                };
+                links().for_each(|cell| is_free(cell).hash(&mut hasher));
             }
         }
         for block in self.0.iter().filter_map(|&var| state.block(var)) {

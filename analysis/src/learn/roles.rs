@@ -11,7 +11,7 @@ use super::HeapGraph;
 use super::members::member_fields;
 use super::overlay::paired_fields;
 use super::sentinel::{LeafFields, leaf_fields, without_sentinels};
-use crate::domain::{Grammar, Pairing, State};
+use crate::domain::{Block, Grammar, Pairing, State};
 
 /// A field that leads to so many blocks, none of which leads on, holds a payload of its own type.
 const EDGES_TO_TELL_A_LEAF: u32 = 24;
@@ -148,6 +148,25 @@ impl Roles {
         })
     }
 
+    /// Gives a block with no type that of the block that links to it.
+    pub fn spread_types(&self, state: &mut State) {
+        for index in 0..state.blocks.len() {
+            let (var, block) = &state.blocks[index];
+            if block.ty.is_none() && block.allocator.is_heap() {
+                let links_here = |other: &&Block| {
+                    let is_link = |offset| self.of(other.ty, offset).and_then(Role::lane).is_some();
+                    other.cells.iter().any(|cell| cell.value.mentions(*var) && is_link(cell.offset))
+                };
+                state.blocks[index].1.ty = state
+                    .blocks
+                    .iter()
+                    .map(|entry| &entry.1)
+                    .find(links_here)
+                    .and_then(|other| other.ty);
+            }
+        }
+    }
+
     /// Learns from a state that has pointers that no sample had.
     pub fn learn_from_state(&mut self, state: &State, grammar: &Grammar) {
         let graph = HeapGraph::of_state(state, grammar);
@@ -156,6 +175,7 @@ impl Roles {
             to.is_some_and(|(to, _)| {
                 let roles = if graph.types[to] == ty { &self.inner } else { &self.outer };
                 to != from
+                    && graph.types[to].is_some()
                     && !self.inner.contains_key(&(ty, offset))
                     && !roles.contains_key(&(ty, offset))
             })
@@ -245,7 +265,11 @@ fn usages(graphs: &[HeapGraph], same_type: bool) -> BTreeMap<Field, Usage> {
                 usages.entry((ty, offset)).or_default().dangling += 1;
                 continue;
             };
-            if to == from || (graph.types[to] == ty) != same_type {
+            // A block that was never accessed, as one from `calloc` may be, has no type yet.
+            if to == from
+                || graph.types[to].is_none() && ty.is_some()
+                || (graph.types[to] == ty) != same_type
+            {
                 continue;
             }
             let usage = usages.entry((ty, offset)).or_default();

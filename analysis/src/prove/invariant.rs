@@ -79,6 +79,7 @@ impl Prover<'_> {
         {
             return Err(self.give_up("the callers hold too many pointers into the heap here"));
         }
+        self.roles.spread_types(&mut state);
         pair_cells(&mut state, &self.roles);
         self.roles.learn_from_state(&state, &self.grammar);
         let mut covering = Vec::new();
