@@ -154,11 +154,16 @@ impl Affine<'_> {
             self.dependents.push((value.clone(), range));
             return value;
         }
+        // A value that is not zero needs a range to say so, or it could wrap to zero.
+        let is_nonzero = [(self.old, old), (self.new, new)].iter().all(|(state, value)| {
+            state.numbers.is_nonzero(value)
+                && (range != Range::ANY
+                    || size != EXACT && Range::of_type(size, true).covers(state.range(value)))
+        });
+        let range =
+            if is_nonzero && range == Range::ANY { Range::of_type(size, true) } else { range };
         let value = Expr::from(joined.numbers.fresh(range));
-        if self.old.numbers.is_nonzero(old)
-            && self.new.numbers.is_nonzero(new)
-            && range != Range::ANY
-        {
+        if is_nonzero {
             let _ = joined.numbers.assume_nonzero(&value);
         }
         row.joined = row.joined.plus(&value);

@@ -3,8 +3,16 @@
 //! Guarantees that the cases of `resolve` together describe all that went in. Finding the block
 //! cuts a predicate in the middle, which is the thesis's non-local unfolding.
 
-use super::{Args, Atom, Block, Expr, Grammar, Holder, Life, Pred, Range, State, Tags, Var};
+use super::{Args, Atom, Block, Expr, Grammar, Holder, Life, Pred, Range, Rule, State, Tags, Var};
+use std::collections::BTreeSet;
+
 use shapecheck_ir::Allocator;
+
+/// Unique holders of one kind, and all the atoms that they may point into.
+pub struct Group {
+    pub holders: Vec<Holder>,
+    pub atoms: BTreeSet<Var>,
+}
 
 impl State {
     /// Whether `var` is a pointer whose block is only known to be in a set.
@@ -144,7 +152,7 @@ impl State {
     }
 
     /// The blocks, pointers and names of predicates that must stay with those that were reached, since
-    /// the bounds of one kind tie them together.
+    /// a bound ties them together.
     pub(super) fn tied_by_sets(&self, is_reached: impl Fn(Var) -> bool) -> Vec<Var> {
         let bounds = self.sets.bounds();
         let parts = |(holder, bound): &(Holder, super::Bound)| {
@@ -153,16 +161,61 @@ impl State {
             let blocks = self.blocks.iter().filter(|entry| holds(&entry.1)).map(|entry| entry.0);
             blocks.chain([holder.var]).chain(bound.named()).collect::<Vec<_>>()
         };
-        let touched: Vec<_> = bounds
+        let groups =
+            bounds.iter().map(parts).filter(|parts| parts.iter().any(|&var| is_reached(var)));
+        groups.flatten().filter(|&var| !is_reached(var)).collect()
+    }
+
+    /// The unique holders, in groups that can point to the same blocks.
+    pub fn groups(&self) -> Vec<Group> {
+        let mut bounds = self.sets.bounds();
+        bounds.retain(|(_, bound)| bound.is_unique && bound.named().count() == bound.atoms.len());
+        let mut groups = Vec::new();
+        while let Some((holder, bound)) = bounds.pop() {
+            let mut group = Group { holders: vec![holder], atoms: bound.named().collect() };
+            while let Some(at) = bounds.iter().position(|(other, bound)| {
+                other.kind == holder.kind && bound.named().any(|var| group.atoms.contains(&var))
+            }) {
+                let (other, bound) = bounds.remove(at);
+                group.holders.push(other);
+                group.atoms.extend(bound.named());
+            }
+            groups.push(group);
+        }
+        groups
+    }
+
+    /// At most how many blocks of a group's atoms none of its pointers points to.
+    pub(super) fn spare_blocks(&self, group: &Group, grammar: &Grammar) -> Expr {
+        let blocks = group
+            .atoms
             .iter()
-            .filter(|entry| parts(entry).into_iter().any(&is_reached))
-            .map(|entry| entry.0.kind)
-            .collect();
-        bounds
-            .iter()
-            .filter(|entry| touched.contains(&entry.0.kind))
-            .flat_map(parts)
-            .filter(|&var| !is_reached(var))
-            .collect()
+            .map(|&var| self.named(var).map_or(1.into(), |pred| pred.length.clone()));
+        let pointers =
+            group.holders.iter().map(|&holder| self.least_pointers(holder, grammar).times(-1));
+        blocks.chain(pointers).fold(Expr::default(), |sum, count| sum.plus(&count))
+    }
+
+    /// Assumes that there are no more unique pointers than blocks for them to point to. Returns false
+    /// if there must be.
+    #[must_use]
+    pub fn count_members(&mut self, grammar: &Grammar) -> bool {
+        self.groups().iter().all(|group| {
+            let spare = self.spare_blocks(group, grammar);
+            self.numbers.assume(&spare, Range::at_least(0))
+        }) && self.settle(grammar)
+    }
+
+    fn least_pointers(&self, holder: Holder, grammar: &Grammar) -> Expr {
+        let has_one = |rule: &Rule| rule.members.iter().any(|member| member.1 == holder.kind);
+        match self.named(holder.var) {
+            Some(pred) if grammar[pred.def].rules.iter().all(has_one) => pred.length.clone(),
+            Some(_) => 0.into(),
+            None => i128::from(self.is_member(holder.var)).into(),
+        }
+    }
+
+    pub fn named(&self, name: Var) -> Option<&Pred> {
+        self.preds.iter().find(|pred| pred.name == Some(name))
     }
 }

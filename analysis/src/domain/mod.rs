@@ -5,6 +5,7 @@
 //! whose every result is checked by inclusion.
 
 mod affine;
+mod annex;
 mod block;
 mod canonical;
 mod components;
@@ -37,6 +38,7 @@ pub use garbage::Certainty;
 pub use holder::{HOME, SHARE};
 pub use inclusion::includes;
 pub use join::join;
+pub use members::Group;
 pub use paired::Pairing;
 pub use range::{Range, modulus};
 pub use sets::{Atom, Bound, Holder, Kind, Sets};

@@ -3,19 +3,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cranelift_entity::EntityRef;
 use shapecheck_ir::TypeId;
 
-use super::roles::Role;
+use super::roles::{Field, Role};
 use super::{HeapGraph, Roles};
-use crate::domain::{Atom, Bound, Expr, Holder, Kind, Name, Range, State, Var};
+use crate::domain::{Atom, Bound, Cell, Expr, Group, Holder, Name, Range, State, Var};
 
 /// How many neighbours must point to different blocks of one structure.
 const LEAST_EVIDENCE: u32 = 3;
 
 /// The fields that, from one block of a structure to the next, point to different blocks of another,
 /// or of the same. A field that leads to a structure of its own does not, nor does a shared one.
-pub(super) fn member_fields(graphs: &[HeapGraph], roles: &Roles) -> BTreeSet<Kind> {
-    let mut counts: BTreeMap<Kind, (u32, u32)> = BTreeMap::new();
+pub(super) fn member_fields(graphs: &[HeapGraph], roles: &Roles) -> BTreeSet<Field> {
+    let mut counts: BTreeMap<Field, (u32, u32)> = BTreeMap::new();
     for graph in graphs {
         let is_link = |from: usize, offset: u64, to: usize| {
             graph.types[from] == graph.types[to]
@@ -58,7 +59,7 @@ pub(super) fn member_fields(graphs: &[HeapGraph], roles: &Roles) -> BTreeSet<Kin
 pub(super) fn known_targets<'a>(
     state: &'a State,
     ty: Option<TypeId>,
-    cells: &'a [crate::domain::Cell],
+    cells: &'a [Cell],
     roles: &'a Roles,
 ) -> impl Iterator<Item = (u64, Var)> + 'a {
     let members = cells.iter().filter(move |cell| roles.of(ty, cell.offset) == Some(&Role::Member));
@@ -89,7 +90,14 @@ pub(super) fn loosen(state: &mut State, roles: &Roles) {
             if is_done || is_held(state, own) && is_held(state, target) {
                 continue;
             }
-            let kind = (ty, offset);
+            // Two fields of a block that point into one structure share their uniqueness.
+            let kind = (
+                ty,
+                state
+                    .block(target)
+                    .and_then(|block| block.ty)
+                    .map_or(u64::MAX, |ty| ty.index() as u64),
+            );
             let is_taken = |(holder, bound): &(Holder, Bound)| {
                 holder.kind == kind && bound.is_unique && bound.atoms.contains(&Atom::Named(target))
             };
@@ -120,4 +128,16 @@ pub(super) fn gather(state: &mut State, parts: &[Var]) -> Var {
         state.sets.replace(part, &[Atom::Named(name)]);
     }
     name
+}
+
+/// A group whose blocks are in a list that still links to a freed one, and so is being torn down.
+pub fn torn_group(state: &State) -> Option<Group> {
+    let is_freed = |value: &Expr| {
+        value.base().and_then(|var| state.block(var)).is_some_and(|block| !block.is_live())
+    };
+    let is_torn = |&var: &Var| match state.block(var) {
+        Some(block) => block.cells.iter().any(|cell| is_freed(&cell.value)),
+        None => state.named(var).is_some_and(|pred| pred.args().any(is_freed)),
+    };
+    state.groups().into_iter().find(|group| group.atoms.iter().any(is_torn))
 }

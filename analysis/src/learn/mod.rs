@@ -19,6 +19,7 @@ mod unite;
 
 pub use catalogue::Catalogue;
 pub use graph::HeapGraph;
+pub use members::torn_group;
 pub use overlay::pair_cells;
 pub use payload::forget_payloads;
 pub use pins::Pins;

@@ -272,6 +272,9 @@ impl Prover<'_> {
         pending: &mut Pending,
     ) -> Result<(), Stop> {
         let block = &self.current().body.blocks[id];
+        if self.grammar.detail.sets {
+            states.retain_mut(|state| state.count_members(&self.grammar));
+        }
         for inst in &block.insts {
             self.current_mut().span = inst.span;
             states = self.execute_all(&inst.op, states)?;

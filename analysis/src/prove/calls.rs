@@ -76,6 +76,15 @@ pub(super) struct Summaries {
 }
 
 impl Prover<'_> {
+    pub(super) fn log_costs(&self) {
+        for (&function, (count, steps)) in &self.summaries.costs {
+            log::debug!(
+                "cost {steps} in {count} summaries of {}",
+                self.program.functions[function].name
+            );
+        }
+    }
+
     pub(super) fn call(
         &mut self,
         mut state: State,

@@ -6,10 +6,11 @@
 //! forgotten only once two iterates differ in it.
 
 use rustc_hash::FxHashSet;
+use shapecheck_ir::Violation;
 
 use super::{Precision, Prover, Refinement, Stop};
 use crate::domain::{Name, State, Widening, includes, join};
-use crate::learn::{Pins, fold, pair_cells, unite};
+use crate::learn::{Pins, fold, pair_cells, torn_group, unite};
 
 const MOST_DISJUNCTS: usize = 800;
 const MOST_CUTPOINTS: usize = 40;
@@ -87,10 +88,27 @@ impl Prover<'_> {
             if self.grammar.detail.sets && !case.can_pair_up(&self.grammar) {
                 continue;
             }
+            let case = self.annexed(&case).unwrap_or(case);
             let index = self.cover_case(invariant, &case)?;
             covering.push(invariant.disjuncts[index].state.clone());
         }
         Ok(covering)
+    }
+
+    /// `state`, with a list that is being torn down handed over to the pointers that index it.
+    fn annexed(&mut self, state: &State) -> Option<State> {
+        (self.grammar.detail.sets && self.settings.forgets_links && torn_group(state).is_some())
+            .then_some(())?;
+        let folded = fold(state, self.program, &self.roles, &mut self.grammar);
+        let group = torn_group(&folded).filter(|_| self.includes(&folded, state))?;
+        let (mut annexed, lost) = folded.annex(&group, &mut self.grammar)?;
+        if !annexed.excused && annexed.range(&lost).hi > 0 {
+            self.doubt(Violation::Leak);
+        }
+        self.proof.forgot_links = true;
+        self.collect_garbage(&mut annexed);
+        annexed.canonicalise();
+        Some(annexed)
     }
 
     pub(super) fn silhouette(&self, state: &State, pins: &Pins) -> u64 {

@@ -125,6 +125,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settin
         }
     }
     prover.proof.shapes = prover.catalogue.shapes(&mut prover.grammar);
+    prover.log_costs();
     prover.proof.stats.steps = prover.budget.spent();
     log::info!(
         "{}: {} steps, {} alarms, left out {:?}, abandoned {:?}",

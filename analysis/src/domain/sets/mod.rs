@@ -8,7 +8,7 @@ use shapecheck_ir::TypeId;
 
 use super::Var;
 
-/// The field that a member pointer is kept in.
+/// The type of the blocks that hold a member pointer, and a number for the type that it points to.
 pub type Kind = (Option<TypeId>, u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
