@@ -1,10 +1,15 @@
 //! Random decisions for one run. Uniform choices never build a list of fifty, so each site gets a
 //! habit of its own.
 
+use std::cell::RefCell;
+
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::ChoiceKind;
 use shapecheck_ir::interp::{Environment, Machine, Site};
+
+/// With more moves than this, chance alone seldom brings the right few together, on one key.
+const MANY_MOVES: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Decision {
@@ -14,16 +19,34 @@ pub struct Decision {
     pub is_move: bool,
 }
 
-/// How often each move of a client was the last one of a spoilt run. Such moves are made less
-/// often, or one unsupported method would end every run early.
+/// A client's choice of what to do next, and the target that it took.
+type Move = (Site, u128);
+
+/// What earlier runs have taught.
 #[derive(Default)]
-pub struct Wariness(FxHashMap<(Site, u128), u32>);
+pub struct Wariness {
+    /// How often each move was the last one of a spoilt run. Such moves are made less often, or one
+    /// unsupported method would end every run early.
+    blames: FxHashMap<Move, u32>,
+    /// How often each site has been made to fail during each move.
+    failures: RefCell<FxHashMap<(Move, Site), u32>>,
+}
 
 impl Wariness {
     pub fn blame(&mut self, decisions: &[Decision]) {
         if let Some(last) = decisions.iter().rev().find(|decision| decision.is_move) {
-            *self.0.entry((last.site, last.value)).or_default() += 1;
+            *self.blames.entry((last.site, last.value)).or_default() += 1;
         }
+    }
+
+    /// Whether to fail here because that has seldom been tried during this move. Habits alone would
+    /// leave most failures untried in a type with many methods.
+    fn tries_failure(&self, during: Move, site: Site, random: &mut Rng) -> bool {
+        let mut failures = self.failures.borrow_mut();
+        let tries = failures.entry((during, site)).or_default();
+        let fails = random.u32(..1 + *tries * *tries / 8) == 0;
+        *tries += u32::from(fails);
+        fails
     }
 }
 
@@ -38,6 +61,11 @@ pub struct Biased<'a> {
     length: usize,
     /// A panic excuses leaks, so many runs have none.
     allows_failures: bool,
+    latest_move: Option<Move>,
+    /// How likely a byte that a client makes up is to be one of `bytes`, so that keys meet again.
+    echo: f32,
+    bytes: Vec<u128>,
+    has_many_moves: bool,
 }
 
 struct Habit {
@@ -72,6 +100,10 @@ impl<'a> Biased<'a> {
             decisions: Vec::new(),
             length: pick(&mut random, &[10, 25, 25, 60, 60, 150, 400, 1500]),
             allows_failures: random.bool(),
+            latest_move: None,
+            echo: 0.0,
+            bytes: Vec::new(),
+            has_many_moves: false,
             random,
             constants,
             wariness,
@@ -82,7 +114,7 @@ impl<'a> Biased<'a> {
 
     fn weights(&mut self, site: Site, count: usize) -> Vec<f32> {
         let weight = |target: usize| {
-            let blame = self.wariness.0.get(&(site, target as u128)).copied().unwrap_or(0);
+            let blame = self.wariness.blames.get(&(site, target as u128)).copied().unwrap_or(0);
             let is_avoided = self.random.u32(0..=blame.min(24)) > 2;
             if is_avoided { 0.0 } else { pick(&mut self.random, &[0.0, 1.0, 1.0, 1.0, 4.0, 16.0]) }
         };
@@ -92,7 +124,14 @@ impl<'a> Biased<'a> {
     fn new_habit(&mut self, site: Site, kind: Option<ChoiceKind>, count: usize) -> Habit {
         let plainness: &[f32] = match kind {
             Some(ChoiceKind::Even) => &[0.0],
+            // Inner loops, as over the methods of an iterator, would starve the many moves.
+            Some(ChoiceKind::Repeat) if self.has_many_moves && count <= MANY_MOVES => {
+                &[0.1, 0.3, 0.5, 0.5, 0.8]
+            }
             Some(ChoiceKind::Repeat) => &[0.005, 0.03, 0.1, 0.2, 0.4],
+            Some(ChoiceKind::Failure) if self.has_many_moves && self.allows_failures => {
+                &[1.0, 1.0, 0.99, 0.97]
+            }
             Some(ChoiceKind::Failure) if self.allows_failures => &[1.0, 1.0, 0.99, 0.9, 0.6],
             Some(ChoiceKind::Failure) => &[1.0],
             None => &[0.0, 0.003, 0.01, 0.03, 0.1, 0.1, 0.3, 0.5, 0.9],
@@ -123,6 +162,12 @@ impl<'a> Biased<'a> {
         let mut habit =
             self.habits.remove(&site).unwrap_or_else(|| self.new_habit(site, kind, count));
         habit.uses += 1;
+        if kind == Some(ChoiceKind::Repeat) && count > MANY_MOVES && !self.has_many_moves {
+            self.has_many_moves = true;
+            self.allows_failures |= self.random.bool();
+            self.length = self.length.max(pick(&mut self.random, &[150, 400, 400]));
+            self.echo = pick(&mut self.random, &[0.0, 0.5, 0.5, 0.9]);
+        }
         // A change of habit lets one run grow a structure and then shrink it.
         if count > 2 && self.random.u8(..24) == 0 {
             habit.weights = self.weights(site, count);
@@ -136,8 +181,16 @@ impl<'a> Biased<'a> {
             (_, None) => 0.7,
             _ => habit.plainness.max(0.9),
         };
+        let is_forced = kind == Some(ChoiceKind::Failure)
+            && self.allows_failures
+            && self.has_many_moves
+            && self
+                .latest_move
+                .is_some_and(|during| self.wariness.tries_failure(during, site, &mut self.random));
+        let is_byte = kind.is_none() && size == 1;
         let value = match kind {
-            _ if self.random.f32() < plainness => 0,
+            _ if is_byte && self.echoes() => pick(&mut self.random, &self.bytes),
+            _ if !is_forced && self.random.f32() < plainness => 0,
             Some(ChoiceKind::Even) => self.weighted(&habit.weights),
             Some(_) if count > 1 => 1 + self.weighted(&habit.weights[1..]),
             Some(_) => 0,
@@ -145,8 +198,18 @@ impl<'a> Biased<'a> {
         };
         self.habits.insert(site, habit);
         let is_move = count > 2 && kind != Some(ChoiceKind::Failure);
+        if is_byte {
+            self.bytes.push(value);
+        }
+        if is_move {
+            self.latest_move = Some((site, value));
+        }
         self.decisions.push(Decision { site, value, is_move });
         value
+    }
+
+    fn echoes(&mut self) -> bool {
+        self.echo > 0.0 && !self.bytes.is_empty() && self.random.f32() < self.echo
     }
 
     fn weighted(&mut self, weights: &[f32]) -> u128 {
