@@ -50,6 +50,8 @@ pub struct Effects {
     pub calls_foreign: bool,
     /// Whether it may change or free memory that it has only a shared reference or a pointer to.
     pub mutates: bool,
+    /// Whether it may come by a pointer that it was not given: from a static, or from a number.
+    pub conjures: bool,
     /// Whether it may run code that its caller chose.
     pub calls_back: bool,
     /// The types whose fields it uses at all.
@@ -249,7 +251,12 @@ impl Scan<'_> {
     }
 
     fn unknown(&mut self) {
-        (self.effects.mutates, self.effects.calls_back) = (true, true);
+        (self.effects.mutates, self.effects.calls_back, self.effects.conjures) = (true, true, true);
+    }
+
+    fn use_static(&mut self, def: DefId) {
+        self.effects.callees.insert(def);
+        self.effects.conjures = true;
     }
 
     fn unknown_value(&mut self) {
@@ -273,9 +280,12 @@ impl Scan<'_> {
                 self.place(place, false);
                 self.effects.reads.extend(adt_of(&self.body.place_ty(place)));
             }
-            Rvalue::ThreadLocal(def) => drop(self.effects.callees.insert(*def)),
+            Rvalue::ThreadLocal(def) => self.use_static(*def),
             Rvalue::Cast { kind, operand, ty } => {
                 self.operand(operand);
+                let from = self.body.operand_ty(operand);
+                self.effects.conjures |= *kind == CastKind::IntToPtr
+                    || *kind == CastKind::Transmute && !is_raw_pointer(self.graph.store, &from);
                 if *kind == CastKind::Transmute {
                     self.effects
                         .exposes
@@ -367,7 +377,7 @@ impl Scan<'_> {
                 (_, TyKind::FnItem(path)) => {
                     self.path(path, self.body.safe_functions.contains(path))
                 }
-                (ConstValue::Static(def), _) => drop(self.effects.callees.insert(*def)),
+                (ConstValue::Static(def), _) => self.use_static(*def),
                 (ConstValue::Unknown(_), _) => self.unknown(),
                 (
                     ConstValue::Scalar(_)
@@ -439,6 +449,8 @@ impl Scan<'_> {
     }
 
     fn library_call(&mut self, name: &str, is_harmless: bool, args: &[Ty]) {
+        self.effects.conjures |=
+            name.contains("provenance") || name.ends_with("_addr") || name.starts_with("transmute");
         if !ONLY_READ.contains(&name) {
             self.effects.mutates |= !is_harmless;
             self.effects.calls_back |= args.iter().any(is_open);

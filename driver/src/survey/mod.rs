@@ -4,6 +4,7 @@
 mod checkers;
 mod effects;
 mod entries;
+mod fresh;
 mod lifetimes;
 mod sharing;
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::fresh::fresh_callees;
 use super::{Survey, adt_of, adts_in, field_types};
 use crate::model::{DefId, TyKind};
 
@@ -23,10 +24,17 @@ impl Survey<'_> {
             });
             has_owner || self.is_abstract_destructor(def)
         };
-        self.graph
-            .reach([function], |def| !is_exclusive(def))
-            .into_iter()
-            .any(|def| self.graph.effects(def).mutates)
+        let effects = self.graph.effects(function);
+        let finds_memory = self.graph.may(function, |effects| {
+            effects.conjures || effects.calls_foreign || effects.hides_callees
+        });
+        let fresh = match self.store.body(function) {
+            Ok(body) if !finds_memory => fresh_callees(self.store, &body),
+            _ => BTreeSet::new(),
+        };
+        let callees = effects.callees.difference(&fresh).copied().filter(|&def| !is_exclusive(def));
+        let reached = self.graph.reach(callees, |def| !is_exclusive(def));
+        effects.mutates || reached.into_iter().any(|def| self.graph.effects(def).mutates)
     }
 
     /// The entries that take the type by shared reference and may yet change it, by their index.
