@@ -69,6 +69,8 @@ builtins! {
     fn unknown[T]() -> T;
     fn approximate[]();
     fn assumption[](&'static str);
+    /// Adds a line to the story of a run.
+    fn narrate[](&'static str);
     fn assume[](bool);
     /// Faults with `invalid-value` and the message, unless the condition holds.
     fn require[](bool, &'static str);

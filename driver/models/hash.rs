@@ -131,7 +131,7 @@ impl Hasher for DefaultHasher {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct RandomState(u64);
 
 impl RandomState {

@@ -6,6 +6,11 @@ pub use self::hash_table::HashTable;
 pub use self::{hash_map as map, hash_set as set, hash_table as table};
 pub use crate::hash::{DefaultHasher, RandomState as DefaultHashBuilder};
 
+/// Where 0.1 declares its default.
+pub mod fx {
+    pub use crate::hash::RandomState as FxHashBuilder;
+}
+
 /// Also the trait of the crate `equivalent`, which hashbrown may re-export.
 pub trait Equivalent<K: ?Sized> {
     fn equivalent(&self, key: &K) -> bool;
@@ -117,8 +122,8 @@ pub mod hash_table {
 
     lending!(shared Iter[T] Slot<T>, slot => &'a T: &slot.value);
     lending!(IterMut[T] Slot<T>, slot => &'a mut T: &mut slot.value);
-    giving!(IntoIter[][T] Slot<T>, slot => T: slot.value);
-    giving!(Drain['a][T] Slot<T>, slot => T: slot.value);
+    giving!(IntoIter[][T] Table<T>, slot => T: slot.value);
+    giving!(Drain['a][T] Table<T>, slot => T: slot.value);
 
     #[derive(Clone)]
     pub struct HashTable<T, A = Global> {
@@ -296,6 +301,12 @@ pub mod hash_table {
 
     pub struct AbsentEntry<'a, T, A = Global> {
         owner: &'a mut HashTable<T, A>,
+    }
+
+    impl<T> core::fmt::Debug for AbsentEntry<'_, T> {
+        fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+            f.write_str("AbsentEntry")
+        }
     }
 
     impl<'a, T> AbsentEntry<'a, T> {

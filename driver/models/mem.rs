@@ -45,7 +45,13 @@ pub unsafe fn zeroed<T>() -> T {
     MaybeUninit::zeroed().assume_init()
 }
 pub unsafe fn uninitialized<T>() -> T {
-    MaybeUninit::uninit().assume_init()
+    let value = MaybeUninit::<T>::uninit();
+    if size_of::<T>() == 0 {
+        return value.assume_init();
+    }
+    // Old crates do this in every constructor, and real runs go on. So some runs here do too, or
+    // this fault would hide all others.
+    if builtin::either() { builtin::reinterpret(value) } else { builtin::read(value.as_ptr()) }
 }
 pub unsafe fn transmute<A, B>(value: A) -> B {
     builtin::assume_valid(value)

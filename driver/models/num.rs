@@ -325,3 +325,9 @@ impl<T: Int> NonZero<T> {
         Of::checked_add(self.0, other).map(NonZero)
     }
 }
+
+impl<T: Int> From<NonZero<T>> for Of<T> {
+    fn from(value: NonZero<T>) -> Self {
+        builtin::reinterpret(value)
+    }
+}

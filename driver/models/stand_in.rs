@@ -105,6 +105,7 @@ fn lies() -> bool {
         builtin::panic()
     }
     builtin::excuse_leaks();
+    builtin::narrate("// There a trait method, such as `hash` or `eq`, gives an unlawful answer.");
     true
 }
 
@@ -118,7 +119,7 @@ impl<S: Store> Clone for Value<S> {
 impl<S: Store, R: Store> PartialEq<Value<R>> for Value<S> {
     fn eq(&self, other: &Value<R>) -> bool {
         let equal = self.0.key() == other.0.key();
-        if lies() { any() } else { equal }
+        equal != lies()
     }
 }
 
@@ -141,7 +142,8 @@ impl<S: Store> Ord for Value<S> {
 impl<S: Store> Hash for Value<S> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let key = self.0.key();
-        state.write_u8(if lies() { any() } else { key })
+        // Runs favour the keys that they have used, which would make no lie.
+        state.write_u8(if lies() { !any::<u8>() } else { key })
     }
 }
 
@@ -165,7 +167,7 @@ impl<S: Store> Hasher for Value<S> {
     }
     fn finish(&self) -> u64 {
         self.0.key();
-        if lies() || crate::guess::guesses() { any() } else { 0 }
+        if lies() || crate::guess::guesses() { !any::<u64>() } else { 0 }
     }
     // An impl may override these, and they spare proofs an array.
     ignore_numbers! {
@@ -258,6 +260,8 @@ macro_rules! arbitrary {
 arbitrary! {
     [S: Store] Value<S> => Value(S::new(any()));
     [] Allocator => Allocator;
+    [] crate::hash::RandomState => crate::hash::RandomState::new();
+    [H] crate::hash::BuildHasherDefault<H> => crate::hash::BuildHasherDefault::new();
     [] char => {
         let code = any::<u32>();
         builtin::assume(code < 0xd800 || code >= 0xe000 && code <= 0x10ffff);

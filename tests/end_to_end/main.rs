@@ -5,6 +5,7 @@ mod c_faults;
 mod cargo_builds;
 mod cases;
 mod client;
+mod containers;
 mod contracts;
 mod decomposition;
 mod harness;

@@ -11,10 +11,10 @@ lending!(IterMut[K, V] Slot<(K, V)>, slot => (&'a K, &'a mut V): (&slot.value.0,
 lending!(shared Keys[K, V] Slot<(K, V)>, slot => &'a K: &slot.value.0);
 lending!(shared Values[K, V] Slot<(K, V)>, slot => &'a V: &slot.value.1);
 lending!(ValuesMut[K, V] Slot<(K, V)>, slot => &'a mut V: &mut slot.value.1);
-giving!(IntoIter[][K, V] Slot<(K, V)>, slot => (K, V): slot.value);
-giving!(IntoKeys[][K, V] Slot<(K, V)>, slot => K: slot.value.0);
-giving!(IntoValues[][K, V] Slot<(K, V)>, slot => V: slot.value.1);
-giving!(Drain['a][K, V] Slot<(K, V)>, slot => (K, V): slot.value);
+giving!(IntoIter[][K, V] Table<(K, V)>, slot => (K, V): slot.value);
+giving!(IntoKeys[][K, V] Table<(K, V)>, slot => K: slot.value.0);
+giving!(IntoValues[][K, V] Table<(K, V)>, slot => V: slot.value.1);
+giving!(Drain['a][K, V] Table<(K, V)>, slot => (K, V): slot.value);
 
 /// Declares a `HashMap`, in a module that has the trait `Equivalent` to look keys up by.
 macro_rules! declare_map {

@@ -3,12 +3,12 @@
 use core::marker::PhantomData;
 
 use super::hash_map::{Equivalent, HashMap};
-use super::table::Slot;
+use super::table::{Slot, Table};
 use super::views::{giving, lending};
 
 lending!(shared Iter[T] Slot<(T, ())>, slot => &'a T: &slot.value.0);
-giving!(IntoIter[][T] Slot<(T, ())>, slot => T: slot.value.0);
-giving!(Drain['a][T] Slot<(T, ())>, slot => T: slot.value.0);
+giving!(IntoIter[][T] Table<(T, ())>, slot => T: slot.value.0);
+giving!(Drain['a][T] Table<(T, ())>, slot => T: slot.value.0);
 
 /// Declares a `HashSet`, in a module that has a `HashMap` and its `Equivalent`.
 macro_rules! declare_set {

@@ -3,6 +3,7 @@
 //! Each item has a block of its own, so moving it to another is what makes pointers to it stale.
 
 use core::marker::PhantomData;
+use core::ops::{Deref, DerefMut};
 use core::ptr::null_mut;
 
 use crate::builtin::{self, add, align_of, size_of, sub};
@@ -58,6 +59,39 @@ impl<T> List<T> {
         let link = self.first();
         if self.head.is_null() { None } else { Some(unsafe { self.remove(link) }) }
     }
+    pub fn pop_last(&mut self) -> Option<T> {
+        if self.head.is_null() {
+            return None;
+        }
+        let mut link = self.first();
+        unsafe {
+            while !(**link).next.is_null() {
+                link = after(link);
+            }
+            Some(self.remove(link))
+        }
+    }
+    pub fn capacity(&self) -> usize {
+        let capacity = builtin::unknown();
+        builtin::assume(capacity >= self.length);
+        capacity
+    }
+    /// For a proof, moves any number of items, from the first on, to new blocks.
+    pub fn may_move(&mut self) {
+        self.may_move_all_but(null_mut())
+    }
+    pub fn may_move_all_but(&mut self, fixed: *mut Node<T>) {
+        let mut link = self.first();
+        unsafe {
+            while guesses() && !(*link).is_null() {
+                if *link != fixed {
+                    let item = self.remove(link);
+                    self.insert(link, item);
+                }
+                link = after(link);
+            }
+        }
+    }
     pub fn take(&mut self) -> Self {
         core::mem::replace(self, List::new())
     }
@@ -74,7 +108,7 @@ impl<T> List<T> {
         }
     }
     pub fn cursor(&self) -> Cursor<T> {
-        Cursor { next: self.head, left: self.length }
+        Cursor { next: self.head, end: null_mut(), left: self.length }
     }
 }
 
@@ -106,16 +140,39 @@ impl<T: Clone> Clone for List<T> {
     }
 }
 
+/// A list that goes on to drop the rest when dropping an item panics.
+pub struct Thorough<T>(pub List<T>);
+
+impl<T> Drop for Thorough<T> {
+    fn drop(&mut self) {
+        while self.0.pop().is_some() {}
+    }
+}
+
+impl<T> Deref for Thorough<T> {
+    type Target = List<T>;
+    fn deref(&self) -> &List<T> {
+        &self.0
+    }
+}
+
+impl<T> DerefMut for Thorough<T> {
+    fn deref_mut(&mut self) -> &mut List<T> {
+        &mut self.0
+    }
+}
+
 /// The items that an iterator has yet to lend.
 pub struct Cursor<T> {
     next: *mut Node<T>,
+    end: *mut Node<T>,
     pub left: usize,
 }
 
 impl<T> Cursor<T> {
     pub fn step<'a>(&mut self) -> Option<&'a mut T> {
         let node = self.next;
-        if node.is_null() {
+        if node == self.end {
             return None;
         }
         self.left = sub(self.left, 1);
@@ -124,7 +181,21 @@ impl<T> Cursor<T> {
             Some(&mut (*node).item)
         }
     }
+    pub fn step_back<'a>(&mut self) -> Option<&'a mut T> {
+        let mut node = self.next;
+        if node == self.end {
+            return None;
+        }
+        self.left = sub(self.left, 1);
+        unsafe {
+            while (*node).next != self.end {
+                node = (*node).next;
+            }
+            self.end = node;
+            Some(&mut (*node).item)
+        }
+    }
     pub fn copy(&self) -> Self {
-        Cursor { next: self.next, left: self.left }
+        Cursor { next: self.next, end: self.end, left: self.left }
     }
 }

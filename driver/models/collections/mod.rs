@@ -4,10 +4,12 @@ pub mod hash_map;
 pub mod hash_set;
 pub mod list;
 pub mod table;
+pub mod vec_deque;
 pub mod views;
 
 pub use self::hash_map::HashMap;
 pub use self::hash_set::HashSet;
+pub use self::vec_deque::VecDeque;
 pub use crate::ops::Bound;
 
 #[derive(Clone)]

@@ -20,10 +20,14 @@ pub type Table<T> = List<Slot<T>>;
 const SURELY_FITS: usize = 1 << 20;
 
 pub fn may_not_fit(capacity: usize) -> bool {
-    if capacity > SURELY_FITS {
-        builtin::approximate();
+    if guesses() {
+        return builtin::either();
     }
-    guesses()
+    // A concrete run ends as if memory ran out, since it could confirm nothing further on.
+    if capacity > SURELY_FITS {
+        builtin::halt()
+    }
+    false
 }
 
 impl<T> List<Slot<T>> {
@@ -32,11 +36,6 @@ impl<T> List<Slot<T>> {
             builtin::panic()
         }
         List::new()
-    }
-    pub fn capacity(&self) -> usize {
-        let capacity = builtin::unknown();
-        builtin::assume(capacity >= self.length);
-        capacity
     }
     /// The link to an item that `is_wanted` accepts, or null.
     pub fn find(&self, hash: u64, mut is_wanted: impl FnMut(&T) -> bool) -> Link<Slot<T>> {

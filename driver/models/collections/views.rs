@@ -31,11 +31,11 @@ pub(crate) use lending;
 /// An iterator that owns a list, and gives its items away.
 macro_rules! giving {
     (
-        $name:ident[$($life:lifetime)?][$($param:ident),*] $stored:ty,
+        $name:ident[$($life:lifetime)?][$($param:ident),*] $list:ty,
         $item:ident => $result:ty: $view:expr
     ) => {
         pub struct $name<$($life,)? $($param,)* A = $crate::alloc::Global>(
-            pub(crate) $crate::collections::list::List<$stored>,
+            pub(crate) $list,
             pub(crate) core::marker::PhantomData<$(&$life)? A>,
         );
 
@@ -52,6 +52,18 @@ macro_rules! giving {
     };
 }
 pub(crate) use giving;
+
+/// Lets an iterator go backwards, by the given method of what it holds.
+macro_rules! reversible {
+    ($([$($generics:tt)*] $ty:ty, $method:ident $item:ident => $view:expr;)*) => {$(
+        impl<$($generics)*> $crate::iter::DoubleEndedIterator for $ty {
+            fn next_back(&mut self) -> Option<<Self as $crate::iter::Iterator>::Item> {
+                match self.0.$method() { Some($item) => Some($view), None => None }
+            }
+        }
+    )*};
+}
+pub(crate) use reversible;
 
 /// Lets `for` take a collection, or a reference to one.
 macro_rules! iterable {

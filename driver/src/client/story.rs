@@ -166,6 +166,12 @@ impl Client<'_, '_> {
             TyKind::Bool => number(self, out, "{} != 0"),
             TyKind::Str => Phrase::new("\"..\""),
             TyKind::Slice(_) | TyKind::Array(..) => Phrase::new("[..]"),
+            // Whether two keys are equal is part of the story.
+            TyKind::StandIn { .. }
+                if let Some(key) = self.lowerer.emitter(out).boxed_key(place) =>
+            {
+                Phrase { text: "Box::new({})".into(), values: vec![key] }
+            }
             TyKind::StandIn { .. } => Phrase::new(
                 match parameter.and_then(|(call, position)| self.role_of(call, position)) {
                     Some(role) => role,
@@ -174,6 +180,12 @@ impl Client<'_, '_> {
                     None => "{#}",
                 },
             ),
+            TyKind::Adt { def, .. } if *def == self.store.std_type("hash::RandomState") => {
+                Phrase::new("Default::default()")
+            }
+            TyKind::Adt { def, .. } if *def == self.store.std_type("num::NonZero") => {
+                number(self, out, "NonZero::new({}).unwrap()")
+            }
             TyKind::Adt { def, .. } => {
                 Phrase::new(format!("{}::from(..)", self.store.short_name(*def)))
             }

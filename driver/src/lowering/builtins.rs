@@ -105,6 +105,7 @@ impl Emitter<'_, '_> {
             ("unknown", []) => self.make_unknown(dest)?,
             ("approximate", []) => self.out.emit(Op::Approximate),
             ("assumption", [_]) => self.out.emit(Op::Assumption(text()?)),
+            ("narrate", [_]) => self.out.emit(Op::Narrate { text: text()?, values: Vec::new() }),
             ("assume", [condition]) => {
                 let condition = self.scalar(condition)?;
                 self.out.emit(Op::Assume(condition));

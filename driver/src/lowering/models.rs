@@ -22,6 +22,7 @@ pub const MODELS: ModelSource<'static> = embed![
     "collections/list.rs",
     "collections/mod.rs",
     "collections/table.rs",
+    "collections/vec_deque.rs",
     "collections/views.rs",
     "convert.rs",
     "default.rs",

@@ -10,8 +10,8 @@ use super::index::{Index, Namespace, join_path, split_path};
 use super::{MODELS, Store};
 use crate::model::{CrateId, DefId, Regions, Ty, TyKind};
 
-/// Libraries that have a model, with its module. `equivalent` holds a trait of hashbrown's.
-const REPLACED_CRATES: &[(&str, &str)] = &[("hashbrown", "hashbrown"), ("equivalent", "hashbrown")];
+/// The libraries that the model of hashbrown stands for. `equivalent` holds one of its traits.
+const HASHBROWN_CRATES: &[&str] = &["hashbrown", "equivalent"];
 
 pub fn is_std(krate: &str) -> bool {
     matches!(krate, "std" | "core" | "alloc")
@@ -51,10 +51,9 @@ impl Store {
 
     /// The module of the models that is read in place of a dependency.
     pub(super) fn replacement(&self, krate: CrateId) -> Option<&'static str> {
-        let is_checked = |name: &str| self.crates.iter().any(|it| it.selected && *it.name == *name);
-        let name = &*self.krate(krate).name;
-        let (_, module) = REPLACED_CRATES.iter().find(|(replaced, _)| *replaced == name)?;
-        (!is_checked(name) && !is_checked(module)).then_some(module)
+        let has_model = |krate: &super::Crate| HASHBROWN_CRATES.contains(&&*krate.name);
+        let is_checked = self.crates.iter().any(|krate| krate.selected && has_model(krate));
+        (has_model(self.krate(krate)) && !is_checked).then_some("hashbrown")
     }
 
     /// What a crate's name means as the start of a path.

@@ -1,7 +1,7 @@
 //! Each `t_` function exercises a collection, and gives a number that no order of hashing changes.
 
 use std::collections::hash_map::{Entry, RandomState};
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
 fn mix(values: &[u64]) -> u64 {
@@ -30,7 +30,7 @@ pub fn t_map_lookups() -> u64 {
 }
 
 pub fn t_map_entries() -> u64 {
-    let mut map = HashMap::with_capacity(2);
+    let mut map = HashMap::with_capacity(std::num::NonZeroUsize::new(2).unwrap().into());
     for key in [1_u8, 2, 1, 3, 1, 2] {
         *map.entry(key).or_insert(10_u64) += 1;
     }
@@ -95,4 +95,25 @@ pub fn t_hash_set() -> u64 {
     set.retain(|item| *item != 5);
     let taken = set.take(&7).unwrap();
     mix(&[mix(&answers.map(u64::from)), taken, set.iter().sum(), set.clone().into_iter().sum(), set.drain().sum()])
+}
+
+fn digits(items: impl IntoIterator<Item = u64>) -> u64 {
+    items.into_iter().fold(1, |total, digit| total * 10 + digit)
+}
+
+pub fn t_vec_deque() -> u64 {
+    let mut queue: VecDeque<Box<u64>> = (1..5).map(Box::new).collect();
+    queue.push_front(Box::new(7));
+    queue.push_back(Box::new(8));
+    queue.insert(2, Box::new(9));
+    *queue[1] += 4;
+    **queue.back_mut().unwrap() -= 2;
+    let taken = [queue.pop_front(), queue.pop_back(), queue.remove(2), queue.remove(9)];
+    let mut both = queue.iter();
+    let met = [both.next(), both.next_back(), both.next_back(), both.next(), both.next(), both.next_back()];
+    let met = digits(met.map(|item| item.map_or(0, |item| **item)));
+    let rest = digits(queue.clone().into_iter().rev().map(|item| *item));
+    let has = queue.contains(&Box::new(9));
+    queue.clear();
+    mix(&[digits(taken.map(|item| item.map_or(0, |item| *item))), met, rest, has.into(), queue.len() as u64])
 }

@@ -243,6 +243,10 @@ impl<'s> Scope<'s> {
             ("Def", "TyAlias") => {
                 let def = self.store.resolve_res(self.krate, res)?;
                 let (args, regions) = self.args(segments.last()?);
+                // What is an alias in one release of a library may be a struct in its model.
+                if self.store.owner(def).is_some_and(|owner| owner.class == "Struct") {
+                    return Some(self.store.adt(def, args, Regions(regions)));
+                }
                 let args = Scope::complete_args(self.store, def, args);
                 let alias = Scope::new(self.store, def);
                 let expansion = self.store.nested(|| alias.expand(&args, &regions));
