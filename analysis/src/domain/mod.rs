@@ -13,6 +13,7 @@ mod definition;
 mod display;
 mod expr;
 mod frame;
+mod frozen;
 mod garbage;
 mod holder;
 mod inclusion;

@@ -300,7 +300,7 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
 
 /// Tags in the bits of an address that its block's alignment leaves free.
 fn on_low_bits(state: &State, op: BinaryOp, pointer: &Expr, mask: i128) -> Option<Expr> {
-    let align = i128::from(state.block(pointer.base()?)?.align);
+    let align = i128::from(state.block(pointer.base()?)?.alignment());
     let base = pointer.clone().offset(-pointer.constant);
     let (is_low, is_high) = ((0..align).contains(&mask), (0..align).contains(&!mask));
     match op {

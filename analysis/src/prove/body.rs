@@ -289,6 +289,9 @@ impl Prover<'_> {
         let mut next = Vec::with_capacity(states.len());
         for state in states {
             log::trace!("{} runs {op:?} on {state}", self.position());
+            if self.reading.is_on {
+                self.forbid_frozen_write(op, &state)?;
+            }
             self.execute(op, state, &mut next)?;
         }
         Ok(next)

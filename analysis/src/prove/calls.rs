@@ -68,8 +68,9 @@ pub(super) struct Summaries {
     reliance: Vec<(usize, bool)>,
     /// How many summaries of each function were made, and in how many steps.
     costs: FxHashMap<FunctionId, (u64, u64)>,
-    /// Entry states that are widened, so that recursion ends and summaries serve many calls.
-    entries: FxHashMap<FunctionId, Invariant>,
+    /// Entry states that are widened, so that recursion ends and summaries serve many calls. Those
+    /// that may be frozen are kept apart.
+    entries: FxHashMap<(FunctionId, bool), Invariant>,
     /// The returns and unwinds found so far for recursive calls. When an outer call goes round again,
     /// an inner one starts from these; otherwise nesting would cost exponential time.
     exits: FxHashMap<Key, (Invariant, Invariant)>,
@@ -156,6 +157,17 @@ impl Prover<'_> {
             }
             return Ok(());
         }
+        if globals.is_empty()
+            && !beside.passes_holder
+            && !beside.keeps_holder
+            && self.may_only_read(callee, site)
+        {
+            let (entry, _) =
+                state.clone().split(args.clone(), names_globals, Certainty::Maybe, &self.grammar);
+            if self.call_reader(&state, (callee, entry), site, out)? {
+                return Ok(());
+            }
+        }
         // Back pointers and sentinels lead to every caller's cursor, so a recursion would never meet the
         // same heap twice. Should the callee need them, a later attempt provides them.
         let points_back = |ty, offset| self.roles.points_back(ty, offset);
@@ -220,7 +232,7 @@ impl Prover<'_> {
         self.running.iter().any(|call| call.function == function)
     }
 
-    fn pass_up(&mut self, mut stop: Stop, is_excused: bool) -> Stop {
+    pub(super) fn pass_up(&mut self, mut stop: Stop, is_excused: bool) -> Stop {
         self.inherit_alarms(&std::mem::take(&mut stop.alarms), is_excused);
         stop
     }
@@ -255,18 +267,29 @@ impl Prover<'_> {
         let is_recursive = self.is_running(callee);
         // Analysing a loop again for each length of each list would multiply the cost at every level.
         let (count, steps) = self.summaries.costs.get(&callee).copied().unwrap_or_default();
+        // An operation that writes gets its states straight from the client's invariant.
+        let is_slow = count >= FEW_SUMMARIES
+            && steps / count > COSTLY_SUMMARY
+            && (self.reading.is_on || !self.program.functions[callee].role.is_operation());
         let is_costly = self.precision == Precision::Coarse
             && (self.facts.flow(callee).is_some_and(Flow::has_loop)
-                || self.settings.clumps
-                    && count >= FEW_SUMMARIES
-                    && steps / count > COSTLY_SUMMARY
-                    && !self.program.functions[callee].role.is_operation());
+                || self.settings.clumps && is_slow);
         if self.summaries.table.contains_key(&key) || !(is_recursive || is_costly) {
             return Ok(vec![self.summary_at(key)?]);
         }
-        let mut entries = self.summaries.entries.remove(&callee).unwrap_or_default();
-        let covering = self.covering_disjuncts(&mut entries, key.1);
-        self.summaries.entries.insert(callee, entries);
+        self.widened_beside(callee, key.1, globals)
+    }
+
+    fn widened_beside(
+        &mut self,
+        callee: FunctionId,
+        entry: State,
+        globals: &Product,
+    ) -> Result<Vec<Rc<Summary>>, Stop> {
+        let slot = (callee, self.reading.is_on);
+        let mut entries = self.summaries.entries.remove(&slot).unwrap_or_default();
+        let covering = self.covering_disjuncts(&mut entries, entry);
+        self.summaries.entries.insert(slot, entries);
         covering?
             .into_iter()
             .map(|entry| self.summary_at((callee, entry, globals.clone())))
@@ -317,7 +340,7 @@ impl Prover<'_> {
                 alarms
                     .into_iter()
                     .for_each(|alarm| add_alarm(self.program, &mut stop.alarms, alarm));
-                if !is_operation || self.budget.is_spent() {
+                if !is_operation || self.budget.is_spent() || self.reading.has_written {
                     return Err(stop);
                 }
                 self.proof.left_out.insert(function, stop.explain(self.program));

@@ -172,7 +172,7 @@ impl Prover<'_> {
                 disjuncts.remove(index);
             }
         }
-        if !self.is_checking {
+        if !self.is_checking && !self.reading.is_on {
             self.catalogue.note(&state, self.running.len(), &self.grammar);
         }
         disjuncts.push(Disjunct { state, silhouette, joins, is_new: true });

@@ -16,6 +16,7 @@ mod contracts;
 mod invariant;
 mod product;
 mod proof;
+mod reading;
 mod statics;
 mod transfer;
 
@@ -108,6 +109,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settin
         history: History::default(),
         catalogue: Catalogue::default(),
         summaries: Summaries::default(),
+        reading: reading::Reading::default(),
         constants: FxHashMap::default(),
 
         running: Vec::new(),
@@ -148,6 +150,7 @@ struct Prover<'f> {
     history: History,
     catalogue: Catalogue,
     summaries: Summaries,
+    reading: reading::Reading,
     /// Read-only globals, which are in no state.
     constants: FxHashMap<GlobalId, Rc<Block>>,
     /// The calls that are being analysed, outermost first.
