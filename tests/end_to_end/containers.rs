@@ -43,6 +43,11 @@ fn a_hash_map_owns_boxes() {
 }
 
 #[test]
+fn a_btree_map_owns_boxes() {
+    check_twins(&registry("std::collections::BTreeMap"));
+}
+
+#[test]
 fn a_deque_owns_boxes() {
     check_twins(
         "pub struct Queue { boxes: std::collections::VecDeque<*mut u32> }
@@ -91,6 +96,12 @@ fn what_a_collection_does_not_promise_is_not_proved() {
             map.insert(2, 2);
             unsafe { *value }
         }
+        pub fn btree_map_shifts() -> u8 {
+            let mut map = BTreeMap::new();
+            let value: *const u8 = map.entry(2).or_insert(2);
+            map.insert(1, 1);
+            unsafe { *value }
+        }
         pub fn deque_grows() -> u8 {
             let mut queue = VecDeque::new();
             queue.push_back(1);
@@ -119,7 +130,7 @@ fn what_a_collection_does_not_promise_is_not_proved() {
             set.reserve(100);
         }";
     let report = Project::library(source).report(&[]);
-    assert_eq!(report.functions.len(), 6, "{report}");
+    assert_eq!(report.functions.len(), 7, "{report}");
     assert!(report.functions.iter().all(|function| function.verdict != "proved"), "{report}");
 }
 

@@ -24,10 +24,10 @@ fn each_correct_function_is_proved_and_each_fault_confirmed() {
 fn what_has_no_model_is_unproved_for_a_reason() {
     let report = Project::library(
         r#"
-        pub fn map() -> u8 {
-            let mut map = std::collections::BTreeMap::new();
-            map.insert(0, std::ptr::null::<u8>());
-            unsafe { *map[&0] }
+        pub fn list() -> u8 {
+            let mut list = std::collections::LinkedList::new();
+            list.push_back(std::ptr::null::<u8>());
+            unsafe { *list.pop_back().unwrap() }
         }
         pub fn assembly() {
             unsafe { std::arch::asm!("nop") }
@@ -41,7 +41,7 @@ fn what_has_no_model_is_unproved_for_a_reason() {
         "#,
     )
     .report(&[]);
-    report.assert_unproved("map", "BTreeMap");
+    report.assert_unproved("list", "LinkedList");
     report.assert_unproved("assembly", "assembly");
     report.assert_unproved("layout", "layouts the compiler may choose");
     report.assert_unproved("unsafe_call", "from_u32_unchecked");

@@ -17,6 +17,8 @@ pub const MODELS: ModelSource<'static> = embed![
     "cell.rs",
     "clone.rs",
     "cmp.rs",
+    "collections/btree_map.rs",
+    "collections/btree_set.rs",
     "collections/hash_map.rs",
     "collections/hash_set.rs",
     "collections/list.rs",

@@ -1,7 +1,7 @@
 //! Each `t_` function exercises a collection, and gives a number that no order of hashing changes.
 
 use std::collections::hash_map::{Entry, RandomState};
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{btree_map, BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 
 fn mix(values: &[u64]) -> u64 {
@@ -99,6 +99,31 @@ pub fn t_hash_set() -> u64 {
 
 fn digits(items: impl IntoIterator<Item = u64>) -> u64 {
     items.into_iter().fold(1, |total, digit| total * 10 + digit)
+}
+
+pub fn t_btree_map() -> u64 {
+    let mut map = BTreeMap::new();
+    map.extend([5_u64, 2, 8, 1, 9, 4, 7].map(|key| (key, Box::new(key - 1))));
+    let replaced = *map.insert(2, Box::new(6)).unwrap();
+    **map.entry(3).or_insert_with(|| Box::new(1)) += 1;
+    **map.get_mut(&4).unwrap() = 0;
+    if let btree_map::Entry::Occupied(entry) = map.entry(5) {
+        entry.remove();
+    }
+    let ends = [map.pop_first().unwrap().0, map.pop_last().unwrap().0, *map.last_key_value().unwrap().0];
+    let removed = [*map.remove(&7).unwrap(), map.remove(&7).is_some().into(), map.contains_key(&8).into()];
+    map.values_mut().rev().take(1).for_each(|value| **value = 3);
+    let keys = digits(map.keys().rev().copied());
+    let values = digits(map.clone().into_iter().map(|(_, value)| *value));
+    mix(&[replaced, digits(ends), digits(removed), keys, values, *map[&2], map.len() as u64])
+}
+
+pub fn t_btree_set() -> u64 {
+    let mut set = BTreeSet::new();
+    set.extend([4_u64, 9, 1, 4, 6, 3]);
+    let answers = [set.insert(4), set.insert(5), set.remove(&6), set.contains(&6)].map(u64::from);
+    let ends = [set.pop_first().unwrap(), *set.first().unwrap(), *set.last().unwrap()];
+    mix(&[digits(answers), digits(ends), digits(set.iter().copied()), digits(set.into_iter().rev())])
 }
 
 pub fn t_vec_deque() -> u64 {
