@@ -29,10 +29,10 @@ families! {
     c: dll_both_ways expr_union list_reverse ptr_to_ptr_remove queue_tail schorr_waite skip_list
         tailq
         avl five_queues merge_sort red_black
-        embedded_list_head graph_walk;
+        embedded_list_head graph_walk refcount;
     ffi: opaque_list;
     rust: bst deque panic_read queue sentinel_ring skip_list stack
-        bst_parent deque_iter intrusive;
+        bst_parent deque_iter intrusive lru;
 }
 
 #[test]

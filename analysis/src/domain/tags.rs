@@ -7,6 +7,8 @@ use super::{Block, Content, Range, Read, Rule, State};
 
 /// The values that a field can be told to hold.
 const VALUES: Range = Range { lo: -2, hi: 13 };
+/// A larger field is only told apart by these, which is enough for a count of owners.
+const COUNTS: Range = Range { lo: 1, hi: 3 };
 /// The size of an `int` or an `enum`.
 pub const LARGEST_TAG: u64 = 4;
 
@@ -25,9 +27,10 @@ impl Tags {
     /// The constants in the small fields of a rule.
     pub fn of(rule: &Rule) -> Tags {
         let tag = |(offset, size, content): &(u64, u64, Content)| {
-            let value = content
-                .as_number()
-                .filter(|range| range.single().is_some() && *size <= LARGEST_TAG)?;
+            let value = content.as_number().filter(|range| {
+                range.single().is_some()
+                    && (*size <= LARGEST_TAG || *size == 8 && COUNTS.covers(*range))
+            })?;
             Some((u32::try_from(*offset).ok()?, *size as u8, bits(value)?))
         };
         Tags(rule.cells.iter().filter_map(tag).collect())
