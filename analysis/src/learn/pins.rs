@@ -13,6 +13,8 @@ use super::roles::Role;
 use crate::domain::{Block, Cell, Expr, Grammar, LARGEST_TAG, Name, State, Var};
 
 const LONGEST_ARRAY: i128 = 32;
+/// Unfolding the target of a stray pointer may show another, and so on for ever.
+const MOST_STRAYS: usize = 8;
 
 /// In the order that a walk from the roots meets them.
 pub struct Pins(Vec<Var>);
@@ -57,12 +59,14 @@ impl Pins {
 
     /// Splits a state into cases in which everything that should stay unfolded is unfolded.
     pub fn expose(state: State, roles: &Roles, grammar: &Grammar) -> Vec<State> {
+        let most_blocks = state.blocks.len() + Pins::of(&state, roles).count() + MOST_STRAYS;
         state.expose(grammar, |state| {
             let pins = Pins::of(state, roles);
             let starts_pred = |var: Var| state.preds.iter().any(|pred| pred.start[0].mentions(var));
             let stray = pins
                 .entrances(state, roles)
-                .filter(|&var| !starts_pred(var) && !state.is_member(var));
+                .filter(|&var| !starts_pred(var) && !state.is_member(var))
+                .filter(|_| state.blocks.len() < most_blocks);
             let targets = state
                 .blocks
                 .iter()
