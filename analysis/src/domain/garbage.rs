@@ -60,16 +60,7 @@ impl State {
         let named = |var: Var| self.preds.iter().position(|pred| pred.name == Some(var));
         let is_reached =
             |var: Var| named(var).map_or(reach.vars.contains(&var), |at| reach.preds[at]);
-        let mut tied = self.tied_by_sets(is_reached);
-        if grammar.detail.sets {
-            let blocks = self.blocks.iter().filter(|entry| entry.1.paired_cells().count() > 0);
-            let preds = self.preds.iter().filter(|pred| grammar.has_pairs(pred.def));
-            let paired: Vec<Var> =
-                blocks.map(|entry| entry.0).chain(preds.filter_map(|pred| pred.name)).collect();
-            if paired.iter().any(|&var| is_reached(var)) {
-                tied.extend(paired.into_iter().filter(|&var| !is_reached(var)));
-            }
-        }
+        let tied = self.tied_by_sets(is_reached);
         for &var in &tied {
             match named(var) {
                 Some(index) => {
@@ -79,7 +70,9 @@ impl State {
                 None => self.extend_reach(reach, [var], how, grammar),
             }
         }
-        !tied.is_empty()
+        let partners = grammar.detail.sets.then(|| self.reach_partners(reach, grammar)).flatten();
+        self.extend_reach(reach, partners.iter().flatten().copied(), how, grammar);
+        !tied.is_empty() || partners.is_some()
     }
 
     fn extend_reach(

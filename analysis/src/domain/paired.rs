@@ -6,6 +6,7 @@
 //! another block of the state. So the list needs no predicate, and its order is free. Only `unpair`
 //! may touch such a cell.
 
+use super::garbage::Reach;
 use super::{Block, Cell, Content, Expr, Grammar, Rule, State, Term, Var};
 
 const UNIT: i64 = 4;
@@ -40,6 +41,13 @@ impl Pairing {
     }
 }
 
+impl Cell {
+    /// Whoever drops such a cell must set `lost_partner`.
+    pub fn is_paired(&self) -> bool {
+        Pairing::of(&self.value).is_some()
+    }
+}
+
 impl Block {
     pub fn paired_cells(&self) -> impl Iterator<Item = (&Cell, Pairing)> {
         self.cells.iter().filter_map(|cell| Some((cell, Pairing::of(&cell.value)?)))
@@ -59,6 +67,22 @@ impl State {
     pub(super) fn has_paired_cells(&self, grammar: &Grammar) -> bool {
         self.blocks.iter().any(|entry| entry.1.paired_cells().count() > 0)
             || self.preds.iter().any(|pred| grammar.has_pairs(pred.def))
+    }
+
+    /// Adds all the parts with paired cells to `reach`, if it has one of them. Gives where those start
+    /// that it lacked, or `None` if it lacked nothing.
+    pub(super) fn reach_partners(&self, reach: &mut Reach, grammar: &Grammar) -> Option<Vec<Var>> {
+        let blocks = (self.blocks.iter().zip(&mut reach.blocks))
+            .filter(|(entry, _)| entry.1.paired_cells().count() > 0)
+            .map(|(entry, is_reached)| (Some(entry.0), is_reached));
+        let preds = (self.preds.iter().zip(&mut reach.preds))
+            .filter(|(pred, _)| grammar.has_pairs(pred.def))
+            .map(|(pred, is_reached)| (pred.start[0].base(), is_reached));
+        let (reached, mut missing): (Vec<_>, Vec<_>) =
+            blocks.chain(preds).partition(|part| *part.1);
+        (!reached.is_empty() && !missing.is_empty()).then_some(())?;
+        missing.iter_mut().for_each(|part| *part.1 = true);
+        Some(missing.into_iter().filter_map(|part| part.0).collect())
     }
 
     /// False if some paired cell is sure to have no partner.

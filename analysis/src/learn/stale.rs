@@ -31,8 +31,12 @@ pub fn forget_links_of_removed(state: &mut State, roles: &Roles, grammar: &Gramm
                 _ => false,
             }
         };
-        let stale: Vec<u64> =
-            block.cells.iter().filter(|cell| is_stale(cell)).map(|cell| cell.offset).collect();
+        let stale: Vec<u64> = block
+            .cells
+            .iter()
+            .filter(|cell| !cell.is_paired() && is_stale(cell))
+            .map(|cell| cell.offset)
+            .collect();
         changed |= !stale.is_empty();
         state.blocks[index].1.cells.retain(|cell| !stale.contains(&cell.offset));
     }
@@ -43,7 +47,7 @@ pub fn forget_links_of_removed(state: &mut State, roles: &Roles, grammar: &Gramm
 /// unless it is all that leads to its target. Returns whether it did.
 pub fn forget_doomed_link(state: &mut State, var: Var, offset: u64, roles: &Roles) -> bool {
     let is_spare = |block: &Block| {
-        let cell = block.cells.iter().find(|cell| cell.offset == offset)?;
+        let cell = block.cells.iter().find(|cell| cell.offset == offset && !cell.is_paired())?;
         let target = state.address_in(&cell.value);
         let is_link = roles.of(block.ty, offset)?.lane().is_some() && branches(block, roles);
         Some(is_link && target.is_some_and(|target| entrances(state, target, roles) > 1))
