@@ -7,7 +7,7 @@ use std::time::Instant;
 use shapecheck_analysis as analysis;
 use shapecheck_ir::Program;
 
-use crate::cli::{Emit, Input, Request, Task, Technique};
+use crate::cli::{Emit, Input, Request, SetDomain, Task, Technique};
 use crate::error::{Error, Result};
 use crate::output::{self, Build, Package, Terminal};
 use crate::{STACK_SIZE, c, cargo};
@@ -51,6 +51,10 @@ pub fn run(request: &Request) -> Result<ExitCode> {
         clumping: uses(Technique::Clumping),
         guided_join: uses(Technique::GuidedJoin),
         decomposition: uses(Technique::Decomposition),
+        set_domain: match options.set_domain {
+            SetDomain::Linear => analysis::SetDomain::Linear,
+            SetDomain::Bdd => analysis::SetDomain::Bdd,
+        },
     };
     let settings = analysis::Options { threads, techniques };
     let outcome = analysis::check(program, &settings, &|progress| {

@@ -130,6 +130,9 @@ pub struct Options {
     /// Switch a technique off, to measure its effect
     #[arg(long, value_name = "TECHNIQUE", value_delimiter = ',')]
     pub without: Vec<Technique>,
+    /// How to keep the sets that shared pointers lie in
+    #[arg(long, value_name = "DOMAIN", default_value = "linear")]
+    pub set_domain: SetDomain,
     /// Also list what is unproved, and what the proofs assume
     #[arg(short, long, action = clap::ArgAction::Count, conflicts_with = "quiet")]
     pub verbose: u8,
@@ -158,6 +161,12 @@ pub enum Technique {
     Clumping,
     GuidedJoin,
     Decomposition,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum SetDomain {
+    Linear,
+    Bdd,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

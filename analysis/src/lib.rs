@@ -32,7 +32,7 @@ use facts::Facts;
 pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
 use prove::Proof;
 use root::{RootResult, check_root};
-pub use settings::{Effort, RootStats, Techniques};
+pub use settings::{Effort, RootStats, SetDomain, Techniques};
 pub use shape::{Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
 
 /// Calls nest as deeply in the analysis as they do in the program.

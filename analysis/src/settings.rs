@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// Each is on by default. Switching one off may cost time or proofs, but never soundness.
+/// The switches are on by default. Another choice may cost time or proofs, but never soundness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Techniques {
     /// Joins states whose silhouettes are similar, and not only those with the same one.
@@ -11,11 +11,27 @@ pub struct Techniques {
     pub guided_join: bool,
     /// Keeps a disjunction for each independent part of the heap.
     pub decomposition: bool,
+    pub set_domain: SetDomain,
+}
+
+/// How a state keeps the sets that its member pointers lie in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SetDomain {
+    /// A union of disjoint parts for each pointer.
+    #[default]
+    Linear,
+    /// One Boolean function of all pointers and parts, as a binary decision diagram.
+    Bdd,
 }
 
 impl Default for Techniques {
     fn default() -> Techniques {
-        Techniques { clumping: true, guided_join: true, decomposition: true }
+        Techniques {
+            clumping: true,
+            guided_join: true,
+            decomposition: true,
+            set_domain: SetDomain::Linear,
+        }
     }
 }
 

@@ -27,6 +27,7 @@ impl State {
         grammar: &Grammar,
     ) -> (State, Frame) {
         let mut local = State::empty(self.pointer_size);
+        local.sets = super::Sets::new(self.sets.domain());
         args.into_iter().for_each(|(name, size, value)| local.set(name, size, value));
         let seeds: Vec<Var> =
             local.roots.iter().filter_map(|root| self.address_in(&root.value)).collect();

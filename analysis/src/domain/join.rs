@@ -29,6 +29,7 @@ pub fn join(
         joined: State {
             excused: old.excused && new.excused,
             lost_partner: old.lost_partner || new.lost_partner,
+            sets: super::Sets::new(old.sets.domain()),
             ..State::empty(old.pointer_size)
         },
         nodes: Vec::new(),

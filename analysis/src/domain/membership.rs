@@ -16,6 +16,7 @@ pub(super) struct Membership {
 
 impl Membership {
     pub fn hold(&self, large: &State, small: &State) -> bool {
+        debug_assert_eq!(large.sets.domain(), small.sets.domain());
         let mut claimed: Vec<(Holder, Var, Bound)> = Vec::new();
         self.claims.iter().all(|(holder, value)| {
             let wanted =

@@ -25,10 +25,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{Body, FunctionId, GlobalId, Program, SpanId, Text};
 
-use crate::Techniques;
-use crate::domain::{Block, Detail, Grammar};
+use crate::domain::{Block, Detail, Grammar, Sets};
 use crate::facts::{Facts, Flow};
 use crate::learn::{Catalogue, History, Roles};
+use crate::{SetDomain, Techniques};
 use budget::Budget;
 use calls::Summaries;
 #[cfg(test)]
@@ -65,13 +65,14 @@ pub struct Settings {
     pub guides_joins: bool,
     pub decomposes: bool,
     pub forgets_links: bool,
+    pub set_domain: SetDomain,
     /// Whether a recursive call is kept from what its back pointers lead to.
     pub descends: bool,
 }
 
 impl Settings {
     pub fn new(precision: Precision, steps: u64, techniques: Techniques) -> Settings {
-        let Techniques { clumping, guided_join, decomposition } = techniques;
+        let Techniques { clumping, guided_join, decomposition, set_domain } = techniques;
         Settings {
             precision,
             refinement: None,
@@ -80,6 +81,7 @@ impl Settings {
             guides_joins: guided_join,
             decomposes: decomposition,
             forgets_links: clumping,
+            set_domain,
             descends: true,
         }
     }
@@ -118,7 +120,10 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settin
         doubts_contract: false,
         proof: Proof::default(),
     };
-    let start = prover.initial_state(root);
+    let mut start = prover.initial_state(root);
+    if prover.grammar.detail.sets {
+        start.sets = Sets::new(settings.set_domain);
+    }
     match prover.summary(root, start) {
         Ok(summary) => prover.proof.alarms = summary.alarms.clone(),
         Err(stop) => {

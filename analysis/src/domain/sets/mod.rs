@@ -2,11 +2,20 @@
 //!
 //! Each block of a state, and the set of each predicate's own blocks, is an *atom*, and separation
 //! makes atoms disjoint. A *holder* is a pointer, or the set of all pointers of one kind that a
-//! predicate holds; that set is empty if it has no bound. Guarantees that each holder stays within the atoms that `within` gives.
+//! predicate holds; that set is empty if it has no bound. Guarantees that each holder stays within
+//! the atoms that `within` gives.
+
+mod bdd;
+mod linear;
+#[cfg(test)]
+mod tests;
 
 use shapecheck_ir::TypeId;
 
 use super::Var;
+use crate::SetDomain;
+use bdd::Boolean;
+use linear::Linear;
 
 /// The type of the blocks that hold a member pointer, and a number for the type that it points to.
 pub type Kind = (Option<TypeId>, u64);
@@ -52,81 +61,96 @@ impl Bound {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Sets(Vec<(Holder, Bound)>);
+/// What a set domain provides. Two values must be equal exactly if their bounds are.
+trait Constraints {
+    fn is_empty(&self) -> bool;
+    fn bounds(&self) -> Vec<(Holder, Bound)>;
+    fn holds(&self, var: Var) -> bool;
+    fn within(&self, var: Var) -> Vec<(Kind, Bound)>;
+    fn widen(&mut self, holder: Holder, bound: &Bound);
+    fn forget(&mut self, var: Var);
+    fn replace(&mut self, var: Var, pieces: &[Atom]);
+    fn exclude(&mut self, kind: Kind, block: Var);
+    fn rename(&mut self, rename: impl Fn(Var) -> Option<Var>);
+}
+
+/// The constraints of one state, in either domain.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Sets {
+    Linear(Linear),
+    Bdd(Box<Boolean>),
+}
+
+macro_rules! dispatch {
+    ($sets:ident.$method:ident($($arg:expr),*)) => {
+        match $sets {
+            Sets::Linear(sets) => sets.$method($($arg),*),
+            Sets::Bdd(sets) => sets.$method($($arg),*),
+        }
+    };
+}
+
+impl Default for Sets {
+    fn default() -> Sets {
+        Sets::new(SetDomain::default())
+    }
+}
 
 impl Sets {
+    pub fn new(domain: SetDomain) -> Sets {
+        match domain {
+            SetDomain::Linear => Sets::Linear(Linear::default()),
+            SetDomain::Bdd => Sets::Bdd(Box::default()),
+        }
+    }
+
+    pub fn domain(&self) -> SetDomain {
+        match self {
+            Sets::Linear(_) => SetDomain::Linear,
+            Sets::Bdd(_) => SetDomain::Bdd,
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        dispatch!(self.is_empty())
     }
 
     /// In order of holder.
     pub fn bounds(&self) -> Vec<(Holder, Bound)> {
-        self.0.clone()
+        dispatch!(self.bounds())
     }
 
     pub fn holds(&self, var: Var) -> bool {
-        self.0.iter().any(|entry| entry.0.var == var)
+        dispatch!(self.holds(var))
     }
 
-    /// The bounds of the holders with this variable, one for each kind.
+    /// The bounds of the holders with this variable, in order of kind.
     pub fn within(&self, var: Var) -> Vec<(Kind, Bound)> {
-        self.0
-            .iter()
-            .filter(|entry| entry.0.var == var)
-            .map(|(holder, bound)| (holder.kind, bound.clone()))
-            .collect()
+        dispatch!(self.within(var))
     }
 
     /// Lets `holder`, which may be new, also hold what `bound` allows.
     pub fn widen(&mut self, holder: Holder, bound: &Bound) {
-        match self.0.binary_search_by_key(&holder, |entry| entry.0) {
-            Ok(at) => {
-                let known = &self.0[at].1;
-                let atoms = known.atoms.iter().chain(&bound.atoms).copied();
-                self.0[at].1 = Bound::new(atoms, known.is_unique && bound.is_unique);
-            }
-            Err(at) => self.0.insert(at, (holder, bound.clone())),
-        }
+        dispatch!(self.widen(holder, bound))
     }
 
     pub fn forget(&mut self, var: Var) {
-        self.0.retain(|entry| entry.0.var != var);
+        dispatch!(self.forget(var))
     }
 
     /// The blocks of the atom `var` are now among `pieces`.
     pub fn replace(&mut self, var: Var, pieces: &[Atom]) {
-        for (_, bound) in
-            self.0.iter_mut().filter(|entry| entry.1.atoms.contains(&Atom::Named(var)))
-        {
-            let others = bound.atoms.iter().filter(|&&atom| atom != Atom::Named(var));
-            *bound = Bound::new(others.chain(pieces).copied(), bound.is_unique);
-        }
+        dispatch!(self.replace(var, pieces))
     }
 
     /// No unique holder of this kind points to `block`.
     pub fn exclude(&mut self, kind: Kind, block: Var) {
-        for (_, bound) in
-            self.0.iter_mut().filter(|entry| entry.0.kind == kind && entry.1.is_unique)
-        {
-            bound.atoms.retain(|&atom| atom != Atom::Named(block));
-        }
+        dispatch!(self.exclude(kind, block))
     }
 
-    /// `rename` must not merge two variables. Holders that get no name are dropped, and every atom must get one.
+    /// `rename` must not merge two variables. Holders that get no name are dropped, and every atom
+    /// of the others must get one.
     pub fn rename(&mut self, rename: impl Fn(Var) -> Option<Var>) {
-        for (holder, bound) in std::mem::take(&mut self.0) {
-            let Some(var) = rename(holder.var) else { continue };
-            let atom = |&atom: &Atom| match atom {
-                Atom::Named(var) => {
-                    Atom::Named(rename(var).expect("an atom is a part of its state"))
-                }
-                other => other,
-            };
-            self.widen(
-                Holder { var, ..holder },
-                &Bound::new(bound.atoms.iter().map(atom), bound.is_unique),
-            );
-        }
+        dispatch!(self.rename(rename))
     }
 }
