@@ -5,7 +5,7 @@ use shapecheck_ir::FunctionId;
 use crate::Techniques;
 use crate::confirm::{Explorer, Witness};
 use crate::facts::Facts;
-use crate::learn::{HeapGraph, Roles};
+use crate::learn::{HeapGraph, Roles, stated_members};
 use crate::prove::{Precision, Proof, Refinement, Settings, prove};
 
 /// Most proofs need far less. An attempt at the wrong precision may need far more, so both are
@@ -95,6 +95,7 @@ impl Check<'_> {
         }
         let mut roles = Roles::default();
         roles.learn(&self.samples);
+        stated_members(self.facts.program).for_each(|field| roles.prefer_member(field));
         log::debug!("{} samples give {roles:?}", self.samples.len());
         std::mem::replace(&mut self.roles, roles) != self.roles
     }

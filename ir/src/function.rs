@@ -23,7 +23,8 @@ pub enum Role {
     /// If it cannot be analysed, the proof goes on as if calling it never returned: all that it
     /// calls is then unproved, and the other proofs of the root list that as an assumption.
     Operation(Text),
-    /// A copy, made by the clean-up passes, of a function that a contract calls.
+    /// A copy, made by the clean-up passes, of a function that a contract calls. It claims nothing,
+    /// and each definition that it calls claims cells afresh.
     Checker,
     /// A checker, compiled to an inductive definition.
     Definition,

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::bad_input::assert_refused;
 use crate::cargo_builds::BUILD_SCRIPT;
-use crate::harness::{MANIFEST, Project, Report, twins};
+use crate::harness::{Finding, MANIFEST, Project, Report, twins};
 
 const CONTRACTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/contracts");
 
@@ -437,4 +437,64 @@ fn c_contracts_cause_no_warning_and_never_run() {
         compile_strictly(&project, &[&flags[..], &["input.c", "-o", "program"]].concat());
         succeed(&mut Command::new(project.root.join("program")));
     }
+}
+
+/// Each node of a list has a buddy in it. `STRAY` says when it gets one from outside.
+const C_BUDDIES: &str = "
+struct node { struct node *next, *buddy; };
+static int contains(const struct node *list, const struct node *node) {
+    for (; list; list = list->next)
+        if (list == node) return 1;
+    return 0;
+}
+static int has_buddies(const struct node *list) {
+    for (const struct node *node = list; node; node = node->next)
+        if (!contains(list, node->buddy)) return 0;
+    return 1;
+}
+int main(void) {
+    struct node *list = NULL, *outsider = calloc(1, sizeof *outsider);
+    if (!outsider) abort();
+    for (unsigned long count = 0; rand(); count++) {
+        struct node *node = malloc(sizeof *node), *buddy = node;
+        if (!node) abort();
+        node->next = list;
+        while (buddy->next && rand()) buddy = buddy->next;
+        node->buddy = STRAY ? outsider : buddy;
+        list = node;
+    }
+    SHAPECHECK_CHECK(has_buddies(list)); //~ broken-invariant
+    while (list) { struct node *next = list->next; free(list); list = next; }
+    free(outsider);
+}";
+
+#[test]
+fn a_checker_may_search_a_structure_at_each_step() {
+    let report = found(c, &C_BUDDIES.replace("STRAY", "«count == 3¦0»"));
+    let blames_buddy = |finding: &Finding| finding.message.contains("rejects the `buddy`");
+    assert!(report.confirmed().any(blames_buddy), "{report}");
+}
+
+#[test]
+fn a_search_that_only_fails_in_a_huge_structure_is_not_proved() {
+    let report = c(&C_BUDDIES.replace("STRAY", "count > 100000000")).report(&[]);
+    assert!(report.verdict != "proved" && report.confirmed().count() == 0, "{report}");
+}
+
+#[test]
+fn a_structure_that_a_checker_walks_only_once_is_no_set_parameter() {
+    found(
+        c,
+        "struct node { struct node *next; };
+        static int reaches(struct node *node, struct node *end) {
+            return node == end || (node && reaches(node->next, end));
+        }
+        static int are_apart(struct node *node, struct node *other) {
+            return node ? are_apart(node->next, other) : reaches(other, NULL);
+        }
+        int main(void) {
+            struct node last = { NULL }, first = { &last }, other = { «&last¦NULL» };
+            SHAPECHECK_CHECK(are_apart(&first, &other)); //~ broken-invariant
+        }",
+    );
 }

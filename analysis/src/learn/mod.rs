@@ -15,6 +15,7 @@ mod roles;
 mod rule;
 mod sentinel;
 mod stale;
+mod stated;
 mod unite;
 
 pub use catalogue::Catalogue;
@@ -26,6 +27,7 @@ pub use pins::Pins;
 pub use roles::Roles;
 pub use sentinel::sentinels;
 pub use stale::{forget_doomed_link, forget_links_of_removed};
+pub use stated::stated_members;
 pub use unite::{History, unite};
 
 pub use fold::fold;

@@ -197,6 +197,13 @@ impl Roles {
         self.inner.extend(members.map(|field| (field, Role::Member)));
     }
 
+    /// Makes `field` a member pointer, unless the samples lack it or show it as a part of a structure.
+    pub fn prefer_member(&mut self, field: Field) {
+        if matches!(self.of(field.0, field.1), Some(Role::Shared | Role::Owns)) {
+            self.inner.insert(field, Role::Member);
+        }
+    }
+
     /// Gives a role to each field that has none yet.
     fn learn_links(&mut self, graphs: &[HeapGraph]) {
         for (field, usage) in usages(graphs, false) {

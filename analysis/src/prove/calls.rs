@@ -135,7 +135,8 @@ impl Prover<'_> {
         if self.is_checking && state.roots.iter().any(|root| matches!(root.name, Name::Reg(_))) {
             self.cut_back_pointers(&mut state);
         }
-        if is_definition && !self.is_checking {
+        if is_definition && self.program.functions[self.current().function].role != Role::Definition
+        {
             let (entry, _) =
                 state.clone().split(args, names_globals, Certainty::Maybe, &self.grammar);
             if let Some(mut state) = unchecked {

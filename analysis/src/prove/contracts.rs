@@ -13,12 +13,13 @@ use crate::domain::{Name, State};
 impl Prover<'_> {
     /// The answers that `definition` may give from `entry`.
     pub(super) fn answers(&mut self, definition: FunctionId, mut entry: State) -> &'static [bool] {
-        self.is_checking = true;
+        // A search is checked inside another check.
+        let was_checking = std::mem::replace(&mut self.is_checking, true);
         entry.roots.retain(|root| !matches!(root.name, Name::Ghost(_)));
         self.collect_garbage(&mut entry);
         entry.canonicalise();
         let summaries = self.summaries_for(definition, entry);
-        self.is_checking = false;
+        self.is_checking = was_checking;
 
         let (mut may_fail, mut is_vague) = (false, summaries.is_err());
         for summary in summaries.iter().flatten() {
@@ -47,7 +48,9 @@ impl Prover<'_> {
                 .any(|link| !block.is_initialised(link, state.pointer_size))
             {
                 let ty = block.ty;
-                block.cells.retain(|cell| !self.roles.points_back(ty, cell.offset));
+                block
+                    .cells
+                    .retain(|cell| cell.is_paired() || !self.roles.points_back(ty, cell.offset));
             }
         }
     }

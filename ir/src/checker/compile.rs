@@ -5,7 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::overlap::{Path, RuleShape, visited_twice};
+use super::overlap::{CallShape, Path, RuleShape, visited_twice};
+use super::search::{add_sweep, take_searches};
 use crate::arithmetic::truncate;
 use crate::flow::{Liveness, loop_heads, reverse_postorder};
 use crate::{
@@ -19,25 +20,28 @@ const MOST_BLOCKS: usize = 4000;
 /// A function and the block at which a definition starts.
 type Start = (FunctionId, BlockId);
 
-/// The definition of `checker`, if it is a predicate; or else the place where it visits a cell twice.
+/// The definitions that together say what `checker` does, or none if it is no predicate; or else
+/// the place where it visits a cell twice.
 pub(super) fn compile(
     program: &mut Program,
     checker: FunctionId,
-) -> Result<Option<FunctionId>, SpanId> {
+) -> Result<Vec<FunctionId>, SpanId> {
     let first = program.functions.len();
     let mut compiler = Compiler { program, first, starts: Vec::new(), blocks: 0 };
     compiler.starts.push((checker, BlockId::from_u32(0)));
     let (mut functions, mut shapes) = (Vec::new(), Vec::new());
     while let Some(&start) = compiler.starts.get(functions.len()) {
-        let Some((function, rules)) = compiler.definition(start) else { return Ok(None) };
+        let Some((function, rules)) = compiler.definition(start) else { return Ok(Vec::new()) };
         functions.push(function);
         shapes.push(rules);
     }
+    let searches = take_searches(&mut shapes);
     if let Some(span) = visited_twice(&shapes) {
         return Err(span);
     }
+    let sweep = add_sweep(&mut functions, first, &shapes, &searches);
     program.functions.extend(functions);
-    Ok(Some(FunctionId::from_u32(first as u32)))
+    Ok([FunctionId::from_u32(first as u32)].into_iter().chain(sweep).collect())
 }
 
 struct Compiler<'p> {
@@ -218,21 +222,26 @@ impl<'p> Compiler<'p> {
             self.starts.push(start);
             self.starts.len() - 1
         });
-        walk.rule
-            .calls
-            .push((index, args.iter().map(|arg| walk.paths.get(arg).cloned()).collect()));
         walk.calls.push((index, args, span));
     }
 
     /// Ends a path with a rule: its calls come after all its reads and tests.
-    fn accept(&self, draft: &mut Draft<'p>, walk: Walk) {
+    fn accept(&self, draft: &mut Draft<'p>, mut walk: Walk) {
         let out = &mut draft.out;
         for (index, args, span) in walk.calls {
             out.span = span;
             let (holds, callee) =
                 (out.register(1), FunctionId::from_u32((self.first + index) as u32));
-            out.call(Some(holds), Operand::Function(callee), args, None);
             let (next, failed) = (out.block(), out.block());
+            walk.rule.calls.push(CallShape {
+                callee: index,
+                args: args.iter().map(|arg| walk.paths.get(arg).cloned()).collect(),
+                source: args.iter().find_map(|arg| walk.sources.get(arg)).cloned(),
+                block: out.current(),
+                held: next,
+                failed,
+            });
+            out.call(Some(holds), Operand::Function(callee), args, None);
             out.branch(holds.into(), 1, next, failed);
             out.switch_to(failed);
             out.terminate(Terminator::Return(Some(Operand::Const(0))));

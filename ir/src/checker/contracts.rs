@@ -137,10 +137,10 @@ pub(crate) fn compile_checkers(program: &mut Program) -> Vec<InvalidChecker> {
             called.into_iter().map(|checker| (checker, compile(program, checker))).collect();
         for (checker, result) in results {
             match result {
-                Ok(Some(definition)) => {
-                    program.functions[checker].body = forwarder(program, checker, definition)
+                Ok(definitions) if definitions.is_empty() => {}
+                Ok(definitions) => {
+                    program.functions[checker].body = forwarder(program, checker, &definitions)
                 }
-                Ok(None) => {}
                 Err(span) => {
                     invalid.push(invalid_checker(program, span, "it visits this cell twice"))
                 }
@@ -152,14 +152,23 @@ pub(crate) fn compile_checkers(program: &mut Program) -> Vec<InvalidChecker> {
     invalid
 }
 
-/// A body that hands the arguments of `checker` to its definition.
-fn forwarder(program: &Program, checker: FunctionId, definition: FunctionId) -> Option<Body> {
+/// A body that hands the arguments of `checker` to each of its definitions, until one fails.
+fn forwarder(program: &Program, checker: FunctionId, definitions: &[FunctionId]) -> Option<Body> {
     let old = program.functions[checker].body.as_ref()?;
     let mut builder = FunctionBuilder::new(old.result, old.blocks[old.entry()].span);
-    let args =
+    let args: Vec<Operand> =
         old.params.iter().map(|&param| builder.param(old.registers[param].size).into()).collect();
     let holds = builder.register(1);
-    builder.call(Some(holds), Operand::Function(definition), args, None);
+    let (last, earlier) = definitions.split_last()?;
+    for &definition in earlier {
+        builder.call(Some(holds), Operand::Function(definition), args.clone(), None);
+        let (next, failed) = (builder.block(), builder.block());
+        builder.branch(holds.into(), 1, next, failed);
+        builder.switch_to(failed);
+        builder.terminate(Terminator::Return(Some(Operand::Const(0))));
+        builder.switch_to(next);
+    }
+    builder.call(Some(holds), Operand::Function(*last), args, None);
     let result = builder.unary(UnaryOp::ZeroExtend, holds.into(), 1, old.result?);
     builder.terminate(Terminator::Return(Some(result)));
     Some(builder.finish())

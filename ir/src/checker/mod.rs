@@ -8,6 +8,7 @@
 mod compile;
 mod contracts;
 mod overlap;
+mod search;
 
 pub(crate) use contracts::{compile_checkers, copy_callees_of_contracts};
 

@@ -1,7 +1,7 @@
 //! Finds cells that a checker visits twice whenever it goes on: once in a rule and once in a call,
 //! or in two calls. Visits that coincide only on some heaps are found when the checker runs.
 
-use crate::SpanId;
+use crate::{Address, BlockId, SpanId};
 
 /// How many calls deep to look.
 const DEPTH: usize = 3;
@@ -18,6 +18,15 @@ impl Path {
         Path { parameter, fields: Vec::new() }
     }
 
+    /// The parameter, if no field is followed.
+    pub fn as_parameter(&self) -> Option<usize> {
+        self.fields.is_empty().then_some(self.parameter)
+    }
+
+    pub fn starts_at(&self, parameter: usize) -> bool {
+        self.parameter == parameter
+    }
+
     pub fn field(&self, offset: i64) -> Path {
         Path { parameter: self.parameter, fields: [&self.fields[..], &[offset]].concat() }
     }
@@ -28,8 +37,21 @@ type Reads = Vec<(Path, SpanId)>;
 #[derive(Clone, Default)]
 pub(super) struct RuleShape {
     pub reads: Reads,
-    /// The index of each definition that it calls, and where the arguments come from.
-    pub calls: Vec<(usize, Vec<Option<Path>>)>,
+    pub calls: Vec<CallShape>,
+}
+
+#[derive(Clone)]
+pub(super) struct CallShape {
+    /// The index of its definition.
+    pub callee: usize,
+    /// Where the arguments come from.
+    pub args: Vec<Option<Path>>,
+    /// The cell that some argument was read from.
+    pub source: Option<Address>,
+    /// The block that it ends, and those that follow on each answer.
+    pub block: BlockId,
+    pub held: BlockId,
+    pub failed: BlockId,
 }
 
 pub(super) fn visited_twice(definitions: &[Vec<RuleShape>]) -> Option<SpanId> {
@@ -42,7 +64,7 @@ pub(super) fn visited_twice(definitions: &[Vec<RuleShape>]) -> Option<SpanId> {
 
 fn reads_of_rule(definitions: &[Vec<RuleShape>], rule: &RuleShape, depth: usize) -> Reads {
     let mut reads = rule.reads.clone();
-    for (callee, args) in rule.calls.iter().filter(|_| depth > 0) {
+    for CallShape { callee, args, .. } in rule.calls.iter().filter(|_| depth > 0) {
         // What every rule of the callee reads, but for its base cases.
         let rules =
             definitions[*callee].iter().map(|rule| reads_of_rule(definitions, rule, depth - 1));

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{End, Failure, Machine};
-use crate::{Fault, SpanId, Text, TypeId, TypeKind, Violation};
+use crate::{Fault, Role, SpanId, Text, TypeId, TypeKind, Violation};
 
 /// A block and an offset in it.
 type Cell = (usize, u64);
@@ -42,7 +42,10 @@ impl Machine<'_> {
         let cell = cell.or(self.contract.as_ref().and_then(|contract| contract.latest));
         let what = cell.map_or("its arguments".to_owned(), |cell| self.describe(cell));
         let why = format!("`{}` rejects {what}", self.function_name());
+        let is_sweep = self.program.functions[self.position().0].role != Role::Definition;
         if let Some(contract) = &mut self.contract {
+            // The pointer that a search did not find is at fault, not the place where it gave up.
+            contract.objection.take_if(|_| is_sweep);
             contract.objection.get_or_insert((why.into(), cell.map(|cell| cell.0)));
         }
     }
