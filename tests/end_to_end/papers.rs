@@ -10,8 +10,9 @@ fn read(path: &Path) -> String {
     std::fs::read_to_string(papers.join(path)).unwrap()
 }
 
-const HEADERS: [&str; 12] = [
+const HEADERS: [&str; 13] = [
     "common.h",
+    "graphs/graph.h",
     "laviron/expr.h",
     "lee/marked_tree.h",
     "li/avl.h",
@@ -32,6 +33,7 @@ fn c(source: &str) -> Project {
 
 fn rust(source: &str) -> Project {
     let project = library(source).file("src/expr.rs", &read(Path::new("laviron/expr.rs")));
+    let project = project.file("src/graph.rs", &read(Path::new("graphs/graph.rs")));
     let manifest = std::fs::read_to_string(project.root.join("Cargo.toml")).unwrap();
     project.file("Cargo.toml", &(manifest + "[features]\nstated = []\n"))
 }
@@ -82,6 +84,12 @@ programs! {
         enqueue_events queue_2_stacks join_5 split_5 diag_1394 serial_4_lists serial_5_lists;
     manevich_5_queues = c, "manevich", ".c", ["--", "-DQUEUES=5"]: enqueue_events;
     manevich_50_queues = c, "manevich", ".c", ["--", "-DQUEUES=50"]: enqueue_events;
+    graphs_c = c, "graphs", ".c", []:
+        node_add edge_add edge_delete node_traversal edge_iteration path_deterministic path_random;
+    graphs_c_bdd = c, "graphs", ".c", ["--set-domain", "bdd"]:
+        node_add edge_add edge_delete node_traversal edge_iteration path_deterministic path_random;
+    graphs_rust = rust, "graphs", ".rs", []:
+        node_add edge_add edge_delete node_traversal edge_iteration path_deterministic path_random;
     kernel_c = c, "kernel", ".c", []: embedded_list;
     kernel_rust = rust, "kernel", ".rs", []: embedded_list;
 }

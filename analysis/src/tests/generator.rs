@@ -68,9 +68,9 @@ pub fn program_of_parts(seed: u64) -> String {
     writer.text
 }
 
-struct Writer {
-    random: Rng,
-    text: String,
+pub struct Writer {
+    pub random: Rng,
+    pub text: String,
     labels: u32,
     /// The size of the counters.
     width: u8,
@@ -78,7 +78,7 @@ struct Writer {
 }
 
 impl Writer {
-    fn new(seed: u64, has_places: bool) -> Writer {
+    pub fn new(seed: u64, has_places: bool) -> Writer {
         let mut random = Rng::with_seed(seed);
         let width = [1, 4, 8, 8][random.usize(..4)];
         let text =
@@ -86,15 +86,15 @@ impl Writer {
         Writer { random, text: text.into(), labels: 0, width, has_places }
     }
 
-    fn line(&mut self, text: impl std::fmt::Display) {
+    pub fn line(&mut self, text: impl std::fmt::Display) {
         writeln!(self.text, "{text}").unwrap();
     }
 
-    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, options: &[T]) -> T {
         options[self.random.usize(..options.len())]
     }
 
-    fn labels<const N: usize>(&mut self) -> [String; N] {
+    pub fn labels<const N: usize>(&mut self) -> [String; N] {
         std::array::from_fn(|_| {
             self.labels += 1;
             format!("l{}", self.labels)

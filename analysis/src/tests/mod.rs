@@ -1,6 +1,7 @@
 //! The prover against the interpreter: whatever a concrete run finds, the proof has an alarm for.
 
 mod generator;
+mod sharing;
 
 use shapecheck_ir::{Code, parse, passes, verify};
 
@@ -17,6 +18,8 @@ struct Tally {
     complete_proofs: usize,
     faults_covered: usize,
     probes_proved: usize,
+    /// Complete proofs that had member pointers or paired cells.
+    proofs_with_sets: usize,
 }
 
 #[test]
@@ -36,11 +39,34 @@ fn every_concrete_fault_has_an_alarm_among_independent_lists() {
     compare_all(generator::program_of_parts);
 }
 
-fn compare_all(generate: fn(u64) -> String) {
-    let seeds = std::env::var("SHAPECHECK_PROGRAMS").ok().map_or(0..PROGRAMS, |range| {
+#[test]
+fn every_concrete_fault_has_an_alarm_among_member_pointers() {
+    compare_with_sets(sharing::program_with_members);
+}
+
+#[test]
+fn every_concrete_fault_has_an_alarm_among_overlaid_rings() {
+    compare_with_sets(sharing::program_with_rings);
+}
+
+fn seeds(count: u64) -> std::ops::Range<u64> {
+    std::env::var("SHAPECHECK_PROGRAMS").ok().map_or(0..count, |range| {
         let (first, last) = range.split_once("..").expect("a range such as 0..5000");
         first.parse().unwrap()..last.parse().unwrap()
-    });
+    })
+}
+
+fn compare_with_sets(generate: fn(u64) -> String) {
+    let (seeds, mut tally) = (seeds(PROGRAMS / 5), Tally::default());
+    let count = seeds.clone().count();
+    seeds.for_each(|seed| compare(seed, generate(seed), &mut tally));
+    println!("{tally:?}");
+    assert!(tally.proofs_with_sets > count / 3, "{tally:?}");
+    assert!(tally.faults_covered > count / 2 && tally.probes_proved > count / 4, "{tally:?}");
+}
+
+fn compare_all(generate: fn(u64) -> String) {
+    let seeds = seeds(PROGRAMS);
     let (count, mut tally) = ((seeds.end - seeds.start) as usize, Tally::default());
     seeds.for_each(|seed| compare(seed, generate(seed), &mut tally));
     println!("{tally:?}");
@@ -61,12 +87,14 @@ fn compare(seed: u64, text: String, tally: &mut Tally) {
     }
     let mut roles = Roles::default();
     roles.learn(&samples);
+    let has_sets = roles.needs_sets();
     let precision = if seed.is_multiple_of(4) { Precision::Fine } else { Precision::Coarse };
     let proof = prove(&facts, root, roles, Settings::new(precision, 1_000_000, Default::default()));
     if !proof.is_complete() {
         return;
     }
     tally.complete_proofs += 1;
+    tally.proofs_with_sets += usize::from(has_sets);
     let line = |span| program.spans[span].start.line;
     let is_probe = |alarm: &&crate::prove::Alarm| alarm.fault.code() == Code::AssertionFailure;
     tally.probes_proved +=
