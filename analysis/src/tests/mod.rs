@@ -9,6 +9,7 @@ use crate::confirm::Explorer;
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles};
 use crate::prove::{IS_EAGER, Precision, Settings, prove};
+use crate::{SetDomain, Techniques};
 
 /// How many programs to try, unless `SHAPECHECK_PROGRAMS` asks for another range of seeds.
 const PROGRAMS: u64 = 150;
@@ -88,8 +89,10 @@ fn compare(seed: u64, text: String, tally: &mut Tally) {
     let mut roles = Roles::default();
     roles.learn(&samples);
     let has_sets = roles.needs_sets();
+    let set_domain = if seed % 8 == 1 { SetDomain::Bdd } else { SetDomain::Linear };
+    let techniques = Techniques { set_domain, ..Techniques::default() };
     let precision = if seed.is_multiple_of(4) { Precision::Fine } else { Precision::Coarse };
-    let proof = prove(&facts, root, roles, Settings::new(precision, 1_000_000, Default::default()));
+    let proof = prove(&facts, root, roles, Settings::new(precision, 1_000_000, techniques));
     if !proof.is_complete() {
         return;
     }

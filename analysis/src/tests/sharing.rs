@@ -29,17 +29,19 @@ pub fn program_with_members(seed: u64) -> String {
         if is_first { grow(&mut graph) } else { graph.repeat(grow) }
     }
     graph.line("a = g\nb = g");
-    graph.statements(3, true);
-    match graph.writer.pick(&[0, 1, 2]) {
-        0 if edges == "e" => graph.drain("e", "u = load [t+8]\nfree malloc u"),
-        1 => graph.drain(edges, "u = load [t+8]\nu = load [u+16]"),
-        _ => {}
-    }
-    graph.drain("e", "");
-    if graph.writer.pick(&[true, true, true, false]) {
-        graph.drain("g", "");
+    let count = graph.writer.pick(&[1, 3]);
+    graph.statements(count, true);
+    let frees_targets = is_one_to_one && graph.writer.pick(&[false, true]);
+    let visit = match graph.writer.random.u8(..3) {
+        _ if frees_targets => "u = load [t+8]\nfree malloc u",
+        0 if edges == "e" => "u = load [t+8]\nu = load [u+16]",
+        _ => "",
+    };
+    graph.drain("e", visit);
+    if frees_targets {
+        graph.line("k:1 = ne g, 0\nassert k, \"assertion-failure\"");
     } else {
-        graph.line("t = load [g]");
+        graph.drain("g", "");
     }
     graph.line("return\n}");
     graph.writer.text
