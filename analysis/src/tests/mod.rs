@@ -50,6 +50,15 @@ fn every_concrete_fault_has_an_alarm_among_overlaid_rings() {
     compare_with_sets(sharing::program_with_rings);
 }
 
+#[test]
+fn every_concrete_fault_has_an_alarm_when_an_index_frees_a_ring() {
+    let mut tally = Tally::default();
+    seeds(PROGRAMS / 5)
+        .for_each(|seed| compare(seed, sharing::program_with_index(seed), &mut tally));
+    println!("{tally:?}");
+    assert!(tally.proofs_with_sets > 0 && tally.faults_covered > 0, "{tally:?}");
+}
+
 fn seeds(count: u64) -> std::ops::Range<u64> {
     std::env::var("SHAPECHECK_PROGRAMS").ok().map_or(0..count, |range| {
         let (first, last) = range.split_once("..").expect("a range such as 0..5000");

@@ -229,6 +229,46 @@ pub fn program_with_rings(seed: u64) -> String {
     rings.writer.text
 }
 
+/// A ring through `h`, whose blocks are freed in the order of their index `e` and never unlinked.
+pub fn program_with_index(seed: u64) -> String {
+    let mut rings = Rings { writer: Writer::new(seed, false), hook: 0 };
+    rings.line("type item size 16 record(n: ptr at 0, p: ptr at 8)");
+    rings.line("type entry size 16 record(next: ptr at 0, to: ptr at 8)");
+    rings.line("fn @main checked () {\ne = 0\nh = alloc malloc 16");
+    rings.line("store [h as item], h\nstore [h+8], h");
+    let add = |rings: &mut Rings| {
+        let side = rings.writer.pick(&[0, 8]);
+        rings.line("a = alloc malloc 16\nstore [a as item], 0");
+        rings.link(0, "a", "h", side);
+    };
+    let index = "t = alloc malloc 16\nstore [t as entry], e\nstore [t+8], a\ne = t";
+    rings.repeat(|rings| {
+        add(rings);
+        rings.line(index);
+    });
+    let kind = rings.writer.random.u8(..8);
+    rings.when("e", |rings| match kind {
+        0 => add(rings),
+        1 => rings.line(format!("a = load [e+8]\n{index}")),
+        2..5 => {
+            rings.line("a = load [e+8]\nt = e\ne = load [t]\nfree malloc t");
+            if kind > 2 {
+                rings.unlink(0, "a");
+            }
+            rings.line(if kind == 4 { "" } else { "free malloc a" });
+        }
+        _ => {}
+    });
+    let [head, turn, end] = rings.writer.labels();
+    rings.line(format!(
+        "jump {head}\n{head}:\nif e then {turn} else {end}\n{turn}:\na = load [e+8]"
+    ));
+    let visit = rings.writer.pick(&["", "", "t = load [a]", "t = load [a]\nt = load [t]"]);
+    rings.line(format!("{visit}\nfree malloc a\nt = e\ne = load [t]\nfree malloc t"));
+    rings.line(format!("jump {head}\n{end}:\nfree malloc h\nreturn\n}}"));
+    rings.writer.text
+}
+
 struct Rings {
     writer: Writer,
     /// How far into a block the pointers of the second ring lead.
