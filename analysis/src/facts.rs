@@ -73,6 +73,14 @@ impl<'p> Facts<'p> {
         constants
     }
 
+    /// How many operations of a client `function` leads to.
+    pub fn operations_near(&self, function: FunctionId) -> usize {
+        self.reach(function)
+            .filter_map(Item::function)
+            .filter(|&id| self.program.functions[id].role.is_operation())
+            .count()
+    }
+
     fn reach(&self, function: FunctionId) -> impl Iterator<Item = Item> {
         self.references.reach(Item::Function(function), |_| true).into_iter()
     }

@@ -12,8 +12,8 @@ use crate::prove::{Precision, Proof, Refinement, Settings, prove};
 /// tried briefly before either gets the whole budget.
 const BRIEF_STEPS: u64 = 4_000_000;
 const FULL_STEPS: u64 = 240_000_000;
-/// A fault often tangles the heap beyond any definition, and the user has work to do anyway.
-const STEPS_AFTER_A_FAULT: u64 = 40_000_000;
+/// Also the most after a fault, which often tangles the heap beyond any definition.
+const MIDDLE_STEPS: u64 = 60_000_000;
 
 const EXHAUSTION_STEPS: u64 = 40_000_000;
 
@@ -66,13 +66,17 @@ impl Check<'_> {
             return proof;
         }
 
+        // With no sign of a fault so far, a longer proof is likelier to pay than a search.
+        let mut steps = BRIEF_STEPS;
+        if coarse.ran_out && coarse.alarms.is_empty() {
+            steps = MIDDLE_STEPS;
+            coarse = self.attempt(Precision::Coarse, steps);
+        }
         self.explorer.search(&coarse);
         let is_faulty = self.explorer.has_witness();
-        if coarse.ran_out {
-            coarse = self.attempt(
-                Precision::Coarse,
-                if is_faulty { STEPS_AFTER_A_FAULT } else { FULL_STEPS },
-            );
+        let most = if is_faulty { MIDDLE_STEPS } else { FULL_STEPS };
+        if coarse.ran_out && steps < most {
+            coarse = self.attempt(Precision::Coarse, most);
         }
         if !is_faulty && self.may_gain(&coarse) {
             if let Some(proof) = self.refine(&coarse) {

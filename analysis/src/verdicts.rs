@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{Code, FunctionId, Program, Role, Root, SourceFunctionId, SpanId};
 
+use crate::confirm::Witness;
 use crate::findings::{confirmed_finding, place_text, possible_finding, sort_key};
 use crate::prove::Proof;
 use crate::root::RootResult;
@@ -43,7 +44,10 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
         Assembly { program, references, evidence: BTreeMap::new(), findings: BTreeMap::new() };
     for (root, result) in program.roots.iter().zip(results) {
         assembly.add_coverage(root, &result.proof);
-        assembly.add_faults(root, result);
+        assembly.add_witnesses(root, &result.witnesses);
+    }
+    for (root, result) in program.roots.iter().zip(results) {
+        assembly.add_alarms(root, result);
     }
     assembly.doubt_dependants();
     let mut functions: Vec<_> =
@@ -130,7 +134,7 @@ impl Assembly<'_> {
         own
     }
 
-    fn add_faults(&mut self, root: &Root, RootResult { proof, witnesses, .. }: &RootResult) {
+    fn add_witnesses(&mut self, root: &Root, witnesses: &[Witness]) {
         let program = self.program;
         for witness in witnesses {
             let code = witness.failure.fault.code();
@@ -160,6 +164,21 @@ impl Assembly<'_> {
             }
             self.add_finding(finding);
         }
+    }
+
+    fn add_alarms(&mut self, root: &Root, RootResult { proof, witnesses, .. }: &RootResult) {
+        let program = self.program;
+        // A type has several roots, and a run of any of them may have shown the cause of an alarm.
+        let reached = self.reach(root.function, &root.trusts);
+        let is_near = |finding: &&Finding| {
+            finding.certainty == Certainty::Confirmed
+                && program.spans[finding.span]
+                    .function
+                    .is_some_and(|function| reached.contains(&function))
+        };
+        let near = self.findings.values().filter(is_near).map(|finding| finding.code);
+        let confirmed: BTreeSet<Code> =
+            near.chain(witnesses.iter().map(|witness| witness.failure.fault.code())).collect();
         for alarm in &proof.alarms {
             let code = alarm.fault.code();
             let Some(finding) =
@@ -178,7 +197,7 @@ impl Assembly<'_> {
                 &reason,
             );
             // The other places where a confirmed fault may show are not causes of their own.
-            if !alarm.is_vague && witnesses.iter().all(|w| w.failure.fault.code() != code) {
+            if !alarm.is_vague && !confirmed.contains(&code) {
                 self.add_finding(finding);
             }
         }

@@ -21,6 +21,9 @@ const STEPS_PER_RUN: u64 = 200_000;
 const STEPS_OF_ONLY_RUN: u64 = 10_000_000;
 const SAMPLING_STEPS: u64 = 60_000;
 const SEARCH_STEPS: u64 = 12_000_000;
+/// A client with more operations than this searches for longer, since a fault needs a few of them in a row.
+const OPERATIONS_PER_SEARCH: u64 = 20;
+const MOST_SEARCHES: u64 = 4;
 /// What starting a run costs, so that short runs cannot go on for ever.
 const STEPS_TO_START: u64 = 400;
 /// Once a fault is confirmed, the search ends this many steps after the latest new one.
@@ -83,7 +86,9 @@ impl<'f> Explorer<'f> {
 
     /// Makes many runs, until all that `proof` leaves open is confirmed or the budget is spent.
     pub fn search(&mut self, proof: &Proof) {
-        let (mut spent, mut deadline, mut known) = (0, SEARCH_STEPS, 0);
+        let scale = (self.facts.operations_near(self.root) as u64 / OPERATIONS_PER_SEARCH)
+            .clamp(1, MOST_SEARCHES);
+        let (mut spent, mut deadline, mut known) = (0, scale * SEARCH_STEPS, 0);
         while spent < deadline {
             if proof.is_complete() && !self.leaves_alarms_open(proof) {
                 return;
@@ -95,7 +100,7 @@ impl<'f> Explorer<'f> {
             spent += self.run(STEPS_PER_RUN, &mut |_| {});
             if self.found.len() > known {
                 known = self.found.len();
-                deadline = SEARCH_STEPS.min(spent + PATIENCE);
+                deadline = (scale * SEARCH_STEPS).min(spent + scale * PATIENCE);
             }
         }
     }
