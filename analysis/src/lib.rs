@@ -31,7 +31,7 @@ use shapecheck_ir::{Program, Root};
 use facts::Facts;
 pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
 use prove::Proof;
-use root::{RootResult, check_root};
+use root::{RootResult, check_root, most_steps};
 pub use settings::{Effort, RootStats, SetDomain, Techniques};
 pub use shape::{Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
 
@@ -67,13 +67,14 @@ pub fn check(
     }
     let facts = Facts::new(program);
 
+    let most_steps = most_steps(&facts);
     let done = AtomicUsize::new(0);
     let total = program.roots.len();
     let check_one = |root: &Root| {
         let report = |done| progress(Progress { done, total, root: root.name.to_string() });
         report(done.load(Ordering::Relaxed));
         let start = Instant::now();
-        let check = || check_root(&facts, root.function, options.techniques);
+        let check = || check_root(&facts, root.function, options.techniques, most_steps);
         let result = catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| RootResult {
             proof: Proof::abandoned("an internal error in shapecheck; please report it".into()),
             witnesses: Vec::new(),

@@ -19,13 +19,34 @@ const EXHAUSTION_STEPS: u64 = 40_000_000;
 
 const FURTHER_SAMPLINGS: u32 = 16;
 
+/// In operations.
+const LARGE_CLIENT: usize = 80;
+const LARGE_CLIENTS_IN_FULL: u64 = 2;
+
 pub struct RootResult {
     pub proof: Proof,
     pub witnesses: Vec<Witness>,
     pub attempts: u32,
 }
 
-pub fn check_root(facts: &Facts<'_>, root: FunctionId, techniques: Techniques) -> RootResult {
+/// The budget of each root's longest attempt. Large clients share one, so that a crate with many
+/// types takes a bounded time.
+pub fn most_steps(facts: &Facts<'_>) -> u64 {
+    let large = facts
+        .program
+        .roots
+        .iter()
+        .filter(|root| facts.operations_near(root.function) >= LARGE_CLIENT);
+    (LARGE_CLIENTS_IN_FULL * FULL_STEPS / (large.count() as u64).max(1))
+        .clamp(MIDDLE_STEPS / 2, FULL_STEPS)
+}
+
+pub fn check_root(
+    facts: &Facts<'_>,
+    root: FunctionId,
+    techniques: Techniques,
+    most_steps: u64,
+) -> RootResult {
     let explorer = Explorer::new(facts, root);
     let mut check = Check {
         facts,
@@ -36,6 +57,7 @@ pub fn check_root(facts: &Facts<'_>, root: FunctionId, techniques: Techniques) -
         roles: Roles::default(),
         attempts: 0,
         lost_track: false,
+        most_steps,
     };
     let proof = check.best_proof();
     RootResult { proof, witnesses: check.explorer.into_witnesses(), attempts: check.attempts }
@@ -46,6 +68,7 @@ struct Check<'f> {
     root: FunctionId,
     techniques: Techniques,
     explorer: Explorer<'f>,
+    most_steps: u64,
     samples: Vec<HeapGraph>,
     roles: Roles,
     attempts: u32,
@@ -67,23 +90,29 @@ impl Check<'_> {
         }
 
         // With no sign of a fault so far, a longer proof is likelier to pay than a search.
-        let mut steps = BRIEF_STEPS;
-        if coarse.ran_out && coarse.alarms.is_empty() {
-            steps = MIDDLE_STEPS;
-            coarse = self.attempt(Precision::Coarse, steps);
+        let is_large = self.facts.operations_near(self.root) >= LARGE_CLIENT;
+        if coarse.ran_out && coarse.alarms.is_empty() && !is_large {
+            coarse = self.attempt(Precision::Coarse, MIDDLE_STEPS);
         }
         self.explorer.search(&coarse);
         let is_faulty = self.explorer.has_witness();
-        let most = if is_faulty { MIDDLE_STEPS } else { FULL_STEPS };
-        if coarse.ran_out && steps < most {
-            coarse = self.attempt(Precision::Coarse, most);
+        let most = if is_faulty { MIDDLE_STEPS.min(self.most_steps) } else { self.most_steps };
+        if coarse.ran_out
+            && (coarse.stats.steps < most / 2
+                || coarse.abandoned.is_some() && self.facts.operations_near(self.root) > 0)
+        {
+            let settings = Settings::new(Precision::Coarse, most, self.techniques);
+            coarse = self.attempt_with(Settings {
+                overtime: if self.facts.operations_near(self.root) > 0 { most / 3 } else { 0 },
+                ..settings
+            });
         }
         if !is_faulty && self.may_gain(&coarse) {
             if let Some(proof) = self.refine(&coarse) {
                 return proof;
             }
             if !coarse.ran_out && fine.as_ref().is_some_and(|fine| fine.ran_out) {
-                fine = Some(self.attempt(Precision::Fine, FULL_STEPS / 2));
+                fine = Some(self.attempt(Precision::Fine, self.most_steps / 2));
             }
         }
         fine.filter(|fine| fine.weakness() < coarse.weakness()).unwrap_or(coarse)
@@ -108,9 +137,12 @@ impl Check<'_> {
         proof.is_imprecise || self.explorer.leaves_alarms_open(proof)
     }
 
-    /// What decomposition and the dropping of stale links cannot prove is tried again without them.
     fn attempt(&mut self, precision: Precision, steps: u64) -> Proof {
-        let settings = Settings::new(precision, steps, self.techniques);
+        self.attempt_with(Settings::new(precision, steps, self.techniques))
+    }
+
+    /// What decomposition and the dropping of stale links cannot prove is tried again without them.
+    fn attempt_with(&mut self, settings: Settings) -> Proof {
         let proof = self.run(settings);
         // Whole states cost more, so they are no cure for a spent budget.
         let is_open = proof.abandoned.is_some()

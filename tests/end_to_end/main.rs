@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod c_faults;
+mod caches;
 mod cargo_builds;
 mod cases;
 mod client;

@@ -8,15 +8,20 @@ use shapecheck_ir::FunctionId;
 /// it runs. One costly operation is then left out before it can starve the others.
 const OPERATION_SHARE: u64 = 4;
 
+/// In overtime, what part of the steps that are left an operation may have used.
+const OVERTIME_SHARE: u64 = 16;
+
 pub struct Budget {
     limit: u64,
+    /// Steps beyond the limit, in which ever cheaper operations are left out so that the rest can finish.
+    overtime: u64,
     total: u64,
     operations: FxHashMap<FunctionId, u64>,
 }
 
 impl Budget {
-    pub fn of(limit: u64) -> Budget {
-        Budget { limit, total: 0, operations: FxHashMap::default() }
+    pub fn of(limit: u64, overtime: u64) -> Budget {
+        Budget { limit, overtime, total: 0, operations: FxHashMap::default() }
     }
 
     /// Returns whether the analysis of `operation`, or else of the root, may go on.
@@ -27,12 +32,16 @@ impl Budget {
             *own += steps;
             *own
         });
-        !self.is_spent() && own <= self.limit / OPERATION_SHARE
+        let share = match self.total > self.limit {
+            true => (self.limit + self.overtime).saturating_sub(self.total) / OVERTIME_SHARE,
+            false => self.limit / OPERATION_SHARE,
+        };
+        !self.is_spent() && own <= share
     }
 
     /// Whether the whole root must be given up.
     pub fn is_spent(&self) -> bool {
-        self.total > self.limit
+        self.total > self.limit + self.overtime
     }
 
     pub fn spent(&self) -> u64 {

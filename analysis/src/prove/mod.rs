@@ -61,6 +61,8 @@ pub struct Settings {
     pub precision: Precision,
     pub refinement: Option<Refinement>,
     pub steps: u64,
+    /// Further steps, to finish a client without its costliest operations.
+    pub overtime: u64,
     pub clumps: bool,
     pub guides_joins: bool,
     pub decomposes: bool,
@@ -76,6 +78,7 @@ impl Settings {
         Settings {
             precision,
             refinement: None,
+            overtime: 0,
             steps,
             clumps: clumping,
             guides_joins: guided_join,
@@ -115,7 +118,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settin
         constants: FxHashMap::default(),
 
         running: Vec::new(),
-        budget: Budget::of(steps),
+        budget: Budget::of(steps, settings.overtime),
         is_checking: false,
         doubts_contract: false,
         proof: Proof::default(),
