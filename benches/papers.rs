@@ -1,11 +1,13 @@
 //! Measures the programs of `tests/papers` with each technique switched off in turn, and prints the
 //! tables of `docs/benchmarks.md`. An argument picks the programs whose names contain it.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const SWITCHES: [&str; 4] = ["", "clumping", "guided-join", "decomposition"];
+const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// A run that takes less is repeated, and the least time counts.
 const SHORT_SECONDS: f64 = 1.0;
 
@@ -32,7 +34,7 @@ fn main() {
                 Measurement { is_proved: true, disjuncts, seconds } => {
                     format!("{seconds:.2} ({disjuncts})")
                 }
-                Measurement { is_proved: false, .. } => "unproved".to_owned(),
+                Measurement { is_proved: false, .. } => "-".to_owned(),
             });
         println!("| `{}` | {} |", name.trim(), cells.join(" | "));
     }
@@ -86,12 +88,21 @@ fn measure(papers: &Path, path: &Path, defines: &[String], switch: &str) -> Meas
     command.arg("c").arg(&mended).args(["--stats", "-D", "unproved"]);
     command.args((!switch.is_empty()).then(|| format!("--without={switch}")));
     command.arg("--").args(defines).arg("-I").arg(papers).arg("-I").arg(path.with_file_name(""));
+    let log = mended.with_extension("log");
     let start = Instant::now();
-    let output = command.output().expect("the command was built");
+    let mut child = command
+        .stderr(File::create(&log).expect("the target folder can be written"))
+        .spawn()
+        .expect("the command was built");
+    while child.try_wait().is_ok_and(|status| status.is_none()) && start.elapsed() < TIME_LIMIT {
+        std::thread::sleep(Duration::from_millis(1));
+    }
     let seconds = start.elapsed().as_secs_f64();
-    let stderr = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() < Some(2), "{stderr}");
+    let _ = child.kill();
+    let status = child.wait().expect("the command was started");
+    let stderr = std::fs::read_to_string(&log).unwrap_or_default();
+    assert!(status.code() < Some(2), "{stderr}");
     let disjuncts =
         stderr.split_whitespace().find_map(|word| word.strip_prefix("disjuncts=")?.parse().ok());
-    Measurement { is_proved: output.status.success(), disjuncts: disjuncts.unwrap_or(0), seconds }
+    Measurement { is_proved: status.success(), disjuncts: disjuncts.unwrap_or(0), seconds }
 }

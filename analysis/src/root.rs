@@ -1,6 +1,6 @@
 //! Checks one root: runs it, tries to prove it, and looks harder for whatever stays open.
 
-use shapecheck_ir::FunctionId;
+use shapecheck_ir::{Code, FunctionId};
 
 use crate::Techniques;
 use crate::confirm::{Explorer, Witness};
@@ -59,7 +59,13 @@ pub fn check_root(
         lost_track: false,
         most_steps,
     };
-    let proof = check.best_proof();
+    let mut proof = check.best_proof();
+    let is_clean = proof.is_complete() && proof.alarms.is_empty();
+    debug_assert!(!is_clean || !check.explorer.has_witness(), "a run contradicts a proof");
+    // Coarse cases often lose a block, and with its budget spent no finer ones were tried.
+    for alarm in proof.alarms.iter_mut().filter(|_| proof.ran_out) {
+        alarm.is_vague |= alarm.fault.code() == Code::MemoryLeak;
+    }
     RootResult { proof, witnesses: check.explorer.into_witnesses(), attempts: check.attempts }
 }
 
@@ -90,22 +96,19 @@ impl Check<'_> {
         }
 
         // With no sign of a fault so far, a longer proof is likelier to pay than a search.
-        let is_large = self.facts.operations_near(self.root) >= LARGE_CLIENT;
-        if coarse.ran_out && coarse.alarms.is_empty() && !is_large {
+        let operations = self.facts.operations_near(self.root);
+        if coarse.ran_out && coarse.alarms.is_empty() && operations < LARGE_CLIENT {
             coarse = self.attempt(Precision::Coarse, MIDDLE_STEPS);
         }
         self.explorer.search(&coarse);
         let is_faulty = self.explorer.has_witness();
-        let most = if is_faulty { MIDDLE_STEPS.min(self.most_steps) } else { self.most_steps };
+        let steps = if is_faulty { MIDDLE_STEPS.min(self.most_steps) } else { self.most_steps };
+        let overtime = if operations > 0 { steps / 3 } else { 0 };
         if coarse.ran_out
-            && (coarse.stats.steps < most / 2
-                || coarse.abandoned.is_some() && self.facts.operations_near(self.root) > 0)
+            && (coarse.stats.steps < steps / 2 || coarse.abandoned.is_some() && overtime > 0)
         {
-            let settings = Settings::new(Precision::Coarse, most, self.techniques);
-            coarse = self.attempt_with(Settings {
-                overtime: if self.facts.operations_near(self.root) > 0 { most / 3 } else { 0 },
-                ..settings
-            });
+            let settings = Settings::new(Precision::Coarse, steps, self.techniques);
+            coarse = self.attempt_with(Settings { overtime, ..settings });
         }
         if !is_faulty && self.may_gain(&coarse) {
             if let Some(proof) = self.refine(&coarse) {

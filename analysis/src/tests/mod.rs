@@ -8,7 +8,7 @@ use shapecheck_ir::{Code, parse, passes, verify};
 use crate::confirm::Explorer;
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles};
-use crate::prove::{IS_EAGER, Precision, Settings, prove};
+use crate::prove::{IS_EAGER, Precision, Refinement, Settings, prove};
 use crate::{SetDomain, Techniques};
 
 /// How many programs to try, unless `SHAPECHECK_PROGRAMS` asks for another range of seeds.
@@ -101,7 +101,14 @@ fn compare(seed: u64, text: String, tally: &mut Tally) {
     let set_domain = if seed % 8 == 1 { SetDomain::Bdd } else { SetDomain::Linear };
     let techniques = Techniques { set_domain, ..Techniques::default() };
     let precision = if seed.is_multiple_of(4) { Precision::Fine } else { Precision::Coarse };
-    let proof = prove(&facts, root, roles, Settings::new(precision, 1_000_000, techniques));
+    let refinement = match seed % 16 {
+        4 => Some(Refinement::Stretches),
+        8 => Some(Refinement::Exhaustion),
+        9 => Some(Refinement::Signs),
+        _ => None,
+    };
+    let settings = Settings { refinement, ..Settings::new(precision, 1_000_000, techniques) };
+    let proof = prove(&facts, root, roles, settings);
     if !proof.is_complete() {
         return;
     }
