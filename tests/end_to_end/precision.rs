@@ -163,6 +163,40 @@ fn functions_that_call_each_other_share_their_summaries() {
 }
 
 #[test]
+fn a_recursion_may_be_given_links_of_its_callers_to_fill() {
+    assert_twins(
+        "struct node { struct node *left, *right; int key; };
+        static void split(struct node *node, int key, struct node **low, struct node **high) {
+            if (!node) {
+                *low = *high = NULL;
+            } else if (node->key < key) {
+                split(node->right, key, &node->«left¦right», high);
+                *low = node;
+            } else {
+                split(node->left, key, low, &node->left);
+                *high = node;
+            }
+        }
+        static void clear(struct node *node) {
+            if (!node) return;
+            clear(node->left); //~ use-after-free
+            clear(node->right);
+            free(node);
+        }
+        int main(void) {
+            struct node *root = NULL;
+            while (ANY) {
+                struct node *node = make(sizeof *node);
+                node->key = ANY;
+                split(root, node->key, &node->left, &node->right);
+                root = node;
+            }
+            clear(root);
+        }",
+    );
+}
+
+#[test]
 fn a_technique_that_is_switched_off_hides_no_fault() {
     let [faulty, _] = programs(DEPTHS);
     for technique in ["clumping", "guided-join", "decomposition"] {

@@ -35,6 +35,7 @@ pub use definition::{
     Call, Content, Count, DefId, Definition, Detail, Grammar, Rule, SENTINEL, Term,
 };
 pub use expr::{Expr, Var};
+pub use frame::Frame;
 pub use garbage::Certainty;
 pub use holder::{HOME, SHARE};
 pub use inclusion::includes;

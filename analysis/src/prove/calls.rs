@@ -17,7 +17,6 @@ use super::product::{Beside, Product};
 use super::{Activation, Alarm, Precision, Prover, Stop};
 use crate::domain::{Certainty, HOME, Name, SHARE, State, Var};
 use crate::facts::Flow;
-use crate::learn::sentinels;
 
 /// A function whose summaries were this many, and took this many steps each, has its entries widened.
 const FEW_SUMMARIES: u64 = 4;
@@ -169,18 +168,7 @@ impl Prover<'_> {
                 return Ok(());
             }
         }
-        // Back pointers and sentinels lead to every caller's cursor, so a recursion would never meet the
-        // same heap twice. Should the callee need them, a later attempt provides them.
-        let points_back = |ty, offset| self.roles.points_back(ty, offset);
-        let is_descent = self.settings.descends && !self.is_checking && self.is_running(callee);
-        let sentinels =
-            if is_descent { sentinels(&state, &self.roles, &self.grammar) } else { Vec::new() };
-        let how = if is_descent {
-            Certainty::Avoiding(&points_back, &sentinels)
-        } else {
-            Certainty::Maybe
-        };
-        let (entry, frame) = state.split(args, names_globals, how, &self.grammar);
+        let (entry, frame) = self.split_for(callee, state, args, names_globals);
 
         let place = self.program.user_span(self.current().span);
         for summary in self
@@ -229,7 +217,7 @@ impl Prover<'_> {
         states.try_for_each(|state| self.call(state, &beside, site, out))
     }
 
-    fn is_running(&self, function: FunctionId) -> bool {
+    pub(super) fn is_running(&self, function: FunctionId) -> bool {
         self.running.iter().any(|call| call.function == function)
     }
 

@@ -13,6 +13,7 @@ mod calls;
 mod clump;
 mod compare;
 mod contracts;
+mod descent;
 mod invariant;
 mod product;
 mod proof;
