@@ -149,6 +149,11 @@ impl Affine<'_> {
         row.reduce(&self.basis);
         // What is left of the pair is the value itself plus `row.joined`.
         let is_small = |expr: &Expr| i128::from(expr.largest_coefficient()) <= LARGEST_FACTOR;
+        if size < 8
+            && let Some(value) = self.narrow_copy(&row, [old, new], size)
+        {
+            return value;
+        }
         if row.old.is_zero() && row.new.is_zero() && is_small(&row.joined) {
             let value = row.joined.times(-1);
             self.dependents.push((value.clone(), range));
@@ -173,6 +178,22 @@ impl Affine<'_> {
             self.basis.push(row);
         }
         value
+    }
+
+    /// An unsigned count that follows a wider number keeps that number within its own type.
+    fn narrow_copy(&mut self, row: &Row, [old, new]: [&Expr; 2], size: u64) -> Option<Expr> {
+        let is_zero = |rest: &Expr| size != EXACT && rest.clone().wrapped(size).is_zero();
+        let value = row.joined.times(-1);
+        let var = value.base().filter(|_| is_zero(&row.old) && is_zero(&row.new))?;
+        self.values.iter().find(|(wide, wider)| *wider > size && wide[2].base() == Some(var))?;
+        let unsigned = Range::of_type(size, false);
+        let old = self.old.range(&old.minus(&row.old));
+        let new = self.new.range(&new.minus(&row.new));
+        unsigned.covers(old.hull(new)).then(|| {
+            let range = self.widening.stretch(old, new, size).meet(unsigned);
+            self.dependents.push((value.clone(), range));
+            value
+        })
     }
 
     /// Lengths are bounded by the address space wherever they are, so they need not say so.
