@@ -48,6 +48,7 @@ mod slice;
 mod stand_in;
 mod str;
 mod string;
+mod sync;
 mod thread;
 mod vec;
 

@@ -1,175 +1,186 @@
-//! `Rc`, for sized contents.
+//! `Rc`, for sized contents. To one thread, `Arc` is the same.
 
-use core::cell::Cell;
-use core::cmp::Ordering;
-use core::fmt;
-use core::hash::{Hash, Hasher};
-use core::marker::PhantomData;
-use core::ops::Deref;
-use core::ptr::NonNull;
+macro_rules! counted_pointer {
+    ($name:ident, $inner:ident) => {
+        use core::cell::Cell;
+        use core::cmp::Ordering;
+        use core::fmt;
+        use core::hash::{Hash, Hasher};
+        use core::marker::PhantomData;
+        use core::ops::Deref;
+        use core::ptr::NonNull;
 
-use crate::alloc::{Global, release};
-use crate::boxed::{Box, forward_to_target};
-use crate::builtin;
+        use crate::alloc::{Global, release};
+        use crate::boxed::{Box, forward_to_target};
+        use crate::builtin;
 
-/// The strong handles together hold one weak count.
-#[repr(C)]
-struct RcInner<T: ?Sized> {
-    strong: Cell<usize>,
-    weak: Cell<usize>,
-    value: T,
-}
-
-pub struct Rc<T: ?Sized, A = Global> {
-    inner: NonNull<RcInner<T>>,
-    allocator: PhantomData<A>,
-}
-
-pub struct Weak<T: ?Sized, A = Global> {
-    inner: Option<NonNull<RcInner<T>>>,
-    allocator: PhantomData<A>,
-}
-
-fn increment(count: &Cell<usize>) {
-    if count.get() == usize::MAX {
-        builtin::halt()
-    }
-    count.set(builtin::add(count.get(), 1));
-}
-
-fn decrement(count: &Cell<usize>) -> usize {
-    count.set(builtin::sub(count.get(), 1));
-    count.get()
-}
-
-impl<T> Rc<T> {
-    pub fn new(value: T) -> Self {
-        let inner = Box::new(RcInner { strong: Cell::new(1), weak: Cell::new(1), value });
-        builtin::reinterpret(inner)
-    }
-    pub fn try_unwrap(this: Self) -> Result<T, Self> {
-        if Rc::strong_count(&this) != 1 {
-            return Err(this);
+        /// The strong handles together hold one weak count.
+        #[repr(C)]
+        struct $inner<T: ?Sized> {
+            strong: Cell<usize>,
+            weak: Cell<usize>,
+            value: T,
         }
-        this.inner().strong.set(0);
-        let value = builtin::read(&this.inner().value);
-        let _weak: Weak<T> = builtin::reinterpret(this);
-        Ok(value)
-    }
-    pub fn into_inner(this: Self) -> Option<T> {
-        Rc::try_unwrap(this).ok()
-    }
-    pub unsafe fn from_raw(value: *const T) -> Self {
-        builtin::assume_valid(value.byte_sub(core::mem::offset_of!(RcInner<T>, value)))
-    }
-}
 
-impl<T: ?Sized> Rc<T> {
-    fn inner(&self) -> &RcInner<T> {
-        unsafe { self.inner.as_ref() }
-    }
-    pub fn as_ptr(this: &Self) -> *const T {
-        unsafe { &raw const (*this.inner.as_ptr()).value }
-    }
-    pub fn into_raw(this: Self) -> *const T {
-        let value = Rc::as_ptr(&this);
-        builtin::forget(this);
-        value
-    }
-    pub fn strong_count(this: &Self) -> usize {
-        this.inner().strong.get()
-    }
-    pub fn weak_count(this: &Self) -> usize {
-        builtin::sub(this.inner().weak.get(), 1)
-    }
-    pub fn ptr_eq(a: &Self, b: &Self) -> bool {
-        core::ptr::addr_eq(a.inner.as_ptr(), b.inner.as_ptr())
-    }
-    pub fn get_mut(this: &mut Self) -> Option<&mut T> {
-        let unique = Rc::strong_count(this) == 1 && Rc::weak_count(this) == 0;
-        if unique { Some(unsafe { &mut this.inner.as_mut().value }) } else { None }
-    }
-    pub fn downgrade(this: &Self) -> Weak<T> {
-        increment(&this.inner().weak);
-        Weak { inner: Some(this.inner), allocator: PhantomData }
-    }
-}
-
-impl<T: ?Sized> Clone for Rc<T> {
-    fn clone(&self) -> Self {
-        increment(&self.inner().strong);
-        Rc { inner: self.inner, allocator: PhantomData }
-    }
-}
-
-impl<T: ?Sized> Deref for Rc<T> {
-    type Target = T;
-    fn deref(&self) -> &T {
-        &self.inner().value
-    }
-}
-
-impl<T: ?Sized, A> Drop for Rc<T, A> {
-    fn drop(&mut self) {
-        if decrement(unsafe { &self.inner.as_ref().strong }) == 0 {
-            let _weak: Weak<T> = Weak { inner: Some(self.inner), allocator: PhantomData };
-            builtin::drop_in_place(unsafe { &raw mut (*self.inner.as_ptr()).value });
+        pub struct $name<T: ?Sized, A = Global> {
+            inner: NonNull<$inner<T>>,
+            allocator: PhantomData<A>,
         }
-    }
-}
 
-impl<T: Default> Default for Rc<T> {
-    fn default() -> Self {
-        Rc::new(T::default())
-    }
-}
-
-impl<T> From<T> for Rc<T> {
-    fn from(value: T) -> Self {
-        Rc::new(value)
-    }
-}
-
-impl<T: ?Sized> AsRef<T> for Rc<T> {
-    fn as_ref(&self) -> &T {
-        self
-    }
-}
-
-forward_to_target!(Rc);
-
-impl<T> Weak<T> {
-    pub fn new() -> Self {
-        Weak { inner: None, allocator: PhantomData }
-    }
-}
-
-impl<T: ?Sized> Weak<T> {
-    pub fn upgrade(&self) -> Option<Rc<T>> {
-        let inner = self.inner?;
-        let strong = unsafe { &(*inner.as_ptr()).strong };
-        if strong.get() == 0 {
-            return None;
+        pub struct Weak<T: ?Sized, A = Global> {
+            inner: Option<NonNull<$inner<T>>>,
+            allocator: PhantomData<A>,
         }
-        increment(strong);
-        Some(Rc { inner, allocator: PhantomData })
-    }
-}
 
-impl<T: ?Sized> Clone for Weak<T> {
-    fn clone(&self) -> Self {
-        if let Some(inner) = self.inner {
-            increment(unsafe { &(*inner.as_ptr()).weak });
+        fn increment(count: &Cell<usize>) {
+            if count.get() == usize::MAX {
+                builtin::halt()
+            }
+            count.set(builtin::add(count.get(), 1));
         }
-        Weak { inner: self.inner, allocator: PhantomData }
-    }
-}
 
-impl<T: ?Sized, A> Drop for Weak<T, A> {
-    fn drop(&mut self) {
-        let Some(inner) = self.inner.map(NonNull::as_ptr) else { return };
-        if decrement(unsafe { &(*inner).weak }) == 0 {
-            release(inner as *mut u8, builtin::size_of_val(inner), builtin::align_of_val(inner));
+        fn decrement(count: &Cell<usize>) -> usize {
+            count.set(builtin::sub(count.get(), 1));
+            count.get()
         }
-    }
+
+        impl<T> $name<T> {
+            pub fn new(value: T) -> Self {
+                let inner = Box::new($inner { strong: Cell::new(1), weak: Cell::new(1), value });
+                builtin::reinterpret(inner)
+            }
+            pub fn try_unwrap(this: Self) -> Result<T, Self> {
+                if $name::strong_count(&this) != 1 {
+                    return Err(this);
+                }
+                this.inner().strong.set(0);
+                let value = builtin::read(&this.inner().value);
+                let _weak: Weak<T> = builtin::reinterpret(this);
+                Ok(value)
+            }
+            pub fn into_inner(this: Self) -> Option<T> {
+                $name::try_unwrap(this).ok()
+            }
+            pub unsafe fn from_raw(value: *const T) -> Self {
+                builtin::assume_valid(value.byte_sub(core::mem::offset_of!($inner<T>, value)))
+            }
+        }
+
+        impl<T: ?Sized> $name<T> {
+            fn inner(&self) -> &$inner<T> {
+                unsafe { self.inner.as_ref() }
+            }
+            pub fn as_ptr(this: &Self) -> *const T {
+                unsafe { &raw const (*this.inner.as_ptr()).value }
+            }
+            pub fn into_raw(this: Self) -> *const T {
+                let value = $name::as_ptr(&this);
+                builtin::forget(this);
+                value
+            }
+            pub fn strong_count(this: &Self) -> usize {
+                this.inner().strong.get()
+            }
+            pub fn weak_count(this: &Self) -> usize {
+                builtin::sub(this.inner().weak.get(), 1)
+            }
+            pub fn ptr_eq(a: &Self, b: &Self) -> bool {
+                core::ptr::addr_eq(a.inner.as_ptr(), b.inner.as_ptr())
+            }
+            pub fn get_mut(this: &mut Self) -> Option<&mut T> {
+                let unique = $name::strong_count(this) == 1 && $name::weak_count(this) == 0;
+                if unique { Some(unsafe { &mut this.inner.as_mut().value }) } else { None }
+            }
+            pub fn downgrade(this: &Self) -> Weak<T> {
+                increment(&this.inner().weak);
+                Weak { inner: Some(this.inner), allocator: PhantomData }
+            }
+        }
+
+        impl<T: ?Sized> Clone for $name<T> {
+            fn clone(&self) -> Self {
+                increment(&self.inner().strong);
+                $name { inner: self.inner, allocator: PhantomData }
+            }
+        }
+
+        impl<T: ?Sized> Deref for $name<T> {
+            type Target = T;
+            fn deref(&self) -> &T {
+                &self.inner().value
+            }
+        }
+
+        impl<T: ?Sized, A> Drop for $name<T, A> {
+            fn drop(&mut self) {
+                if decrement(unsafe { &self.inner.as_ref().strong }) == 0 {
+                    let _weak: Weak<T> = Weak { inner: Some(self.inner), allocator: PhantomData };
+                    builtin::drop_in_place(unsafe { &raw mut (*self.inner.as_ptr()).value });
+                }
+            }
+        }
+
+        impl<T: Default> Default for $name<T> {
+            fn default() -> Self {
+                $name::new(T::default())
+            }
+        }
+
+        impl<T> From<T> for $name<T> {
+            fn from(value: T) -> Self {
+                $name::new(value)
+            }
+        }
+
+        impl<T: ?Sized> AsRef<T> for $name<T> {
+            fn as_ref(&self) -> &T {
+                self
+            }
+        }
+
+        forward_to_target!($name);
+
+        impl<T> Weak<T> {
+            pub fn new() -> Self {
+                Weak { inner: None, allocator: PhantomData }
+            }
+        }
+
+        impl<T: ?Sized> Weak<T> {
+            pub fn upgrade(&self) -> Option<$name<T>> {
+                let inner = self.inner?;
+                let strong = unsafe { &(*inner.as_ptr()).strong };
+                if strong.get() == 0 {
+                    return None;
+                }
+                increment(strong);
+                Some($name { inner, allocator: PhantomData })
+            }
+        }
+
+        impl<T: ?Sized> Clone for Weak<T> {
+            fn clone(&self) -> Self {
+                if let Some(inner) = self.inner {
+                    increment(unsafe { &(*inner.as_ptr()).weak });
+                }
+                Weak { inner: self.inner, allocator: PhantomData }
+            }
+        }
+
+        impl<T: ?Sized, A> Drop for Weak<T, A> {
+            fn drop(&mut self) {
+                let Some(inner) = self.inner.map(NonNull::as_ptr) else { return };
+                if decrement(unsafe { &(*inner).weak }) == 0 {
+                    release(
+                        inner as *mut u8,
+                        builtin::size_of_val(inner),
+                        builtin::align_of_val(inner),
+                    );
+                }
+            }
+        }
+    };
 }
+pub(crate) use counted_pointer;
+
+counted_pointer!(Rc, RcInner);

@@ -59,6 +59,8 @@ pub const MODELS: ModelSource<'static> = embed![
     "stand_in.rs",
     "str.rs",
     "string.rs",
+    "sync/atomic.rs",
+    "sync/mod.rs",
     "thread.rs",
     "vec.rs",
 ];

@@ -9,6 +9,9 @@ use std::mem::{self, MaybeUninit};
 use std::num::NonZeroUsize;
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use std::sync::atomic::{self, AtomicBool, AtomicI8, AtomicPtr, AtomicU64};
 
 fn mix(values: &[u64]) -> u64 {
     values.iter().fold(7, |total, value| total.wrapping_mul(1_000_003).wrapping_add(*value))
@@ -303,5 +306,35 @@ pub fn t_collecting() -> u64 {
         all.is_none() as u64,
         ([1, 2] < [1, 3]) as u64,
         Cell::from(5).get(),
+    ])
+}
+
+pub fn t_atomics() -> u64 {
+    static CALLS: AtomicU64 = AtomicU64::new(4);
+    let shared = Arc::new(AtomicU64::new(5));
+    let (other, weak) = (shared.clone(), Arc::downgrade(&shared));
+    let (flag, small, mut target) = (AtomicBool::default(), AtomicI8::from(127), 6u64);
+    let pointer = AtomicPtr::default();
+    pointer.store(&raw mut target, SeqCst);
+    atomic::fence(Acquire);
+    let before = mix(&[
+        CALLS.fetch_add(1, Relaxed) + CALLS.load(Relaxed),
+        other.fetch_sub(2, SeqCst),
+        shared.compare_exchange(4, 9, SeqCst, Relaxed).unwrap_err(),
+        shared.compare_exchange(3, 9, SeqCst, Relaxed).unwrap(),
+        shared.fetch_update(SeqCst, SeqCst, |n| n.checked_mul(2)).unwrap(),
+        weak.upgrade().unwrap().fetch_max(20, Relaxed),
+        shared.swap(1, Relaxed),
+        flag.fetch_or(true, Relaxed) as u64 + 2 * flag.into_inner() as u64,
+        small.fetch_add(1, Relaxed) as u64 ^ small.load(Relaxed) as u64,
+        unsafe { *pointer.load(Acquire) },
+        Arc::strong_count(&shared) as u64,
+        Arc::try_unwrap(other).is_err() as u64,
+    ]);
+    mix(&[
+        before,
+        Arc::into_inner(shared).unwrap().into_inner(),
+        weak.upgrade().is_none() as u64,
+        std::panic::catch_unwind(|| atomic::fence(black_box(Relaxed))).is_err() as u64,
     ])
 }
