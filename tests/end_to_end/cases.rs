@@ -32,7 +32,8 @@ families! {
         embedded_list_head graph_walk refcount;
     ffi: opaque_list;
     rust: bst deque panic_read queue sentinel_ring skip_list stack
-        bst_parent deque_iter intrusive lru;
+        bst_parent deque_iter intrusive lru
+        refcount;
 }
 
 #[test]

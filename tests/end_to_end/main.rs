@@ -9,6 +9,7 @@ mod client;
 mod containers;
 mod contracts;
 mod decomposition;
+mod handles;
 mod harness;
 mod low_level;
 mod output;

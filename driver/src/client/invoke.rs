@@ -357,6 +357,18 @@ impl Client<'_, '_> {
             && invocation.subject.is_some_and(|(_, target)| target.subject.ty == borrowed.place.ty)
     }
 
+    /// The same as [`Self::release`], for a call with no subject.
+    pub(super) fn release_argument(
+        &mut self,
+        out: &mut FunctionBuilder,
+        call: &Call,
+        borrowed: &Borrowed,
+    ) -> Lowered<()> {
+        let invocation =
+            Invocation { call, subject: None, ending: Ending::None, borrowed: Vec::new() };
+        self.release(out, &invocation, borrowed)
+    }
+
     /// Makes an end of what an argument referred to.
     fn release(
         &mut self,

@@ -10,6 +10,7 @@ mod calls;
 mod containers;
 mod coverage;
 mod endings;
+mod handles;
 mod invariants;
 mod invoke;
 mod owners;
@@ -26,6 +27,7 @@ use rustc_hash::FxHashMap;
 use shapecheck_ir::{FunctionId, SourceFunctionId, SpanId, Text};
 
 use self::calls::Call;
+use self::handles::Family;
 use self::routines::Routine;
 pub use self::statics::Clients;
 use crate::lowering::{Lowerer, Place};
@@ -43,6 +45,8 @@ struct Client<'a, 'l> {
     /// By entry, and by the type that it is used for.
     calls: FxHashMap<(EntryId, Option<Ty>), Vec<Rc<Call>>>,
     routines: FxHashMap<Routine, FunctionId>,
+    /// By each of their types. `None` for a type whose values are kept apart.
+    families: FxHashMap<Ty, Option<Rc<Family>>>,
     /// The entries that some operation calls.
     covered: BTreeSet<EntryId>,
     /// The entries that could not be called for some type, with the reason.
@@ -106,6 +110,7 @@ pub fn write(survey: &Survey, lowerer: &mut Lowerer) -> Clients {
         lowerer,
         calls: FxHashMap::default(),
         routines: FxHashMap::default(),
+        families: FxHashMap::default(),
         covered: BTreeSet::new(),
         failed: BTreeMap::new(),
         unsupported: BTreeSet::new(),

@@ -265,7 +265,7 @@ impl Client<'_, '_> {
     }
 
     /// Perhaps stores another value, and drops the one that was there.
-    fn overwrite(
+    pub(super) fn overwrite(
         &mut self,
         out: &mut FunctionBuilder,
         value: Value,

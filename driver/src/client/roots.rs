@@ -164,6 +164,9 @@ impl Client<'_, '_> {
     ) -> Option<Draft> {
         self.current = RootNotes::default();
         let mut uses = vec![self.use_of(ty).ok()?];
+        for member in self.family_of(ty).iter().flat_map(|family| family.types()) {
+            shapes.insert(self.shape(member));
+        }
         while let Some(returned) = self.current.returned.pop() {
             if shapes.insert(self.shape(&returned)) {
                 uses.extend(self.use_of(&returned));
@@ -178,11 +181,19 @@ impl Client<'_, '_> {
 
     /// A function that builds a value of the type, and makes an end of it.
     fn use_of(&mut self, ty: &Ty) -> Lowered<FunctionId> {
-        let build = self.build(ty)?;
         let mut out = FunctionBuilder::new(None, self.type_span(ty));
-        let place = self.lowerer.emitter(&mut out).variable(ty, None)?;
-        self.construct_into(&mut out, build, &place)?;
-        self.finish(&mut out, &Target { subject: Subject::owned(ty), place, lender: None }, true)?;
+        if let Some(family) = self.family_of(ty) {
+            self.use_family(&mut out, &family)?;
+        } else {
+            let build = self.build(ty)?;
+            let place = self.lowerer.emitter(&mut out).variable(ty, None)?;
+            self.construct_into(&mut out, build, &place)?;
+            self.finish(
+                &mut out,
+                &Target { subject: Subject::owned(ty), place, lender: None },
+                true,
+            )?;
+        }
         out.terminate(Terminator::Return(None));
         let function =
             self.lowerer.program.declare_function(format!("use {}", self.store.display(ty)));

@@ -11,6 +11,7 @@ use shapecheck_ir::{
 };
 
 use super::calls::Call;
+use super::handles::Task;
 use super::invoke::Ending;
 use super::roots::choose;
 use super::{Access, Client, Subject, Target};
@@ -32,6 +33,8 @@ pub enum Routine {
     Construct(FunctionId, Ty),
     Field(usize, Subject),
     Match(Subject, Access),
+    /// By the type of the pool.
+    Family(Ty, Task),
 }
 
 /// What a routine is called, and who answers for it.
@@ -44,7 +47,7 @@ pub struct Heading {
 }
 
 impl Heading {
-    fn of(call: &Call) -> Heading {
+    pub fn of(call: &Call) -> Heading {
         Heading { name: call.name.clone(), span: call.span, is_operation: true, has_result: false }
     }
 }
@@ -172,6 +175,9 @@ impl Client<'_, '_> {
             &subject,
             None,
             |client, out, result| {
+                if let Some(family) = client.family_of(ty) {
+                    return client.build_handle(out, &family, &result.place);
+                }
                 let place = client.lowerer.emitter(out).variable(ty, None)?;
                 let address = client.lowerer.emitter(out).address(&place)?;
                 let (again, made) = (out.block(), out.block());
@@ -264,6 +270,11 @@ impl Client<'_, '_> {
             |client, out, target| {
                 if subject.access != Access::Owned {
                     return client.exercise_here(out, &target);
+                }
+                if let Some(family) =
+                    client.family_of(&subject.ty).filter(|_| subject.lender.is_none())
+                {
+                    return client.use_handle(out, &family, &target.place);
                 }
                 let target = client.take(out, target)?;
                 client.exercise_here(out, &target)?;

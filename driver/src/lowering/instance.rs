@@ -428,6 +428,23 @@ impl Lowerer<'_> {
         callee
     }
 
+    /// The functions that stand for code of the caller's, each with whether it is a callback that
+    /// may do anything, as opposed to a payload's destructor, clone or comparison.
+    pub fn callers_code(&self) -> Vec<(shapecheck_ir::FunctionId, bool)> {
+        let functions = self.instances.iter().filter_map(|(instance, callee)| match instance {
+            Instance::Safe { name: None, .. }
+            | Instance::Sealed { .. }
+            | Instance::Virtual { .. } => Some((callee.id, true)),
+            Instance::Body { def, .. }
+                if self.is_model(*def) && self.store.path(*def).starts_with("std::stand_in::") =>
+            {
+                Some((callee.id, false))
+            }
+            _ => None,
+        });
+        functions.collect()
+    }
+
     /// Asks for the functions and statics that C can name.
     pub(super) fn request_exports(&mut self) {
         let store = self.store;

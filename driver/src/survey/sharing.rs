@@ -80,6 +80,21 @@ impl Survey<'_> {
         })
     }
 
+    /// Whether the function does nothing to the crate's types that a caller outside could not.
+    pub fn uses_only_entries(&self, function: DefId) -> bool {
+        let is_inside = |def: DefId| {
+            self.is_selected(def)
+                && !self.is_abstract_destructor(def)
+                && self.entries.iter().all(|entry| entry.def != def)
+        };
+        self.graph.reach([function], is_inside).into_iter().all(|body| {
+            let effects = self.graph.effects(body);
+            !self.holds_unsafe(body)
+                && !effects.hides_callees
+                && effects.reads.union(&effects.writes).all(|&adt| !self.is_sensitive(adt))
+        })
+    }
+
     fn is_view(&self, adt: DefId) -> bool {
         self.abstract_types.contains(&adt) && self.has_lifetimes(adt)
     }
