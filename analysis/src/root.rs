@@ -17,6 +17,8 @@ const MIDDLE_STEPS: u64 = 60_000_000;
 
 const EXHAUSTION_STEPS: u64 = 40_000_000;
 
+const ARRAY_STEPS: u64 = 40_000_000;
+
 const FURTHER_SAMPLINGS: u32 = 16;
 
 /// In operations.
@@ -90,6 +92,10 @@ impl Check<'_> {
         if self.may_gain(&coarse) && self.learn(FURTHER_SAMPLINGS) {
             coarse = self.attempt(Precision::Coarse, BRIEF_STEPS);
         }
+        let mut arrays = self.with_arrays(&coarse);
+        if let Some(proof) = arrays.take_if(|arrays| self.is_final(arrays, &coarse)) {
+            return proof;
+        }
         let mut fine = self.may_gain(&coarse).then(|| self.attempt(Precision::Fine, BRIEF_STEPS));
         if let Some(proof) = fine.take_if(|fine| fine.is_complete() && !self.may_gain(fine)) {
             return proof;
@@ -97,11 +103,18 @@ impl Check<'_> {
 
         // With no sign of a fault so far, a longer proof is likelier to pay than a search.
         let operations = self.facts.operations_near(self.root);
-        if coarse.ran_out && coarse.alarms.is_empty() && operations < LARGE_CLIENT {
+        let has_alarms =
+            !coarse.alarms.is_empty() || arrays.as_ref().is_some_and(|own| !own.alarms.is_empty());
+        if coarse.ran_out && !has_alarms && operations < LARGE_CLIENT {
             coarse = self.attempt(Precision::Coarse, MIDDLE_STEPS);
         }
-        self.explorer.search(&coarse);
+        self.explorer.search(arrays.as_ref().filter(|own| own.is_complete()).unwrap_or(&coarse));
         let is_faulty = self.explorer.has_witness();
+        let is_better =
+            |own: &Proof| !own.ran_out && (coarse.ran_out || own.weakness() < coarse.weakness());
+        if let Some(proof) = arrays.filter(|own| is_faulty && is_better(own)) {
+            return proof;
+        }
         let steps = if is_faulty { MIDDLE_STEPS.min(self.most_steps) } else { self.most_steps };
         let overtime = if operations > 0 { steps / 3 } else { 0 };
         if coarse.ran_out
@@ -160,6 +173,26 @@ impl Check<'_> {
         } else {
             whole
         }
+    }
+
+    /// An attempt that splits arrays into runs, if `coarse` may have failed on one.
+    fn with_arrays(&mut self, coarse: &Proof) -> Option<Proof> {
+        (coarse.met_array && self.may_gain(coarse) && !self.roles.needs_sets()).then_some(())?;
+        let settings = Settings::new(Precision::Coarse, BRIEF_STEPS, self.techniques).cautious();
+        let settings = Settings { refinement: Some(Refinement::Arrays), ..settings };
+        let proof = self.run(settings);
+        let is_promising = proof.ran_out && proof.has_runs && proof.alarms.is_empty();
+        Some(if is_promising {
+            self.run(Settings { steps: ARRAY_STEPS, ..settings })
+        } else {
+            proof
+        })
+    }
+
+    fn is_final(&self, proof: &Proof, coarse: &Proof) -> bool {
+        !self.may_gain(proof)
+            && proof.abandoned.is_none()
+            && (proof.left_out.is_empty() || proof.weakness() <= coarse.weakness())
     }
 
     /// A proof with no alarm, by a refinement that suits what `coarse` met.

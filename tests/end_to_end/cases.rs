@@ -27,11 +27,14 @@ macro_rules! families {
 
 families! {
     c: dll_both_ways expr_union list_reverse ptr_to_ptr_remove queue_tail schorr_waite skip_list
+        owned_vector strings_flex_array
         tailq
         avl five_queues merge_sort red_black
         embedded_list_head graph_walk refcount;
-    ffi: opaque_list;
-    rust: bst deque panic_read queue sentinel_ring skip_list stack
+    ffi: cstring_temp
+        opaque_list;
+    rust: raw_vec
+        bst deque panic_read queue sentinel_ring skip_list stack
         bst_parent deque_iter intrusive lru
         refcount;
 }

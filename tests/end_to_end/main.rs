@@ -1,5 +1,6 @@
 //! Runs the built command as a user would. One module covers one topic.
 
+mod arrays;
 mod bad_input;
 mod c_faults;
 mod caches;

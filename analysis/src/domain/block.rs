@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use shapecheck_ir::{Allocator, SpanId, TypeId};
 
-use super::{Expr, Var};
+use super::{Expr, Fill, Run, Var};
 
 /// Something that only serves messages, and so never tells two states apart.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,9 +35,15 @@ pub struct Block {
     pub ty: Option<TypeId>,
     /// Whether it was accessed as an array. That too only guides folding.
     pub is_indexed: bool,
+    /// The largest size of an element that it was indexed by, while arrays have runs.
+    pub step: u64,
+    /// The type of a slot or a global, which says where its arrays are.
+    pub declared: Hint<Option<TypeId>>,
     pub created: Hint<Option<SpanId>>,
     /// In order of offset.
     pub cells: Vec<Cell>,
+    /// Empty unless it holds an array. Once it has ended, those that may have leaked.
+    pub runs: Vec<Run>,
 }
 
 /// A block that has ended owns no memory, so two variables may stand for the same one.
@@ -90,8 +96,11 @@ impl Block {
             life: Life::Live,
             ty: None,
             is_indexed: false,
+            step: 0,
+            declared: Hint(None),
             created: Hint(None),
             cells: Vec::new(),
+            runs: Vec::new(),
         }
     }
 
@@ -108,6 +117,7 @@ impl Block {
         self.size = self.size.as_constant().unwrap_or(0).into();
         // A paired cell stays until its state has noted that a partner is lost.
         self.cells.retain(|cell| matches!(cell.value.base(), Some(Var::Paired(_))));
+        self.runs.retain(|run| matches!(run.fill, Fill::Elements(_)));
     }
 
     fn overlapping(&self, start: u64, end: u64) -> std::ops::Range<usize> {

@@ -3,7 +3,7 @@
 //! Guarantees a state with the same meaning, or a weaker one where facts about variables that
 //! nothing mentions are dropped. States that differ only in names then mostly compare equal.
 
-use super::{Expr, State, Var};
+use super::{Block, Expr, State, Var};
 
 struct Walk {
     order: Vec<usize>,
@@ -11,6 +11,12 @@ struct Walk {
 }
 
 impl Walk {
+    fn enter(&mut self, block: &Block) {
+        self.meet(&block.size);
+        block.cells.iter().for_each(|cell| self.meet(&cell.value));
+        block.runs.iter().for_each(|run| self.meet(&run.length));
+    }
+
     fn meet(&mut self, value: &Expr) {
         for index in value.vars().filter_map(Var::index) {
             if self.renamed[index].is_none() {
@@ -27,7 +33,7 @@ impl State {
         let mut walk = Walk { order: Vec::new(), renamed: vec![None; self.numbers.count()] };
         self.roots.iter().for_each(|root| walk.meet(&root.value));
         for (_, block) in self.blocks.iter().filter(|entry| entry.0.index().is_none()) {
-            block.cells.iter().for_each(|cell| walk.meet(&cell.value));
+            walk.enter(block);
         }
         let mut rest = std::mem::take(&mut self.preds);
         let mut next = 0;
@@ -36,8 +42,7 @@ impl State {
                 next += 1;
                 let var = Var::Local(index as u32);
                 if let Some(block) = self.block(var) {
-                    walk.meet(&block.size);
-                    block.cells.iter().for_each(|cell| walk.meet(&cell.value));
+                    walk.enter(block);
                 }
                 for pred in rest.extract_if(.., |pred| pred.start[0].mentions(var)) {
                     pred.args().chain([&pred.length]).for_each(|value| walk.meet(value));
@@ -64,6 +69,7 @@ impl State {
             var.index().map_or(Some(var), |index| walk.renamed[index].map(Var::Local))
         });
         self.blocks.sort_unstable_by_key(|entry| entry.0);
+        self.numbers.eliminate(|var| var.index().is_some_and(|at| walk.renamed[at].is_none()));
         self.numbers = self.numbers.renumbered(&walk.order, &walk.renamed);
         walk.order
     }

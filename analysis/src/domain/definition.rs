@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{Allocator, TypeId};
 
-use super::{Args, Expr, Kind, Range, Tags, Var};
+use super::{Args, Expr, Kind, Range, Tags, Tiling, Var};
 
 /// The name of a last parameter that takes the place of null, as the `nil` of a textbook tree does.
 pub const SENTINEL: u64 = 1 << 47;
@@ -41,6 +41,7 @@ pub struct Rule {
     /// The offset, size and content of each cell, in order. Other bytes may be uninitialised.
     pub cells: Vec<(u64, u64, Content)>,
     pub calls: Vec<Call>,
+    pub tilings: Vec<Tiling>,
     /// The locals that are member pointers. They lie in the set that the instance has for their kind.
     pub members: Vec<(u64, Kind)>,
     /// For a block on a segment's path, the recursive call that leads on to the segment's end. All
@@ -97,7 +98,7 @@ pub struct Call {
 
 impl Rule {
     /// Whether the bytes from `start` to `end` all belong to initialised integers.
-    fn holds_numbers(&self, start: u64, end: u64) -> bool {
+    pub(super) fn holds_numbers(&self, start: u64, end: u64) -> bool {
         let numbers = self.cells.iter().filter(|cell| cell.2.as_number().is_some());
         numbers.fold(start, |at, cell| if cell.0 <= at { at.max(cell.0 + cell.1) } else { at })
             >= end
@@ -408,6 +409,8 @@ impl Grammar {
             && weak.size.covers(strong.size)
             && weak.counted_by.is_none_or(|count| strong.counted_by == Some(count))
             && weak.cells.iter().all(cell_holds)
+            && strong.tilings.len() == weak.tilings.len()
+            && strong.tilings.iter().zip(&weak.tilings).all(|(own, other)| own.implies(other, self))
             && strong.calls.len() == weak.calls.len()
             && strong
                 .calls

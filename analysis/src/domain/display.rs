@@ -2,7 +2,9 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use super::{Atom, Block, Content, Definition, Expr, Name, Pred, Range, State, Term, Var};
+use super::{
+    Atom, Block, Cell, Content, Definition, Expr, Name, Piece, Pred, Range, State, Term, Tie, Var,
+};
 
 fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
@@ -52,8 +54,17 @@ impl Display for Block {
         if !self.is_live() {
             return write!(out, "{:?}", self.life);
         }
-        let cells = self.cells.iter().map(|cell| format!("{}: {}", cell.offset, cell.value));
-        write!(out, "{:?}({}){{{}}}", self.allocator, self.size, list(cells))
+        let text =
+            |cells: &[Cell]| list(cells.iter().map(|c| format!("{}: {}", c.offset, c.value)));
+        write!(out, "{:?}({})", self.allocator, self.size)?;
+        if !self.is_array() {
+            return write!(out, "{{{}}}", text(&self.cells));
+        }
+        let runs = self.pieces().into_iter().map(|Piece { run, cells }| match run.width() {
+            Some(width) => format!("{{{}}}^{width}", text(&cells)),
+            None => format!("{:?}/{}^{}", run.fill, run.stride, run.length),
+        });
+        write!(out, "[{}]", list(runs))
     }
 }
 
@@ -125,6 +136,16 @@ impl Display for Definition {
                 Content::Partial(bits) => format!("{offset}: {}", Var::Uninit(*bits)),
             });
             write!(out, " | {{{}}}", list(cells))?;
+            for tiling in &rule.tilings {
+                let ties = |ties: &[Tie]| -> String {
+                    let sign = |tie: &Tie| if tie.is_exact { "=" } else { ">=" };
+                    ties.iter().map(|tie| format!(" {}@{}", sign(tie), tie.offset)).collect()
+                };
+                let spans = (tiling.spans.iter())
+                    .map(|span| format!("{:?}^{}{}", span.fill, span.length, ties(&span.ties)));
+                let name = tiling.buffer.map_or("this".into(), |own| format!("l{}", own.local));
+                write!(out, " * {name}[{}]{}", list(spans), ties(&tiling.size))?;
+            }
             for (index, call) in rule.calls.iter().enumerate() {
                 let own = if rule.way == Some(index) { "path" } else { "self" };
                 let name = call.def.map_or(own.to_owned(), |def| format!("{def:?}"));

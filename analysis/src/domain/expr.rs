@@ -57,6 +57,10 @@ impl From<i128> for Expr {
     }
 }
 
+pub fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
 impl Expr {
     /// The constant that `size` bytes of `bits` stand for.
     pub fn of_bits(bits: u128, size: u64) -> Expr {
@@ -171,6 +175,17 @@ impl Expr {
             self.constant = to_signed(self.constant as u128, size as u8);
         }
         self
+    }
+
+    /// The greatest common divisor of its coefficients, or zero for a constant.
+    pub fn common_factor(&self) -> u64 {
+        self.terms.iter().fold(0, |common, term| gcd(common, term.1.unsigned_abs()))
+    }
+
+    /// Its remainder by `stride`, if that is the same for all its values.
+    pub fn phase(&self, stride: u64) -> Option<u64> {
+        let phase = self.constant.rem_euclid(stride.into()) as u64;
+        self.common_factor().is_multiple_of(stride).then_some(phase)
     }
 
     pub fn largest_coefficient(&self) -> u64 {

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Block, DefId, Grammar, State};
+use super::{Block, DefId, Definition, Fill, Grammar, State};
 
 const FROZEN: u64 = 1 << 63;
 
@@ -23,6 +23,9 @@ impl State {
     /// `known` has the frozen form of each definition so far.
     pub fn freeze(&mut self, grammar: &mut Grammar, known: &mut FxHashMap<DefId, DefId>) {
         self.blocks.iter_mut().for_each(|entry| entry.1.align |= FROZEN);
+        for run in self.blocks.iter_mut().flat_map(|entry| &mut entry.1.runs) {
+            run.fill = frozen_fill(run.fill, grammar, known);
+        }
         self.preds.iter_mut().for_each(|pred| pred.def = frozen(pred.def, grammar, known));
     }
 }
@@ -31,14 +34,36 @@ fn frozen(def: DefId, grammar: &mut Grammar, known: &mut FxHashMap<DefId, DefId>
     if let Some(&frozen) = known.get(&def) {
         return frozen;
     }
-    let mut definition = grammar[def].clone();
-    for rule in &mut definition.rules {
-        rule.align |= FROZEN;
-        rule.calls
-            .iter_mut()
-            .for_each(|call| call.def = call.def.map(|def| frozen(def, grammar, known)));
-    }
+    let mut definition = with_frozen_parts(def, grammar, known);
+    definition.rules.iter_mut().for_each(|rule| rule.align |= FROZEN);
     let frozen = grammar.add(definition);
     known.insert(def, frozen);
     frozen
+}
+
+/// An element is no block, so its array bears its mark.
+fn frozen_fill(fill: Fill, grammar: &mut Grammar, known: &mut FxHashMap<DefId, DefId>) -> Fill {
+    let Fill::Elements(def) = fill else { return fill };
+    let definition = with_frozen_parts(def, grammar, known);
+    Fill::Elements(grammar.add(definition))
+}
+
+fn with_frozen_parts(
+    def: DefId,
+    grammar: &mut Grammar,
+    known: &mut FxHashMap<DefId, DefId>,
+) -> Definition {
+    let mut definition = grammar[def].clone();
+    for rule in &mut definition.rules {
+        rule.calls
+            .iter_mut()
+            .for_each(|call| call.def = call.def.map(|def| frozen(def, grammar, known)));
+        for tiling in &mut rule.tilings {
+            tiling.buffer.iter_mut().for_each(|buffer| buffer.align |= FROZEN);
+            for span in &mut tiling.spans {
+                span.fill = frozen_fill(span.fill, grammar, known);
+            }
+        }
+    }
+    definition
 }

@@ -152,13 +152,16 @@ impl State {
         for (_, block) in self.blocks.iter_mut().filter(|entry| !entry.1.is_live()) {
             self.lost_partner |= !std::mem::take(&mut block.cells).is_empty();
         }
+        let mut leaks = self.drop_lost_runs(grammar);
         self.empty_unused_slots();
         self.tidy_sets(grammar);
         let kept = self.reach(self.root_addresses(), Certainty::Surely, grammar);
         if kept.blocks.iter().chain(&kept.preds).all(|&is_kept| is_kept) {
-            return Vec::new();
+            return leaks;
         }
-        let leaks = if self.excused { Vec::new() } else { self.leaks(kept.clone(), grammar) };
+        if !self.excused {
+            leaks.extend(self.leaks(kept.clone(), grammar));
+        }
         let lost_blocks = self.blocks.iter().zip(&kept.blocks).filter(|block| !block.1);
         let mut lost_preds = self.preds.iter().zip(&kept.preds).filter(|pred| !pred.1);
         self.lost_partner |= lost_blocks.flat_map(|block| block.0.1.paired_cells()).count() > 0
@@ -176,6 +179,18 @@ impl State {
         self.tidy_sets(grammar);
         self.lost_partner &= self.has_paired_cells(grammar);
         leaks
+    }
+
+    /// The elements of arrays that have ended own what nothing else points to.
+    fn drop_lost_runs(&mut self, grammar: &Grammar) -> Vec<Leak> {
+        let ended = self.blocks.iter_mut().filter(|entry| !entry.1.is_live());
+        let lost = ended.flat_map(|entry| std::mem::take(&mut entry.1.runs));
+        lost.filter(|run| run.fill.owns(grammar) && self.numbers.range(&run.length).hi > 0)
+            .map(|run| Leak { ty: None, created: run.created.0 })
+            .collect::<Vec<_>>()
+            .into_iter()
+            .filter(|_| !self.excused)
+            .collect()
     }
 
     /// A value that was moved out of a slot leaves stale pointers there, each of which would keep a

@@ -29,7 +29,7 @@ impl Block {
     }
 
     pub(super) fn with_cells(&self, cells: Vec<Cell>) -> Block {
-        Block { cells, size: self.size.clone(), ..*self }
+        Block { cells, size: self.size.clone(), runs: Vec::new(), ..*self }
     }
 }
 

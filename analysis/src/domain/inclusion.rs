@@ -4,6 +4,8 @@
 //! smaller one, each live block and predicate of the smaller one was used exactly once, and all
 //! numeric facts follow. `false` only means that no such match was found.
 
+mod arrays;
+
 use super::definition::Instance;
 use super::membership::Membership;
 use super::state::Root;
@@ -33,6 +35,7 @@ pub fn includes(large: &State, small: &State, grammar: &Grammar, steps: &mut u64
         used_preds: vec![false; small.preds.len()],
         blocks: (0..large.blocks.len()).collect(),
         goals: Vec::new(),
+        tiles: Vec::new(),
         tallies: Vec::new(),
         equations: Vec::new(),
         owners: Vec::new(),
@@ -70,6 +73,7 @@ struct Attempt {
     /// The large state's blocks that are still to be matched.
     blocks: Vec<usize>,
     goals: Vec<Goal>,
+    tiles: Vec<arrays::Tiles>,
     /// For each predicate to match, the blocks counted so far, and the lengths that it allows. The
     /// large state's own predicates come first.
     tallies: Vec<(Expr, Range)>,
@@ -148,6 +152,9 @@ impl Search<'_> {
         if self.steps > MOST_STEPS || !self.match_known_blocks(&mut attempt) {
             return false;
         }
+        if let Some(tiles) = attempt.tiles.pop() {
+            return self.match_tiles(attempt, tiles);
+        }
         let is_known = |value: &Expr| attempt.value(value).is_some();
         let is_anchored = |goal: &Goal| is_known(&goal.start[0]);
         let is_delimited = |goal: &Goal| {
@@ -224,7 +231,8 @@ impl Search<'_> {
             && block.paired_cells().count() == wanted.paired_cells().count()
             && !std::mem::replace(&mut attempt.used_blocks[index], true)
             && self.equate(attempt, &wanted.size, &block.size, EXACT)
-            && wanted.cells.iter().all(|cell| {
+            && self.want_runs(attempt, wanted, index)
+            && wanted.cells.iter().filter(|cell| !cell.is_in_window()).all(|cell| {
                 let value = read(attempt, block, cell.offset, cell.size);
                 value.is_some_and(|value| self.equate(attempt, &cell.value, &value, cell.size))
             })
@@ -357,7 +365,8 @@ impl Search<'_> {
             next.used_blocks[block] = true;
             next.count(goal, &1.into());
             self.steps += 1;
-            self.match_rule(&mut next, goal, rule, block, is_last).is_some()
+            let (var, own) = &self.small.blocks[block];
+            self.match_rule(&mut next, goal, rule, (*var, own), is_last).is_some()
                 && self.close(next, goal.tally)
         })
     }
@@ -368,17 +377,17 @@ impl Search<'_> {
         attempt: &mut Attempt,
         goal: &Goal,
         rule: &Rule,
-        index: usize,
+        (var, block): (Var, &Block),
         is_last: bool,
     ) -> Option<()> {
-        let (var, block) = &self.small.blocks[index];
         let definition = &self.grammar[goal.def];
         let fits = block.is_live()
             && (block.allocator, block.align) == (rule.allocator, rule.align)
             && block.paired_cells().count() == rule.pairings().count()
+            && block.is_array() == rule.tilings.iter().any(|tiling| tiling.buffer.is_none())
             && rule.size.covers(self.small.range(&block.size));
         fits.then_some(())?;
-        let this = attempt.fresh(Some((*var).into()));
+        let this = attempt.fresh(Some(var.into()));
         let mut args = goal.start.clone();
         if is_last {
             args.iter_mut().for_each(|arg| *arg = attempt.fresh(None).into());
@@ -406,7 +415,13 @@ impl Search<'_> {
             };
             holds.then_some(())?;
         }
-        self.place(attempt, goal, Some(*var));
+        for tiling in &rule.tilings {
+            let start = tiling.buffer.map_or(Term::This(0), |buffer| Term::Local(buffer.local, 0));
+            let start = instance.value(&start, &mut || attempt.fresh(None));
+            let index = self.small_block_at(&attempt.value(&start)?)?;
+            self.want_tiling(attempt, (rule, tiling), block, index)?;
+        }
+        self.place(attempt, goal, Some(var));
         for &(local, kind) in &rule.members {
             let pointer = instance.value(&Term::Local(local, 0), &mut || attempt.fresh(None));
             let claim =
@@ -492,7 +507,7 @@ impl Search<'_> {
 
     fn finish(&self, mut attempt: Attempt) -> bool {
         let mut blocks = self.small.blocks.iter().zip(&attempt.used_blocks);
-        if blocks.any(|(entry, &is_used)| entry.1.is_live() && !is_used)
+        if blocks.any(|(entry, &is_used)| (entry.1.is_live() || entry.1.is_array()) && !is_used)
             || attempt.used_preds.contains(&false)
         {
             return false;
@@ -530,7 +545,7 @@ impl Search<'_> {
         let numbers = &self.large.numbers;
         let holds = |expr: &Expr, range: Range| {
             range == Range::ANY
-                || attempt.value(expr).is_some_and(|value| range.covers(self.small.range(&value)))
+                || attempt.value(expr).is_some_and(|value| self.small.entails(&value, range))
         };
         let mut vars = (0..numbers.count() as u32).map(Var::Local);
         equations.is_empty()

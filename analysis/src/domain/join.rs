@@ -4,6 +4,8 @@
 //!
 //! It guarantees nothing: inclusion checks the result.
 
+mod arrays;
+
 use super::affine::Affine;
 use super::state::Root;
 use super::{
@@ -35,8 +37,10 @@ pub fn join(
         nodes: Vec::new(),
         numbers: Vec::new(),
         images: Vec::new(),
+        arrays: Vec::new(),
         is_guided,
     };
+    join.joined.numbers.is_thorough = old.numbers.is_thorough;
     (old.roots.len() == new.roots.len()).then_some(())?;
     for (a, b) in old.roots.iter().zip(&new.roots) {
         (a.name == b.name).then_some(())?;
@@ -47,7 +51,10 @@ pub fn join(
         join.join_blocks(*var, [*var, *var], [block, new.block(*var)?])?;
     }
     // Blocks come first, since they say which nodes belong together.
-    while join.join_some_block()? || join.join_some_pred(grammar, unite)? {}
+    while join.join_some_block()?
+        || join.join_some_array(grammar, unite)?
+        || join.join_some_pred(grammar, unite)?
+    {}
     join.join_sets()?;
     join.is_finished(grammar).then_some(())?;
     join.join_numbers(widening)
@@ -84,6 +91,7 @@ struct Join<'a> {
     numbers: Vec<(Var, [Expr; 2], u64)>,
     /// Each block and predicate of the joined state, and its atom on each side.
     images: Vec<(Var, [Option<Var>; 2])>,
+    arrays: Vec<arrays::Array>,
     /// Whether a side that lacks a predicate may be given an empty one.
     is_guided: bool,
 }
@@ -98,6 +106,9 @@ impl Join<'_> {
         }
         if bases == [None, None] {
             return Some(self.number(values.map(Expr::clone), size));
+        }
+        if let Some(pointer) = self.pair_in_arrays(values, size) {
+            return Some(pointer);
         }
         if let [Some(a), Some(b)] = bases
             && (a.index().is_none()
@@ -179,9 +190,34 @@ impl Join<'_> {
             .then_some(())?;
         (0..2).for_each(|side| self.sides[side].used_blocks.push(vars[side]));
         self.images.push((var, vars.map(Some)));
-        let size = self.number([a.size.clone(), b.size.clone()], EXACT);
-        let mut cuts: Vec<u64> =
-            a.cells.iter().chain(&b.cells).flat_map(|c| [c.offset, c.end()]).collect();
+        // Code that works on a slot knows its size.
+        let is_sized = self.joined.numbers.is_thorough && !a.allocator.is_heap();
+        let sizes = a.size.as_constant().zip(b.size.as_constant()).filter(|_| is_sized);
+        (a.is_array() == b.is_array() && sizes.is_none_or(|(a, b)| a == b)).then_some(())?;
+        let size = if a.is_array() {
+            self.arrays.push(arrays::Array { var, vars, lengths: None });
+            Expr::default()
+        } else {
+            self.number([a.size.clone(), b.size.clone()], EXACT)
+        };
+        let block = Block {
+            size,
+            life,
+            ty: a.ty.or(b.ty),
+            is_indexed: a.is_indexed || b.is_indexed,
+            step: a.step.max(b.step),
+            cells: self.join_cells([a, b])?,
+            runs: Vec::new(),
+            ..*a
+        };
+        self.joined.add_block(var, block);
+        Some(())
+    }
+
+    /// Leaves out those of windows.
+    fn join_cells(&mut self, [a, b]: [&Block; 2]) -> Option<Vec<Cell>> {
+        let cells = a.cells.iter().chain(&b.cells).filter(|cell| !cell.is_in_window());
+        let mut cuts: Vec<u64> = cells.flat_map(|cell| [cell.offset, cell.end()]).collect();
         cuts.sort_unstable();
         cuts.dedup();
         let mut cells = Vec::new();
@@ -196,18 +232,7 @@ impl Join<'_> {
             };
             cells.push(Cell { offset, size, value });
         }
-        self.joined.add_block(
-            var,
-            Block {
-                size,
-                life,
-                ty: a.ty.or(b.ty),
-                is_indexed: a.is_indexed || b.is_indexed,
-                cells,
-                ..*a
-            },
-        );
-        Some(())
+        Some(cells)
     }
 
     /// `Some(false)` if no node is left that a predicate starts or ends at.
@@ -387,12 +412,17 @@ impl Join<'_> {
             values: Vec::new(),
         };
         // Counters are better said in terms of lengths than the other way round.
-        let is_length = |var: Var| self.joined.preds.iter().any(|pred| pred.length.mentions(var));
+        let is_length = |var: Var| {
+            let runs = self.joined.blocks.iter().flat_map(|entry| &entry.1.runs);
+            let lengths = self.joined.preds.iter().map(|pred| &pred.length);
+            lengths.chain(runs.map(|run| &run.length)).any(|length| length.mentions(var))
+        };
         self.numbers.sort_by_key(|&(var, _, size)| (!is_length(var), size != EXACT));
         for (var, [a, b], size) in &self.numbers {
             let value = affine.join(a, b, *size, &mut self.joined);
             self.joined.substitute(*var, &value).then_some(())?;
         }
+        arrays::keep_order(&self.arrays, &affine, &mut self.joined).then_some(())?;
         affine.finish(&mut self.joined).then_some(())?;
         self.joined.canonicalise();
         Some(self.joined)

@@ -6,11 +6,13 @@
 
 mod affine;
 mod annex;
+mod arrays;
 mod block;
 mod canonical;
 mod components;
 mod definition;
 mod display;
+mod entailment;
 mod expr;
 mod frame;
 mod frozen;
@@ -29,6 +31,7 @@ mod tags;
 mod unfold;
 
 pub use affine::Widening;
+pub use arrays::{Area, Buffer, Fill, Piece, Run, Span, Tie, Tiling, Unaligned};
 pub use block::{Block, Cell, Hint, Life, Read};
 pub use components::{Component, Key};
 pub use definition::{

@@ -6,12 +6,16 @@
 
 use super::{Expr, Range, Var};
 
+const LONGEST_CHAIN: u32 = 2;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Numbers {
     vars: Vec<VarInfo>,
     /// Sums of several variables, with no constant, and whose first coefficient is positive.
     pub(super) bounds: Vec<(Expr, Range)>,
     pub(super) nonzero: Vec<Expr>,
+    /// Whether it chains bounds and reduces them to lowest terms, as the indices of arrays need.
+    pub is_thorough: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,6 +67,9 @@ impl Numbers {
         if expr.terms().len() < 2 {
             return range;
         }
+        if self.is_thorough {
+            return self.chained_range(expr, LONGEST_CHAIN);
+        }
         for (sum, bound) in &self.bounds {
             let factor = sum.terms().iter().find_map(|&(var, own)| {
                 let other = expr.coefficient(var);
@@ -76,8 +83,37 @@ impl Numbers {
         range
     }
 
+    /// Takes up to `links` bounds away from `expr`, each of which must leave it no longer.
+    fn chained_range(&self, expr: &Expr, links: u32) -> Range {
+        let mut range = self.plain_range(expr);
+        if links == 0 || expr.terms().len() < 2 {
+            return range;
+        }
+        for (sum, bound) in &self.bounds {
+            let mut tried = 0;
+            for &(var, own) in sum.terms() {
+                let other = expr.coefficient(var);
+                if other == 0 || other % own != 0 || other / own == tried {
+                    continue;
+                }
+                tried = other / own;
+                let rest = expr.plus_times(sum, -tried);
+                let links = if rest.terms().len() > expr.terms().len() { 0 } else { links - 1 };
+                range =
+                    range.meet(self.chained_range(&rest, links).plus(bound.times(tried.into())));
+            }
+        }
+        range
+    }
+
     pub fn is_nonzero(&self, expr: &Expr) -> bool {
-        !self.range(expr).contains(0) || self.nonzero.contains(&upright(expr))
+        !self.range(expr).contains(0) || self.nonzero.contains(&upright(&self.reduced(expr)))
+    }
+
+    /// A sum that is zero when `expr` is.
+    fn reduced(&self, expr: &Expr) -> Expr {
+        let factor = if self.is_thorough { expr.common_factor().max(1) } else { 1 };
+        expr.divided(factor as i64).unwrap_or_else(|| expr.clone())
     }
 
     /// Returns false if no value is left.
@@ -87,6 +123,10 @@ impl Numbers {
         if range.covers(known) {
             return true;
         }
+        // So that a sum that is squeezed between two bounds is seen to be decided.
+        let range = Some(range.meet(known))
+            .filter(|own| self.is_thorough && own.single().is_some())
+            .unwrap_or(range);
         if range.meet(known).is_empty() {
             return false;
         }
@@ -94,6 +134,15 @@ impl Numbers {
         let range = range.shifted(-expr.constant);
         let is_flipped = unsigned.terms() != expr.terms();
         let range = if is_flipped { range.times(-1) } else { range };
+        let (unsigned, range) = match unsigned.common_factor() {
+            factor @ 2.. if self.is_thorough => {
+                (self.reduced(&unsigned), range.divided(factor.into()))
+            }
+            _ => (unsigned, range),
+        };
+        if range.is_empty() {
+            return false;
+        }
         if unsigned.terms().len() > 1 {
             match self.bounds.iter_mut().find(|bound| bound.0 == unsigned) {
                 Some(bound) => bound.1 = bound.1.meet(range),
@@ -105,6 +154,7 @@ impl Numbers {
 
     #[must_use]
     pub fn assume_nonzero(&mut self, expr: &Expr) -> bool {
+        let expr = &self.reduced(expr);
         match self.range(expr) {
             range if !range.contains(0) => true,
             Range { lo: 0, .. } => self.assume(expr, Range::at_least(1)),
@@ -183,10 +233,20 @@ impl Numbers {
         vars.find_map(|(index, info)| Some((Var::Local(index as u32), info.range.single()?)))
     }
 
+    /// A sum that is zero, and can be solved for one of its variables.
+    pub fn decided_sum(&self) -> Option<Expr> {
+        let mut bounds = self.bounds.iter().filter(|_| self.is_thorough);
+        bounds.find_map(|(sum, range)| {
+            let is_solvable = sum.terms().iter().any(|term| term.1.abs() == 1)
+                && sum.largest_coefficient() <= 1 << 8;
+            Some(sum.clone().offset(-range.single().filter(|_| is_solvable)?))
+        })
+    }
+
     /// Keeps the variables of `order`, numbered as they come. `renamed` is the inverse.
     pub fn renumbered(&self, order: &[usize], renamed: &[Option<u32>]) -> Numbers {
         let vars = order.iter().map(|&index| self.vars[index]).collect();
-        let mut kept = Numbers { vars, bounds: Vec::new(), nonzero: Vec::new() };
+        let mut kept = Numbers { vars, bounds: Vec::new(), nonzero: Vec::new(), ..*self };
         let rename = |expr: &Expr| {
             let new = |var: Var| renamed[var.index()?].map(Var::Local);
             let mut moved = expr.clone();

@@ -136,7 +136,8 @@ impl State {
 
     /// A measure of what it costs to copy or walk the state.
     pub fn weight(&self) -> u64 {
-        let cells: usize = self.blocks.iter().map(|entry| 2 + entry.1.cells.len()).sum();
+        let cells: usize =
+            self.blocks.iter().map(|entry| 2 + entry.1.cells.len() + 2 * entry.1.runs.len()).sum();
         let numbers = self.numbers.count() / 2 + 8 * self.numbers.bounds.len();
         (self.roots.len() + cells + 4 * self.preds.len() + numbers) as u64
     }
@@ -167,6 +168,11 @@ impl State {
         range
     }
 
+    /// Tries harder than `range` does, if arrays have runs.
+    pub fn entails(&self, expr: &Expr, range: Range) -> bool {
+        self.numbers.entails(expr, self.range(expr), range)
+    }
+
     /// How many values mention `var`.
     pub fn mentions(&self, var: Var) -> usize {
         let mut count = 0;
@@ -189,6 +195,7 @@ impl State {
         for (_, block) in &self.blocks {
             visit(&block.size);
             block.cells.iter().for_each(|cell| visit(&cell.value));
+            block.runs.iter().for_each(|run| visit(&run.length));
         }
         for pred in &self.preds {
             pred.args().chain([&pred.length]).for_each(&mut visit);
@@ -201,6 +208,7 @@ impl State {
         for (_, block) in &mut self.blocks {
             visit(&mut block.size, EXACT);
             block.cells.iter_mut().for_each(|cell| visit(&mut cell.value, cell.size));
+            block.runs.iter_mut().for_each(|run| visit(&mut run.length, EXACT));
         }
         for pred in &mut self.preds {
             for arg in pred.start.iter_mut().chain(pred.end.iter_mut().flatten()) {

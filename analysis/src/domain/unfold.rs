@@ -2,10 +2,12 @@
 //!
 //! Guarantees that the states that come out together describe all that went in.
 
+use shapecheck_ir::SpanId;
+
 use super::definition::Instance;
 use super::{
-    Args, Block, Cell, Content, Expr, Grammar, Holder, Name, Pred, Range, Rule, State, Tags, Term,
-    Var,
+    Args, Block, Cell, Content, DefId, Expr, Grammar, Hint, Holder, Name, Pred, Range, Rule, State,
+    Tags, Term, Var,
 };
 
 /// Holds values while a substitution is under way, so that it reaches them too.
@@ -62,6 +64,25 @@ impl State {
     pub(super) fn first_block_of(mut self, index: usize, grammar: &Grammar) -> Vec<(State, Var)> {
         let pred = self.preds.remove(index);
         self.with_end_block(&pred, false, grammar)
+    }
+
+    /// A case for each rule of `def`, with the cells of an element. No number is replaced.
+    pub(super) fn unfold_element(
+        &self,
+        def: DefId,
+        created: Hint<Option<SpanId>>,
+        grammar: &Grammar,
+    ) -> Vec<(State, Vec<Cell>)> {
+        let case = |rule: &Rule| {
+            let mut state = self.clone();
+            let this = state.numbers.fresh_address();
+            let (start, first) = (Args::from_iter([this.into()]), Tags::default());
+            let pred = Pred { def, start, end: None, length: 1.into(), first, name: None, created };
+            state.apply(&pred, rule, (this, false), grammar).then_some(())?;
+            let (_, element) = state.blocks.remove(state.block_index(this)?);
+            Some((state, element.cells))
+        };
+        grammar[def].rules.iter().filter_map(case).collect()
     }
 
     fn with_end_block(
@@ -125,6 +146,23 @@ impl State {
                 }
             }
             block.cells.push(Cell { offset, size, value });
+        }
+        for tiling in &rule.tilings {
+            let owner = block.clone();
+            let Some(buffer) = tiling.buffer else {
+                if !self.lay_out(&mut block, tiling, &owner) {
+                    return false;
+                }
+                continue;
+            };
+            let start = Term::Local(buffer.local, 0);
+            let start = instance.value(&start, &mut || self.numbers.fresh_address());
+            let mut owned = Block::new(buffer.allocator, self.number_in(buffer.size), buffer.align);
+            owned.created = pred.created;
+            if !self.lay_out(&mut owned, tiling, &owner) {
+                return false;
+            }
+            self.add_block(start.base().expect("a local is a variable"), owned);
         }
         self.add_block(this, block);
         for &(local, kind) in &rule.members {
@@ -231,6 +269,8 @@ impl State {
         loop {
             let is_feasible = if let Some((var, value)) = self.numbers.decided_var() {
                 self.substitute(var, &value.into())
+            } else if let Some(sum) = self.numbers.decided_sum() {
+                self.assume_zero(&sum)
             } else if let Some(index) =
                 self.preds.iter().position(|p| self.must_be_empty(p, grammar))
             {

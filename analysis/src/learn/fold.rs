@@ -4,6 +4,7 @@
 
 use shapecheck_ir::Program;
 
+use super::arrays::fold_arrays;
 use super::members::{gather, is_atom, loosen};
 use super::rule::{Description, describe};
 use super::unite::without_path;
@@ -30,6 +31,7 @@ pub fn fold(state: &State, program: &Program, roles: &Roles, grammar: &mut Gramm
         let blocks: Vec<Var> = blocks.map(|entry| entry.0).collect();
         // A block is only described once what hangs from it is in one piece.
         let mut changed = folder.extend_all() | folder.forget_freed_parents();
+        changed |= fold_arrays(&mut folder.state, &folder.pins, program, folder.grammar);
         for &var in blocks.iter().rev() {
             changed |= folder.fold_block(var).is_some() | folder.extend_all();
         }
@@ -77,7 +79,7 @@ impl Folder<'_> {
     }
 
     fn fold_block(&mut self, var: Var) -> Option<()> {
-        let Description { mut definition, args, children, mut owned, members } =
+        let Description { mut definition, args, children, mut owned, members, buffers } =
             describe(&self.state, var, self.program, self.roles, self.grammar)?;
         let is_target =
             |&at: &usize| self.state.preds[at].name.is_some_and(|name| is_atom(&self.state, name));
@@ -118,6 +120,7 @@ impl Folder<'_> {
         let parts: Vec<Var> = parts.chain(members).chain([var]).collect();
         let name = self.grammar.detail.sets.then(|| gather(&mut self.state, &parts));
         let (_, block) = self.state.blocks.remove(self.state.block_index(var)?);
+        self.state.blocks.retain(|entry| !buffers.contains(&entry.0));
         let mut indices = 0..;
         self.state.preds.retain(|_| indices.next().is_some_and(|index| !owned.contains(&index)));
         let (start, end) =

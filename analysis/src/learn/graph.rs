@@ -65,7 +65,12 @@ impl HeapGraph {
             (
                 Some(*var),
                 block.ty,
-                block.cells.iter().map(|cell| (cell.offset, &cell.value)).collect(),
+                block
+                    .cells
+                    .iter()
+                    .filter(|cell| !cell.is_in_window())
+                    .map(|cell| (cell.offset, &cell.value))
+                    .collect(),
             )
         });
         let segments = state.preds.iter().map(|pred| {

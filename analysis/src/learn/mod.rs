@@ -4,6 +4,7 @@
 //! inclusion shows that it holds. It follows Lee, Yang and Yi (2005): fold each block into a rule of
 //! its own, then unify the rules of blocks that play the same part.
 
+mod arrays;
 mod catalogue;
 mod fold;
 mod graph;

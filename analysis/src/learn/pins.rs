@@ -121,7 +121,10 @@ impl Pins {
     ) -> u64 {
         let mut hasher = FxHasher::default();
         let describe = |value: &Expr, is_telling: bool| match state.address_in(value) {
-            Some(var) => Some((self.0.iter().position(|&pin| pin == var), value.constant)),
+            Some(var) => {
+                let offset = state.area_of(value).map_or(value.constant, |area| area.start.into());
+                Some((self.0.iter().position(|&pin| pin == var), offset))
+            }
             None => value
                 .as_constant()
                 .filter(|constant| (is_telling || is_fine) && (-1..=3).contains(constant))
@@ -130,8 +133,16 @@ impl Pins {
         // A loop over an array of structures is followed an index at a time.
         let holds_pointers =
             |block: &Block| block.cells.iter().any(|cell| state.address_in(&cell.value).is_some());
-        let has_array =
-            state.blocks.iter().any(|entry| entry.1.is_indexed && holds_pointers(&entry.1));
+        let is_table =
+            |block: &Block| block.is_indexed && !block.is_array() && holds_pointers(block);
+        // So is one over a string literal, whose length no state knows.
+        let is_literal = |value: &Expr| {
+            value
+                .base()
+                .is_some_and(|var| matches!(var, Var::Global(_)) && state.block(var).is_none())
+        };
+        let has_array = state.blocks.iter().any(|entry| is_table(&entry.1))
+            || state.numbers.is_thorough && state.roots.iter().any(|root| is_literal(&root.value));
         for root in &state.roots {
             let is_index = |value: &i128| {
                 has_array
@@ -161,7 +172,7 @@ impl Pins {
         }
         for block in self.0.iter().filter_map(|&var| state.block(var)) {
             block.is_live().hash(&mut hasher);
-            for cell in &block.cells {
+            for cell in block.cells.iter().filter(|cell| !cell.is_in_window()) {
                 let is_number = state.address_in(&cell.value).is_none();
                 let is_pinned = cell.value.base().is_some_and(|var| self.contains(var));
                 if is_holder(block, roles)
@@ -182,7 +193,9 @@ impl Pins {
 
 /// An array's elements are not pinned: a case for each being empty or not would be too many.
 fn is_holder(block: &Block, roles: &Roles) -> bool {
-    !block.is_indexed && (!block.allocator.is_heap() || roles.entry(block.ty).is_none())
+    !block.is_indexed
+        && !block.is_buffer()
+        && (!block.allocator.is_heap() || roles.entry(block.ty).is_none())
 }
 
 fn is_link(block: &Block, cell: &Cell, roles: &Roles) -> bool {

@@ -4,6 +4,7 @@
 use shapecheck_ir::{Program, TypeId, TypeKind};
 
 use super::Roles;
+use super::arrays::{is_foldable, tie_cells, tiling_of};
 use super::roles::Role;
 use super::sentinel::sentinel_of;
 use super::unite::coarse_number;
@@ -28,6 +29,8 @@ pub struct Description {
     pub owned: Vec<usize>,
     /// Its member pointers.
     pub members: Vec<Var>,
+    /// The arrays that the rule takes in.
+    pub buffers: Vec<Var>,
 }
 
 /// `None` while something that the block owns is unfolded, or is also reached from elsewhere.
@@ -38,7 +41,8 @@ pub fn describe(
     roles: &Roles,
     grammar: &Grammar,
 ) -> Option<Description> {
-    let block = state.block(this)?;
+    // A buffer is folded with its owner, which knows its length.
+    let block = state.block(this).filter(|block| is_foldable(block) && !block.is_buffer())?;
     let cells = cells_by_field(block, program);
     let entry = roles.entry(block.ty).unwrap_or(0);
     let mut draft = Draft {
@@ -49,6 +53,7 @@ pub fn describe(
         links: Vec::new(),
         sentinel: None,
         members: Vec::new(),
+        buffers: Vec::new(),
     };
     draft.sentinel = sentinel_of(state, block.ty, roles, grammar);
     draft.sentinel.as_ref().is_none_or(|sentinel| !sentinel.mentions(this)).then_some(())?;
@@ -69,7 +74,11 @@ pub fn describe(
     let is_number =
         |cell: &Cell| cell.value.uninit_bits() == 0 && state.address_in(&cell.value).is_none();
     // What a buffer holds is not worth a rule for each byte.
-    if block.is_indexed && draft.links.is_empty() && cells.iter().all(is_number) {
+    if block.is_indexed
+        && !block.is_array()
+        && draft.links.is_empty()
+        && cells.iter().all(is_number)
+    {
         contents.iter_mut().for_each(|content| {
             content.get_or_insert(Content::Within(Range::ANY));
         });
@@ -103,12 +112,19 @@ pub fn describe(
     let owned = draft.take_in_owned(first_owned, &mut calls, grammar)?;
 
     let counter = cells.iter().zip(&mut contents).find_map(|(cell, content)| {
-        let (count, range) = counted_by(state, block, cell)?;
+        let (count, range) = counted_by(state, block, cell).filter(|_| !block.is_array())?;
         *content = Some(Content::Within(range));
         Some(count)
     });
     let size = state.range(&block.size);
-    let rule = Rule {
+    let counts = cells.iter().zip(&contents).filter(|(cell, content)| {
+        is_number(cell) && content.as_ref().and_then(Content::as_number).is_some()
+    });
+    let counts: Vec<&Cell> = counts.map(|count| count.0).collect();
+    let buffers = draft.buffers.iter().map(|&(local, var)| (state.array(var), Some(local)));
+    let arrays = block.is_array().then_some((block, None)).into_iter().chain(buffers);
+    let mut rule = Rule {
+        tilings: arrays.map(|(array, local)| tiling_of(state, array, local, &counts)).collect(),
         allocator: block.allocator,
         size: if size.single().is_some() { size } else { Range::at_least(size.lo) },
         counted_by: counter,
@@ -126,12 +142,16 @@ pub fn describe(
             .collect(),
         way: None,
     };
+    tie_cells(&mut rule.cells, &rule.tilings, |offset| {
+        Some(state.range(&counts.iter().find(|cell| cell.offset == offset)?.value))
+    });
     let (params, values): (Vec<u64>, Vec<Expr>) = draft.params.into_iter().unzip();
     Some(Description {
         definition: Definition { ty: block.ty, lane, entry, params, rules: vec![rule] },
         args: [Expr::from(this).offset(entry)].into_iter().chain(values).collect(),
         children,
         members: draft.members.iter().map(|member| member.1).collect(),
+        buffers: draft.buffers.iter().map(|buffer| buffer.1).collect(),
         owned,
     })
 }
@@ -209,6 +229,7 @@ struct Draft<'a> {
     links: Vec<(u64, Expr)>,
     sentinel: Option<Expr>,
     members: Vec<(u64, Var)>,
+    buffers: Vec<(u64, Var)>,
 }
 
 impl Draft<'_> {
@@ -289,8 +310,14 @@ impl Draft<'_> {
         if let Some(term) = self.known_term(&cell.value) {
             return Some(Content::Is(term));
         }
-        if self.state.block(target).is_some_and(Block::is_live) {
-            return None;
+        if let Some(block) = self.state.block(target).filter(|block| block.is_live()) {
+            let is_owned = block.is_buffer()
+                && is_foldable(block)
+                && block.allocator.is_heap()
+                && cell.value == target.into()
+                && self.state.mentions(target) == 1;
+            self.buffers.extend(is_owned.then_some((cell.offset, target)));
+            return is_owned.then_some(Content::Is(Term::Local(cell.offset, 0)));
         }
         if cell.value.base().is_none() || !self.state.is_folded(target, grammar) {
             return Some(Content::Within(Range::ANY));

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 use shapecheck_ir::TypeId;
 
+use super::arrays::{merge_tilings, tie_cells};
 use crate::domain::{Call, Content, DefId, Definition, Detail, Grammar, Range, Rule, Term};
 
 const MOST_RULES: usize = 24;
@@ -96,6 +97,7 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
         |rule: &Rule| (rule.allocator, rule.align, rule.counted_by, rule.way, rule.calls.len());
     (outline(a) == outline(b) && a.members == b.members && grammar.tags(a) == grammar.tags(b))
         .then_some(())?;
+    (a.tilings.len() == b.tilings.len()).then_some(())?;
     let (a_cells, b_cells) = (in_common_layout(a, b), in_common_layout(b, a));
     (a_cells.len() == b_cells.len()).then_some(())?;
     let merge_cell = |(a, b): (&(u64, u64, Content), &(u64, u64, Content))| match () {
@@ -112,7 +114,14 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
             )),
         )),
     };
-    let cells = a_cells.iter().zip(&b_cells).map(merge_cell).collect::<Option<_>>()?;
+    let mut cells: Vec<_> = a_cells.iter().zip(&b_cells).map(merge_cell).collect::<Option<_>>()?;
+    let tilings = a.tilings.iter().zip(&b.tilings);
+    let tilings: Vec<_> =
+        tilings.map(|(a, b)| merge_tilings(grammar, [a, b], &cells)).collect::<Option<_>>()?;
+    tie_cells(&mut cells, &tilings, |offset| {
+        let range = |rule: &Rule| rule.cells.iter().find(|cell| cell.0 == offset)?.2.as_number();
+        Some(range(a)?.hull(range(b)?))
+    });
     let calls = a
         .calls
         .iter()
@@ -120,7 +129,7 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
         .map(|(a, b)| merge_call(grammar, a, b))
         .collect::<Option<_>>()?;
     let size = if a.size == b.size { a.size } else { Range::at_least(a.size.lo.min(b.size.lo)) };
-    Some(Rule { size, cells, calls, members: a.members.clone(), ..*a })
+    Some(Rule { size, cells, calls, tilings, members: a.members.clone(), ..*a })
 }
 
 /// The cells of `rule`, with neighbouring numbers run together wherever `other` has one number

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use shapecheck_ir::{Address, Fault, Operand, TypeId, Use, Violation};
 
+use super::arrays::FEW_ELEMENTS;
 use super::statics::constant_cells;
 use super::{Prover, Stop};
 use crate::domain::{Block, Cell, Expr, Range, Read, State, Var};
@@ -22,19 +23,20 @@ const LONGEST_PATTERN: u64 = 4096;
 pub(super) struct Place {
     pub var: Var,
     /// The block, if it is a read-only global.
-    constant: Option<Rc<Block>>,
+    pub constant: Option<Rc<Block>>,
+    pub offset: Expr,
     /// The bytes that it may touch.
-    start: u64,
-    length: u64,
-    is_exact: bool,
+    pub start: u64,
+    pub length: u64,
+    pub is_exact: bool,
 }
 
 impl Place {
     fn start_of(var: Var, constant: Option<Rc<Block>>) -> Place {
-        Place { var, constant, start: 0, length: 0, is_exact: false }
+        Place { var, constant, offset: Expr::default(), start: 0, length: 0, is_exact: false }
     }
 
-    fn block<'a>(&'a self, state: &'a State) -> &'a Block {
+    pub fn block<'a>(&'a self, state: &'a State) -> &'a Block {
         self.constant.as_deref().or(state.block(self.var)).expect("a place lies in a block")
     }
 }
@@ -57,7 +59,8 @@ impl Prover<'_> {
             let vars =
                 operands.iter().filter_map(|operand| state.held(*operand)).flat_map(Expr::vars);
             let ranges = vars.map(|var| (var, state.numbers.range_of_var(var)));
-            let is_narrow = |range: Range| range.is_finite() && range.hi - range.lo < MOST_CASES;
+            let most = self.most_cases(&state, operands);
+            let is_narrow = |range: Range| range.is_finite() && range.hi - range.lo < most;
             let narrow = ranges.into_iter().find(|found| is_narrow(found.1));
             let Some((var, range)) = narrow else {
                 cases.push(state);
@@ -71,6 +74,16 @@ impl Prover<'_> {
             }
         }
         cases
+    }
+
+    /// An array that has runs, or will have, needs no case for each index.
+    fn most_cases(&self, state: &State, operands: &[Operand]) -> i128 {
+        let held = operands.iter().filter(|_| self.has_runs()).filter_map(|own| state.held(*own));
+        let most = |pointer: &Expr| match state.block(state.address_in(pointer)?)? {
+            block if block.is_array() => Some(0),
+            _ => Some(FEW_ELEMENTS.into()),
+        };
+        held.filter_map(most).min().unwrap_or(MOST_CASES)
     }
 
     /// Cases in which no cell is paired among the `length` bytes at `offset` from `pointer`; or in
@@ -136,7 +149,9 @@ impl Prover<'_> {
         }
         let offset = base.unwrap_or_default().without(var).offset(address.offset).wrapped(size);
         let out_of_bounds = || fault(Violation::OutOfBounds(how), ty);
-        let Some(shift) = state.range(&offset).shift_into(Range::of_type(size, true), size) else {
+        let limits = Range::of_type(size, true);
+        let shift = state.range(&offset).shift_into(limits, size);
+        let Some(shift) = shift.or_else(|| state.entails(&offset, limits).then_some(0)) else {
             self.lose_track(out_of_bounds());
             return Ok(None);
         };
@@ -145,7 +160,7 @@ impl Prover<'_> {
             let range = state.range(&room);
             if range.hi < 0 {
                 self.alarm(out_of_bounds());
-            } else if range.lo < 0 {
+            } else if !state.numbers.entails(&room, range, Range::at_least(0)) {
                 self.doubt(out_of_bounds());
             }
             if range.lo < 0 && !state.numbers.assume(&room, Range::at_least(0)) || range.hi < 0 {
@@ -168,6 +183,8 @@ impl Prover<'_> {
                 block.ty = self.program.larger_view(block.ty, address.access.pointee, room);
             }
         }
+        self.proof.met_array |= !place.is_exact;
+        place.offset = offset;
         Ok(Some(place))
     }
 
@@ -220,7 +237,7 @@ impl Prover<'_> {
     /// Writes `cells`, which are all initialised if `is_whole`. Only at an exact place do their
     /// offsets and values count.
     pub(super) fn write(
-        &self,
+        &mut self,
         state: &mut State,
         place: &Place,
         mut cells: Vec<Cell>,
@@ -229,7 +246,7 @@ impl Prover<'_> {
         if !place.is_exact {
             let old = place.block(state).slice(place.start, place.length, &mut Expr::default);
             if old.iter().chain(&cells).any(|cell| state.address_in(&cell.value).is_some()) {
-                return Err(self.stop("arrays of pointers are not modelled at unknown indices"));
+                return Err(self.give_up("arrays of pointers are not modelled at unknown indices"));
             }
             let stays_initialised =
                 is_whole && place.block(state).is_initialised(place.start, place.length);
@@ -245,7 +262,7 @@ impl Prover<'_> {
         Ok(())
     }
 
-    pub(super) fn copy(&self, state: &mut State, to: &Place, from: &Place) -> Result<(), Stop> {
+    pub(super) fn copy(&mut self, state: &mut State, to: &Place, from: &Place) -> Result<(), Stop> {
         let source = from.block(state).clone();
         let is_whole = source.is_initialised(from.start, from.length);
         let mut cells = source.slice(from.start, from.length, &mut || state.unknown());
@@ -257,19 +274,23 @@ impl Prover<'_> {
     }
 
     pub(super) fn fill(
-        &self,
+        &mut self,
         state: &mut State,
         to: &Place,
         byte: Option<Expr>,
     ) -> Result<(), Stop> {
-        let cells = match byte.as_ref().map(Expr::as_constant) {
-            None => Vec::new(),
-            Some(Some(0)) => constant_cells(&[], to.length),
-            Some(Some(byte)) if to.length <= LONGEST_PATTERN => {
-                constant_cells(&vec![byte as u8; to.length as usize], to.length)
-            }
-            Some(_) => vec![Cell { offset: 0, size: to.length, value: state.unknown() }],
-        };
+        let cells = Self::filled_cells(state, byte.as_ref(), to.length);
         self.write(state, to, cells, byte.is_some())
+    }
+
+    pub(super) fn filled_cells(state: &mut State, byte: Option<&Expr>, size: u64) -> Vec<Cell> {
+        match byte.map(Expr::as_constant) {
+            None => Vec::new(),
+            Some(Some(0)) => constant_cells(&[], size),
+            Some(Some(byte)) if size <= LONGEST_PATTERN => {
+                constant_cells(&vec![byte as u8; size as usize], size)
+            }
+            Some(_) => vec![Cell { offset: 0, size, value: state.unknown() }],
+        }
     }
 }

@@ -5,6 +5,7 @@
 
 use shapecheck_ir::{BinaryOp, Operand, Reg, UnaryOp};
 
+use super::arrays::relate;
 use super::{Prover, Refinement, Stop};
 use crate::domain::{Expr, Range, State};
 
@@ -231,6 +232,15 @@ impl Prover<'_> {
             if let Some(block) = array.and_then(|var| state.block_mut(var)) {
                 block.is_indexed = true;
             }
+            self.proof.met_array |= array.is_some();
+            if let Some(var) = result.as_ref().and_then(|value| state.address_in(value))
+                && self.has_runs()
+            {
+                let (function, body) = (self.current().function, self.current().body);
+                if let step @ 1.. = self.steps.of(function, body, dest) {
+                    self.note_step(&mut state, var, step);
+                }
+            }
             self.assign(&mut state, dest, result);
             // A join would forget the stride of an index, so short arrays are taken an element at a time.
             out.extend(
@@ -293,7 +303,11 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
         Some(value) => state.tame(value),
         None => {
             let range = result_range(state, op, left, right, size);
-            state.number_within(range)
+            let result = state.number_within(range);
+            if state.numbers.is_thorough {
+                relate(state, op, [left, right], &result, size);
+            }
+            result
         }
     }
 }

@@ -261,6 +261,7 @@ impl Prover<'_> {
             && steps / count > COSTLY_SUMMARY
             && (self.reading.is_on || !self.program.functions[callee].role.is_operation());
         let is_costly = self.precision == Precision::Coarse
+            && !key.1.blocks.iter().any(|entry| entry.1.is_array())
             && (self.facts.flow(callee).is_some_and(Flow::has_loop)
                 || self.settings.clumps && is_slow);
         if self.summaries.table.contains_key(&key) || !(is_recursive || is_costly) {

@@ -7,7 +7,7 @@
 use shapecheck_ir::{Comparison, Operand, Reg};
 
 use super::{Prover, Stop};
-use crate::domain::{Expr, Life, Range, State, Var, modulus};
+use crate::domain::{Block, Expr, Life, Range, State, Var, modulus};
 
 /// No block lies this close to address zero.
 const NULL_PAGE: i128 = 4096;
@@ -99,7 +99,9 @@ impl Prover<'_> {
         let offset = state.range(&left.without(var));
         let Some((other, other_size, other_life)) = self.extent(state, right) else {
             let is_near_null = Range::new(0, NULL_PAGE / 2 - 1).covers(state.range(right));
-            return is_near_null && Range::new(-NULL_PAGE / 2, size).covers(offset);
+            let room = |block: &Block| state.range(&block.size.minus(&left.without(var))).lo;
+            let is_inside = offset.hi <= size || state.block(var).is_some_and(|own| room(own) >= 0);
+            return is_near_null && offset.lo >= -NULL_PAGE / 2 && is_inside;
         };
         // A linker may merge two constants, or two functions.
         let may_merge = |var: Var| match var {

@@ -164,6 +164,9 @@ impl Prover<'_> {
         if state.blocks.len() + state.preds.len() > 12 + 4 * pins.count() {
             return Err(self.give_up("no inductive definition was found for the heap here"));
         }
+        if state.blocks.iter().any(|entry| entry.1.is_ragged()) {
+            return Err(self.give_up("no pattern was found in the elements of an array"));
+        }
         if joins > MOST_JOINS || disjuncts.len() > MOST_DISJUNCTS {
             return Err(self.give_up("the heap has too many different shapes here"));
         }

@@ -6,6 +6,7 @@
 mod access;
 mod alarms;
 mod arithmetic;
+mod arrays;
 mod bits;
 mod body;
 mod budget;
@@ -54,6 +55,8 @@ pub enum Refinement {
     Stretches,
     /// Keeps the signs of numbers in folded blocks, and assumes that signed sums do not overflow.
     Signs,
+    /// Splits arrays into runs of like elements, between symbolic bounds.
+    Arrays,
 }
 
 /// How one attempt goes about its proof.
@@ -117,7 +120,7 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settin
         summaries: Summaries::default(),
         reading: reading::Reading::default(),
         constants: FxHashMap::default(),
-
+        steps: arrays::Steps::default(),
         running: Vec::new(),
         budget: Budget::of(steps, settings.overtime),
         is_checking: false,
@@ -162,6 +165,7 @@ struct Prover<'f> {
     reading: reading::Reading,
     /// Read-only globals, which are in no state.
     constants: FxHashMap<GlobalId, Rc<Block>>,
+    steps: arrays::Steps,
     /// The calls that are being analysed, outermost first.
     running: Vec<Activation<'f>>,
     budget: Budget,

@@ -29,6 +29,10 @@ pub struct Proof {
     pub forgot_links: bool,
     /// Whether it met signed arithmetic that may overflow.
     pub may_overflow: bool,
+    /// Whether it indexed a block, or made one of unknown size.
+    pub met_array: bool,
+    /// Whether it split an array into runs.
+    pub has_runs: bool,
     pub stats: Effort,
 }
 

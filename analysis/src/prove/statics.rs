@@ -11,6 +11,7 @@ impl Prover<'_> {
     /// Holds the globals that the root may write.
     pub(super) fn initial_state(&self, root: FunctionId) -> State {
         let mut state = State::empty(self.pointer_size());
+        state.numbers.is_thorough = self.has_runs();
         for &id in self.facts.globals_named(root) {
             let global = &self.program.globals[id];
             if let Some(block) = self.block_of(global).filter(|_| !global.read_only) {

@@ -245,6 +245,14 @@ impl Prover<'_> {
                     break;
                 }
             }
+            if self.has_runs() && places.iter().all(Option::is_some) {
+                let places: Vec<_> =
+                    read.into_iter().chain(written).zip(places.iter().flatten()).collect();
+                match self.access_array(op, state, &places, &length, out)? {
+                    Some(plain) => state = plain,
+                    None => continue,
+                }
+            }
             match (op, &places[..]) {
                 (Op::Load { dest, .. }, [Some(from)]) => {
                     let value = Self::read(&mut state, from);
@@ -281,7 +289,8 @@ impl Prover<'_> {
         leave_slot(state, id);
         let slot = &self.current().body.slots[id];
         let size = i128::from(self.program.types[slot.ty].size);
-        let var = state.allocate(Block::new(Allocator::Stack, size.into(), slot.align));
+        let block = Block::new(Allocator::Stack, size.into(), slot.align);
+        let var = state.allocate(Block { declared: Hint(Some(slot.ty)), ..block });
         state.set(Name::Slot(id), self.pointer_size(), Some(var.into()));
     }
 
@@ -302,7 +311,13 @@ impl Prover<'_> {
         if zeroed {
             block.cells = constant_cells(&[], least);
         }
-        let address = Expr::from(state.allocate(block));
+        let is_array = block.size.as_constant().is_none();
+        let var = state.allocate(block);
+        self.proof.met_array |= is_array;
+        if is_array && self.has_runs() {
+            self.lay_out_new(state, var, zeroed);
+        }
+        let address = Expr::from(var);
         if allocator == Allocator::Stack {
             let unused = (0..).map(Name::Stacked).find(|&name| state.get(name).is_none());
             state.set(
@@ -398,7 +413,9 @@ impl Prover<'_> {
         };
         let (left, right) = (reach(operands[0])?, reach(operands[1])?);
         let is_heap = |index: usize| {
-            state.blocks[index].1.allocator.is_heap() && state.blocks[index].1.is_live()
+            let block = &state.blocks[index].1;
+            let owns = block.runs.iter().any(|run| run.fill.owns(&self.grammar));
+            (block.allocator.is_heap() || owns) && block.is_live()
         };
         Ok((0..state.blocks.len())
             .any(|index| left.blocks[index] && right.blocks[index] && is_heap(index))

@@ -1,5 +1,6 @@
 //! The prover against the interpreter: whatever a concrete run finds, the proof has an alarm for.
 
+mod arrays;
 mod generator;
 mod sharing;
 
@@ -59,6 +60,17 @@ fn every_concrete_fault_has_an_alarm_when_an_index_frees_a_ring() {
     assert!(tally.proofs_with_sets > 0 && tally.faults_covered > 0, "{tally:?}");
 }
 
+#[test]
+fn every_concrete_fault_has_an_alarm_in_arrays() {
+    let (seeds, mut tally) = (seeds(PROGRAMS / 3), Tally::default());
+    let count = seeds.clone().count();
+    let refinement = Some(Refinement::Arrays);
+    seeds.for_each(|seed| compare_refined(seed, arrays::program(seed), refinement, &mut tally));
+    println!("{tally:?}");
+    assert!(tally.complete_proofs > count / 2, "{tally:?}");
+    assert!(tally.faults_covered > count && tally.probes_proved > count / 2, "{tally:?}");
+}
+
 fn seeds(count: u64) -> std::ops::Range<u64> {
     std::env::var("SHAPECHECK_PROGRAMS").ok().map_or(0..count, |range| {
         let (first, last) = range.split_once("..").expect("a range such as 0..5000");
@@ -86,6 +98,10 @@ fn compare_all(generate: fn(u64) -> String) {
 }
 
 fn compare(seed: u64, text: String, tally: &mut Tally) {
+    compare_refined(seed, text, None, tally)
+}
+
+fn compare_refined(seed: u64, text: String, refinement: Option<Refinement>, tally: &mut Tally) {
     let mut program = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     verify(&program).unwrap_or_else(|error| panic!("{error}\n{text}"));
     passes::clean_up(&mut program);
@@ -101,13 +117,16 @@ fn compare(seed: u64, text: String, tally: &mut Tally) {
     let set_domain = if seed % 8 == 1 { SetDomain::Bdd } else { SetDomain::Linear };
     let techniques = Techniques { set_domain, ..Techniques::default() };
     let precision = if seed.is_multiple_of(4) { Precision::Fine } else { Precision::Coarse };
-    let refinement = match seed % 16 {
+    let drawn = match seed % 16 {
         4 => Some(Refinement::Stretches),
         8 => Some(Refinement::Exhaustion),
         9 => Some(Refinement::Signs),
         _ => None,
     };
-    let settings = Settings { refinement, ..Settings::new(precision, 1_000_000, techniques) };
+    let settings =
+        Settings { refinement: drawn, ..Settings::new(precision, 1_000_000, techniques) };
+    let coarse = Settings { refinement, precision: Precision::Coarse, ..settings.cautious() };
+    let settings = if refinement.is_some() { coarse } else { settings };
     let proof = prove(&facts, root, roles, settings);
     if !proof.is_complete() {
         return;
