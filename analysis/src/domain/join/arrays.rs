@@ -272,6 +272,10 @@ pub(super) fn keep_order(arrays: &[Array], affine: &Affine<'_>, joined: &mut Sta
     if bounds.is_empty() {
         return true;
     }
+    // A limit that was passed as a constant is no threshold of the running function.
+    let limits = joined.roots.iter().filter(|root| root.size > 1).map(|root| &root.value);
+    let limits = limits.filter(|value| value.as_constant().is_some_and(|own| own > WIDEST_GAP));
+    bounds.extend(limits.map(|limit| std::array::from_fn(|_| limit.clone())));
     let is_index = |value: &&([Expr; 3], u64)| {
         value.1 > 1
             && !value.0[2].terms().is_empty()
