@@ -153,6 +153,30 @@ fn each_node_of_a_list_has_a_growing_string() {
 }
 
 #[test]
+fn a_name_is_copied_into_a_node_before_its_link_is_set() {
+    c("struct node { char name[32]; struct node *next; };
+    int main(void) {
+        struct node *list = 0;
+        while (any()) {
+            char word[64];
+            int length = 0;
+            while (length < 63 && any()) word[length++] = 'a';
+            word[length] = 0;
+            struct node *node = or_abort(calloc(1, sizeof *node));
+            strncpy(node->name, word, «63¦31»); //~ out-of-bounds
+            node->next = list;
+            list = node;
+        }
+        int found = 0;
+        for (struct node *node; (node = list); free(node)) {
+            list = node->next;
+            if (!strcmp(node->name, \"aa\")) found = 1;
+        }
+        return found;
+    }");
+}
+
+#[test]
 fn an_arena_keeps_raw_pointers_in_a_vec() {
     rust(
         "pub struct Node { value: u64 }

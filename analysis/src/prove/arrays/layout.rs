@@ -78,15 +78,16 @@ impl Prover<'_> {
             block.declared = Hint(self.program.larger_view(block.declared.0, seen, size));
         }
         let header = seen.filter(|_| seen == block.ty && block.is_buffer());
-        let change = match header.and_then(|ty| header_size(self.program, ty, block.step)) {
-            Some(size) if state.range(&state.array(place.var).size).lo >= size.into() => {
-                self.make_fields(state, place.var, size)
-            }
-            _ => match self.extent_at(state.array(place.var), address, place) {
-                Some(extent) => self.make_array(state, place.var, extent),
-                None => return Ok(state),
-            },
-        };
+        let change =
+            match header.and_then(|ty| Some((ty, header_size(self.program, ty, block.step)?))) {
+                Some((ty, size)) if state.range(&state.array(place.var).size).lo >= size.into() => {
+                    Ok(self.make_fields(state, place.var, ty, size))
+                }
+                _ => match self.extent_at(state.array(place.var), address, place) {
+                    Some(extent) => self.make_array(state, place.var, extent),
+                    None => return Ok(state),
+                },
+            };
         change.map_err(|Unaligned| self.unaligned())
     }
 
@@ -145,20 +146,45 @@ impl Prover<'_> {
         Ok(state)
     }
 
-    /// Where the first bytes cannot be spelled out in one way, they stay as they are.
-    fn make_fields(&self, state: State, var: Var, size: u64) -> Result<State, Unaligned> {
-        let mut own = state.clone();
-        let stride = own.array(var).runs[0].stride;
-        own.block_mut(var).into_iter().for_each(|block| restride(block, 1));
-        let Ok((mut own, _)) = own.spell_out(var, &0.into(), size, &self.grammar).and_then(only)
-        else {
-            return Ok(state);
+    /// Makes fields of the first `size` bytes, but for the arrays that `ty` has among them. Where
+    /// they cannot be spelled out in one way, they stay as they are.
+    fn make_fields(&self, state: State, var: Var, ty: TypeId, size: u64) -> State {
+        let stride = state.array(var).runs[0].stride;
+        let with_fields = |mut own: State, (start, end): (u64, u64)| {
+            let (at, length) = (Expr::from(i128::from(start)), i128::from(end - start).into());
+            own = own.spell_out(var, &at, end - start, &self.grammar).and_then(only)?.0;
+            let (mut own, runs) = own.isolate(var, &at, &length, &self.grammar).and_then(only)?;
+            let is_window = runs.len() == 1 && own.array(var).runs[runs.start].fill.has_cells();
+            is_window.then_some(()).ok_or(Unaligned)?;
+            own.edit_pieces(var, |pieces| pieces[runs.start].run.fill = Fill::Fields(start));
+            Ok(own)
         };
-        own.edit_pieces(var, |pieces| pieces[0].run.fill = Fill::Fields(0));
-        own.block_mut(var).into_iter().for_each(|block| restride(block, stride));
+        let mut own = state.clone();
+        own.block_mut(var).into_iter().for_each(|block| restride(block, 1));
+        let gaps = between_arrays(self.program, ty, size);
+        let Ok::<_, Unaligned>(mut own) = gaps.into_iter().try_fold(own, with_fields) else {
+            return state;
+        };
+        let runs = own.block_mut(var).into_iter().flat_map(|block| &mut block.runs);
+        runs.filter(|run| !matches!(run.fill, Fill::Elements(_)))
+            .for_each(|run| run.stride = stride);
         own.tidy_array(var);
-        Ok(own)
+        own
     }
+}
+
+/// The stretches of the first `size` bytes of a record that are in none of its longer arrays.
+fn between_arrays(program: &Program, ty: TypeId, size: u64) -> Vec<(u64, u64)> {
+    let TypeKind::Record(fields) = &program.types[ty].kind else { return Vec::new() };
+    let (mut gaps, mut start) = (Vec::new(), 0);
+    for field in fields {
+        let own = &program.types[field.ty];
+        if matches!(own.kind, TypeKind::Array { count, .. } if count > FEW_ELEMENTS) {
+            gaps.push((start, field.offset));
+            start = start.max(field.offset + own.size);
+        }
+    }
+    gaps.into_iter().chain([(start, size)]).filter(|gap| gap.0 < gap.1).collect()
 }
 
 fn only<T>(mut cases: Vec<T>) -> Result<T, Unaligned> {
