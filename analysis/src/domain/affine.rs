@@ -60,7 +60,7 @@ pub(super) struct Affine<'a> {
     pub basis: Vec<Row>,
     /// Values that depend on others, and the ranges that they should keep.
     pub dependents: Vec<(Expr, Range)>,
-    /// The old, new and joined value of each number that is not a length.
+    /// The old, new and joined value of each number.
     pub values: Vec<([Expr; 3], u64)>,
 }
 
@@ -122,7 +122,7 @@ impl Row {
 impl Affine<'_> {
     pub fn join(&mut self, old: &Expr, new: &Expr, size: u64, joined: &mut State) -> Expr {
         let value = self.express(old, new, size, joined);
-        if (1..=8).contains(&size) {
+        if size <= 8 {
             self.values.push(([old.clone(), new.clone(), value.clone()], size));
         }
         value
@@ -203,41 +203,75 @@ impl Affine<'_> {
 
     /// Finds which of one side's bounds on sums, such as `i < n`, hold on the other side too.
     fn keep_bounds(&mut self, side: usize) {
-        let states = [self.old, self.new];
-        for (sum, _) in &states[side].numbers.bounds {
-            let part = |&(var, factor): &(Var, i64)| {
-                let found = self.values.iter().find(|value| value.0[side].base() == Some(var))?;
-                Some((found, factor))
+        for (sum, _) in &[self.old, self.new][side].numbers.bounds {
+            // A variable may be the length of a segment, and also a total that a caller knows.
+            let parts = |is_last: bool| {
+                let part = |&(var, factor): &(Var, i64)| {
+                    let mut holders = (0..self.values.len())
+                        .filter(|&at| self.values[at].0[side].base() == Some(var));
+                    Some((if is_last { holders.next_back() } else { holders.next() }?, factor))
+                };
+                sum.terms().iter().map(part).collect::<Option<Vec<_>>>()
             };
-            let Some(parts) = sum.terms().iter().map(part).collect::<Option<Vec<_>>>() else {
-                continue;
-            };
-            let [old, new, joined] = [0, 1, 2].map(|at| {
-                parts.iter().fold(Expr::default(), |sum, (value, factor)| {
-                    sum.plus_times(&value.0[at], *factor)
-                })
-            });
-            let range = self.widening.stretch(self.old.range(&old), self.new.range(&new), EXACT);
-            // Larger bounds only repeat the limits of the types.
-            let is_tight = |bound: i128| bound.unsigned_abs() <= LARGEST_FACTOR.unsigned_abs();
-            let (lo, hi) =
-                (Some(range.lo).filter(|&b| is_tight(b)), Some(range.hi).filter(|&b| is_tight(b)));
-            if lo.or(hi).is_some() {
-                // A bound only helps while its values are known not to have wrapped.
-                for (([old, new, joined], size), _) in &parts {
-                    let own =
-                        self.widening.stretch(self.old.range(old), self.new.range(new), *size);
-                    self.dependents.push((joined.clone(), own));
+            let (first, last) = (parts(false), parts(true));
+            let last = last.filter(|last| Some(last) != first.as_ref());
+            first.into_iter().chain(last).for_each(|parts| self.keep_bound(&parts));
+        }
+    }
+
+    /// While a counter is still a constant, `i < n` only shows in the range of `n`.
+    fn find_limits(&mut self) {
+        let ranges =
+            |([old, new, _], _): &([Expr; 3], u64)| (self.old.range(old), self.new.range(new));
+        let mut pairs = Vec::new();
+        for (counter, ([old, new, _], size)) in self.values.iter().enumerate() {
+            let step = new
+                .as_constant()
+                .zip(old.as_constant())
+                .map(|(new, old)| new - old)
+                .filter(|_| *size != EXACT);
+            for (limit, value) in self.values.iter().enumerate().filter(|_| step.is_some()) {
+                let (old, new) = ranges(value);
+                if value.1 == *size
+                    && value.0[1].as_constant().is_none()
+                    && new.lo.checked_sub(old.lo) == step
+                {
+                    pairs.push([(counter, 1), (limit, -1)]);
                 }
-                self.dependents
-                    .push((joined, Range::new(lo.unwrap_or(i128::MIN), hi.unwrap_or(i128::MAX))));
             }
+        }
+        pairs.iter().for_each(|parts| self.keep_bound(parts));
+    }
+
+    /// Bounds a sum of values, which are given by index and with a factor each.
+    fn keep_bound(&mut self, parts: &[(usize, i64)]) {
+        let [old, new, joined] = [0, 1, 2].map(|side| {
+            parts.iter().fold(Expr::default(), |sum, &(at, factor)| {
+                sum.plus_times(&self.values[at].0[side], factor)
+            })
+        });
+        let range = self.widening.stretch(self.old.range(&old), self.new.range(&new), EXACT);
+        // Larger bounds only repeat the limits of the types.
+        let is_tight = |bound: i128| bound.unsigned_abs() <= LARGEST_FACTOR.unsigned_abs();
+        let (lo, hi) =
+            (Some(range.lo).filter(|&b| is_tight(b)), Some(range.hi).filter(|&b| is_tight(b)));
+        if lo.or(hi).is_some() {
+            // A bound only helps while its values are known not to have wrapped.
+            for ([old, new, joined], size) in
+                parts.iter().map(|part| &self.values[part.0]).filter(|value| value.1 != EXACT)
+            {
+                let own = self.widening.stretch(self.old.range(old), self.new.range(new), *size);
+                self.dependents.push((joined.clone(), own));
+            }
+            self.dependents
+                .push((joined, Range::new(lo.unwrap_or(i128::MIN), hi.unwrap_or(i128::MAX))));
         }
     }
 
     /// Adds the ranges of dependent values, where they say more than the others do.
     pub fn finish(mut self, joined: &mut State) -> bool {
         (0..2).for_each(|side| self.keep_bounds(side));
+        self.find_limits();
         self.dependents.iter().all(|(value, range)| {
             let implied = joined.range(value);
             let lo = if range.lo > implied.lo { range.lo } else { i128::MIN };

@@ -9,6 +9,7 @@ mod annex;
 mod arrays;
 mod block;
 mod canonical;
+mod capacity;
 mod components;
 mod definition;
 mod display;

@@ -187,6 +187,7 @@ impl Prover<'_> {
         invariants: &mut FxHashMap<BlockId, Invariant>,
     ) -> Result<Vec<State>, Stop> {
         let (code, flow) = (&self.current().body.blocks[block], self.current().flow);
+        states.retain_mut(State::bound_by_memory);
         states.iter_mut().for_each(|state| state.excused |= flow.only_unwinds[block]);
         if !flow.is_loop_head[block]
             && (flow.incoming[block] < 2 && !flow.follows_call[block] || states.len() < 2)

@@ -88,6 +88,7 @@ impl Prover<'_> {
             if self.grammar.detail.sets && !case.can_pair_up(&self.grammar) {
                 continue;
             }
+            self.spend(case.weight())?;
             let case = self.annexed(&case).unwrap_or(case);
             let index = self.cover_case(invariant, &case)?;
             covering.push(invariant.disjuncts[index].state.clone());

@@ -1,0 +1,27 @@
+//! What follows from the size of the address space. Guarantees to drop no state that fits in it.
+
+use super::{Expr, State};
+
+impl State {
+    /// Passes the limit on lengths to the numbers that they bound, so that an index into a list is known
+    /// not to wrap. Returns false if a structure cannot fit.
+    pub fn bound_by_memory(&mut self) -> bool {
+        let is_bounding = |length: &&Expr| {
+            length.vars().any(|var| {
+                self.numbers.bounds.iter().any(|bound| {
+                    bound.0.mentions(var)
+                        && bound
+                            .0
+                            .vars()
+                            .any(|other| self.preds.iter().all(|pred| !pred.length.mentions(other)))
+                })
+            })
+        };
+        let lengths: Vec<Expr> =
+            self.preds.iter().map(|pred| &pred.length).filter(is_bounding).cloned().collect();
+        lengths.iter().all(|length| {
+            let range = self.range(length);
+            !range.is_empty() && self.numbers.assume(length, range)
+        })
+    }
+}
