@@ -35,7 +35,7 @@ families! {
         opaque_list;
     rust: raw_vec
         bst deque panic_read queue sentinel_ring skip_list stack
-        bst_parent deque_iter intrusive lru
+        append_split bst_parent deque_iter intrusive lru
         refcount;
 }
 

@@ -225,14 +225,11 @@ impl Affine<'_> {
             |([old, new, _], _): &([Expr; 3], u64)| (self.old.range(old), self.new.range(new));
         let mut pairs = Vec::new();
         for (counter, ([old, new, _], size)) in self.values.iter().enumerate() {
-            let step = new
-                .as_constant()
-                .zip(old.as_constant())
-                .map(|(new, old)| new - old)
-                .filter(|_| *size != EXACT);
+            let step = new.as_constant().zip(old.as_constant()).map(|(new, old)| new - old);
             for (limit, value) in self.values.iter().enumerate().filter(|_| step.is_some()) {
                 let (old, new) = ranges(value);
-                if value.1 == *size
+                if value.1 != EXACT
+                    && [value.1, EXACT].contains(size)
                     && value.0[1].as_constant().is_none()
                     && new.lo.checked_sub(old.lo) == step
                 {
