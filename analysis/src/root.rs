@@ -12,6 +12,9 @@ use crate::prove::{Precision, Proof, Refinement, Settings, prove};
 /// tried briefly before either gets the whole budget.
 const BRIEF_STEPS: u64 = 4_000_000;
 const FULL_STEPS: u64 = 240_000_000;
+/// What the large clients of a program share, and the most that one gets.
+const SHARED_STEPS: u64 = 640_000_000;
+const LARGE_STEPS: u64 = SHARED_STEPS / 2;
 /// Also the most after a fault, which often tangles the heap beyond any definition.
 const MIDDLE_STEPS: u64 = 60_000_000;
 
@@ -23,7 +26,6 @@ const FURTHER_SAMPLINGS: u32 = 16;
 
 /// In operations.
 const LARGE_CLIENT: usize = 80;
-const LARGE_CLIENTS_IN_FULL: u64 = 2;
 
 pub struct RootResult {
     pub proof: Proof,
@@ -39,8 +41,10 @@ pub fn most_steps(facts: &Facts<'_>) -> u64 {
         .roots
         .iter()
         .filter(|root| facts.operations_near(root.function) >= LARGE_CLIENT);
-    (LARGE_CLIENTS_IN_FULL * FULL_STEPS / (large.count() as u64).max(1))
-        .clamp(MIDDLE_STEPS / 2, FULL_STEPS)
+    match large.count() as u64 {
+        0 => FULL_STEPS,
+        count => (SHARED_STEPS / count).clamp(MIDDLE_STEPS / 2, LARGE_STEPS),
+    }
 }
 
 pub fn check_root(
@@ -69,6 +73,11 @@ pub fn check_root(
         alarm.is_vague |= alarm.fault.code() == Code::MemoryLeak;
     }
     RootResult { proof, witnesses: check.explorer.into_witnesses(), attempts: check.attempts }
+}
+
+/// Whether a proof came to its end only at such cost that a finer one would not.
+fn is_costly(proof: &Proof) -> bool {
+    !proof.ran_out && proof.stats.steps > FULL_STEPS / 2
 }
 
 struct Check<'f> {
@@ -123,7 +132,7 @@ impl Check<'_> {
             let settings = Settings::new(Precision::Coarse, steps, self.techniques);
             coarse = self.attempt_with(Settings { overtime, ..settings });
         }
-        if !is_faulty && self.may_gain(&coarse) {
+        if !is_faulty && self.may_gain(&coarse) && !is_costly(&coarse) {
             if let Some(proof) = self.refine(&coarse) {
                 return proof;
             }
@@ -164,7 +173,11 @@ impl Check<'_> {
         let is_open = proof.abandoned.is_some()
             || proof.is_imprecise
             || self.explorer.leaves_alarms_open(&proof);
-        if !(proof.was_decomposed || proof.forgot_links) || proof.ran_out || !is_open {
+        if !(proof.was_decomposed || proof.forgot_links)
+            || proof.ran_out
+            || !is_open
+            || is_costly(&proof)
+        {
             return proof;
         }
         let whole = self.run(settings.cautious());
