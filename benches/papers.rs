@@ -1,12 +1,16 @@
 //! Measures the programs of `tests/papers` with each technique switched off in turn, and prints the
-//! tables of `docs/benchmarks.md`. An argument picks the programs whose names contain it.
+//! tables of `docs/benchmarks.md`. An argument picks the programs whose paths contain it.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-const SWITCHES: [&str; 4] = ["", "clumping", "guided-join", "decomposition"];
+const SWITCHES: &[&str] =
+    &["", "--without=clumping", "--without=guided-join", "--without=decomposition"];
+/// Each folder, and the flags that it is measured with.
+const TABLES: [(&str, &[&str]); 3] =
+    [("li", SWITCHES), ("manevich", SWITCHES), ("graphs", &["", "--set-domain=bdd"])];
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// A run that takes less is repeated, and the least time counts.
 const SHORT_SECONDS: f64 = 1.0;
@@ -21,30 +25,32 @@ fn main() {
     let filter =
         std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
     let papers = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/papers");
-    println!("| Program | Default | No clumping | No guided join | No decomposition |");
-    println!("|---|---|---|---|---|");
-    for (path, defines) in programs(&papers) {
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let name = format!("{stem} {}", defines.join(" "));
-        if !name.contains(&filter) && !path.to_string_lossy().contains(&filter) {
-            continue;
-        }
-        let cells =
-            SWITCHES.map(|switch| match fastest(|| measure(&papers, &path, &defines, switch)) {
+    for (folder, flags) in TABLES {
+        println!("\n| `{folder}` |{} |", flags.join(" | "));
+        for (path, defines) in programs(&papers.join(folder)) {
+            if !path.to_string_lossy().contains(&filter) {
+                continue;
+            }
+            let cell = |flag: &&str| match fastest(|| measure(&papers, &path, &defines, flag)) {
                 Measurement { is_proved: true, disjuncts, seconds } => {
                     format!("{seconds:.2} ({disjuncts})")
                 }
                 Measurement { is_proved: false, .. } => "-".to_owned(),
-            });
-        println!("| `{}` | {} |", name.trim(), cells.join(" | "));
+            };
+            let name =
+                format!("{} {}", path.file_stem().unwrap_or_default().display(), defines.join(" "));
+            println!(
+                "| `{}` | {} |",
+                name.trim(),
+                flags.iter().map(cell).collect::<Vec<_>>().join(" | ")
+            );
+        }
     }
 }
 
 /// Each C file, with the macros of each size that it is measured at.
-fn programs(papers: &Path) -> Vec<(PathBuf, Vec<String>)> {
-    let files = ["li", "manevich"]
-        .into_iter()
-        .flat_map(|folder| papers.join(folder).read_dir().expect("the folder exists"));
+fn programs(folder: &Path) -> Vec<(PathBuf, Vec<String>)> {
+    let files = folder.read_dir().expect("the folder exists");
     let mut paths: Vec<PathBuf> = files.flatten().map(|entry| entry.path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
     paths.sort();
@@ -77,16 +83,17 @@ fn fastest(measure: impl Fn() -> Measurement) -> Measurement {
 }
 
 /// Checks the mended twin of the program at `path`.
-fn measure(papers: &Path, path: &Path, defines: &[String], switch: &str) -> Measurement {
+fn measure(papers: &Path, path: &Path, defines: &[String], flag: &str) -> Measurement {
     let twins = std::fs::read_to_string(path).expect("the program is text");
     let parts = twins.split(['«', '¦', '»']).enumerate().filter(|part| part.0 % 3 != 1);
-    let mended = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mended.c");
+    let mended =
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mended-{}.c", std::process::id()));
     std::fs::write(&mended, parts.map(|part| part.1).collect::<String>())
         .expect("the target folder can be written");
 
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-shapecheck"));
     command.arg("c").arg(&mended).args(["--stats", "-D", "unproved"]);
-    command.args((!switch.is_empty()).then(|| format!("--without={switch}")));
+    command.args((!flag.is_empty()).then_some(flag));
     command.arg("--").args(defines).arg("-I").arg(papers).arg("-I").arg(path.with_file_name(""));
     let log = mended.with_extension("log");
     let start = Instant::now();

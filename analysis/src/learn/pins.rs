@@ -12,6 +12,8 @@ use super::members::known_targets;
 use super::roles::Role;
 use crate::domain::{Block, Cell, Expr, Grammar, LARGEST_TAG, Name, State, Var};
 
+/// Exposing stops after so many states, which no invariant could hold anyway.
+const MOST_LOOKS: u32 = 4000;
 const LONGEST_ARRAY: i128 = 32;
 /// Unfolding the target of a stray pointer may show another, and so on for ever.
 const MOST_STRAYS: usize = 8;
@@ -60,7 +62,9 @@ impl Pins {
     /// Splits a state into cases in which everything that should stay unfolded is unfolded.
     pub fn expose(state: State, roles: &Roles, grammar: &Grammar) -> Vec<State> {
         let most_blocks = state.blocks.len() + Pins::of(&state, roles).count() + MOST_STRAYS;
+        let looks = std::cell::Cell::new(0);
         state.expose(grammar, |state| {
+            (looks.replace(looks.get() + 1) < MOST_LOOKS).then_some(())?;
             let pins = Pins::of(state, roles);
             let starts_pred = |var: Var| state.preds.iter().any(|pred| pred.start[0].mentions(var));
             let stray = pins
