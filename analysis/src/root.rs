@@ -15,7 +15,8 @@ const FULL_STEPS: u64 = 240_000_000;
 /// What the large clients of a program share, and the most that one gets.
 const SHARED_STEPS: u64 = 640_000_000;
 const LARGE_STEPS: u64 = SHARED_STEPS / 2;
-/// Also the most after a fault, which often tangles the heap beyond any definition.
+/// A fault often tangles the heap beyond any definition, and the user has work to do anyway.
+const STEPS_AFTER_A_FAULT: u64 = 24_000_000;
 const MIDDLE_STEPS: u64 = 60_000_000;
 
 const EXHAUSTION_STEPS: u64 = 40_000_000;
@@ -124,7 +125,7 @@ impl Check<'_> {
         if let Some(proof) = arrays.filter(|own| is_faulty && is_better(own)) {
             return proof;
         }
-        let steps = if is_faulty { MIDDLE_STEPS.min(self.most_steps) } else { self.most_steps };
+        let steps = if is_faulty { STEPS_AFTER_A_FAULT } else { self.most_steps };
         let overtime = if operations > 0 { steps / 3 } else { 0 };
         if coarse.ran_out
             && (coarse.stats.steps < steps / 2 || coarse.abandoned.is_some() && overtime > 0)
