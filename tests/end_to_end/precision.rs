@@ -197,6 +197,46 @@ fn a_recursion_may_be_given_links_of_its_callers_to_fill() {
 }
 
 #[test]
+fn the_heads_of_rings_may_be_embedded_in_the_blocks_of_a_list() {
+    assert_twins(
+        "struct hook { struct hook *next, *prev; };
+        struct group { struct hook link, items; };
+        struct item { long value; struct hook link; };
+        #define ITEM(hook) ((struct item *)((char *)(hook) - sizeof(long)))
+        static void start(struct hook *head) { head->next = head->prev = head; }
+        static void append(struct hook *head, struct hook *hook) {
+            *hook = (struct hook){ head, head->prev };
+            head->prev->next = hook;
+            head->prev = hook;
+        }
+        int main(void) {
+            struct hook groups;
+            start(&groups);
+            while (ANY) {
+                struct group *group = make(sizeof *group);
+                start(&group->items);
+                while (ANY) {
+                    struct item *item = make(sizeof *item);
+                    item->value = 1;
+                    append(&group->items, &item->link);
+                }
+                append(&groups, &group->link);
+            }
+            for (struct hook *at = groups.next; at != &groups;) {
+                struct group *group = (struct group *)at;
+                at = at->next;
+                for (struct hook *hook = group->items.next; hook != «group->items.prev¦&group->items»;) {
+                    struct item *item = ITEM(hook);
+                    hook = hook->next;
+                    free(item);
+                }
+                free(group);
+            }
+        }",
+    );
+}
+
+#[test]
 fn a_technique_that_is_switched_off_hides_no_fault() {
     let [faulty, _] = programs(DEPTHS);
     for technique in ["clumping", "guided-join", "decomposition"] {

@@ -32,13 +32,14 @@ pub(super) fn member_fields(graphs: &[HeapGraph], roles: &Roles) -> BTreeSet<Fie
             structure.iter_mut().filter(|own| **own == merged).for_each(|own| *own = kept);
         }
         for (from, offset, to) in edges {
-            if !matches!(roles.of(graph.types[from], offset), Some(Role::Shared | Role::Owns)) {
+            // The head of an empty ring points to itself.
+ if to == from || !matches!(roles.of(graph.types[from], offset), Some(Role::Shared | Role::Owns)) {
                 continue;
             }
             for other in links
                 .iter()
                 .filter(|link| link.0 == from)
-                .filter_map(|link| graph.target(link.2, offset))
+                .filter_map(|link| graph.target(link.2, offset).filter(|&other| other != link.2))
             {
                 let count = counts.entry((graph.types[from], offset)).or_default();
                 *count = (
