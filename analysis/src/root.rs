@@ -26,7 +26,7 @@ const ARRAY_STEPS: u64 = 40_000_000;
 const FURTHER_SAMPLINGS: u32 = 16;
 
 /// In operations.
-const LARGE_CLIENT: usize = 80;
+const LARGE_CLIENT: usize = 60;
 
 pub struct RootResult {
     pub proof: Proof,

@@ -33,7 +33,9 @@ pub(super) fn member_fields(graphs: &[HeapGraph], roles: &Roles) -> BTreeSet<Fie
         }
         for (from, offset, to) in edges {
             // The head of an empty ring points to itself.
- if to == from || !matches!(roles.of(graph.types[from], offset), Some(Role::Shared | Role::Owns)) {
+            if to == from
+                || !matches!(roles.of(graph.types[from], offset), Some(Role::Shared | Role::Owns))
+            {
                 continue;
             }
             for other in links

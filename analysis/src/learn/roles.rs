@@ -156,7 +156,12 @@ impl Roles {
                 let links_here = |other: &&Block| {
                     let is_link = |offset| self.of(other.ty, offset).and_then(Role::lane).is_some();
                     // A link may also lead to a head that is embedded in a block of another type.
-                    other.size == block.size && other.cells.iter().any(|cell| cell.value.base() == Some(*var) && is_link(cell.offset) && Some(cell.value.constant as i64) == self.entry(other.ty))
+                    other.size == block.size
+                        && other.cells.iter().any(|cell| {
+                            cell.value.base() == Some(*var)
+                                && is_link(cell.offset)
+                                && Some(cell.value.constant as i64) == self.entry(other.ty)
+                        })
                 };
                 state.blocks[index].1.ty = state
                     .blocks
