@@ -56,7 +56,7 @@ pub fn run(request: &Request) -> Result<ExitCode> {
             SetDomain::Bdd => analysis::SetDomain::Bdd,
         },
     };
-    let settings = analysis::Options { threads, techniques };
+    let settings = analysis::Options { threads, techniques, ..Default::default() };
     let outcome = analysis::check(program, &settings, &|progress| {
         terminal.count("Checking", progress.done, progress.total, &progress.root);
     });

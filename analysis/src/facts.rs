@@ -16,7 +16,14 @@ pub struct Facts<'p> {
     pub program: &'p Program,
     references: References,
     flows: Vec<OnceLock<Flow>>,
-    globals: Vec<OnceLock<Vec<GlobalId>>>,
+    near: Vec<OnceLock<Near>>,
+}
+
+/// About a function and all that it mentions.
+struct Near {
+    globals: Vec<GlobalId>,
+    operations: usize,
+    instructions: usize,
 }
 
 /// The control flow of one body.
@@ -45,7 +52,7 @@ impl<'p> Facts<'p> {
             program,
             references: References::from_roots(program),
             flows: program.functions.keys().map(|_| OnceLock::new()).collect(),
-            globals: program.functions.keys().map(|_| OnceLock::new()).collect(),
+            near: program.functions.keys().map(|_| OnceLock::new()).collect(),
         }
     }
 
@@ -57,11 +64,7 @@ impl<'p> Facts<'p> {
 
     /// The globals that `function` or anything that it mentions may name, in order.
     pub fn globals_named(&self, function: FunctionId) -> &[GlobalId] {
-        self.globals[function.index()].get_or_init(|| {
-            let mut globals: Vec<_> = self.reach(function).filter_map(Item::global).collect();
-            globals.sort_unstable();
-            globals
-        })
+        &self.near(function).globals
     }
 
     /// What `function` and all that it mentions compare values with.
@@ -75,10 +78,28 @@ impl<'p> Facts<'p> {
 
     /// How many operations of a client `function` leads to.
     pub fn operations_near(&self, function: FunctionId) -> usize {
-        self.reach(function)
-            .filter_map(Item::function)
-            .filter(|&id| self.program.functions[id].role.is_operation())
-            .count()
+        self.near(function).operations
+    }
+
+    /// How much code `function` leads to.
+    pub fn instructions_near(&self, function: FunctionId) -> usize {
+        self.near(function).instructions
+    }
+
+    fn near(&self, function: FunctionId) -> &Near {
+        self.near[function.index()].get_or_init(|| {
+            let items: Vec<Item> = self.reach(function).collect();
+            let mut globals: Vec<_> = items.iter().filter_map(|item| item.global()).collect();
+            globals.sort_unstable();
+            let functions =
+                || items.iter().filter_map(|item| Some(&self.program.functions[item.function()?]));
+            let blocks = functions().flat_map(|f| &f.body).flat_map(|body| body.blocks.values());
+            Near {
+                globals,
+                operations: functions().filter(|f| f.role.is_operation()).count(),
+                instructions: blocks.map(|block| 1 + block.insts.len()).sum(),
+            }
+        })
     }
 
     fn reach(&self, function: FunctionId) -> impl Iterator<Item = Item> {

@@ -4,6 +4,7 @@
 //! a proof; then, if that leaves anything open, many more runs look for the fault. This crate knows
 //! neither Rust nor C, and does no I/O.
 
+mod allowance;
 mod confirm;
 mod counters;
 mod domain;
@@ -28,11 +29,12 @@ use rayon::prelude::*;
 use shapecheck_ir::references::References;
 use shapecheck_ir::{Program, Root};
 
+use allowance::Allowance;
 use facts::Facts;
 pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
 use prove::Proof;
-use root::{RootResult, check_root, most_steps};
-pub use settings::{Effort, RootStats, SetDomain, Techniques};
+use root::{RootResult, check_root};
+pub use settings::{Budget, Effort, RootStats, SetDomain, Techniques};
 pub use shape::{Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
 
 /// Calls nest as deeply in the analysis as they do in the program.
@@ -43,6 +45,7 @@ pub struct Options {
     /// How many roots to check at once; by default, one for each core.
     pub threads: Option<usize>,
     pub techniques: Techniques,
+    pub budget: Budget,
 }
 
 /// Sent when the check of a root starts, and when it ends.
@@ -67,14 +70,14 @@ pub fn check(
     }
     let facts = Facts::new(program);
 
-    let most_steps = most_steps(&facts);
+    let allowances = Allowance::of_roots(&facts, options.budget);
     let done = AtomicUsize::new(0);
     let total = program.roots.len();
-    let check_one = |root: &Root| {
+    let check_one = |(root, &allowance): (&Root, &Allowance)| {
         let report = |done| progress(Progress { done, total, root: root.name.to_string() });
         report(done.load(Ordering::Relaxed));
         let start = Instant::now();
-        let check = || check_root(&facts, root.function, options.techniques, most_steps);
+        let check = || check_root(&facts, root.function, options.techniques, allowance);
         let result = catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| RootResult {
             proof: Proof::abandoned("an internal error in shapecheck; please report it".into()),
             witnesses: Vec::new(),
@@ -94,8 +97,10 @@ pub fn check(
         .stack_size(STACK_BYTES)
         .build();
     let (results, stats): (Vec<RootResult>, _) = match pool {
-        Ok(pool) => pool.install(|| program.roots.par_iter().map(check_one).collect()),
-        Err(_) => program.roots.iter().map(check_one).collect(),
+        Ok(pool) => {
+            pool.install(|| program.roots.par_iter().zip(&allowances).map(check_one).collect())
+        }
+        Err(_) => program.roots.iter().zip(&allowances).map(check_one).collect(),
     };
     Outcome { stats, ..verdicts::assemble(program, &written, &results) }
 }

@@ -3,6 +3,7 @@
 use shapecheck_ir::{Code, FunctionId};
 
 use crate::Techniques;
+use crate::allowance::{Allowance, LARGE_CLIENT};
 use crate::confirm::{Explorer, Witness};
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles, stated_members};
@@ -11,10 +12,8 @@ use crate::prove::{Precision, Proof, Refinement, Settings, prove};
 /// Most proofs need far less. An attempt at the wrong precision may need far more, so both are
 /// tried briefly before either gets the whole budget.
 const BRIEF_STEPS: u64 = 4_000_000;
-const FULL_STEPS: u64 = 240_000_000;
-/// What the large clients of a program share, and the most that one gets.
-const SHARED_STEPS: u64 = 640_000_000;
-const LARGE_STEPS: u64 = SHARED_STEPS / 2;
+/// A proof that took more is not tried again at a finer precision.
+const COSTLY_STEPS: u64 = 120_000_000;
 /// A fault often tangles the heap beyond any definition, and the user has work to do anyway.
 const STEPS_AFTER_A_FAULT: u64 = 24_000_000;
 const MIDDLE_STEPS: u64 = 60_000_000;
@@ -25,34 +24,17 @@ const ARRAY_STEPS: u64 = 40_000_000;
 
 const FURTHER_SAMPLINGS: u32 = 16;
 
-/// In operations.
-const LARGE_CLIENT: usize = 60;
-
 pub struct RootResult {
     pub proof: Proof,
     pub witnesses: Vec<Witness>,
     pub attempts: u32,
 }
 
-/// The budget of each root's longest attempt. Large clients share one, so that a crate with many
-/// types takes a bounded time.
-pub fn most_steps(facts: &Facts<'_>) -> u64 {
-    let large = facts
-        .program
-        .roots
-        .iter()
-        .filter(|root| facts.operations_near(root.function) >= LARGE_CLIENT);
-    match large.count() as u64 {
-        0 => FULL_STEPS,
-        count => (SHARED_STEPS / count).clamp(MIDDLE_STEPS / 2, LARGE_STEPS),
-    }
-}
-
 pub fn check_root(
     facts: &Facts<'_>,
     root: FunctionId,
     techniques: Techniques,
-    most_steps: u64,
+    allowance: Allowance,
 ) -> RootResult {
     let explorer = Explorer::new(facts, root);
     let mut check = Check {
@@ -64,7 +46,7 @@ pub fn check_root(
         roles: Roles::default(),
         attempts: 0,
         lost_track: false,
-        most_steps,
+        allowance,
     };
     let mut proof = check.best_proof();
     let is_clean = proof.is_complete() && proof.alarms.is_empty();
@@ -78,7 +60,7 @@ pub fn check_root(
 
 /// Whether a proof came to its end only at such cost that a finer one would not.
 fn is_costly(proof: &Proof) -> bool {
-    !proof.ran_out && proof.stats.steps > FULL_STEPS / 2
+    !proof.ran_out && proof.stats.steps > COSTLY_STEPS
 }
 
 struct Check<'f> {
@@ -86,7 +68,7 @@ struct Check<'f> {
     root: FunctionId,
     techniques: Techniques,
     explorer: Explorer<'f>,
-    most_steps: u64,
+    allowance: Allowance,
     samples: Vec<HeapGraph>,
     roles: Roles,
     attempts: u32,
@@ -118,14 +100,19 @@ impl Check<'_> {
         if coarse.ran_out && !has_alarms && operations < LARGE_CLIENT {
             coarse = self.attempt(Precision::Coarse, MIDDLE_STEPS);
         }
-        self.explorer.search(arrays.as_ref().filter(|own| own.is_complete()).unwrap_or(&coarse));
+        let best = arrays.as_ref().filter(|own| own.is_complete()).unwrap_or(&coarse);
+        self.explorer.search(best, self.allowance);
         let is_faulty = self.explorer.has_witness();
         let is_better =
             |own: &Proof| !own.ran_out && (coarse.ran_out || own.weakness() < coarse.weakness());
         if let Some(proof) = arrays.filter(|own| is_faulty && is_better(own)) {
             return proof;
         }
-        let steps = if is_faulty { STEPS_AFTER_A_FAULT } else { self.most_steps };
+        let steps = if is_faulty {
+            self.allowance.steps(STEPS_AFTER_A_FAULT)
+        } else {
+            self.allowance.most()
+        };
         let overtime = if operations > 0 { steps / 3 } else { 0 };
         if coarse.ran_out
             && (coarse.stats.steps < steps / 2 || coarse.abandoned.is_some() && overtime > 0)
@@ -138,7 +125,9 @@ impl Check<'_> {
                 return proof;
             }
             if !coarse.ran_out && fine.as_ref().is_some_and(|fine| fine.ran_out) {
-                fine = Some(self.attempt(Precision::Fine, self.most_steps / 2));
+                let steps = self.allowance.most() / 2;
+                fine =
+                    Some(self.attempt_with(Settings::new(Precision::Fine, steps, self.techniques)));
             }
         }
         fine.filter(|fine| fine.weakness() < coarse.weakness()).unwrap_or(coarse)
@@ -164,7 +153,11 @@ impl Check<'_> {
     }
 
     fn attempt(&mut self, precision: Precision, steps: u64) -> Proof {
-        self.attempt_with(Settings::new(precision, steps, self.techniques))
+        self.attempt_with(self.settings(precision, steps))
+    }
+
+    fn settings(&self, precision: Precision, steps: u64) -> Settings {
+        Settings::new(precision, self.allowance.steps(steps), self.techniques)
     }
 
     /// What decomposition and the dropping of stale links cannot prove is tried again without them.
@@ -192,12 +185,12 @@ impl Check<'_> {
     /// An attempt that splits arrays into runs, if `coarse` may have failed on one.
     fn with_arrays(&mut self, coarse: &Proof) -> Option<Proof> {
         (coarse.met_array && self.may_gain(coarse) && !self.roles.needs_sets()).then_some(())?;
-        let settings = Settings::new(Precision::Coarse, BRIEF_STEPS, self.techniques).cautious();
+        let settings = self.settings(Precision::Coarse, BRIEF_STEPS).cautious();
         let settings = Settings { refinement: Some(Refinement::Arrays), ..settings };
         let proof = self.run(settings);
         let is_promising = proof.ran_out && proof.has_runs && proof.alarms.is_empty();
         Some(if is_promising {
-            self.run(Settings { steps: ARRAY_STEPS, ..settings })
+            self.run(Settings { steps: self.allowance.steps(ARRAY_STEPS), ..settings })
         } else {
             proof
         })
@@ -227,7 +220,7 @@ impl Check<'_> {
             ),
         ];
         refinements.into_iter().filter(|way| way.3).find_map(|(refinement, precision, steps, _)| {
-            let settings = Settings::new(precision, steps, self.techniques).cautious();
+            let settings = self.settings(precision, steps).cautious();
             let proof = self.run(Settings { refinement: Some(refinement), ..settings });
             (proof.is_complete() && proof.alarms.is_empty()).then_some(proof)
         })

@@ -14,6 +14,18 @@ pub struct Techniques {
     pub set_domain: SetDomain,
 }
 
+/// Scales every budget of steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Budget {
+    pub percent: u32,
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget { percent: 100 }
+    }
+}
+
 /// How a state keeps the sets that its member pointers lie in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SetDomain {

@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use shapecheck_ir::interp::{self, End, Failure, Machine, Memory, Narration, Run};
 use shapecheck_ir::{Code, FunctionId, Program, SpanId};
 
+use crate::allowance::Allowance;
 use crate::facts::Facts;
 use crate::prove::{Alarm, Proof};
 use bias::{Biased, Decision, Stubborn, Wariness};
@@ -85,10 +86,11 @@ impl<'f> Explorer<'f> {
     }
 
     /// Makes many runs, until all that `proof` leaves open is confirmed or the budget is spent.
-    pub fn search(&mut self, proof: &Proof) {
+    pub fn search(&mut self, proof: &Proof, allowance: Allowance) {
         let scale = (self.facts.operations_near(self.root) as u64 / OPERATIONS_PER_SEARCH)
             .clamp(1, MOST_SEARCHES);
-        let (mut spent, mut deadline, mut known) = (0, scale * SEARCH_STEPS, 0);
+        let most = allowance.steps(scale * SEARCH_STEPS);
+        let (mut spent, mut deadline, mut known) = (0, most, 0);
         while spent < deadline {
             if proof.is_complete() && !self.leaves_alarms_open(proof) {
                 return;
@@ -100,7 +102,7 @@ impl<'f> Explorer<'f> {
             spent += self.run(STEPS_PER_RUN, &mut |_| {});
             if self.found.len() > known {
                 known = self.found.len();
-                deadline = (scale * SEARCH_STEPS).min(spent + scale * PATIENCE);
+                deadline = most.min(spent + scale * PATIENCE);
             }
         }
     }

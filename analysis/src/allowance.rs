@@ -1,0 +1,69 @@
+//! How many steps each root may take.
+//!
+//! Guarantees that an allowance depends only on the program and the user's budget, never on time or on
+//! the order of work. Costly roots share a pool, so that a large program takes a bounded time.
+
+use shapecheck_ir::FunctionId;
+
+use crate::Budget;
+use crate::facts::Facts;
+
+/// What the longest attempt at a root gets, unless it has to share.
+const FULL_STEPS: u64 = 240_000_000;
+
+/// In operations.
+pub const LARGE_CLIENT: usize = 60;
+/// In instructions that it may reach.
+const LARGE_ROOT: usize = 600;
+
+struct Pool {
+    steps: u64,
+    least: u64,
+    most: u64,
+}
+
+const LARGE_CLIENTS: Pool = Pool { steps: 640_000_000, least: 30_000_000, most: 320_000_000 };
+const LARGE_ROOTS: Pool = Pool { steps: 8 * FULL_STEPS, least: 2_000_000, most: FULL_STEPS };
+
+impl Pool {
+    /// Rounded, so that one more root seldom changes what the others get.
+    fn share(&self, members: usize) -> u64 {
+        (self.steps / members.next_power_of_two() as u64).clamp(self.least, self.most)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Allowance {
+    /// For the longest attempt, at the default budget.
+    most: u64,
+    budget: Budget,
+}
+
+impl Allowance {
+    /// One for each root of the program, in order.
+    pub fn of_roots(facts: &Facts<'_>, budget: Budget) -> Vec<Allowance> {
+        let is_large_client = |root: FunctionId| facts.operations_near(root) >= LARGE_CLIENT;
+        let is_large_root = |root: FunctionId| {
+            facts.operations_near(root) == 0 && facts.instructions_near(root) >= LARGE_ROOT
+        };
+        let roots = || facts.program.roots.iter().map(|root| root.function);
+        let client = LARGE_CLIENTS.share(roots().filter(|&root| is_large_client(root)).count());
+        let other = LARGE_ROOTS.share(roots().filter(|&root| is_large_root(root)).count());
+        let most = |root| match (is_large_client(root), is_large_root(root)) {
+            (true, _) => client,
+            (false, true) => other,
+            (false, false) => FULL_STEPS,
+        };
+        roots().map(|root| Allowance { most: most(root), budget }).collect()
+    }
+
+    /// For the longest attempt.
+    pub fn most(self) -> u64 {
+        self.steps(self.most)
+    }
+
+    /// What becomes of an attempt that would like this many steps.
+    pub fn steps(self, wanted: u64) -> u64 {
+        wanted.min(self.most).saturating_mul(self.budget.percent.into()) / 100
+    }
+}
