@@ -11,8 +11,14 @@ use crate::check::Subject;
 use crate::cli::{CArgs, Options};
 use crate::error::{Context, Error, Result};
 use crate::output::{Build, Terminal};
+use crate::settings::Settings;
 
-pub fn load(arguments: &CArgs, options: &Options, terminal: &Terminal) -> Result<Subject> {
+pub fn load(
+    arguments: &CArgs,
+    settings: &Settings,
+    options: &Options,
+    terminal: &Terminal,
+) -> Result<Subject> {
     terminal.status("Reading", "C");
     let root = std::env::current_dir().cannot("find", ".")?;
     let mut commands = match &arguments.compile_commands {
@@ -30,6 +36,9 @@ pub fn load(arguments: &CArgs, options: &Options, terminal: &Terminal) -> Result
         }
     };
     commands.iter_mut().for_each(|command| command.flags.extend(arguments.flags.iter().cloned()));
+    for side_file in settings.side_files() {
+        side_file.attach(&mut commands)?;
+    }
     for side_file in &arguments.contracts {
         if !side_file.relative_to(&root).attach(&mut commands)? {
             let file = side_file.unit.display();
@@ -57,12 +66,12 @@ pub fn load(arguments: &CArgs, options: &Options, terminal: &Terminal) -> Result
     for (file, reason) in unread {
         list_unread_file(&mut program, &file, &reason);
     }
-    let settings = frontend::Options {
+    let linking = frontend::Options {
         standalone: true,
         assume_malloc_succeeds: options.assume_malloc_succeeds,
         sv_comp: arguments.sv_comp,
     };
-    frontend::link(&mut program, &units, settings);
+    frontend::link(&mut program, &units, linking);
     // Checking nothing is not a proof.
     if program.roots.is_empty()
         && !program.source_functions.values().any(|function| function.exported)

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use shapecheck_analysis as analysis;
+use shapecheck_analysis::{self as analysis, Budget};
 use shapecheck_ir::Program;
 
 use crate::cli::{Emit, Input, Request, SetDomain, Task, Technique};
 use crate::error::{Error, Result};
 use crate::output::{self, Build, Package, Terminal};
-use crate::{STACK_SIZE, c, cargo};
+use crate::settings::Settings;
+use crate::{STACK_SIZE, c, cargo, exclusion};
 
 /// What is to be checked.
 pub struct Subject {
@@ -29,11 +30,18 @@ pub fn run(request: &Request) -> Result<ExitCode> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
     pool.stack_size(STACK_SIZE).build_global().map_err(Error::new)?;
 
-    let mut subject = match &request.input {
-        Input::Cargo(arguments) => cargo::load(arguments, options, &terminal)?,
-        Input::C(arguments) => c::load(arguments, options, &terminal)?,
+    let (mut subject, settings) = match &request.input {
+        Input::Cargo(arguments) => {
+            let prepared = cargo::Prepared::new(arguments, options, &terminal)?;
+            (cargo::load(&prepared, options, &terminal)?, prepared.settings)
+        }
+        Input::C(arguments) => {
+            let settings = Settings::of_file(arguments.settings.as_deref())?;
+            (c::load(arguments, &settings, options, &terminal)?, settings)
+        }
     };
     let program = &mut subject.program;
+    exclusion::apply(program, &settings);
     if options.emit != Some(Emit::RawIr) {
         shapecheck_ir::verify(program).map_err(Error::internal)?;
     }
@@ -56,8 +64,10 @@ pub fn run(request: &Request) -> Result<ExitCode> {
             SetDomain::Bdd => analysis::SetDomain::Bdd,
         },
     };
-    let settings = analysis::Options { threads, techniques, ..Default::default() };
-    let outcome = analysis::check(program, &settings, &|progress| {
+    let percent = options.budget.or(settings.budget());
+    let budget = percent.map_or_else(Budget::default, |percent| Budget { percent: percent.get() });
+    let how = analysis::Options { threads, techniques, budget };
+    let outcome = analysis::check(program, &how, &|progress| {
         terminal.count("Checking", progress.done, progress.total, &progress.root);
     });
     drop(terminal);
@@ -69,9 +79,9 @@ pub fn run(request: &Request) -> Result<ExitCode> {
         output::present_stats(&outcome);
     }
     if request.task == Task::Shapes {
-        output::present_shapes(&subject, &outcome, request, start.elapsed())?;
+        output::present_shapes(&subject, &outcome, request, &settings, start.elapsed())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let has_error = output::present(&subject, &outcome, request, start.elapsed())?;
+    let has_error = output::present(&subject, &outcome, request, &settings, start.elapsed())?;
     Ok(ExitCode::from(u8::from(has_error)))
 }

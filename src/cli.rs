@@ -1,13 +1,13 @@
 //! The command line.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::{
     ArgGroup, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
 };
 
-use crate::levels::{Level, Levels, Lint};
+use crate::levels::{Level, Lint};
 use crate::side_files::SideFile;
 
 /// What the user asked for.
@@ -15,7 +15,8 @@ pub struct Request {
     pub task: Task,
     pub input: Input,
     pub options: Options,
-    pub levels: Levels,
+    /// In the order of the command line.
+    pub levels: Vec<(Lint, Level)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +56,7 @@ pub fn parse() -> Request {
 }
 
 /// The last flag for a lint wins, so their order across the three flags matters.
-fn levels(matches: &ArgMatches) -> Levels {
+fn levels(matches: &ArgMatches) -> Vec<(Lint, Level)> {
     let mut settings = Vec::new();
     for (flag, level) in [("allow", Level::Allow), ("warn", Level::Warning), ("deny", Level::Error)]
     {
@@ -64,7 +65,7 @@ fn levels(matches: &ArgMatches) -> Levels {
         settings.extend(indices.zip(lints).map(|(index, &lint)| (index, lint, level)));
     }
     settings.sort_by_key(|&(index, ..)| index);
-    Levels::new(settings.into_iter().map(|(_, lint, level)| (lint, level)).collect())
+    settings.into_iter().map(|(_, lint, level)| (lint, level)).collect()
 }
 
 /// Proves that unsafe Rust, and the C that it calls, is memory safe at any size
@@ -124,6 +125,9 @@ pub struct Options {
     /// Take it that no allocation fails
     #[arg(long)]
     pub assume_malloc_succeeds: bool,
+    /// Scale the steps that each proof may take [default: 100]
+    #[arg(long, value_name = "PERCENT")]
+    pub budget: Option<NonZeroU32>,
     /// Show the disjuncts, iterations and time that each root took
     #[arg(long)]
     pub stats: bool,
@@ -189,6 +193,9 @@ pub struct CArgs {
     /// Read checkers and contracts for FILE from SIDE, as if they were at its end
     #[arg(long, value_name = "FILE=SIDE", requires = "c_input")]
     pub contracts: Vec<SideFile>,
+    /// Read levels, the budget and other settings from here [default: shapecheck.toml]
+    #[arg(long, value_name = "FILE", requires = "c_input")]
+    pub settings: Option<PathBuf>,
     /// Follow the memory-safety rules of SV-COMP
     #[arg(long, requires = "c_input")]
     pub sv_comp: bool,

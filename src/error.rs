@@ -37,3 +37,13 @@ impl<T, E: Display> Context<T> for std::result::Result<T, E> {
         })
     }
 }
+
+/// Says that `word` is no `kind` of thing that we know, and suggests the nearest one that is.
+pub fn unknown<'a>(kind: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    let likeness = |other: &&&str| (strsim::jaro_winkler(word, other) * 100.0) as u32;
+    match known.iter().max_by_key(likeness).filter(|nearest| likeness(nearest) >= 75) {
+        Some(nearest) => format!("unknown {kind} `{word}`; did you mean `{nearest}`?"),
+        None => format!("unknown {kind} `{word}`; expected one of {}", known.join(", ")),
+    }
+}

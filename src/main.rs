@@ -6,8 +6,10 @@ mod cargo;
 mod check;
 mod cli;
 mod error;
+mod exclusion;
 mod levels;
 mod output;
+mod settings;
 mod shapes;
 mod side_files;
 

@@ -1,11 +1,8 @@
 //! Side files: checkers and contracts for C that must not be edited.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use cargo_metadata::Package;
-use serde::Deserialize;
 use shapecheck_c_frontend::CompileCommand;
 
 use crate::error::{Context, Error, Result};
@@ -14,28 +11,10 @@ use crate::error::{Context, Error, Result};
 pub struct SideFile {
     /// The C file that it is for.
     pub unit: PathBuf,
-    path: PathBuf,
-}
-
-/// `[package.metadata.shapecheck]`.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table")]
-struct Settings {
-    #[serde(default)]
-    contracts: BTreeMap<PathBuf, PathBuf>,
+    pub path: PathBuf,
 }
 
 impl SideFile {
-    pub fn of_package(package: &Package) -> Result<Vec<SideFile>> {
-        let Some(table) = package.metadata.get("shapecheck") else { return Ok(Vec::new()) };
-        let manifest = package.manifest_path.as_std_path();
-        let settings = Settings::deserialize(table)
-            .cannot("use `[package.metadata.shapecheck]` of", manifest)?;
-        let folder = manifest.parent().unwrap_or(manifest);
-        let files = settings.contracts.into_iter();
-        Ok(files.map(|(unit, path)| SideFile { unit, path }.relative_to(folder)).collect())
-    }
-
     pub fn relative_to(&self, folder: &Path) -> SideFile {
         SideFile { unit: folder.join(&self.unit), path: folder.join(&self.path) }
     }

@@ -3,6 +3,7 @@
 
 mod build;
 mod native;
+mod prepared;
 mod selection;
 mod shim;
 mod wrapper;
@@ -13,9 +14,9 @@ use std::process::{Command, ExitCode, ExitStatus};
 
 use shapecheck_ir::{Program, Target};
 
-use self::build::Workspace;
+pub use self::prepared::Prepared;
 use crate::check::Subject;
-use crate::cli::{CargoArgs, Options};
+use crate::cli::Options;
 use crate::error::{Context, Error, Result};
 use crate::output::{Build, Package, Terminal};
 
@@ -37,12 +38,8 @@ pub fn run_as_tool() -> Option<Result<ExitCode>> {
     Some(status.map(|status| ExitCode::from(code(status).unwrap_or(1))))
 }
 
-pub fn load(arguments: &CargoArgs, options: &Options, terminal: &Terminal) -> Result<Subject> {
-    terminal.status("Building", "");
-    let toolchain = Toolchain::find()?;
-    let workspace = Workspace::open(arguments)?;
-    let built = workspace.check(arguments, options, &toolchain.host, terminal)?;
-    let crates = selection::select(&workspace, arguments, built.crates)?;
+pub fn load(prepared: &Prepared, options: &Options, terminal: &Terminal) -> Result<Subject> {
+    let Prepared { toolchain, workspace, crates, scripts, settings } = prepared;
     let selected = || crates.iter().filter(|built| built.invocation.selected);
 
     let target =
@@ -53,22 +50,22 @@ pub fn load(arguments: &CargoArgs, options: &Options, terminal: &Terminal) -> Re
     features.sort();
     features.dedup();
     let target = Some(target.unwrap_or(&toolchain.host).to_owned());
-    let build = Build { target, features, rustc: Some(toolchain.release) };
+    let build = Build { target, features, rustc: Some(toolchain.release.clone()) };
 
     terminal.status("Reading", "Rust");
     let invocations: Vec<_> = crates.iter().map(|built| built.invocation.clone()).collect();
-    let settings =
+    let lowering =
         shapecheck_driver::Options { assume_malloc_succeeds: options.assume_malloc_succeeds };
     let clients =
-        shapecheck_driver::lower(&invocations, &workspace.scratch, settings, &mut program)
+        shapecheck_driver::lower(&invocations, &workspace.scratch, lowering, &mut program)
             .map_err(Error::new)?;
     terminal.status("Reading", "C");
-    let units = native::read(&workspace.metadata, &crates, &built.scripts, &mut program)?;
-    let settings = shapecheck_c_frontend::Options {
+    let units = native::read(settings, crates, scripts, &mut program)?;
+    let linking = shapecheck_c_frontend::Options {
         assume_malloc_succeeds: options.assume_malloc_succeeds,
         ..Default::default()
     };
-    shapecheck_c_frontend::link(&mut program, &units, settings);
+    shapecheck_c_frontend::link(&mut program, &units, linking);
     clients.finish(&mut program);
 
     let packages = selected().map(|built| Package {

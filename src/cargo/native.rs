@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use cargo_metadata::{BuildScript, Metadata};
+use cargo_metadata::BuildScript;
 use object::read::archive::ArchiveFile;
 use rayon::prelude::*;
 use shapecheck_c_frontend::{self as frontend, CompileCommand, Unit};
@@ -14,7 +14,7 @@ use super::shim::{Capture, Language};
 use super::wrapper;
 use crate::c::{list_unread_file, other_language};
 use crate::error::{Context, Error, Result};
-use crate::side_files::SideFile;
+use crate::settings::Settings;
 
 struct Source {
     command: CompileCommand,
@@ -25,7 +25,7 @@ struct Source {
 /// Code of a selected package that cannot be read is listed in `program` as unproved. In a
 /// dependency it just defines nothing, so that only its callers are unproved.
 pub fn read(
-    metadata: &Metadata,
+    settings: &Settings,
     crates: &[Crate],
     scripts: &[BuildScript],
     program: &mut Program,
@@ -58,14 +58,9 @@ pub fn read(
     }
 
     let mut sources: Vec<Source> = sources.into_values().collect();
-    for package in &metadata.packages {
-        if !crates.iter().any(|it| it.invocation.selected && it.artifact.package_id == package.id) {
-            continue;
-        }
-        // Features and targets decide what a build compiles, so a side file may go unused.
-        for side_file in SideFile::of_package(package)? {
-            side_file.attach(sources.iter_mut().map(|source| &mut source.command))?;
-        }
+    // Features and targets decide what a build compiles, so a side file may go unused.
+    for side_file in settings.side_files() {
+        side_file.attach(sources.iter_mut().map(|source| &mut source.command))?;
     }
     let results: Vec<_> = sources.par_iter().map(read_source).collect();
     let mut units = Vec::new();

@@ -1,10 +1,9 @@
 //! What is said about an outcome, in a form that every format is made from.
 
 use shapecheck_analysis::{Certainty, Finding, Outcome, StepKind, Verdict};
-use shapecheck_ir::{InvalidChecker, Program, SpanId};
+use shapecheck_ir::{InvalidChecker, SpanId};
 
-use crate::cli::Request;
-use crate::levels::Level;
+use crate::levels::{Level, Levels};
 
 pub struct Diagnostic {
     pub level: Level,
@@ -24,13 +23,13 @@ pub struct Label {
 }
 
 /// The diagnostics that are not allowed: findings, then unproved functions.
-pub fn collect(program: &Program, outcome: &Outcome, request: &Request) -> Vec<Diagnostic> {
-    let findings = outcome.findings.iter().map(|it| of_finding(it, request.levels.of_finding(it)));
+pub fn collect(outcome: &Outcome, levels: &Levels, is_verbose: bool) -> Vec<Diagnostic> {
+    let findings = outcome.findings.iter().map(|it| of_finding(it, levels.of_finding(it)));
     let unproved = outcome.functions.iter().filter_map(|function| {
         let Verdict::Unproved(reason) = &function.verdict else { return None };
-        let source = &program.source_functions[function.function];
+        let source = &levels.program.source_functions[function.function];
         Some(Diagnostic {
-            level: request.levels.of_unproved(request.options.verbose > 0),
+            level: levels.of_unproved(source.span, is_verbose),
             code: "shapecheck::unproved".into(),
             message: one_line(&format!("`{}` is not proved: {reason}", source.name)),
             primary: Label { span: source.span, text: String::new() },

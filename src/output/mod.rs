@@ -22,7 +22,8 @@ pub use self::terminal::Terminal;
 use crate::check::Subject;
 use crate::cli::{MessageFormat, Request};
 use crate::error::Result;
-use crate::levels::Level;
+use crate::levels::{Level, Levels};
+use crate::settings::Settings;
 use crate::shapes;
 
 /// Returns whether anything was at the level of an error.
@@ -30,14 +31,22 @@ pub fn present(
     subject: &Subject,
     outcome: &Outcome,
     request: &Request,
+    settings: &Settings,
     time: Duration,
 ) -> Result<bool> {
     let options = &request.options;
     let sources = Sources::new(&subject.program, &subject.root);
     if let Some(path) = &options.report {
-        report::write(path, &sources, &subject.build, outcome, &request.levels)?;
+        report::write(
+            path,
+            &sources,
+            &subject.build,
+            outcome,
+            &levels(subject, request, settings),
+        )?;
     }
-    let diagnostics = diagnostic::collect(&subject.program, outcome, request);
+    let diagnostics =
+        diagnostic::collect(outcome, &levels(subject, request, settings), options.verbose > 0);
     let has_error = show(subject, &diagnostics, options.message_format);
     if options.verbose > 0 {
         let assumptions = outcome.functions.iter().flat_map(|function| &function.assumptions);
@@ -49,16 +58,27 @@ pub fn present(
     Ok(has_error)
 }
 
+fn levels<'a>(subject: &'a Subject, request: &'a Request, settings: &'a Settings) -> Levels<'a> {
+    Levels { flags: &request.levels, settings, program: &subject.program }
+}
+
 /// Standard output gets source and nothing else.
 pub fn present_shapes(
     subject: &Subject,
     outcome: &Outcome,
     request: &Request,
+    settings: &Settings,
     time: Duration,
 ) -> Result<()> {
     if let Some(path) = &request.options.report {
         let sources = Sources::new(&subject.program, &subject.root);
-        report::write(path, &sources, &subject.build, outcome, &request.levels)?;
+        report::write(
+            path,
+            &sources,
+            &subject.build,
+            outcome,
+            &levels(subject, request, settings),
+        )?;
     }
     let source = shapes::print(&subject.program, &outcome.shapes);
     let is_proved = outcome.functions.iter().all(|function| function.verdict == Verdict::Proved);

@@ -18,3 +18,4 @@ mod papers;
 mod precision;
 mod rust_language;
 mod shapes;
+mod workflow;
