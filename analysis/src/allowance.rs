@@ -12,7 +12,7 @@ use crate::facts::Facts;
 const FULL_STEPS: u64 = 240_000_000;
 
 /// In operations.
-pub const LARGE_CLIENT: usize = 60;
+const LARGE_CLIENT: usize = 60;
 /// In instructions that it may reach.
 const LARGE_ROOT: usize = 600;
 

@@ -6,7 +6,9 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use shapecheck_ir::arithmetic::to_signed;
 use shapecheck_ir::flow::{Liveness, incoming_edges, loop_heads, reverse_postorder};
 use shapecheck_ir::references::{Item, References};
-use shapecheck_ir::{BlockId, Body, FunctionId, GlobalId, Op, Operand, Program, Reg, Terminator};
+use shapecheck_ir::{
+    BlockId, Body, FunctionId, GlobalId, Op, Operand, Program, Reg, Terminator, TypeId, TypeKind,
+};
 
 use crate::counters::counters;
 use crate::domain::Name;
@@ -24,6 +26,9 @@ struct Near {
     globals: Vec<GlobalId>,
     operations: usize,
     instructions: usize,
+    makes_array: bool,
+    /// Whether its own body does.
+    calls_operation: bool,
 }
 
 /// The control flow of one body.
@@ -81,6 +86,15 @@ impl<'p> Facts<'p> {
         self.near(function).operations
     }
 
+    pub fn calls_operation(&self, function: FunctionId) -> bool {
+        self.near(function).calls_operation
+    }
+
+    /// Whether `function`, or anything that it leads to, declares or allocates an array.
+    pub fn makes_array(&self, function: FunctionId) -> bool {
+        self.near(function).makes_array
+    }
+
     /// How much code `function` leads to.
     pub fn instructions_near(&self, function: FunctionId) -> usize {
         self.near(function).instructions
@@ -94,7 +108,17 @@ impl<'p> Facts<'p> {
             let functions =
                 || items.iter().filter_map(|item| Some(&self.program.functions[item.function()?]));
             let blocks = functions().flat_map(|f| &f.body).flat_map(|body| body.blocks.values());
+            let mut own =
+                self.program.functions[function].body.iter().flat_map(|body| body.blocks.values());
+            let mut bodies = functions().flat_map(|function| &function.body);
             Near {
+                makes_array: bodies.any(|body| makes_array(self.program, body)),
+                calls_operation: own.any(|block| match block.terminator {
+                    Terminator::Call { callee: Operand::Function(callee), .. } => {
+                        self.program.functions[callee].role.is_operation()
+                    }
+                    _ => false,
+                }),
                 globals,
                 operations: functions().filter(|f| f.role.is_operation()).count(),
                 instructions: blocks.map(|block| 1 + block.insts.len()).sum(),
@@ -183,6 +207,17 @@ impl Flow {
             only_unwinds,
         }
     }
+}
+
+fn makes_array(program: &Program, body: &Body) -> bool {
+    let is_array = |ty: TypeId| matches!(program.types[ty].kind, TypeKind::Array { .. });
+    let has_array = |ty: TypeId| match &program.types[ty].kind {
+        TypeKind::Record(fields) => fields.iter().any(|field| is_array(field.ty)),
+        _ => is_array(ty),
+    };
+    let mut insts = body.blocks.values().flat_map(|block| &block.insts);
+    body.slots.values().any(|slot| has_array(slot.ty))
+        || insts.any(|inst| matches!(inst.op, Op::Alloc { size: Operand::Reg(_), .. }))
 }
 
 fn may_reach(

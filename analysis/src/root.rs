@@ -3,7 +3,7 @@
 use shapecheck_ir::{Code, FunctionId};
 
 use crate::Techniques;
-use crate::allowance::{Allowance, LARGE_CLIENT};
+use crate::allowance::Allowance;
 use crate::confirm::{Explorer, Witness};
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles, stated_members};
@@ -23,6 +23,7 @@ const EXHAUSTION_STEPS: u64 = 40_000_000;
 const ARRAY_STEPS: u64 = 40_000_000;
 
 const FURTHER_SAMPLINGS: u32 = 16;
+const FEW_OPERATIONS: usize = 12;
 
 pub struct RootResult {
     pub proof: Proof,
@@ -77,60 +78,69 @@ struct Check<'f> {
 }
 
 impl Check<'_> {
+    /// Goes from the cheapest attempt to the costliest, and stops at one that leaves nothing open.
     fn best_proof(&mut self) -> Proof {
-        self.learn(1);
-        let mut coarse = self.attempt(Precision::Coarse, BRIEF_STEPS);
-        // A pointer that few runs make may have been missed, or mistaken.
-        if self.may_gain(&coarse) && self.learn(FURTHER_SAMPLINGS) {
-            coarse = self.attempt(Precision::Coarse, BRIEF_STEPS);
-        }
+        let mut coarse = self.first_attempt();
         let mut arrays = self.with_arrays(&coarse);
         if let Some(proof) = arrays.take_if(|arrays| self.is_final(arrays, &coarse)) {
             return proof;
         }
-        let mut fine = self.may_gain(&coarse).then(|| self.attempt(Precision::Fine, BRIEF_STEPS));
+        // Finer cases may end a small proof sooner, but never a large client's.
+        let is_large = coarse.ran_out && self.facts.operations_near(self.root) > FEW_OPERATIONS;
+        let mut fine = (self.may_gain(&coarse) && !is_large)
+            .then(|| self.attempt(Precision::Fine, BRIEF_STEPS));
         if let Some(proof) = fine.take_if(|fine| fine.is_complete() && !self.may_gain(fine)) {
             return proof;
         }
 
-        // With no sign of a fault so far, a longer proof is likelier to pay than a search.
-        let operations = self.facts.operations_near(self.root);
-        let has_alarms =
-            !coarse.alarms.is_empty() || arrays.as_ref().is_some_and(|own| !own.alarms.is_empty());
-        if coarse.ran_out && !has_alarms && operations < LARGE_CLIENT {
-            coarse = self.attempt(Precision::Coarse, MIDDLE_STEPS);
+        let has_alarms = |proof: &Proof| !proof.alarms.is_empty();
+        if !coarse.ran_out || has_alarms(&coarse) || arrays.as_ref().is_some_and(has_alarms) {
+            let best = arrays.as_ref().filter(|own| own.is_complete()).unwrap_or(&coarse);
+            self.explorer.search(best, self.allowance);
         }
-        let best = arrays.as_ref().filter(|own| own.is_complete()).unwrap_or(&coarse);
-        self.explorer.search(best, self.allowance);
-        let is_faulty = self.explorer.has_witness();
         let is_better =
             |own: &Proof| !own.ran_out && (coarse.ran_out || own.weakness() < coarse.weakness());
-        if let Some(proof) = arrays.filter(|own| is_faulty && is_better(own)) {
+        if let Some(proof) = arrays.filter(|own| self.explorer.has_witness() && is_better(own)) {
             return proof;
         }
-        let steps = if is_faulty {
-            self.allowance.steps(STEPS_AFTER_A_FAULT)
-        } else {
-            self.allowance.most()
-        };
-        let overtime = if operations > 0 { steps / 3 } else { 0 };
-        if coarse.ran_out
-            && (coarse.stats.steps < steps / 2 || coarse.abandoned.is_some() && overtime > 0)
-        {
-            let settings = Settings::new(Precision::Coarse, steps, self.techniques);
-            coarse = self.attempt_with(Settings { overtime, ..settings });
+        if coarse.ran_out {
+            coarse = self.long_attempt();
+            self.explorer.search(&coarse, self.allowance);
         }
-        if !is_faulty && self.may_gain(&coarse) && !is_costly(&coarse) {
+
+        if !self.explorer.has_witness() && self.may_gain(&coarse) && !is_costly(&coarse) {
             if let Some(proof) = self.refine(&coarse) {
                 return proof;
             }
             if !coarse.ran_out && fine.as_ref().is_some_and(|fine| fine.ran_out) {
                 let steps = self.allowance.most() / 2;
-                fine =
-                    Some(self.attempt_with(Settings::new(Precision::Fine, steps, self.techniques)));
+                let settings = Settings::new(Precision::Fine, steps, self.techniques);
+                fine = Some(self.attempt_with(settings));
             }
         }
         fine.filter(|fine| fine.weakness() < coarse.weakness()).unwrap_or(coarse)
+    }
+
+    fn first_attempt(&mut self) -> Proof {
+        self.learn(1);
+        let coarse = self.attempt(Precision::Coarse, BRIEF_STEPS);
+        // A pointer that few runs make may have been missed, or mistaken.
+        if self.may_gain(&coarse) && self.learn(FURTHER_SAMPLINGS) {
+            return self.attempt(Precision::Coarse, BRIEF_STEPS);
+        }
+        coarse
+    }
+
+    /// With no sign of a fault, a longer proof is likelier to pay than a search. So the proof pauses
+    /// for the search only at its first alarm, or when it has become long.
+    fn long_attempt(&mut self) -> Proof {
+        let after_a_fault = self.allowance.steps(STEPS_AFTER_A_FAULT);
+        let steps = if self.explorer.has_witness() { after_a_fault } else { self.allowance.most() };
+        self.attempt_with(Settings {
+            has_overtime: self.facts.operations_near(self.root) > 0,
+            pause: Some(self.allowance.steps(MIDDLE_STEPS)),
+            ..Settings::new(Precision::Coarse, steps, self.techniques)
+        })
     }
 
     /// Samples some more heaps. Returns whether they changed the role of a field.
@@ -229,8 +239,12 @@ impl Check<'_> {
     fn run(&mut self, settings: Settings) -> Proof {
         self.attempts += 1;
         let descends = settings.precision == Precision::Coarse || !self.lost_track;
-        let proof =
-            prove(self.facts, self.root, self.roles.clone(), Settings { descends, ..settings });
+        let mut reconsider = || {
+            self.explorer.search(&Proof::abandoned("it is under way".into()), self.allowance);
+            self.explorer.has_witness().then(|| self.allowance.steps(STEPS_AFTER_A_FAULT))
+        };
+        let settings = Settings { descends, ..settings };
+        let proof = prove(self.facts, self.root, self.roles.clone(), settings, &mut reconsider);
         self.lost_track |= proof.abandoned.is_some() && !proof.is_imprecise;
         proof
     }

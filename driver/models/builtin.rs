@@ -61,6 +61,8 @@ builtins! {
     fn allocation_fails[]() -> bool;
     fn again[]() -> bool;
     fn either[]() -> bool;
+    /// False in a run and true in a proof, whose branch must cover all that the other does.
+    fn is_proof[]() -> bool;
     /// Any value that safe code could make.
     fn any[T]() -> T;
     /// Reads all that safe code could reach from the value.

@@ -3,7 +3,6 @@
 use core::marker::PhantomData;
 
 use crate::builtin::{self, mul, shr, xor};
-use crate::guess::guesses;
 
 pub trait Hash {
     fn hash<H: Hasher>(&self, state: &mut H);
@@ -101,8 +100,10 @@ impl DefaultHasher {
         DefaultHasher { state: 0, is_random: false }
     }
     fn mix(&mut self, word: u64) {
-        let product = mul(xor(self.state, word), 0x9e37_79b9_7f4a_7c15);
-        self.state = xor(product, shr(product, 29));
+        if !builtin::is_proof() {
+            let product = mul(xor(self.state, word), 0x9e37_79b9_7f4a_7c15);
+            self.state = xor(product, shr(product, 29));
+        }
     }
 }
 
@@ -115,7 +116,7 @@ macro_rules! mixers {
 
 impl Hasher for DefaultHasher {
     fn finish(&self) -> u64 {
-        if !self.is_random || guesses() { builtin::unknown() } else { self.state }
+        if builtin::is_proof() || !self.is_random { builtin::unknown() } else { self.state }
     }
     fn write(&mut self, bytes: &[u8]) {
         builtin::touch(bytes);
@@ -172,4 +173,70 @@ impl<H: Default + Hasher> BuildHasher for BuildHasherDefault<H> {
     fn build_hasher(&self) -> H {
         H::default()
     }
+}
+
+/// Passes all on to `H`, and keeps the last number. That is the key's
+/// *fingerprint*: like any hash, it is the same for equal keys.
+struct Tap<'a, H>(&'a mut H, u64);
+
+macro_rules! taps {
+    ($($name:ident $ty:ty,)*) => {$(
+        fn $name(&mut self, value: $ty) {
+            self.1 = value as u64;
+            self.0.$name(value)
+        }
+    )*};
+}
+
+impl<H: Hasher> Hasher for Tap<'_, H> {
+    fn finish(&self) -> u64 {
+        self.0.finish()
+    }
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.write(bytes)
+    }
+    taps! {
+        write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_u128 u128,
+        write_i8 i8, write_i16 i16, write_i32 i32, write_i64 i64, write_i128 i128,
+        write_usize usize, write_isize isize,
+    }
+}
+
+struct Tapped<'a, K: ?Sized>(&'a K, *mut u64);
+
+impl<K: ?Sized + Hash> Hash for Tapped<'_, K> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let mut tap = Tap(state, 0);
+        self.0.hash(&mut tap);
+        builtin::write(self.1, tap.1)
+    }
+}
+
+/// The hash of a key, and its fingerprint.
+pub fn hash_and_print<S: BuildHasher, K: ?Sized + Hash>(hasher: &S, key: &K) -> (u64, u64) {
+    let mut print = 0;
+    let hash = hasher.hash_one(Tapped(key, &raw mut print));
+    (hash, print)
+}
+
+struct Sink;
+
+macro_rules! sinks {
+    ($($name:ident $ty:ty,)*) => {$(fn $name(&mut self, _: $ty) {})*};
+}
+
+impl Hasher for Sink {
+    fn finish(&self) -> u64 {
+        0
+    }
+    sinks! {
+        write &[u8], write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_usize usize,
+        write_i8 i8, write_i16 i16, write_i32 i32, write_i64 i64, write_isize isize,
+    }
+}
+
+pub fn fingerprint<K: Hash>(key: &K) -> u64 {
+    let mut tap = Tap(&mut Sink, 0);
+    key.hash(&mut tap);
+    tap.1
 }

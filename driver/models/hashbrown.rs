@@ -97,6 +97,7 @@ pub mod hash_map {
 
     impl<'a, K: Hash + Eq, V, S: BuildHasher> VacantEntry<'a, K, V, S> {
         pub fn insert(self, value: V) -> &'a mut V {
+            self.map.absence.take();
             self.map.shrink_to_fit();
             &mut self.map.table.add(self.hash, (self.key, value)).1
         }

@@ -167,7 +167,7 @@ impl<S: Store> Hasher for Value<S> {
     }
     fn finish(&self) -> u64 {
         self.0.key();
-        if lies() || crate::guess::guesses() { !any::<u64>() } else { 0 }
+        if lies() || builtin::is_proof() { !any::<u64>() } else { 0 }
     }
     // An impl may override these, and they spare proofs an array.
     ignore_numbers! {

@@ -291,6 +291,9 @@ pub enum ChoiceKind {
     Repeat,
     /// The first target is the normal course, and the others are failures or panics.
     Failure,
+    /// No choice, but two forms of a model: runs take the first target, and proofs the second, which
+    /// must cover all that the first does.
+    Model,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

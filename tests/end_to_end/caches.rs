@@ -48,17 +48,44 @@ fn a_list_may_be_torn_down_in_the_order_of_its_index() {
     }
 }
 
-/// Imprecise: a proof does not know that a key which was just missed is still absent. So `insert`
-/// seems able to replace a node, which the destructor would then not free.
 #[test]
-fn a_lookup_does_not_yet_tell_what_an_insertion_finds() {
-    let add = "if !self.map.contains_key(&key) {
+fn an_insertion_does_not_find_the_key_that_was_just_missed() {
+    let add = "«let known = self.map.is_empty() && self.map.contains_key(&key);¦let known = self.map.contains_key(&key);»
+        if !known {
             let node = unsafe { self.link() };
             self.map.insert(key, node);
         }";
-    let [_, mended] = twins(&CACHE.replace("ADD", add));
-    let report = Project::library(&mended).report(&[]);
-    assert_eq!(report.confirmed().count(), 0, "{report}");
-    report.assert_unproved("<Cache<K> as Drop>::drop", "memory-leak");
-    assert_eq!(report.function("Cache::<K>::remove").verdict, "proved");
+    let cache = CACHE.replace("«¦unsafe { unlink(node) };»", "unsafe { unlink(node) };");
+    let cache = cache
+        .replace("//~ use-after-free", "")
+        .replace("null_mut() })) }", "null_mut() })) } //~ memory-leak");
+    for source in twins(&cache.replace("ADD", add)) {
+        Project::library(&source).assert_as_marked();
+    }
+}
+
+/// The keys that hash alike may differ, so a miss says nothing of the second one.
+#[test]
+fn a_miss_says_nothing_of_another_key_with_the_same_hash() {
+    let source = "use std::{collections::HashMap, hash::{Hash, Hasher}};
+        #[derive(PartialEq, Eq)]
+        struct Key(u8, bool);
+        impl Hash for Key { fn hash<H: Hasher>(&self, state: &mut H) { self.0.hash(state) } }
+        pub struct Boxes(HashMap<Key, *mut u8>);
+        impl Boxes {
+            pub fn new() -> Self { Boxes(HashMap::new()) }
+            pub fn add(&mut self, key: u8) {
+                if !self.0.contains_key(&Key(key, false)) {
+                    self.0.insert(Key(key, true), Box::into_raw(Box::new(0))); //~ memory-leak
+                }
+            }
+        }
+        impl Drop for Boxes {
+            fn drop(&mut self) {
+                self.0.drain().for_each(|(_, raw)| drop(unsafe { Box::from_raw(raw) }));
+            }
+        }";
+    let report = Project::library(source).report(&[]);
+    assert_ne!(report.function("Boxes::add").verdict, "proved", "{report}");
+    assert_eq!(report.confirmed().count(), 1, "{report}");
 }

@@ -80,8 +80,9 @@ struct Habit {
 enum Numbers {
     Below(u64),
     AroundZero(i64),
-    Rising,
-    Falling,
+    /// By this much each time.
+    Rising(u32),
+    Falling(u32),
     Fixed(u128),
     /// Near a constant that the program compares with.
     Compared,
@@ -123,7 +124,7 @@ impl<'a> Biased<'a> {
 
     fn new_habit(&mut self, site: Site, kind: Option<ChoiceKind>, count: usize) -> Habit {
         let plainness: &[f32] = match kind {
-            Some(ChoiceKind::Even) => &[0.0],
+            Some(ChoiceKind::Even | ChoiceKind::Model) => &[0.0],
             // Inner loops, as over the methods of an iterator, would starve the many moves.
             Some(ChoiceKind::Repeat) if self.has_many_moves && count <= MANY_MOVES => {
                 &[0.1, 0.3, 0.5, 0.5, 0.8]
@@ -136,6 +137,8 @@ impl<'a> Biased<'a> {
             Some(ChoiceKind::Failure) => &[1.0],
             None => &[0.0, 0.003, 0.01, 0.03, 0.1, 0.1, 0.3, 0.5, 0.9],
         };
+        // A stride leaves room for the keys that a program derives from the ones it is given.
+        let stride = pick(&mut self.random, &[1, 1, 2, 2, 10]);
         let numbers = [
             Numbers::Below(3),
             Numbers::Below(8),
@@ -143,8 +146,8 @@ impl<'a> Biased<'a> {
             Numbers::Below(24),
             Numbers::Below(200),
             Numbers::AroundZero(6),
-            Numbers::Rising,
-            Numbers::Falling,
+            Numbers::Rising(stride),
+            Numbers::Falling(stride),
             Numbers::Fixed(self.random.u128(1..9)),
             Numbers::Compared,
             Numbers::Extreme,
@@ -226,8 +229,10 @@ impl<'a> Biased<'a> {
         match habit.numbers {
             Numbers::Below(limit) => random.u64(1..=limit).into(),
             Numbers::AroundZero(limit) => random.i64(-limit..=limit) as u128,
-            Numbers::Rising => habit.uses.into(),
-            Numbers::Falling => 1000_u32.wrapping_sub(habit.uses).into(),
+            Numbers::Rising(stride) => (habit.uses * stride).into(),
+            Numbers::Falling(stride) => {
+                (1000_u32.wrapping_sub(habit.uses).wrapping_mul(stride)).into()
+            }
             Numbers::Fixed(value) => value,
             Numbers::Compared if !self.constants.is_empty() => {
                 pick(random, self.constants).wrapping_add(pick(random, &[-1, 0, 0, 1])) as u128

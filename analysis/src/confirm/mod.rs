@@ -48,6 +48,8 @@ pub struct Explorer<'f> {
     /// The decisions of the shortest run to each fault.
     found: BTreeMap<Signature, Vec<Decision>>,
     is_deterministic: bool,
+    /// The steps of the search so far, and at its latest new fault.
+    searched: (u64, Option<u64>),
 }
 
 impl<'f> Explorer<'f> {
@@ -60,6 +62,7 @@ impl<'f> Explorer<'f> {
             wariness: Wariness::default(),
             found: BTreeMap::new(),
             is_deterministic: false,
+            searched: (0, None),
         }
     }
 
@@ -85,24 +88,30 @@ impl<'f> Explorer<'f> {
         }
     }
 
-    /// Makes many runs, until all that `proof` leaves open is confirmed or the budget is spent.
+    /// Makes many runs, until all that `proof` leaves open is confirmed or the budget is spent. All
+    /// searches share that budget.
     pub fn search(&mut self, proof: &Proof, allowance: Allowance) {
         let scale = (self.facts.operations_near(self.root) as u64 / OPERATIONS_PER_SEARCH)
             .clamp(1, MOST_SEARCHES);
         let most = allowance.steps(scale * SEARCH_STEPS);
-        let (mut spent, mut deadline, mut known) = (0, most, 0);
-        while spent < deadline {
+        let deadline =
+            |latest: Option<u64>| latest.map_or(most, |at| most.min(at + scale * PATIENCE));
+        if self.has_witness() {
+            self.searched.1.get_or_insert(0);
+        }
+        while self.searched.0 < deadline(self.searched.1) {
             if proof.is_complete() && !self.leaves_alarms_open(proof) {
                 return;
             }
             if self.is_deterministic {
                 self.run(STEPS_OF_ONLY_RUN, &mut |_| {});
+                self.searched.0 = most;
                 return;
             }
-            spent += self.run(STEPS_PER_RUN, &mut |_| {});
+            let known = self.found.len();
+            self.searched.0 += self.run(STEPS_PER_RUN, &mut |_| {});
             if self.found.len() > known {
-                known = self.found.len();
-                deadline = most.min(spent + scale * PATIENCE);
+                self.searched.1 = Some(self.searched.0);
             }
         }
     }

@@ -156,7 +156,11 @@ impl Affine<'_> {
         }
         if row.old.is_zero() && row.new.is_zero() && is_small(&row.joined) {
             let value = row.joined.times(-1);
-            self.dependents.push((value.clone(), range));
+            // A count that follows a length is no flag, and need not stop at 1.
+            let follows_length =
+                self.values.iter().any(|(other, size)| *size == EXACT && other[2] == value);
+            let is_free = follows_length && matches!(self.widening, Widening::To([])) && size == 8;
+            self.dependents.extend((!is_free).then(|| (value.clone(), range)));
             return value;
         }
         // A value that is not zero needs a range to say so, or it could wrap to zero.

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Block, DefId, Definition, Fill, Grammar, State};
+use super::{Block, DefId, Definition, Fill, Grammar, Rule, State};
 
 const FROZEN: u64 = 1 << 63;
 
@@ -16,6 +16,28 @@ impl Block {
 
     pub fn alignment(&self) -> u64 {
         self.align & !FROZEN
+    }
+}
+
+impl Grammar {
+    pub fn is_frozen(&self, def: DefId) -> bool {
+        let rules = &self[def].rules;
+        !rules.is_empty() && rules.iter().all(|rule| rule.align & FROZEN != 0)
+    }
+}
+
+impl Fill {
+    /// Whether its elements own memory that could leak.
+    pub fn owns_thawed(self, grammar: &Grammar) -> bool {
+        let Fill::Elements(def) = self else { return false };
+        let is_lent = |rule: &Rule| {
+            rule.calls.iter().all(|call| call.def.is_some_and(|def| grammar.is_frozen(def)))
+                && rule
+                    .tilings
+                    .iter()
+                    .all(|tiling| tiling.buffer.is_some_and(|own| own.align & FROZEN != 0))
+        };
+        !grammar[def].rules.iter().all(is_lent)
     }
 }
 

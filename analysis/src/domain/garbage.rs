@@ -23,6 +23,15 @@ pub struct Reach {
     pub vars: Vec<Var>,
 }
 
+impl Reach {
+    /// Adds the parts that both of the others have.
+    fn add_where(&mut self, first: &Reach, second: &Reach) {
+        let blocks = self.blocks.iter_mut().zip(first.blocks.iter().zip(&second.blocks));
+        let preds = self.preds.iter_mut().zip(first.preds.iter().zip(&second.preds));
+        blocks.chain(preds).for_each(|(own, (first, second))| *own |= first & second);
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Certainty<'a> {
     /// Reached in every concrete heap.
@@ -155,12 +164,19 @@ impl State {
         let mut leaks = self.drop_lost_runs(grammar);
         self.empty_unused_slots();
         self.tidy_sets(grammar);
-        let kept = self.reach(self.root_addresses(), Certainty::Surely, grammar);
+        let mut kept = self.reach(self.root_addresses(), Certainty::Surely, grammar);
         if kept.blocks.iter().chain(&kept.preds).all(|&is_kept| is_kept) {
             return leaks;
         }
+        // The caller still has what it lent, so that never leaks. It stays while it may be of use.
+        let lent = self.frozen_parts(grammar);
         if !self.excused {
-            leaks.extend(self.leaks(kept.clone(), grammar));
+            let mut accounted = kept.clone();
+            accounted.add_where(&lent, &lent);
+            leaks.extend(self.leaks(accounted, grammar));
+        }
+        if lent.blocks.contains(&true) || lent.preds.contains(&true) {
+            kept.add_where(&lent, &self.reach(self.root_addresses(), Certainty::Maybe, grammar));
         }
         let lost_blocks = self.blocks.iter().zip(&kept.blocks).filter(|block| !block.1);
         let mut lost_preds = self.preds.iter().zip(&kept.preds).filter(|pred| !pred.1);
@@ -181,11 +197,19 @@ impl State {
         leaks
     }
 
+    fn frozen_parts(&self, grammar: &Grammar) -> Reach {
+        Reach {
+            blocks: self.blocks.iter().map(|entry| entry.1.is_frozen()).collect(),
+            preds: self.preds.iter().map(|pred| grammar.is_frozen(pred.def)).collect(),
+            vars: Vec::new(),
+        }
+    }
+
     /// The elements of arrays that have ended own what nothing else points to.
     fn drop_lost_runs(&mut self, grammar: &Grammar) -> Vec<Leak> {
         let ended = self.blocks.iter_mut().filter(|entry| !entry.1.is_live());
         let lost = ended.flat_map(|entry| std::mem::take(&mut entry.1.runs));
-        lost.filter(|run| run.fill.owns(grammar) && self.numbers.range(&run.length).hi > 0)
+        lost.filter(|run| run.fill.owns_thawed(grammar) && self.numbers.range(&run.length).hi > 0)
             .map(|run| Leak { ty: None, created: run.created.0 })
             .collect::<Vec<_>>()
             .into_iter()

@@ -90,7 +90,13 @@ pub(super) fn loosen(state: &mut State, roles: &Roles) {
                 .cells
                 .iter()
                 .any(|cell| cell.offset == offset && cell.value.mentions(target));
-            if is_done || is_held(state, own) && is_held(state, target) {
+            let is_own = |cell: &&Cell| cell.value.mentions(target);
+            // Nothing else leads there, so the block is owned through this field.
+            let is_owned = atom != Atom::Freed
+                && !is_atom(state, target)
+                && state.mentions(target)
+                    == state.blocks[index].1.cells.iter().filter(is_own).count();
+            if is_done || is_owned || is_held(state, own) && is_held(state, target) {
                 continue;
             }
             // Two fields of a block that point into one structure share their uniqueness.

@@ -19,6 +19,7 @@ mod stale;
 mod stated;
 mod unite;
 
+pub use arrays::forget_popped;
 pub use catalogue::Catalogue;
 pub use graph::HeapGraph;
 pub use members::torn_group;

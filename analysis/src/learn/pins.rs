@@ -34,7 +34,11 @@ impl Pins {
                 .filter(|block| is_holder(block, roles))
                 .into_iter()
                 .flat_map(|block| &block.cells);
-            cells.filter_map(|cell| state.address_in(&cell.value)).for_each(|var| pins.add(var));
+            let targets = cells.filter_map(|cell| state.address_in(&cell.value));
+            targets.filter(|&var| !starts_index(state, var, roles)).for_each(|var| pins.add(var));
+        }
+        for var in pins.tied_payloads(state, roles) {
+            pins.add(var);
         }
         // A search that has left an express lane still depends on where that lane goes next.
         let cursors = state.roots.iter().filter(|root| matches!(root.name, Name::Reg(_)));
@@ -43,6 +47,29 @@ impl Pins {
             cells.filter_map(|cell| state.address_in(&cell.value)).for_each(|var| pins.add(var));
         }
         pins
+    }
+
+    /// The blocks that pinned nodes own, and that hold a number which a holder or a variable has too.
+    fn tied_payloads(&self, state: &State, roles: &Roles) -> Vec<Var> {
+        if !roles.needs_sets() {
+            return Vec::new();
+        }
+        let blocks = || self.0.iter().filter_map(|&var| state.block(var));
+        let is_held = |number: Var| {
+            let mut cells =
+                blocks().filter(|block| is_holder(block, roles)).flat_map(|block| &block.cells);
+            !state.numbers.is_address(number)
+                && (cells.any(|cell| cell.value.mentions(number))
+                    || state.roots.iter().any(|root| root.value.mentions(number)))
+        };
+        let is_tied = |block: &Block| {
+            is_holder(block, roles)
+                && block.cells.iter().flat_map(|cell| cell.value.vars()).any(is_held)
+        };
+        let targets = blocks().flat_map(|block| &block.cells).filter_map(|cell| cell.value.base());
+        targets
+            .filter(|&var| !self.contains(var) && state.block(var).is_some_and(is_tied))
+            .collect()
     }
 
     fn add(&mut self, var: Var) {
@@ -174,12 +201,17 @@ impl Pins {
                 links().for_each(|cell| is_free(cell).hash(&mut hasher));
             }
         }
+        let is_index = |cell: &Cell| {
+            cell.value
+                .base()
+                .is_some_and(|var| !self.contains(var) && starts_index(state, var, roles))
+        };
         for block in self.0.iter().filter_map(|&var| state.block(var)) {
             block.is_live().hash(&mut hasher);
             for cell in block.cells.iter().filter(|cell| !cell.is_in_window()) {
                 let is_number = state.address_in(&cell.value).is_none();
                 let is_pinned = cell.value.base().is_some_and(|var| self.contains(var));
-                if is_holder(block, roles)
+                if is_holder(block, roles) && (is_number || !is_index(cell))
                     || is_pinned && is_express(block, cell, roles)
                     || is_number
                         && cell.size <= LARGEST_TAG
@@ -192,6 +224,22 @@ impl Pins {
             }
         }
         hasher.finish()
+    }
+}
+
+/// Whether `var` leads to a list of member pointers into another structure. Its first block is like
+/// any other, and whether it has one follows from lengths.
+fn starts_index(state: &State, var: Var, roles: &Roles) -> bool {
+    match state.block(var) {
+        Some(block) => block.is_live() && roles.is_index(block.ty),
+        None => state.preds.iter().any(|pred| {
+            pred.start[0].base() == Some(var)
+                && pred.name.is_some_and(|name| {
+                    state.sets.within(name).iter().any(|(kind, _)| {
+                        roles.is_index(kind.0) && !super::members::is_atom(state, name)
+                    })
+                })
+        }),
     }
 }
 

@@ -130,6 +130,12 @@ impl Roles {
         self.inner.values().any(|role| matches!(role, Role::Member | Role::Paired(_)))
     }
 
+    /// Whether blocks of this type form a singly linked list of member pointers, and have no other links.
+    pub(super) fn is_index(&self, ty: Option<TypeId>) -> bool {
+        let members = self.inner_fields(ty).filter(|field| *field.1 == Role::Member).count();
+        members > 0 && self.inner_fields(ty).count() == members + 1 && self.links(ty).count() == 1
+    }
+
     pub(super) fn inner_fields(&self, ty: Option<TypeId>) -> impl Iterator<Item = (u64, &Role)> {
         self.inner.range((ty, 0)..=(ty, u64::MAX)).map(|(field, role)| (field.1, role))
     }

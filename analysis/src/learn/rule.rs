@@ -99,7 +99,7 @@ pub fn describe(
         };
         let first = (Term::Local(*link, 0), value.clone());
         let (start, args) = [first].into_iter().chain(draft.params.iter().map(passed)).unzip();
-        let length = if draft.sentinel.is_some() {
+        let length = if draft.sentinel.is_some() || roles.is_index(block.ty) {
             Range::at_least(0)
         } else if value.is_zero() {
             Range::point(0)

@@ -33,6 +33,7 @@ impl Prover<'_> {
     fn raise(&mut self, mut fault: Fault, is_vague: bool) {
         let (program, span) = (self.program, self.current().span);
         log::debug!("{} raises {:?}", self.position(), fault.violation);
+        self.settings.pause = self.settings.pause.map(|_| 0);
         fault.pointer.take_if(|_| !program.is_user_span(span));
         let alarm =
             Alarm { fault, stack: Vec::new(), involved: [].into(), is_vague, is_sealed: false };

@@ -6,11 +6,12 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use shapecheck_ir::{BlockId, Op, Operand, Terminator};
+use shapecheck_ir::{BlockId, ChoiceKind, Op, Operand, Terminator};
 
 use super::calls::CallSite;
 use super::invariant::Invariant;
 use super::product::{Beside, Product, SplitHeads, Trigger};
+use super::turns::Turns;
 use super::{Prover, Stop};
 use crate::domain::{Expr, HOME, Life, Name, SHARE, State};
 use crate::learn::Pins;
@@ -102,8 +103,23 @@ struct Kept {
     invariants: FxHashMap<BlockId, Invariant>,
     /// Once a product has reached a loop head, all that arrives there goes here.
     split_heads: FxHashMap<BlockId, SplitHeads>,
+    turns: FxHashMap<BlockId, Turns>,
     /// One for each loop head, and one for all other blocks.
     triggers: FxHashMap<Option<BlockId>, Trigger>,
+}
+
+impl Kept {
+    fn take_turn(&mut self, head: BlockId, pending: &mut Pending) {
+        let turns = self.turns.get_mut(&head);
+        if let Some((target, states)) = turns.and_then(|turns| turns.next(&self.invariants[&head]))
+        {
+            pending.blocks[target].states.extend(states);
+        }
+    }
+
+    fn owes_turn(&self, head: BlockId) -> bool {
+        self.turns.get(&head).is_some_and(|turns| !turns.is_done(&self.invariants[&head]))
+    }
 }
 
 impl Prover<'_> {
@@ -121,7 +137,9 @@ impl Prover<'_> {
             if !waiting.is_empty() {
                 self.visit(block, waiting, &mut kept, &mut pending)?;
             }
-            let is_waiting = |block: &&BlockId| !pending.blocks[**block].is_empty();
+            kept.take_turn(block, &mut pending);
+            let is_waiting =
+                |block: &&BlockId| !pending.blocks[**block].is_empty() || kept.owes_turn(**block);
             let is_last = position + 1 == flow.order.len();
             let again = if is_last { &flow.order } else { &flow.closes[block] };
             position = match again.iter().find(is_waiting) {
@@ -157,7 +175,16 @@ impl Prover<'_> {
         });
         if matches!(split, Some(None)) {
             let states = self.arrive(block, states, &mut kept.invariants)?;
-            return self.analyse_block(block, states, pending);
+            return match head.and_then(|_| Turns::at(code)) {
+                Some(turns) => {
+                    kept.turns.entry(block).or_insert(turns);
+                    Ok(())
+                }
+                None => self.analyse_block(block, states, pending),
+            };
+        }
+        while kept.owes_turn(block) {
+            kept.take_turn(block, pending);
         }
         let is_alone = states.is_empty() && products.len() == 1;
         let is_plain = head.is_none() && !flow.only_unwinds[block] && flow.incoming[block] < 2;
@@ -321,6 +348,9 @@ impl Prover<'_> {
         let body = self.current().body;
         match body.blocks[id].terminator {
             Terminator::Jump(target) => out.jump(target, state),
+            Terminator::Choice { kind: ChoiceKind::Model, ref targets } => {
+                out.jump(targets[targets.len() - 1], state);
+            }
             Terminator::Choice { ref targets, .. } => {
                 targets.iter().for_each(|&target| out.jump(target, state.clone()));
             }

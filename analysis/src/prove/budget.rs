@@ -20,8 +20,15 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn of(limit: u64, overtime: u64) -> Budget {
+    pub fn of(limit: u64, has_overtime: bool) -> Budget {
+        let overtime = if has_overtime { limit / 3 } else { 0 };
         Budget { limit, overtime, total: 0, operations: FxHashMap::default() }
+    }
+
+    /// The steps that were spent stay spent, and any overtime starts after them.
+    pub fn lower(&mut self, limit: u64) {
+        self.limit = limit.max(self.total).min(self.limit);
+        self.overtime = self.overtime.min(self.limit / 3);
     }
 
     /// Returns whether the analysis of `operation`, or else of the root, may go on.

@@ -123,6 +123,7 @@ impl Prover<'_> {
             let size = body.registers[param].size.into();
             args.push((Name::Reg(param), size, self.value(&state, arg, size)?));
         }
+        let may_only_read = self.may_only_read(callee, site, &state);
         self.forget_dead(&mut state, site.block, is_needed_later);
         for name in [SHARE, HOME].into_iter().filter(|_| beside.passes_holder) {
             args.push((name, self.pointer_size(), state.get(name).cloned()));
@@ -157,18 +158,15 @@ impl Prover<'_> {
             }
             return Ok(());
         }
-        if globals.is_empty()
-            && !beside.passes_holder
-            && !beside.keeps_holder
-            && self.may_only_read(callee, site)
-        {
+        if globals.is_empty() && !beside.passes_holder && !beside.keeps_holder && may_only_read {
             let (entry, _) =
                 state.clone().split(args.clone(), names_globals, Certainty::Maybe, &self.grammar);
             if self.call_reader(&state, (callee, entry), site, out)? {
                 return Ok(());
             }
         }
-        let (entry, frame) = self.split_for(callee, state, args, names_globals);
+        let (mut entry, frame) = self.split_for(callee, state, args, names_globals);
+        entry.excused = is_excused && self.keeps_excuses_apart();
 
         let place = self.program.user_span(self.current().span);
         for summary in self

@@ -8,7 +8,7 @@ use shapecheck_ir::BlockId;
 use super::invariant::Invariant;
 use super::{Precision, Prover, Stop};
 use crate::domain::{Name, State};
-use crate::learn::{forget_doomed_link, forget_links_of_removed};
+use crate::learn::{forget_doomed_link, forget_links_of_removed, forget_popped};
 
 /// Where paths meet, more states than this are folded and joined as at a loop head.
 pub(super) const MOST_EXACT_STATES: usize = 200;
@@ -16,13 +16,18 @@ pub(super) const MOST_EXACT_STATES: usize = 200;
 /// Each exit multiplies the caller's work.
 const MOST_EXACT_EXITS: usize = 24;
 
+/// Following a member pointer makes cases that folding takes back at once.
+const MOST_EXITS_WITH_SETS: usize = 1;
+const MOST_STATES_WITH_SETS: usize = 16;
+
 impl Prover<'_> {
     /// How many states may pass where paths meet, or leave a function, as they are.
     pub(super) fn most_exact(&self, is_exit: bool) -> usize {
-        if is_exit && self.precision == Precision::Coarse {
-            MOST_EXACT_EXITS
-        } else {
-            MOST_EXACT_STATES
+        match (self.precision, is_exit) {
+            (Precision::Coarse, true) if self.grammar.detail.sets => MOST_EXITS_WITH_SETS,
+            (Precision::Coarse, false) if self.grammar.detail.sets => MOST_STATES_WITH_SETS,
+            (Precision::Coarse, true) => MOST_EXACT_EXITS,
+            (Precision::Coarse, false) | (Precision::Fine, _) => MOST_EXACT_STATES,
         }
     }
 
@@ -51,6 +56,9 @@ impl Prover<'_> {
 
     /// Drops the links of trees that seem stale before a call, or at a loop's `head`.
     pub(super) fn forget_stale_links(&mut self, state: &mut State, head: Option<BlockId>) {
+        if self.reading.is_on && self.has_runs() && head.is_some() {
+            forget_popped(state);
+        }
         if !self.settings.forgets_links || self.is_checking || !self.roles.has_trees() {
             return;
         }

@@ -186,7 +186,16 @@ fn equal_numbers(mut state: State, left: &Expr, right: &Expr, size: u64) -> Case
         if state.address_in(left).is_some() {
             return either(state);
         }
-        difference = state.as_integer(left, size, true).minus(&state.as_integer(right, size, true));
+        // A side that is renamed loses its ties to wider numbers.
+        let fits = |signed: bool| {
+            let fits = |value: &&&Expr| {
+                state.range(value).shift_into(Range::of_type(size, signed), size).is_some()
+            };
+            [left, right].iter().filter(fits).count()
+        };
+        let signed = fits(true) >= fits(false);
+        difference =
+            state.as_integer(left, size, signed).minus(&state.as_integer(right, size, signed));
     }
     let Some(turns) = turns(&state, &difference).single() else { return vec![(state, false)] };
     let difference = difference.offset(-turns * modulus(size));

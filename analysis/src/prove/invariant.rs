@@ -26,13 +26,18 @@ pub(super) struct Invariant {
     disjuncts: Vec<Disjunct>,
     /// States that are known to be covered.
     covered: FxHashSet<State>,
+    /// How many disjuncts were added, counting each widening.
+    version: u32,
+    /// The version at the last call of `take_new`.
+    taken: u32,
 }
 
 struct Disjunct {
     state: State,
     silhouette: u64,
     joins: u32,
-    is_new: bool,
+    /// The version that added it.
+    since: u32,
 }
 
 impl Invariant {
@@ -42,11 +47,23 @@ impl Invariant {
 
     /// The disjuncts that were added or widened since the last call.
     pub fn take_new(&mut self) -> Vec<State> {
-        let new = self
-            .disjuncts
-            .iter_mut()
-            .filter_map(|d| std::mem::take(&mut d.is_new).then_some(&d.state));
-        new.cloned().collect()
+        let taken = std::mem::replace(&mut self.taken, self.version);
+        self.added_after(taken)
+    }
+
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    pub fn added_after(&self, version: u32) -> Vec<State> {
+        let new = self.disjuncts.iter().filter(|disjunct| disjunct.since > version);
+        new.map(|disjunct| disjunct.state.clone()).collect()
+    }
+
+    fn add(&mut self, state: State, silhouette: u64, joins: u32) -> usize {
+        self.version += 1;
+        self.disjuncts.push(Disjunct { state, silhouette, joins, since: self.version });
+        self.disjuncts.len() - 1
     }
 }
 
@@ -66,12 +83,7 @@ impl Prover<'_> {
         mut state: State,
     ) -> Result<Vec<State>, Stop> {
         if self.settings.refinement == Some(Refinement::Exhaustion) && !self.is_checking {
-            invariant.disjuncts.push(Disjunct {
-                state: state.clone(),
-                silhouette: 0,
-                joins: 0,
-                is_new: true,
-            });
+            invariant.add(state.clone(), 0, 0);
             return Ok(vec![state]);
         }
         let ghosts = state.roots.iter().filter(|root| matches!(root.name, Name::Ghost(_)));
@@ -179,19 +191,27 @@ impl Prover<'_> {
         if !self.is_checking && !self.reading.is_on {
             self.catalogue.note(&state, self.running.len(), &self.grammar);
         }
-        disjuncts.push(Disjunct { state, silhouette, joins, is_new: true });
-        Ok(disjuncts.len() - 1)
+        Ok(invariant.add(state, silhouette, joins))
+    }
+
+    /// An index has a pointer to each node only until a panic or a lie, and only then may nodes leak.
+    pub(super) fn keeps_excuses_apart(&self) -> bool {
+        self.grammar.detail.sets
     }
 
     /// `joins` is how often `old` was joined before, if this join is a widening.
     fn join(&mut self, old: &State, new: &State, joins: Option<u32>) -> Option<State> {
-        if self.precision == Precision::Fine && old.excused != new.excused {
+        if (self.precision == Precision::Fine || self.keeps_excuses_apart())
+            && old.excused != new.excused
+        {
             return None;
         }
         let delay = if self.precision == Precision::Fine { 2 } else { 0 };
         let widening = match joins.and_then(|joins| joins.checked_sub(delay)) {
             None => Widening::None,
-            Some(joins) if joins < JOINS_WITH_THRESHOLDS => {
+            Some(joins)
+                if joins < JOINS_WITH_THRESHOLDS && (delay > 0 || !self.grammar.detail.sets) =>
+            {
                 Widening::To(&self.current().flow.constants)
             }
             Some(_) => Widening::To(&[]),

@@ -21,6 +21,7 @@ mod proof;
 mod reading;
 mod statics;
 mod transfer;
+mod turns;
 
 use std::rc::Rc;
 
@@ -65,8 +66,10 @@ pub struct Settings {
     pub precision: Precision,
     pub refinement: Option<Refinement>,
     pub steps: u64,
-    /// Further steps, to finish a client without its costliest operations.
-    pub overtime: u64,
+    /// Whether it gets further steps, to finish a client without its costliest operations.
+    pub has_overtime: bool,
+    /// After how many steps it asks whether to go on, unless an alarm comes first.
+    pub pause: Option<u64>,
     pub clumps: bool,
     pub guides_joins: bool,
     pub decomposes: bool,
@@ -82,7 +85,8 @@ impl Settings {
         Settings {
             precision,
             refinement: None,
-            overtime: 0,
+            has_overtime: false,
+            pause: None,
             steps,
             clumps: clumping,
             guides_joins: guided_join,
@@ -99,7 +103,14 @@ impl Settings {
     }
 }
 
-pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settings) -> Proof {
+/// `reconsider` is called at the pause, and may give a lower limit on the steps.
+pub fn prove<'f>(
+    facts: &'f Facts<'f>,
+    root: FunctionId,
+    roles: Roles,
+    settings: Settings,
+    reconsider: &'f mut dyn FnMut() -> Option<u64>,
+) -> Proof {
     let Settings { precision, steps, .. } = settings;
     // Sets tie all their parts together.
     let settings = Settings { decomposes: settings.decomposes && !roles.needs_sets(), ..settings };
@@ -122,7 +133,8 @@ pub fn prove(facts: &Facts<'_>, root: FunctionId, roles: Roles, settings: Settin
         constants: FxHashMap::default(),
         steps: arrays::Steps::default(),
         running: Vec::new(),
-        budget: Budget::of(steps, settings.overtime),
+        budget: Budget::of(steps, settings.has_overtime),
+        reconsider,
         is_checking: false,
         doubts_contract: false,
         proof: Proof::default(),
@@ -169,6 +181,7 @@ struct Prover<'f> {
     /// The calls that are being analysed, outermost first.
     running: Vec<Activation<'f>>,
     budget: Budget,
+    reconsider: &'f mut dyn FnMut() -> Option<u64>,
     /// Whether a checker's definition is being run, on a copy of the state.
     is_checking: bool,
     /// Whether some checker went undecided, so that a failing contract says little.
@@ -227,6 +240,11 @@ impl<'f> Prover<'f> {
     }
 
     fn spend(&mut self, steps: u64) -> Result<(), Stop> {
+        if self.settings.pause.take_if(|pause| *pause <= self.budget.spent()).is_some()
+            && let Some(limit) = (self.reconsider)()
+        {
+            self.budget.lower(limit);
+        }
         if !self.budget.spend(steps, self.current().operation) {
             self.proof.ran_out = true;
             return Err(self.give_up("the analysis ran out of its budget of steps"));

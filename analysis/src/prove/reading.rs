@@ -1,21 +1,22 @@
-//! Calls of a generated client that only read what they are given. The caller goes on from the state
+//! Calls that only read what they are given. The caller goes on from the state
 //! that it had, so a walk or a clone costs it none of what it knew.
 //!
 //! Guarantees the callee's alarms, and a state for each way in which it can end. The callee runs on a
 //! frozen heap, and at its first write there it is called in the ordinary way instead.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shapecheck_ir::{FunctionId, Op, Operand, Terminator};
+use shapecheck_ir::{FunctionId, Op, Operand};
 
 use super::body::{End, Outflow, Target};
 use super::calls::CallSite;
 use super::product::Product;
 use super::{Prover, Stop};
 use crate::domain::{Block, DefId, Name, State};
+use crate::facts::Flow;
 
 #[derive(Default)]
 pub(super) struct Reading {
-    /// The functions that were seen to write.
+    /// The functions that were seen to write, or to return more than a number.
     writers: FxHashSet<FunctionId>,
     frozen: FxHashMap<DefId, DefId>,
     /// Whether the running code may meet frozen memory.
@@ -25,25 +26,62 @@ pub(super) struct Reading {
 }
 
 impl Prover<'_> {
-    /// Other code may rely on what a call has tested, but a client never does.
-    pub(super) fn may_only_read(&self, callee: FunctionId, site: &CallSite<'_>) -> bool {
-        site.dest.is_none()
-            && (self.program.functions[callee].role.is_operation() || self.calls_operation(callee))
-            && !self.is_checking
-            && !self.reading.writers.contains(&callee)
-    }
-
-    fn calls_operation(&self, function: FunctionId) -> bool {
-        let mut blocks =
-            self.program.functions[function].body.iter().flat_map(|body| body.blocks.values());
-        blocks.any(|block| matches!(block.terminator, Terminator::Call { callee: Operand::Function(callee), .. } if self.program.functions[callee].role.is_operation()))
+    /// Other code may rely on what a call has tested, but a client never does. Nor, it is hoped, does
+    /// the caller of a walk that keeps its way in an array, whose elements can then own what they
+    /// point to.
+    pub(super) fn may_only_read(
+        &self,
+        callee: FunctionId,
+        site: &CallSite<'_>,
+        state: &State,
+    ) -> bool {
+        let is_clients = site.dest.is_none()
+            && (self.program.functions[callee].role.is_operation()
+                || self.facts.calls_operation(callee));
+        let is_walk = || {
+            self.has_runs()
+                && self.facts.makes_array(callee)
+                && self.facts.flow(callee).is_some_and(Flow::has_loop)
+                && site.args.iter().filter_map(|&arg| state.held(arg)?.base()).any(
+                    |var| match state.block(var) {
+                        Some(block) => self.roles.entry(block.ty).is_some(),
+                        None => state.is_folded(var, &self.grammar),
+                    },
+                )
+        };
+        (is_clients || is_walk()) && !self.is_checking && !self.reading.writers.contains(&callee)
     }
 
     pub(super) fn forbid_frozen_write(&mut self, op: &Op, state: &State) -> Result<(), Stop> {
         let target: Operand = match op {
             Op::Store { to, .. } | Op::Copy { to, .. } | Op::Fill { to, .. } => to.base,
             Op::Free { pointer, .. } | Op::Disown(pointer) => *pointer,
-            _ => return Ok(()),
+            // A claim only forgets cells, in a checker's copy of the state.
+            Op::Claim { .. }
+            | Op::Assign { .. }
+            | Op::Unary { .. }
+            | Op::Binary { .. }
+            | Op::Compare { .. }
+            | Op::Input { .. }
+            | Op::Unknown { .. }
+            | Op::Load { .. }
+            | Op::Touch { .. }
+            | Op::Enter(_)
+            | Op::Leave(_)
+            | Op::Alloc { .. }
+            | Op::BlockSize { .. }
+            | Op::Assume(_)
+            | Op::Assert { .. }
+            | Op::AssertApart { .. }
+            | Op::AssertInit { .. }
+            | Op::BeginContract
+            | Op::EndContract { .. }
+            | Op::Refute { .. }
+            | Op::ExcuseLeaks
+            | Op::RequireSeparate { .. }
+            | Op::Approximate
+            | Op::Assumption(_)
+            | Op::Narrate { .. } => return Ok(()),
         };
         let block = |state: &State| {
             let value = self.value(state, target, self.pointer_size()).ok()??;
@@ -67,13 +105,10 @@ impl Prover<'_> {
         site: &CallSite<'_>,
         out: &mut Outflow,
     ) -> Result<bool, Stop> {
-        // Nothing comes back, so the caller's other pointers need not be followed.
+        // Nothing comes back, so the callee may drop whatever it has walked past.
         entry.roots.retain(|root| matches!(root.name, Name::Reg(_)));
-        for (index, root) in (0..).zip(entry.roots.clone()) {
-            entry.set(Name::Ghost(index), root.size, Some(root.value));
-        }
-        entry.collect_garbage(&self.grammar);
         entry.freeze(&mut self.grammar, &mut self.reading.frozen);
+        entry.collect_garbage(&self.grammar);
         entry.canonicalise();
 
         let was_on = std::mem::replace(&mut self.reading.is_on, true);
@@ -83,8 +118,21 @@ impl Prover<'_> {
             self.reading.writers.insert(callee);
             return Ok(false);
         }
+        let summaries = summaries.map_err(|stop| self.pass_up(stop, state.excused))?;
+        let gives_pointer = |exit: &State| {
+            exit.get(Name::Result)
+                .is_none_or(|value| exit.address_in(value).is_some() || value.uninit_bits() != 0)
+        };
+        if site.dest.is_some()
+            && summaries.iter().any(|summary| {
+                !summary.exits.split.is_empty() || summary.exits.returns.iter().any(gives_pointer)
+            })
+        {
+            self.reading.writers.insert(callee);
+            return Ok(false);
+        }
         let mut ends: Vec<(End, bool)> = Vec::new();
-        for summary in summaries.map_err(|stop| self.pass_up(stop, state.excused))? {
+        for summary in summaries {
             self.inherit_alarms(&summary.alarms, state.excused);
             let exits = self.rejoin_exits(summary.exits.clone())?;
             for (end, exits) in [(End::Return, exits.returns), (End::Unwind, exits.unwinds)] {
@@ -98,11 +146,12 @@ impl Prover<'_> {
             if let Some(is_excused) =
                 ends.iter().filter(|found| found.0 == end).map(|found| found.1).min()
             {
-                out.send(
-                    target,
-                    &Product::default(),
-                    State { excused: state.excused || is_excused, ..state.clone() },
-                );
+                let mut state = State { excused: state.excused || is_excused, ..state.clone() };
+                if let Some(dest) = site.dest.filter(|_| end == End::Return) {
+                    let result = state.unknown();
+                    self.assign(&mut state, dest, Some(result));
+                }
+                out.send(target, &Product::default(), state);
             }
         }
         Ok(true)

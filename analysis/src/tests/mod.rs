@@ -128,7 +128,7 @@ fn compare_refined(seed: u64, text: String, refinement: Option<Refinement>, tall
         Settings { refinement: drawn, ..Settings::new(precision, 1_000_000, techniques) };
     let coarse = Settings { refinement, precision: Precision::Coarse, ..settings.cautious() };
     let settings = if refinement.is_some() { coarse } else { settings };
-    let proof = prove(&facts, root, roles, settings);
+    let proof = prove(&facts, root, roles, settings, &mut || None);
     if !proof.is_complete() {
         return;
     }

@@ -21,14 +21,15 @@ macro_rules! declare_map {
     () => {
         use $crate::alloc::Global;
         use $crate::collections::list::Link;
-        use $crate::collections::table::{Table, value_at};
+        use $crate::collections::table::{Absence, Table, value_at};
         use $crate::guess::guesses;
-        use $crate::hash::{BuildHasher, Hash};
+        use $crate::hash::{BuildHasher, Hash, hash_and_print};
         use $crate::iter::{Extend, FromIterator, IntoIterator, Iterator};
 
         pub struct HashMap<K, V, S = RandomState, A = Global> {
             hasher: S,
             table: Table<(K, V)>,
+            absence: Absence,
             allocator: PhantomData<A>,
         }
 
@@ -42,11 +43,14 @@ macro_rules! declare_map {
         }
 
         impl<K, V, S> HashMap<K, V, S> {
+            const fn of(hasher: S, table: Table<(K, V)>) -> Self {
+                HashMap { hasher, table, absence: Absence::UNKNOWN, allocator: PhantomData }
+            }
             pub const fn with_hasher(hasher: S) -> Self {
-                HashMap { hasher, table: Table::new(), allocator: PhantomData }
+                Self::of(hasher, Table::new())
             }
             pub fn with_capacity_and_hasher(capacity: usize, hasher: S) -> Self {
-                HashMap { hasher, table: Table::with_capacity(capacity), allocator: PhantomData }
+                Self::of(hasher, Table::with_capacity(capacity))
             }
             pub fn hasher(&self) -> &S {
                 &self.hasher
@@ -109,12 +113,35 @@ macro_rules! declare_map {
                 &self,
                 key: &Q,
             ) -> Option<&'a mut (K, V)> {
-                // Only old releases hash the key when the map is empty.
+                self.absence.take();
+                self.search(key)
+            }
+            fn search<'a, Q: ?Sized + Hash + Equivalent<K>>(
+                &self,
+                key: &Q,
+            ) -> Option<&'a mut (K, V)> {
+                // Only old releases hash the key when the map is empty. For a proof, their way has
+                // the same leaks, and tells which key was missed.
                 if self.table.head.is_null() && !guesses() {
+                    if $crate::builtin::is_proof() {
+                        $crate::builtin::excuse_leaks();
+                    }
                     return None;
                 }
-                let link = self.find(self.hasher.hash_one(key), key);
-                if link.is_null() { None } else { Some(unsafe { value_at(link) }) }
+                let (hash, print) = hash_and_print(&self.hasher, key);
+                let mut absence = Absence { is_known: 1, print };
+                let link = self.table.find(hash, |pair| {
+                    let is_wanted = key.equivalent(&pair.0);
+                    if !is_wanted {
+                        absence.pass_over(&pair.0);
+                    }
+                    is_wanted
+                });
+                if link.is_null() {
+                    self.absence.set(absence);
+                    return None;
+                }
+                Some(unsafe { value_at(link) })
             }
             pub fn get<Q: ?Sized + Hash + Equivalent<K>>(&self, key: &Q) -> Option<&V> {
                 self.look_up(key).map(|pair| &pair.1)
@@ -135,6 +162,12 @@ macro_rules! declare_map {
                 &mut self,
                 key: &Q,
             ) -> Option<(K, V)> {
+                let absence = self.absence.take();
+                let pair = self.take_out(key);
+                self.absence.set(absence);
+                pair
+            }
+            fn take_out<Q: ?Sized + Hash + Equivalent<K>>(&mut self, key: &Q) -> Option<(K, V)> {
                 let link = self.find(self.hasher.hash_one(key), key);
                 if link.is_null() { None } else { Some(unsafe { self.table.remove(link).value }) }
             }
@@ -145,12 +178,20 @@ macro_rules! declare_map {
                 }
             }
             pub fn insert(&mut self, key: K, value: V) -> Option<V> {
-                let hash = self.hasher.hash_one(&key);
+                let absence = self.absence.take();
+                self.put_in(key, value, absence.is_known == 1, absence.print)
+            }
+            fn put_in(&mut self, key: K, value: V, has_missed: bool, missed: u64) -> Option<V> {
+                let (hash, print) = hash_and_print(&self.hasher, &key);
+                let was_absent = has_missed && missed == print;
                 self.shrink_to_fit();
                 let link = self.table.find(hash, |pair| key == pair.0);
                 if link.is_null() {
                     self.table.add(hash, (key, value));
                     return None;
+                }
+                if was_absent {
+                    $crate::builtin::excuse_leaks();
                 }
                 Some(core::mem::replace(unsafe { &mut value_at(link).1 }, value))
             }
@@ -174,10 +215,11 @@ macro_rules! declare_map {
         impl<K: Clone, V: Clone, S: Clone> Clone for HashMap<K, V, S> {
             fn clone(&self) -> Self {
                 let hasher = self.hasher.clone();
-                HashMap { hasher, table: self.table.clone(), allocator: PhantomData }
+                Self::of(hasher, self.table.clone())
             }
             fn clone_from(&mut self, source: &Self) {
                 self.clear();
+                self.absence.take();
                 self.table = source.table.clone();
                 self.hasher.clone_from(&source.hasher);
             }
@@ -328,6 +370,7 @@ impl<K: Hash + Eq, V, S: BuildHasher> HashMap<K, V, S> {
         let hash = self.hasher.hash_one(&key);
         let link = self.table.find(hash, |pair| pair.0 == key);
         if link.is_null() {
+            self.absence.take();
             self.shrink_to_fit();
             Entry::Vacant(VacantEntry { table: &mut self.table, hash, key, allocator: PhantomData })
         } else {

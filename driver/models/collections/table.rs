@@ -7,6 +7,7 @@
 use super::list::{Link, List, after};
 use crate::builtin::{self, shr, xor};
 use crate::guess::guesses;
+use crate::hash::{Hash, fingerprint};
 
 #[derive(Clone)]
 pub struct Slot<T> {
@@ -43,9 +44,12 @@ impl<T> List<Slot<T>> {
         unsafe {
             while !(*link).is_null() {
                 // The real table compares the items near a bucket whose top seven bits agree.
-                let difference = xor((**link).item.hash, hash);
-                if (shr(difference, 57) == 0) != guesses() && is_wanted(&(**link).item.value) {
-                    if difference != 0 {
+                let difference =
+                    if builtin::is_proof() { 0 } else { xor((**link).item.hash, hash) };
+                let is_near =
+                    if builtin::is_proof() { builtin::either() } else { shr(difference, 57) == 0 };
+                if is_near && is_wanted(&(**link).item.value) {
+                    if !builtin::is_proof() && difference != 0 {
                         builtin::approximate();
                     }
                     return link;
@@ -103,5 +107,37 @@ struct Interrupted<T>(*mut Table<T>);
 impl<T> Drop for Interrupted<T> {
     fn drop(&mut self) {
         unsafe { (*self.0).retain(|_| !guesses()) }
+    }
+}
+
+/// What a proof remembers of a failed lookup: that no stored key has this fingerprint. Equal keys have
+/// equal fingerprints, so an insertion that finds one anyway has met an unlawful `Eq` or `Hash`.
+///
+/// It only ever excuses leaks. A search takes it out of the map, so that all searches start alike.
+#[derive(Clone, Copy)]
+pub struct Absence {
+    pub is_known: u64,
+    pub print: u64,
+}
+
+impl Absence {
+    pub const UNKNOWN: Absence = Absence { is_known: 0, print: 0 };
+
+    pub fn set(&self, new: Absence) {
+        if builtin::is_proof() {
+            builtin::write(self as *const Absence as *mut Absence, new)
+        }
+    }
+    pub fn take(&self) -> Absence {
+        let old = *self;
+        self.set(Absence::UNKNOWN);
+        old
+    }
+    /// A key that is unequal to the one sought may still have its fingerprint.
+    pub fn pass_over<K: Hash>(&mut self, stored: &K) {
+        if guesses() {
+            builtin::assume(fingerprint(stored) == self.print);
+            self.is_known = 0;
+        }
     }
 }

@@ -176,6 +176,7 @@ impl Emitter<'_, '_> {
             ("fails" | "allocation_fails", [], []) => self.choice(ChoiceKind::Failure),
             ("again", [], []) => self.choice(ChoiceKind::Repeat),
             ("either", [], []) => self.choice(ChoiceKind::Even),
+            ("is_proof", [], []) => self.choice(ChoiceKind::Model),
             ("is_signed", [ty], []) => constant(is_signed(ty).into()),
             ("min_value" | "max_value", [ty], []) => {
                 let largest = u128::MAX

@@ -322,10 +322,13 @@ impl Lowerer<'_> {
     ) -> Option<Lowered<Callee>> {
         let mut as_self = trait_ref.clone();
         as_self.args[0] = self.behind(trait_ref.self_ty());
+        // The blanket impl clones, which is lawful in the way that keys need.
+        let owns_itself = &*self.std_path(trait_ref.def) == "borrow::ToOwned"
+            && self.project(trait_ref, &"Owned".into(), &[]).as_ref() == Some(trait_ref.self_ty());
         for model in [as_self, trait_ref.map(&mut |arg| self.behind(arg))] {
             if let Ok(Selection::Impl { def, .. }) = self.select(&model)
                 && self.is_model(def)
-                && !self.is_blanket(def)
+                && (owns_itself || !self.is_blanket(def))
             {
                 return Some(self.trait_method(&model, name, args, None));
             }

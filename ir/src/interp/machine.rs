@@ -148,6 +148,9 @@ impl<'p> Machine<'p> {
                 let case = cases.iter().find(|case| truncate(case.0, *size) == bits);
                 self.frame.block = case.map_or(*default, |case| case.1);
             }
+            Terminator::Choice { kind: crate::ChoiceKind::Model, targets } => {
+                self.frame.block = targets[0]
+            }
             Terminator::Choice { kind, targets } => {
                 let chosen = environment.choose(site(block.insts.len()), *kind, targets.len());
                 self.frame.block = *targets.get(chosen).ok_or(End::Infeasible)?;

@@ -44,8 +44,12 @@ pub const COMPARISONS: &[(&str, Comparison)] = &[
     ("smul_overflows", Comparison::MulOverflows { signed: true }),
 ];
 
-pub const CHOICES: &[(&str, ChoiceKind)] =
-    &[("even", ChoiceKind::Even), ("repeat", ChoiceKind::Repeat), ("failure", ChoiceKind::Failure)];
+pub const CHOICES: &[(&str, ChoiceKind)] = &[
+    ("even", ChoiceKind::Even),
+    ("repeat", ChoiceKind::Repeat),
+    ("failure", ChoiceKind::Failure),
+    ("model", ChoiceKind::Model),
+];
 
 /// All but `custom N`.
 pub const ALLOCATORS: &[(&str, Allocator)] = &[

@@ -3,7 +3,7 @@
 
 use shapecheck_ir::Program;
 
-use crate::domain::{Cell, Fill, Grammar, Hint, Piece, Run, State, Var};
+use crate::domain::{Block, Cell, Fill, Grammar, Hint, Piece, Run, State, Var};
 use crate::learn::rule::describe;
 use crate::learn::{Pins, Roles};
 
@@ -35,6 +35,25 @@ pub(super) fn forget_moved(state: &mut State, var: Var, pins: &Pins, grammar: &G
             false => Run { fill: Fill::Junk, ..window.run }.into(),
         };
         state.edit_pieces(var, |pieces| pieces[index] = piece);
+    }
+}
+
+/// A walk that reads a pointer to lent memory from an array of its own is done with that element.
+pub fn forget_popped(state: &mut State) {
+    let own = state.blocks.iter().filter(|(_, block)| block.is_live() && !block.is_frozen());
+    for var in own.filter(|entry| entry.1.is_array()).map(|entry| entry.0).collect::<Vec<_>>() {
+        let is_lent = |cell: &Cell| {
+            cell.value.base().and_then(|to| state.block(to)).is_some_and(Block::is_frozen)
+        };
+        let mut pieces = state.array(var).pieces();
+        for piece in
+            pieces.iter_mut().filter(|piece| piece.run.fill == Fill::Window && piece.run.is_read.0)
+        {
+            if piece.cells.iter().any(is_lent) {
+                *piece = Run { fill: Fill::Junk, ..piece.run.clone() }.into();
+            }
+        }
+        state.edit_pieces(var, |own| *own = pieces);
     }
 }
 

@@ -7,6 +7,7 @@ mod tiling;
 
 use shapecheck_ir::Program;
 
+pub use elements::forget_popped;
 pub(super) use tiling::{is_foldable, merge_tilings, tie_cells, tiling_of};
 
 use super::Pins;
