@@ -4,14 +4,18 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use shapecheck_analysis::{self as analysis, Budget};
+use shapecheck_analysis::{self as analysis, Budget, Outcome, Store};
 use shapecheck_ir::Program;
 
-use crate::cli::{Emit, Input, Request, SetDomain, Task, Technique};
+use crate::cache::{Cache, Roots};
+use crate::cli::{Emit, Options, Request, SetDomain, Task, Technique};
 use crate::error::{Error, Result};
-use crate::output::{self, Build, Package, Terminal};
+use crate::output::{self, Build, Diagnostic, Package, Sources, Terminal};
+use crate::partition::{Part, Splitter};
+use crate::project::Project;
+use crate::results::{Place, Results};
 use crate::settings::Settings;
-use crate::{STACK_SIZE, c, cargo, exclusion};
+use crate::{STACK_SIZE, exclusion, judgement, shapes};
 
 /// What is to be checked.
 pub struct Subject {
@@ -23,37 +27,29 @@ pub struct Subject {
     pub packages: Vec<Package>,
 }
 
+struct Check<'a> {
+    request: &'a Request,
+    project: Project<'a>,
+    how: analysis::Options,
+    cache: Option<Cache>,
+    start: Instant,
+}
+
 pub fn run(request: &Request) -> Result<ExitCode> {
     let (start, options) = (Instant::now(), &request.options);
     let terminal = Terminal::new(options);
-    let threads = options.jobs.map(usize::from);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, usize::from));
     pool.stack_size(STACK_SIZE).build_global().map_err(Error::new)?;
 
-    let (mut subject, settings) = match &request.input {
-        Input::Cargo(arguments) => {
-            let prepared = cargo::Prepared::new(arguments, options, &terminal)?;
-            (cargo::load(&prepared, options, &terminal)?, prepared.settings)
-        }
-        Input::C(arguments) => {
-            let settings = Settings::of_file(arguments.settings.as_deref())?;
-            (c::load(arguments, &settings, options, &terminal)?, settings)
-        }
-    };
-    let program = &mut subject.program;
-    exclusion::apply(program, &settings);
-    if options.emit != Some(Emit::RawIr) {
-        shapecheck_ir::verify(program).map_err(Error::internal)?;
-    }
-    if let Some(stage) = options.emit {
-        if stage == Emit::Ir {
-            shapecheck_ir::passes::clean_up(program);
-        }
-        drop(terminal);
-        output::to_stdout(program.to_string().trim_end());
-        return Ok(ExitCode::SUCCESS);
-    }
+    let project = Project::open(&request.input, options, &terminal)?;
+    let how = analysis_options(options, project.settings());
+    // Whoever measures or traces the analysis wants it to run.
+    let is_watched = options.stats || std::env::var_os("SHAPECHECK_LOG").is_some();
+    let cache = project.cache().filter(|_| !options.no_cache && !is_watched);
+    Check { request, project, how, cache, start }.run(terminal)
+}
 
+fn analysis_options(options: &Options, settings: &Settings) -> analysis::Options {
     let uses = |technique| !options.without.contains(&technique);
     let techniques = analysis::Techniques {
         clumping: uses(Technique::Clumping),
@@ -66,22 +62,122 @@ pub fn run(request: &Request) -> Result<ExitCode> {
     };
     let percent = options.budget.or(settings.budget());
     let budget = percent.map_or_else(Budget::default, |percent| Budget { percent: percent.get() });
-    let how = analysis::Options { threads, techniques, budget };
-    let outcome = analysis::check(program, &how, &|progress| {
-        terminal.count("Checking", progress.done, progress.total, &progress.root);
-    });
-    drop(terminal);
-    if !outcome.invalid_checkers.is_empty() {
-        output::present_invalid_checkers(&subject, &outcome, options.message_format);
-        return Ok(ExitCode::from(2));
+    analysis::Options { threads: options.jobs.map(usize::from), techniques, budget }
+}
+
+impl Check<'_> {
+    fn run(&self, terminal: Terminal) -> Result<ExitCode> {
+        let (task, options) = (&self.request.task, &self.request.options);
+        let is_plain = matches!(task, Task::Check) && !options.needs_program();
+        let how = (self.how.techniques, self.how.budget, options.assume_malloc_succeeds);
+        let cache = self.cache.as_ref().filter(|_| is_plain);
+        let unchanged = cache.and_then(|cache| self.project.unchanged(cache, &format!("{how:?}")));
+        if let Some(results) = unchanged.as_ref().and_then(|it| it.results()) {
+            drop(terminal);
+            self.tell("Fresh", "nothing has changed since the last check");
+            return self.present(&results, None);
+        }
+
+        let mut subject = self.project.load(options, &terminal)?;
+        let program = &mut subject.program;
+        exclusion::apply(program, self.project.settings());
+        if options.emit != Some(Emit::RawIr) {
+            shapecheck_ir::verify(program).map_err(Error::internal)?;
+        }
+        if let Some(stage @ (Emit::Ir | Emit::RawIr)) = options.emit {
+            if stage == Emit::Ir {
+                shapecheck_ir::passes::clean_up(program);
+            }
+            drop(terminal);
+            output::to_stdout(program.to_string().trim_end());
+            return Ok(ExitCode::SUCCESS);
+        }
+
+        let (outcome, part) = self.analyse(program, terminal)?;
+        let results = Results::new(&subject, &outcome);
+        if !outcome.invalid_checkers.is_empty() {
+            let diagnostics: Vec<_> = (outcome.invalid_checkers.iter())
+                .map(|it| {
+                    Diagnostic::of_invalid_checker(
+                        &it.message,
+                        Place::of(&subject.program, it.span),
+                    )
+                })
+                .collect();
+            output::diagnostics(&Sources::new(&results), &diagnostics, options.message_format);
+            return Ok(ExitCode::from(2));
+        }
+        unchanged.inspect(|it| it.keep(&subject, &results));
+        if options.stats {
+            output::stats(&outcome.stats);
+        }
+        if let Task::Shapes = task {
+            output::shapes(&shapes::print(&subject.program, &outcome.shapes), &results);
+        }
+        self.present(&results, part.as_ref())
     }
-    if options.stats {
-        output::present_stats(&outcome);
+
+    fn analyse(
+        &self,
+        program: &mut Program,
+        terminal: Terminal,
+    ) -> Result<(Outcome, Option<Part>)> {
+        let cache = self.cache.as_ref().filter(|_| !program.roots.is_empty());
+        let roots = cache.and_then(Roots::new);
+        let cached = roots.as_ref().map(|roots| roots as &dyn Store);
+        let splitter = self.request.options.partition.map(|it| Splitter::new(it, cached));
+        let store: Option<&dyn Store> = match (&self.request.task, &splitter) {
+            (Task::Merge(parts), _) => Some(parts),
+            (_, Some(splitter)) => Some(splitter),
+            (_, None) => cached,
+        };
+        let outcome = analysis::check_with(program, &self.how, store, &|progress| {
+            terminal.count("Checking", progress.done, progress.total, &progress.root);
+        });
+        drop(terminal);
+        if let Task::Merge(parts) = &self.request.task {
+            parts.require_complete()?;
+        }
+        if let Some(reused) = roots.as_ref().map(Roots::reused).filter(|&reused| reused > 0) {
+            self.tell("Fresh", &format!("{reused} of {} roots", program.roots.len()));
+        }
+        cache.inspect(|cache| cache.delete_old_entries());
+        Ok((outcome, splitter.map(|it| it.into_part(&self.request.arguments))))
     }
-    if request.task == Task::Shapes {
-        output::present_shapes(&subject, &outcome, request, &settings, start.elapsed())?;
-        return Ok(ExitCode::SUCCESS);
+
+    fn present(&self, results: &Results, part: Option<&Part>) -> Result<ExitCode> {
+        let options = &self.request.options;
+        let sources = Sources::new(results);
+        let judgement = judgement::judge(&sources, &self.project, self.request)?;
+        if let Some(path) = &options.sarif {
+            output::sarif::write(path, results, &judgement.diagnostics)?;
+        }
+        if let Some(path) = &options.report {
+            output::report::write(path, results, &judgement, part)?;
+        }
+        let mut has_error = false;
+        // A part is judged when it is merged.
+        if !matches!(self.request.task, Task::Shapes) && part.is_none() {
+            has_error =
+                output::diagnostics(&sources, &judgement.diagnostics, options.message_format);
+            if options.verbose > 0 {
+                output::assumptions(results);
+            }
+        }
+        match part {
+            _ if options.quiet => {}
+            Some(part) => {
+                output::status("Finished", &format!("{part}; `merge` gives the verdicts"))
+            }
+            None => output::summary(results, &judgement, self.start.elapsed()),
+        }
+        Ok(ExitCode::from(u8::from(has_error)))
     }
-    let has_error = output::present(&subject, &outcome, request, &settings, start.elapsed())?;
-    Ok(ExitCode::from(u8::from(has_error)))
+
+    /// Says something only with `-v`.
+    fn tell(&self, verb: &str, text: &str) {
+        if self.request.options.verbose > 0 {
+            output::status(verb, text);
+        }
+    }
 }

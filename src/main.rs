@@ -2,22 +2,33 @@
 //! shim of the builds that it starts.
 
 mod c;
+mod cache;
 mod cargo;
 mod check;
 mod cli;
 mod error;
 mod exclusion;
+mod explain;
+mod files;
+mod judgement;
 mod levels;
 mod output;
+mod partition;
+mod project;
+mod published;
+mod results;
 mod settings;
 mod shapes;
 mod side_files;
+mod tokens;
 
 use std::process::ExitCode;
 
 use colored::Colorize;
 
+use crate::cli::Action;
 use crate::error::Error;
+use crate::explain::Page;
 
 /// Most of the analysis is copying small states.
 #[global_allocator]
@@ -30,7 +41,13 @@ const STACK_SIZE: usize = if cfg!(target_pointer_width = "64") { 1 << 30 } else 
 fn main() -> ExitCode {
     let result = cargo::run_as_tool().unwrap_or_else(|| {
         env_logger::Builder::from_env("SHAPECHECK_LOG").init();
-        let request = cli::parse();
+        let request = match cli::parse()? {
+            Action::Check(request) => request,
+            Action::Explain(lint) => {
+                output::to_stdout(&lint.map_or_else(explain::index, |it| Page::of(it).to_string()));
+                return Ok(ExitCode::SUCCESS);
+            }
+        };
         let worker = std::thread::Builder::new().stack_size(STACK_SIZE);
         let worker = worker.spawn(move || check::run(&request));
         let worker =

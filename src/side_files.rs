@@ -7,7 +7,7 @@ use shapecheck_c_frontend::CompileCommand;
 
 use crate::error::{Context, Error, Result};
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct SideFile {
     /// The C file that it is for.
     pub unit: PathBuf,

@@ -12,7 +12,7 @@ use crate::{Certainty, Finding, Step, StepKind};
 /// `None` if the fault has no place in the user's source.
 pub fn confirmed_finding(
     program: &Program,
-    Witness { failure, story }: &Witness,
+    Witness { failure, story, replay, .. }: &Witness,
 ) -> Option<Finding> {
     let (&place, calls) = failure.stack.split_last()?;
     let mut trace = client_steps(program, story);
@@ -31,6 +31,7 @@ pub fn confirmed_finding(
         label: failure.fault.label(true),
         span: program.as_written(place),
         trace,
+        replay: Some(replay.clone()),
     })
 }
 
@@ -43,6 +44,7 @@ pub fn possible_finding(program: &Program, alarm: &Alarm) -> Option<Finding> {
         label: alarm.fault.label(false),
         span: program.as_written(place),
         trace: call_steps(program, calls, place),
+        replay: None,
     })
 }
 

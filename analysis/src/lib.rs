@@ -17,28 +17,35 @@ mod prove;
 mod root;
 mod settings;
 mod shape;
+mod slice;
+mod store;
 #[cfg(test)]
 mod tests;
 mod verdicts;
 
+use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use rayon::prelude::*;
+use shapecheck_ir::Program;
 use shapecheck_ir::references::References;
-use shapecheck_ir::{Program, Root};
 
 use allowance::Allowance;
 use facts::Facts;
-pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
+pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Replay, Step, StepKind, Verdict};
 use prove::Proof;
 use root::{RootResult, check_root};
 pub use settings::{Budget, Effort, RootStats, SetDomain, Techniques};
 pub use shape::{Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
+use slice::Slice;
+pub use store::{Lookup, Record, Store};
 
 /// Calls nest as deeply in the analysis as they do in the program.
 const STACK_BYTES: usize = 256 << 20;
+
+const INTERNAL_ERROR: &str = "an internal error in shapecheck; please report it";
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -62,6 +69,16 @@ pub fn check(
     options: &Options,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Outcome {
+    check_with(program, options, None, progress)
+}
+
+/// The same, but a root whose result `store` has is not checked again.
+pub fn check_with(
+    program: &mut Program,
+    options: &Options,
+    store: Option<&dyn Store>,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Outcome {
     // Inlining erases calls, and verdicts follow the calls that the user wrote.
     let written = References::from_roots(program);
     let invalid_checkers = shapecheck_ir::passes::clean_up(program);
@@ -69,20 +86,21 @@ pub fn check(
         return Outcome { invalid_checkers, ..Outcome::default() };
     }
     let facts = Facts::new(program);
-
     let allowances = Allowance::of_roots(&facts, options.budget);
+    let ranks = if store.is_some() { ranks(&facts) } else { vec![0; allowances.len()] };
+
     let done = AtomicUsize::new(0);
     let total = program.roots.len();
-    let check_one = |(root, &allowance): (&Root, &Allowance)| {
+    let check_one = |index: usize| {
+        let (root, allowance) = (&program.roots[index], allowances[index]);
         let report = |done| progress(Progress { done, total, root: root.name.to_string() });
         report(done.load(Ordering::Relaxed));
         let start = Instant::now();
-        let check = || check_root(&facts, root.function, options.techniques, allowance);
-        let result = catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| RootResult {
-            proof: Proof::abandoned("an internal error in shapecheck; please report it".into()),
-            witnesses: Vec::new(),
-            attempts: 0,
-        });
+        let store = store.map(|store| (store, ranks[index]));
+        let check =
+            || check_slice(&Slice::new(program, root), options.techniques, allowance, store);
+        let result =
+            catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| abandoned(INTERNAL_ERROR));
         report(done.fetch_add(1, Ordering::Relaxed) + 1);
         let stats = RootStats {
             root: root.name.to_string(),
@@ -97,10 +115,50 @@ pub fn check(
         .stack_size(STACK_BYTES)
         .build();
     let (results, stats): (Vec<RootResult>, _) = match pool {
-        Ok(pool) => {
-            pool.install(|| program.roots.par_iter().zip(&allowances).map(check_one).collect())
-        }
-        Err(_) => program.roots.iter().zip(&allowances).map(check_one).collect(),
+        Ok(pool) => pool.install(|| (0..total).into_par_iter().map(check_one).collect()),
+        Err(_) => (0..total).map(check_one).collect(),
     };
     Outcome { stats, ..verdicts::assemble(program, &written, &results) }
+}
+
+/// Each root's place among all, largest first.
+fn ranks(facts: &Facts<'_>) -> Vec<usize> {
+    let roots = &facts.program.roots;
+    let mut order: Vec<usize> = (0..roots.len()).collect();
+    order.sort_by_cached_key(|&index| Reverse(facts.instructions_near(roots[index].function)));
+    let mut ranks = vec![0; roots.len()];
+    order.into_iter().enumerate().for_each(|(rank, index)| ranks[index] = rank);
+    ranks
+}
+
+/// `store` comes with the root's rank.
+fn check_slice(
+    slice: &Slice,
+    techniques: Techniques,
+    allowance: Allowance,
+    store: Option<(&dyn Store, usize)>,
+) -> RootResult {
+    let store = store.map(|(store, rank)| (store, store::key(slice, techniques, allowance), rank));
+    let lookup =
+        store.as_ref().map_or(Lookup::Unknown, |(store, key, rank)| store.look_up(key, *rank));
+    let (record, attempts) = match lookup {
+        Lookup::Known(record) => (*record, 0),
+        Lookup::Elsewhere => return abandoned("another partition checks it"),
+        Lookup::Unknown => {
+            let (facts, root) = (Facts::new(&slice.program), slice.program.roots[0].function);
+            let check = || check_root(&facts, root, techniques, allowance);
+            let RootResult { proof, witnesses, attempts } =
+                catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| abandoned(INTERNAL_ERROR));
+            let record = Record { proof, witnesses };
+            store.inspect(|(store, key, _)| store.keep(key, &record));
+            (record, attempts)
+        }
+    };
+    let mut result = RootResult { proof: record.proof, witnesses: record.witnesses, attempts };
+    slice.restore(&mut result);
+    result
+}
+
+fn abandoned(reason: &str) -> RootResult {
+    RootResult { proof: Proof::abandoned(reason.into()), witnesses: Vec::new(), attempts: 0 }
 }

@@ -1,6 +1,7 @@
 //! What a check returns. Every span here lies in the user's own source.
 
-use shapecheck_ir::{Code, InvalidChecker, SourceFunctionId, SpanId};
+use serde::{Deserialize, Serialize};
+use shapecheck_ir::{Code, FunctionId, InvalidChecker, SourceFunctionId, SpanId};
 
 use crate::{RootStats, Shape};
 
@@ -17,7 +18,7 @@ pub struct Outcome {
     pub stats: Vec<RootStats>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Certainty {
     /// A concrete run shows it.
     Confirmed,
@@ -37,6 +38,16 @@ pub struct Finding {
     pub span: SpanId,
     /// The story, in order.
     pub trace: Vec<Step>,
+    /// The run that confirms it.
+    pub replay: Option<Replay>,
+}
+
+/// All that is needed to make a run of the cleaned-up program again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Replay {
+    pub root: FunctionId,
+    /// The answer to each choice and input, in order.
+    pub decisions: Vec<u128>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +57,7 @@ pub struct Step {
     pub message: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StepKind {
     /// The message is a line of the safe code that triggers the fault.
     Client,
@@ -63,7 +74,7 @@ pub struct FunctionVerdict {
     pub assumptions: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     Proved,
     Faulty,

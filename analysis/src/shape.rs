@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::TypeId;
 
 /// A pointer to a structure is null, or points into a block that one of the rules describes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shape {
     pub ty: TypeId,
     /// How far into the block the pointer points.
@@ -15,21 +16,21 @@ pub struct Shape {
     pub rules: Vec<ShapeRule>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ShapeRule {
     /// The offset, size and content of each field that is known to be initialised, in order.
     pub fields: Vec<(u64, u64, ShapeField)>,
     pub calls: Vec<ShapeCall>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ShapeField {
     Is(ShapeTerm),
     Within(RangeInclusive<i128>),
     Anything,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ShapeTerm {
     Constant(i128),
     /// An address in the rule's own block, at this offset.
@@ -43,7 +44,7 @@ pub enum ShapeTerm {
 }
 
 /// A structure that hangs from a block.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ShapeCall {
     /// Its index among the shapes, which may be the caller's own.
     pub shape: usize,

@@ -1,7 +1,9 @@
 //! The kinds of fault.
 
+use serde::{Deserialize, Serialize};
+
 /// A kind of fault. Its name is part of the interface with users.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Code {
     NullDeref,
     UseAfterFree,

@@ -1,8 +1,10 @@
 //! What can go wrong in a run, and how to say it in the user's terms.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Allocator, Code, Program, Text, TypeId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Use {
     Read,
     Write,
@@ -12,7 +14,7 @@ pub enum Use {
     Call,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Violation {
     Null(Use),
     Freed(Use),
@@ -43,7 +45,7 @@ pub enum Violation {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Fault {
     pub violation: Violation,
     /// The pointer at fault, in the user's words.

@@ -5,6 +5,8 @@
 //! bits around, or computing with them, is no fault; branching on them, or using them as an
 //! address, a size or a divisor, is `uninit-read`.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{BlockId, Code, FunctionId, GlobalId, Reg, SlotId, SpanId, Text, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,7 +62,7 @@ pub struct Access {
     pub offset: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Allocator {
     /// Slots, and allocations that end when the function returns.
     Stack,

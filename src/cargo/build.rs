@@ -116,6 +116,7 @@ impl Workspace {
         });
         let (mut artifacts, mut built, mut first_error) = (Vec::new(), Built::default(), None);
         for message in Message::parse_stream(BufReader::new(stdout)).filter_map(|line| line.ok()) {
+            crate::output::forward(&message, options);
             match message {
                 Message::CompilerArtifact(artifact) => {
                     terminal.status("Building", &artifact.target.name);

@@ -2,26 +2,22 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::diagnostic::{Diagnostic, Label};
 use super::sources::Sources;
 
 /// A target of a package, as cargo describes it.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Package {
     pub id: String,
     pub manifest_path: PathBuf,
     pub target: Value,
 }
 
-pub fn message(
-    sources: &Sources,
-    packages: &[Package],
-    diagnostic: &Diagnostic,
-    rendered: String,
-) -> String {
-    let package = package_of(sources, packages, diagnostic);
+pub fn message(sources: &Sources, diagnostic: &Diagnostic, rendered: String) -> String {
+    let package = package_of(sources, diagnostic);
     let secondary = diagnostic.secondary.iter().map(|label| span(sources, label, false));
     let spans: Vec<_> =
         [span(sources, &diagnostic.primary, true)].into_iter().chain(secondary).collect();
@@ -29,7 +25,7 @@ pub fn message(
     let message = json!({
         "$message_type": "diagnostic",
         "message": diagnostic.message,
-        "code": {"code": diagnostic.code, "explanation": null},
+        "code": {"code": diagnostic.code(), "explanation": null},
         "level": diagnostic.level.name(),
         "spans": spans,
         "children": diagnostic.notes.iter().map(child).collect::<Vec<_>>(),
@@ -50,15 +46,15 @@ pub fn finished(success: bool) -> String {
 }
 
 /// The package nearest to the diagnostic's file. Plain C has none, so its file stands in.
-fn package_of(sources: &Sources, packages: &[Package], diagnostic: &Diagnostic) -> Package {
-    let file = &sources.program.files[sources.span(diagnostic.primary.span).file].path;
+fn package_of(sources: &Sources, diagnostic: &Diagnostic) -> Package {
+    let file = &diagnostic.primary.place.file;
     let nearness = |package: &&Package| {
         let directory = package.manifest_path.parent().filter(|it| file.starts_with(it));
         let is_crate_root = package.target["src_path"].as_str() == file.to_str();
         (directory.map(|directory| directory.components().count()), is_crate_root)
     };
-    packages.iter().rev().max_by_key(nearness).cloned().unwrap_or_else(|| Package {
-        id: format!("path+file://{}", sources.root.display()),
+    sources.results.packages.iter().rev().max_by_key(nearness).cloned().unwrap_or_else(|| Package {
+        id: format!("path+file://{}", sources.results.root.display()),
         manifest_path: file.clone(),
         target: json!({
             "name": file.file_stem().unwrap_or_default().to_string_lossy(),
@@ -70,8 +66,8 @@ fn package_of(sources: &Sources, packages: &[Package], diagnostic: &Diagnostic) 
 }
 
 fn span(sources: &Sources, label: &Label, is_primary: bool) -> Value {
-    let span = sources.span(label.span);
-    let source = sources.text(span.file);
+    let span = &label.place;
+    let source = sources.text(&span.file);
     let bytes = source.range(span).unwrap_or_default();
     let line = |number| {
         let (_, text) = source.line(number)?;
@@ -83,7 +79,7 @@ fn span(sources: &Sources, label: &Label, is_primary: bool) -> Value {
         }))
     };
     json!({
-        "file_name": sources.path(span.file),
+        "file_name": sources.results.relative(&span.file),
         "byte_start": source.skipped + bytes.start,
         "byte_end": source.skipped + bytes.end,
         "line_start": span.start.line,

@@ -1,8 +1,9 @@
-//! Shows an outcome: diagnostics in the chosen format, the summary, and the report.
+//! Shows the results: diagnostics in the chosen format, the summary, and the files for other tools.
 
 mod diagnostic;
 mod json;
-mod report;
+pub mod report;
+pub mod sarif;
 mod sources;
 mod terminal;
 mod text;
@@ -11,122 +12,34 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::time::Duration;
 
+use cargo_metadata::Message;
 use colored::Colorize;
-use shapecheck_analysis::{Effort, Outcome, RootStats, Verdict};
+use shapecheck_analysis::{Effort, RootStats};
 
-use self::diagnostic::Diagnostic;
+pub use self::diagnostic::Diagnostic;
 pub use self::json::Package;
 pub use self::report::Build;
-use self::sources::Sources;
+pub use self::sources::Sources;
 pub use self::terminal::Terminal;
-use crate::check::Subject;
-use crate::cli::{MessageFormat, Request};
-use crate::error::Result;
-use crate::levels::{Level, Levels};
-use crate::settings::Settings;
-use crate::shapes;
-
-/// Returns whether anything was at the level of an error.
-pub fn present(
-    subject: &Subject,
-    outcome: &Outcome,
-    request: &Request,
-    settings: &Settings,
-    time: Duration,
-) -> Result<bool> {
-    let options = &request.options;
-    let sources = Sources::new(&subject.program, &subject.root);
-    if let Some(path) = &options.report {
-        report::write(
-            path,
-            &sources,
-            &subject.build,
-            outcome,
-            &levels(subject, request, settings),
-        )?;
-    }
-    let diagnostics =
-        diagnostic::collect(outcome, &levels(subject, request, settings), options.verbose > 0);
-    let has_error = show(subject, &diagnostics, options.message_format);
-    if options.verbose > 0 {
-        let assumptions = outcome.functions.iter().flat_map(|function| &function.assumptions);
-        assumptions.collect::<BTreeSet<_>>().into_iter().for_each(|text| status("Assuming", text));
-    }
-    if !options.quiet {
-        summarise(outcome, time);
-    }
-    Ok(has_error)
-}
-
-fn levels<'a>(subject: &'a Subject, request: &'a Request, settings: &'a Settings) -> Levels<'a> {
-    Levels { flags: &request.levels, settings, program: &subject.program }
-}
-
-/// Standard output gets source and nothing else.
-pub fn present_shapes(
-    subject: &Subject,
-    outcome: &Outcome,
-    request: &Request,
-    settings: &Settings,
-    time: Duration,
-) -> Result<()> {
-    if let Some(path) = &request.options.report {
-        let sources = Sources::new(&subject.program, &subject.root);
-        report::write(
-            path,
-            &sources,
-            &subject.build,
-            outcome,
-            &levels(subject, request, settings),
-        )?;
-    }
-    let source = shapes::print(&subject.program, &outcome.shapes);
-    let is_proved = outcome.functions.iter().all(|function| function.verdict == Verdict::Proved);
-    let note = |text| to_stderr(&format!("{} {text}", "note:".green().bold()));
-    if source.is_empty() {
-        note("no linked structure was inferred");
-    } else {
-        to_stdout(source.trim_end());
-        if !is_proved {
-            note("not everything is proved, so a structure may have other forms as well");
-        }
-    }
-    if !request.options.quiet {
-        summarise(outcome, time);
-    }
-    Ok(())
-}
-
-pub fn present_stats(outcome: &Outcome) {
-    for RootStats { root, effort, attempts, time } in &outcome.stats {
-        let Effort { disjuncts, iterations, steps } = effort;
-        let seconds = time.as_secs_f64();
-        let counts = format!("disjuncts={disjuncts} iterations={iterations} steps={steps}");
-        status("Stats", &format!("{root}: {counts} attempts={attempts} time={seconds:.3}s"));
-    }
-}
-
-pub fn present_invalid_checkers(subject: &Subject, outcome: &Outcome, format: MessageFormat) {
-    let checkers = outcome.invalid_checkers.iter();
-    show(subject, &checkers.map(diagnostic::of_invalid_checker).collect::<Vec<_>>(), format);
-}
+use crate::cli::{MessageFormat, Options};
+use crate::judgement::Judgement;
+use crate::levels::Level;
+use crate::results::Results;
 
 /// Returns whether any is an error.
-fn show(subject: &Subject, diagnostics: &[Diagnostic], format: MessageFormat) -> bool {
-    let sources = Sources::new(&subject.program, &subject.root);
+pub fn diagnostics(sources: &Sources, diagnostics: &[Diagnostic], format: MessageFormat) -> bool {
     let has_error = diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error);
     let is_coloured = colored::control::SHOULD_COLORIZE.should_colorize();
     for diagnostic in diagnostics {
-        let human = |is_coloured| text::human(&sources, diagnostic, is_coloured);
-        let as_json =
-            |text| to_stdout(&json::message(&sources, &subject.packages, diagnostic, text));
+        let human = |is_coloured| text::human(sources, diagnostic, is_coloured);
+        let as_json = |text| to_stdout(&json::message(sources, diagnostic, text));
         match format {
             MessageFormat::Human => to_stderr(&(human(is_coloured) + "\n")),
-            MessageFormat::Short => to_stderr(&text::short(&sources, diagnostic, is_coloured)),
+            MessageFormat::Short => to_stderr(&text::short(sources, diagnostic, is_coloured)),
             MessageFormat::Json => as_json(human(false) + "\n\n"),
             MessageFormat::JsonDiagnosticRenderedAnsi => as_json(human(true) + "\n\n"),
             MessageFormat::JsonDiagnosticShort => {
-                as_json(text::short(&sources, diagnostic, false) + "\n")
+                as_json(text::short(sources, diagnostic, false) + "\n")
             }
         }
     }
@@ -136,18 +49,63 @@ fn show(subject: &Subject, diagnostics: &[Diagnostic], format: MessageFormat) ->
     has_error
 }
 
-fn summarise(outcome: &Outcome, time: Duration) {
-    let count = |verdict| outcome.functions.iter().filter(|it| it.verdict == verdict).count();
-    let (proved, faulty) = (count(Verdict::Proved), count(Verdict::Faulty));
-    let (unproved, seconds) = (outcome.functions.len() - proved - faulty, time.as_secs_f64());
+/// Shows a diagnostic of rustc's, if those are wanted.
+pub fn forward(message: &Message, options: &Options) {
+    let (Message::CompilerMessage(inner), true) = (message, options.compiler_messages) else {
+        return;
+    };
+    match options.message_format {
+        MessageFormat::Human | MessageFormat::Short => to_stderr(&inner.message.to_string()),
+        _ => to_stdout(&serde_json::to_string(message).unwrap_or_default()),
+    }
+}
+
+pub fn assumptions(results: &Results) {
+    let assumptions = results.functions.iter().flat_map(|function| &function.assumptions);
+    assumptions.collect::<BTreeSet<_>>().into_iter().for_each(|text| status("Assuming", text));
+}
+
+/// Standard output gets source and nothing else.
+pub fn shapes(source: &str, results: &Results) {
+    if source.is_empty() {
+        return note("no linked structure was inferred");
+    }
+    to_stdout(source.trim_end());
+    if results.count("proved") < results.functions.len() {
+        note("not everything is proved, so a structure may have other forms as well");
+    }
+}
+
+pub fn stats(stats: &[RootStats]) {
+    for RootStats { root, effort, attempts, time } in stats {
+        let Effort { disjuncts, iterations, steps } = effort;
+        let seconds = time.as_secs_f64();
+        let counts = format!("disjuncts={disjuncts} iterations={iterations} steps={steps}");
+        status("Stats", &format!("{root}: {counts} attempts={attempts} time={seconds:.3}s"));
+    }
+}
+
+pub fn summary(results: &Results, judgement: &Judgement, time: Duration) {
+    let findings = &judgement.complaints[..results.findings.len()];
+    match findings.iter().filter(|complaint| complaint.suppression.is_some()).count() {
+        0 => {}
+        1 => status("Suppressed", "1 finding"),
+        count => status("Suppressed", &format!("{count} findings")),
+    }
+    let [proved, faulty, unproved] = ["proved", "faulty", "unproved"].map(|it| results.count(it));
+    let seconds = time.as_secs_f64();
     status(
         "Finished",
         &format!("{proved} proved, {faulty} faulty, {unproved} unproved in {seconds:.2}s"),
     );
 }
 
-fn status(verb: &str, text: &str) {
+pub fn status(verb: &str, text: &str) {
     to_stderr(&format!("{} {text}", format!("{verb:>12}").green().bold()));
+}
+
+pub fn note(text: &str) {
+    to_stderr(&format!("{} {text}", "note:".green().bold()));
 }
 
 /// A closed pipe is no reason to stop: the report and the exit status still count.

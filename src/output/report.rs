@@ -2,15 +2,17 @@
 
 use std::path::Path;
 
-use serde::Serialize;
-use shapecheck_analysis::{Certainty, Finding, FunctionVerdict, Outcome, Verdict};
-use shapecheck_ir::{Language, SpanId};
+use serde::{Deserialize, Serialize};
 
-use super::sources::Sources;
-use crate::error::{Context, Result};
-use crate::levels::Levels;
+use crate::error::Result;
+use crate::files;
+use crate::judgement::{Complaint, Judgement, Suppression};
+use crate::partition::Part;
+use crate::results::{Finding, Function, Place, Results};
 
-#[derive(Serialize)]
+pub const FORMAT: u64 = 1;
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Build {
     pub target: Option<String>,
     pub features: Vec<String>,
@@ -19,11 +21,13 @@ pub struct Build {
 
 #[derive(Serialize)]
 struct Report<'a> {
-    format: u32,
+    format: u64,
     verdict: &'static str,
     build: &'a Build,
     findings: Vec<ReportedFinding<'a>>,
     functions: Vec<ReportedFunction<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    partition: Option<&'a Part>,
 }
 
 #[derive(Serialize)]
@@ -31,6 +35,8 @@ struct ReportedFinding<'a> {
     code: &'static str,
     certainty: &'static str,
     level: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suppressed: Option<Suppression>,
     message: &'a str,
     function: Option<&'a str>,
     location: Location,
@@ -64,76 +70,56 @@ struct Location {
 
 pub fn write(
     path: &Path,
-    sources: &Sources,
-    build: &Build,
-    outcome: &Outcome,
-    levels: &Levels,
+    results: &Results,
+    judgement: &Judgement,
+    partition: Option<&Part>,
 ) -> Result<()> {
-    let verdict = if outcome.findings.iter().any(|it| it.certainty == Certainty::Confirmed) {
-        "faulty"
-    } else if outcome.functions.iter().all(|it| it.verdict == Verdict::Proved)
-        && outcome.findings.is_empty()
-    {
-        "proved"
-    } else {
-        "unproved"
-    };
+    let findings = results.findings.iter().zip(&judgement.complaints);
     let report = Report {
-        format: 1,
-        verdict,
-        build,
-        findings: outcome.findings.iter().map(|it| finding(sources, it, levels)).collect(),
-        functions: outcome.functions.iter().map(|it| function(sources, it)).collect(),
+        format: FORMAT,
+        verdict: results.verdict(),
+        build: &results.build,
+        findings: findings.map(|(it, complaint)| finding(results, it, complaint)).collect(),
+        functions: results.functions.iter().map(|it| function(results, it)).collect(),
+        partition,
     };
-    let text = serde_json::to_string_pretty(&report).cannot("write", path)?;
-    std::fs::write(path, text + "\n").cannot("write", path)
+    files::write_json(path, &report)
 }
 
 fn finding<'a>(
-    sources: &Sources<'a>,
+    results: &Results,
     finding: &'a Finding,
-    levels: &Levels,
+    complaint: &Complaint,
 ) -> ReportedFinding<'a> {
     let trace = finding.trace.iter().map(|step| ReportedStep {
-        location: location(sources, step.span),
-        function: sources.function_name(step.span),
+        location: location(results, &step.place),
+        function: step.place.function.as_deref(),
         message: &step.message,
     });
     ReportedFinding {
         code: finding.code.name(),
-        certainty: match finding.certainty {
-            Certainty::Confirmed => "confirmed",
-            Certainty::Possible => "possible",
-        },
-        level: levels.of_finding(finding).name(),
+        certainty: finding.certainty_name(),
+        level: complaint.level.name(),
+        suppressed: complaint.suppression,
         message: &finding.message,
-        function: sources.function_name(finding.span),
-        location: location(sources, finding.span),
+        function: finding.place.function.as_deref(),
+        location: location(results, &finding.place),
         trace: trace.collect(),
     }
 }
 
-fn function<'a>(sources: &Sources<'a>, function: &'a FunctionVerdict) -> ReportedFunction<'a> {
-    let source = &sources.program.source_functions[function.function];
-    let (verdict, reason) = match &function.verdict {
-        Verdict::Proved => ("proved", None),
-        Verdict::Faulty => ("faulty", None),
-        Verdict::Unproved(reason) => ("unproved", Some(reason.as_str())),
-    };
+fn function<'a>(results: &Results, function: &'a Function) -> ReportedFunction<'a> {
     ReportedFunction {
-        name: &source.name,
-        language: match source.language {
-            Language::Rust => "rust",
-            Language::C => "c",
-        },
-        location: location(sources, source.span),
-        verdict,
-        reason,
+        name: &function.name,
+        language: if function.is_rust { "rust" } else { "c" },
+        location: location(results, &function.place),
+        verdict: function.verdict_name(),
+        reason: function.reason(),
         assumptions: &function.assumptions,
     }
 }
 
-fn location(sources: &Sources, span: SpanId) -> Location {
-    let span = sources.span(span);
-    Location { file: sources.path(span.file), line: span.start.line, column: span.start.column }
+fn location(results: &Results, place: &Place) -> Location {
+    let (line, column) = (place.start.line, place.start.column);
+    Location { file: results.relative(&place.file), line, column }
 }

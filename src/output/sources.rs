@@ -1,46 +1,32 @@
-//! The user's files, for showing what a span covers.
+//! The user's files, for showing what a place covers.
 
 use std::cell::RefCell;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use shapecheck_ir::{FileId, Position, Program, Span, SpanId};
+
+use crate::results::{Place, Position, Results};
 
 pub struct Sources<'a> {
-    pub program: &'a Program,
-    pub root: &'a Path,
-    texts: RefCell<FxHashMap<FileId, Rc<SourceText>>>,
+    pub results: &'a Results,
+    texts: RefCell<FxHashMap<PathBuf, Rc<SourceText>>>,
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(program: &'a Program, root: &'a Path) -> Sources<'a> {
-        Sources { program, root, texts: RefCell::default() }
-    }
-
-    pub fn span(&self, span: SpanId) -> Span {
-        self.program.spans[span]
-    }
-
-    pub fn path(&self, file: FileId) -> String {
-        let path = &self.program.files[file].path;
-        path.strip_prefix(self.root).unwrap_or(path).to_string_lossy().into_owned()
-    }
-
-    pub fn function_name(&self, span: SpanId) -> Option<&'a str> {
-        self.span(span).function.map(|function| &*self.program.source_functions[function].name)
+    pub fn new(results: &'a Results) -> Sources<'a> {
+        Sources { results, texts: RefCell::default() }
     }
 
     /// Empty if the file cannot be read.
-    pub fn text(&self, file: FileId) -> Rc<SourceText> {
+    pub fn text(&self, path: &Path) -> Rc<SourceText> {
         let read = || {
-            let path = &self.program.files[file].path;
             let bytes =
                 path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
             Rc::new(SourceText::new(&String::from_utf8_lossy(&bytes)))
         };
-        self.texts.borrow_mut().entry(file).or_insert_with(read).clone()
+        self.texts.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
     }
 }
 
@@ -75,8 +61,14 @@ impl SourceText {
         Some(start + character.map_or(line.len(), |(offset, _)| offset))
     }
 
-    pub fn range(&self, span: Span) -> Option<Range<usize>> {
-        let start = self.offset(span.start)?;
-        Some(start..self.offset(span.end).unwrap_or(start).max(start))
+    pub fn position(&self, offset: usize) -> Position {
+        let line = self.line_starts.partition_point(|&start| start <= offset).max(1);
+        let start = self.line_starts.get(line - 1).copied().unwrap_or(0);
+        Position { line: line as u32, column: self.text[start..offset].chars().count() as u32 + 1 }
+    }
+
+    pub fn range(&self, place: &Place) -> Option<Range<usize>> {
+        let start = self.offset(place.start)?;
+        Some(start..self.offset(place.end).unwrap_or(start).max(start))
     }
 }

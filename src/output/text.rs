@@ -14,34 +14,35 @@ pub fn human(sources: &Sources, diagnostic: &Diagnostic, is_coloured: bool) -> S
         Level::Note | Level::Allow => annotate_snippets::Level::NOTE,
     };
     let mut group =
-        Group::with_title(level.primary_title(&diagnostic.message).id(&diagnostic.code));
+        Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code()));
     let secondary = diagnostic.secondary.iter().map(|label| (AnnotationKind::Context, label));
     let labels: Vec<_> = [(AnnotationKind::Primary, &diagnostic.primary)]
         .into_iter()
         .chain(secondary)
-        .map(|(kind, label)| (kind, sources.span(label.span), &label.text))
+        .map(|(kind, label)| (kind, &label.place, &label.text))
         .collect();
     let mut files = Vec::new();
     for (_, span, _) in &labels {
-        if files.iter().all(|(file, _)| *file != span.file) {
-            files.push((span.file, sources.text(span.file)));
+        if files.iter().all(|(file, _)| *file != &span.file) {
+            files.push((&span.file, sources.text(&span.file)));
         }
     }
     for (file, source) in &files {
         let mut annotations = Vec::new();
-        for (kind, span, text) in labels.iter().filter(|(_, span, _)| span.file == *file) {
+        for (kind, span, text) in labels.iter().filter(|(_, span, _)| span.file == **file) {
             let text = Some(text.as_str()).filter(|text| !text.is_empty());
-            if let Some(range) = source.range(*span) {
+            if let Some(range) = source.range(span) {
                 annotations.push(kind.span(range).label(text));
             } else {
-                let origin = Origin::path(sources.path(*file)).line(span.start.line as usize);
+                let origin =
+                    Origin::path(sources.results.relative(file)).line(span.start.line as usize);
                 group = group.element(origin.char_column(span.start.column as usize));
                 group =
                     group.elements(text.map(|text| annotate_snippets::Level::NOTE.message(text)));
             }
         }
         if !annotations.is_empty() {
-            let snippet = Snippet::source(&source.text).path(sources.path(*file));
+            let snippet = Snippet::source(&source.text).path(sources.results.relative(file));
             group = group.element(snippet.annotations(annotations));
         }
     }
@@ -51,14 +52,14 @@ pub fn human(sources: &Sources, diagnostic: &Diagnostic, is_coloured: bool) -> S
 }
 
 pub fn short(sources: &Sources, diagnostic: &Diagnostic, is_coloured: bool) -> String {
-    let span = sources.span(diagnostic.primary.span);
-    let tag = format!("{}[{}]", diagnostic.level.name(), diagnostic.code);
+    let span = &diagnostic.primary.place;
+    let tag = format!("{}[{}]", diagnostic.level.name(), diagnostic.code());
     let tag = match diagnostic.level {
         _ if !is_coloured => tag.normal(),
         Level::Error => tag.red().bold(),
         Level::Warning => tag.yellow().bold(),
         Level::Note | Level::Allow => tag.green().bold(),
     };
-    let (path, start) = (sources.path(span.file), span.start);
+    let (path, start) = (sources.results.relative(&span.file), span.start);
     format!("{path}:{}:{}: {tag}: {}", start.line, start.column, diagnostic.message)
 }

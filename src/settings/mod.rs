@@ -16,12 +16,13 @@ use crate::side_files::SideFile;
 
 const FILE_NAME: &str = "shapecheck.toml";
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Settings {
     /// The workspace's table, or that of plain C.
     shared: Table,
     /// One for each selected member, even if it is empty.
     packages: Vec<Table>,
+    is_under_review: bool,
 }
 
 impl Settings {
@@ -40,6 +41,7 @@ impl Settings {
             packages: packages
                 .map(|it| read("package", &it.metadata, it.manifest_path.clone().into()))
                 .collect::<Result<_>>()?,
+            is_under_review: false,
         })
     }
 
@@ -53,7 +55,19 @@ impl Settings {
         let text = std::fs::read_to_string(&path).cannot("read", &path)?;
         let values: Value = toml::from_str(&text).cannot("parse", &path)?;
         let shared = Table::read(Some(&values), &path).cannot("use", &path)?;
-        Ok(Settings { shared, packages: Vec::new() })
+        Ok(Settings { shared, ..Settings::default() })
+    }
+
+    /// A crate that is being reviewed has no say in what its reviewer sees.
+    pub fn put_under_review(&mut self) {
+        self.is_under_review = true;
+        for table in [&mut self.shared].into_iter().chain(&mut self.packages) {
+            (table.levels, table.exclude) = Default::default();
+        }
+    }
+
+    pub fn is_under_review(&self) -> bool {
+        self.is_under_review
     }
 
     /// A package's side file for a C file replaces the workspace's.

@@ -15,7 +15,7 @@ const KEYS: [&str; 5] = ["budget", "contracts", "exclude", "functions", "levels"
 const LEVELS: [(&str, Level); 3] =
     [("allow", Level::Allow), ("warn", Level::Warning), ("deny", Level::Error)];
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Table {
     /// The file that holds it. Its paths are relative to that file's folder.
     pub file: PathBuf,

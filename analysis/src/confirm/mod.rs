@@ -9,9 +9,11 @@ mod shrink;
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::interp::{self, End, Failure, Machine, Memory, Narration, Run};
 use shapecheck_ir::{Code, FunctionId, Program, SpanId};
 
+use crate::Replay;
 use crate::allowance::Allowance;
 use crate::facts::Facts;
 use crate::prove::{Alarm, Proof};
@@ -31,9 +33,11 @@ const STEPS_TO_START: u64 = 400;
 const PATIENCE: u64 = 3_000_000;
 
 /// A run that faults.
+#[derive(Serialize, Deserialize)]
 pub struct Witness {
     pub failure: Failure,
     pub story: Vec<Narration>,
+    pub replay: Replay,
 }
 
 /// Faults with one code at one place are the same fault.
@@ -148,7 +152,8 @@ impl<'f> Explorer<'f> {
         let shorten = |(signature, decisions): (Signature, Vec<Decision>)| {
             let pick = |run: &Run| failures(run).find(|f| sign(program, f) == signature).cloned();
             let (failure, run) = shrink::shortest(program, self.root, decisions, pick)?;
-            Some(Witness { failure, story: run.story })
+            let replay = Replay { root: self.root, decisions: run.decisions };
+            Some(Witness { failure, story: run.story, replay })
         };
         self.found.into_iter().filter_map(shorten).collect()
     }

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::{Fault, FunctionId, SourceFunctionId, SpanId, Text};
 
 use crate::{Effort, Shape};
 
 /// Unless `abandoned` is set, `alarms` covers every fault of every run of the root that calls no
 /// operation in `left_out`.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Proof {
     pub alarms: Vec<Alarm>,
     /// Why some runs are not covered.
@@ -33,6 +34,7 @@ pub struct Proof {
     pub met_array: bool,
     /// Whether it split an array into runs.
     pub has_runs: bool,
+    #[serde(skip)]
     pub stats: Effort,
 }
 
@@ -53,7 +55,7 @@ impl Proof {
 }
 
 /// A fault that the analysis could not rule out.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Alarm {
     pub fault: Fault,
     /// Calls in the user's source that lead to the fault, outermost first, and then the fault.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::contracts::Contract;
 use super::leaks::leaked_blocks;
-use super::{End, Environment, Failure, Memory, Narration, Run, Site, Value};
+use super::{End, Environment, Event, Failure, Memory, Narration, Run, Site, Value};
 use crate::arithmetic::truncate;
 use crate::{
     BlockId, Body, Fault, FunctionId, GlobalId, Operand, Program, Reg, Role, SlotId, SpanId,
@@ -22,12 +22,13 @@ pub struct Machine<'p> {
     pub(super) memory: Memory,
     /// The running function.
     pub(super) frame: Frame<'p>,
-    callers: Vec<Frame<'p>>,
+    pub(super) callers: Vec<Frame<'p>>,
     /// The registers of all frames.
-    registers: Vec<Value>,
+    pub(super) registers: Vec<Value>,
     pub(super) globals: FxHashMap<GlobalId, usize>,
     pub(super) span: Option<SpanId>,
     pub(super) story: Vec<Narration>,
+    decisions: Vec<u128>,
     pub(super) contract: Option<Contract>,
     pub(super) approximate: bool,
     pub(super) leaks_excused: bool,
@@ -38,10 +39,10 @@ pub struct Machine<'p> {
 }
 
 pub(super) struct Frame<'p> {
-    function: FunctionId,
-    body: Option<&'p Body>,
+    pub(super) function: FunctionId,
+    pub(super) body: Option<&'p Body>,
     block: BlockId,
-    first_register: usize,
+    pub(super) first_register: usize,
     pub(super) slots: Vec<Option<usize>>,
     pub(super) stack_allocations: Vec<usize>,
     /// The innermost call in the user's source that led here.
@@ -68,6 +69,7 @@ impl<'p> Machine<'p> {
             globals: FxHashMap::default(),
             span: None,
             story: Vec::new(),
+            decisions: Vec::new(),
             contract: None,
             approximate: false,
             leaks_excused: false,
@@ -112,7 +114,8 @@ impl<'p> Machine<'p> {
             _ => self.leaks(&end),
         };
         let story = std::mem::take(&mut self.story);
-        Run { end, leaks, story, approximate: self.approximate, steps: self.steps }
+        let decisions = std::mem::take(&mut self.decisions);
+        Run { end, leaks, story, decisions, approximate: self.approximate, steps: self.steps }
     }
 
     fn leaks(&mut self, end: &End) -> Vec<Failure> {
@@ -136,11 +139,18 @@ impl<'p> Machine<'p> {
         }
         let (function, block_id) = self.position();
         let site = |index| Site { function, block: block_id, index };
+        let is_watched = environment.is_watching();
         for (index, inst) in block.insts.iter().enumerate() {
             self.span = Some(inst.span);
+            if is_watched {
+                environment.watch(self, Event::Execute(&inst.op));
+            }
             self.execute(&inst.op, site(index), environment)?;
         }
         self.span = Some(block.span);
+        if is_watched {
+            environment.watch(self, Event::Leave(&block.terminator));
+        }
         match &block.terminator {
             Terminator::Jump(target) => self.frame.block = *target,
             Terminator::Switch { value, size, cases, default } => {
@@ -153,6 +163,7 @@ impl<'p> Machine<'p> {
             }
             Terminator::Choice { kind, targets } => {
                 let chosen = environment.choose(site(block.insts.len()), *kind, targets.len());
+                self.decisions.push(chosen as u128);
                 self.frame.block = *targets.get(chosen).ok_or(End::Infeasible)?;
             }
             Terminator::Call { dest, callee, args, .. } => {
@@ -182,6 +193,17 @@ impl<'p> Machine<'p> {
             Terminator::Unsupported(reason) => return Err(End::Unsupported(reason.clone())),
         }
         Ok(())
+    }
+
+    pub(super) fn input(
+        &mut self,
+        site: Site,
+        size: u8,
+        environment: &mut dyn Environment,
+    ) -> u128 {
+        let bits = environment.input(site, size);
+        self.decisions.push(bits);
+        bits
     }
 
     fn callee(&mut self, callee: Operand) -> Result<FunctionId, End> {
@@ -256,7 +278,7 @@ impl<'p> Machine<'p> {
     }
 
     /// The innermost place in the user's source that is running.
-    pub(super) fn place(&self) -> Option<SpanId> {
+    pub fn place(&self) -> Option<SpanId> {
         self.span.and_then(|span| self.program.user_span(span)).or(self.frame.called_from)
     }
 
@@ -310,7 +332,7 @@ impl<'p> Machine<'p> {
     }
 
     /// The calls in the user's source that lead here, and then the running instruction.
-    pub(super) fn stack(&self) -> Vec<SpanId> {
+    pub fn stack(&self) -> Vec<SpanId> {
         // What led a generated client to its latest operation is in the story, not in the stack.
         let is_operation = |frame: &Frame<'_>| {
             frame.body.is_some() && self.program.functions[frame.function].role.is_operation()

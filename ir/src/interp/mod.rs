@@ -3,6 +3,7 @@
 //! A fault that it reports on a run that is not `approximate` is one that a real execution has.
 
 mod contracts;
+mod inspect;
 mod leaks;
 mod machine;
 mod memory;
@@ -10,10 +11,13 @@ mod statics;
 mod step;
 mod value;
 
+pub use inspect::{Activation, Event};
 pub use machine::Machine;
 pub use memory::{Allocation, Memory};
 pub(crate) use statics::compute_contents;
 pub use value::Value;
+
+use serde::{Deserialize, Serialize};
 
 use crate::{BlockId, ChoiceKind, Fault, FunctionId, Program, SpanId, Text};
 
@@ -37,6 +41,14 @@ pub trait Environment {
 
     /// Called as each basic block starts.
     fn observe(&mut self, _machine: &Machine<'_>) {}
+
+    /// Whether [`Environment::watch`] is to be called.
+    fn is_watching(&self) -> bool {
+        false
+    }
+
+    /// Called before each instruction and terminator.
+    fn watch(&mut self, _machine: &Machine<'_>, _event: Event<'_>) {}
 }
 
 /// Takes the first target of every choice, and 0 for every input.
@@ -67,6 +79,8 @@ pub struct Run {
     pub leaks: Vec<Failure>,
     /// What a generated client said that it was doing.
     pub story: Vec<Narration>,
+    /// What the environment answered, in order.
+    pub decisions: Vec<u128>,
     /// Whether the run may be one that no real execution makes.
     pub approximate: bool,
     pub steps: u64,
@@ -86,7 +100,7 @@ pub enum End {
 }
 
 /// A fault in a concrete run. Every span lies in the user's source.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
     pub fault: Fault,
     /// The calls that lead to the fault, outermost first, and then the fault. For a leak, just the
@@ -97,7 +111,7 @@ pub struct Failure {
     pub ended: Option<SpanId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Narration {
     pub span: SpanId,
     pub text: Text,

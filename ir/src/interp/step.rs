@@ -40,10 +40,11 @@ impl Machine<'_> {
                 self.set(dest, value);
             }
             Op::Input { dest } => {
-                self.set(dest, Value::of(environment.input(site, registers[dest].size)));
+                let bits = self.input(site, registers[dest].size, environment);
+                self.set(dest, Value::of(bits));
             }
             Op::Unknown { dest } => {
-                let bits = environment.input(site, registers[dest].size);
+                let bits = self.input(site, registers[dest].size, environment);
                 self.set(dest, Value { bits, uninit: 0, guessed: true });
             }
             Op::Load { dest, ref from } => {

@@ -1,6 +1,13 @@
 //! Living with the tool: settings, suppressions, CI and what can be looked at.
 
+mod baseline;
+mod cache;
+mod comments;
+mod explain;
+mod partition;
+mod published;
 mod settings;
+mod tools;
 
 use crate::harness::Project;
 
@@ -15,6 +22,14 @@ int main(void) {
 ";
 
 impl Project {
+    fn read(&self, path: &str) -> String {
+        std::fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    fn json(&self, path: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(path)).unwrap()
+    }
+
     /// The exit status, and each diagnostic on a line.
     fn short(&self, arguments: &[&str]) -> (i32, String) {
         let run = self.run(&[&["-q", "--message-format=short"], arguments].concat());

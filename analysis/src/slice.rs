@@ -1,0 +1,211 @@
+//! The part of a program that one root reaches, as a program of its own.
+//!
+//! Guarantees that a slice is numbered by the order in which the root mentions things, and holds no
+//! line numbers. A root is always checked on its slice, so code that it does not reach, and lines
+//! that only move, cannot change its result. That is what lets a stored result stand for a new one.
+
+use std::hash::Hash;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+use rustc_hash::FxHashMap;
+use shapecheck_ir::interp::Failure;
+use shapecheck_ir::{
+    Body, Contents, Fault, FunctionId, GlobalId, Op, Operand, Position, Program, Root,
+    SourceFunctionId, Span, SpanId, TypeId, TypeKind,
+};
+
+use crate::confirm::Witness;
+use crate::prove::{Alarm, Proof};
+use crate::root::RootResult;
+
+pub struct Slice {
+    /// It has one root.
+    pub program: Program,
+    functions: Numbering<FunctionId>,
+    globals: Numbering<GlobalId>,
+    sources: Numbering<SourceFunctionId>,
+    spans: Numbering<SpanId>,
+    types: Numbering<TypeId>,
+}
+
+/// Between the ids of the whole program and those of a slice.
+struct Numbering<Id: EntityRef> {
+    to_slice: FxHashMap<Id, Id>,
+    to_whole: PrimaryMap<Id, Id>,
+}
+
+impl<Id: EntityRef + Hash> Numbering<Id> {
+    fn new() -> Numbering<Id> {
+        Numbering { to_slice: FxHashMap::default(), to_whole: PrimaryMap::new() }
+    }
+
+    fn number(&mut self, whole: Id) -> Id {
+        *self.to_slice.entry(whole).or_insert_with(|| self.to_whole.push(whole))
+    }
+
+    /// The first that has a number, and is not yet in `table`.
+    fn pending<T>(&self, table: &PrimaryMap<Id, T>) -> Option<Id> {
+        self.to_whole.get(table.next_key()).copied()
+    }
+
+    fn restore<'a>(&self, ids: impl IntoIterator<Item = &'a mut Id>)
+    where
+        Id: 'a,
+    {
+        ids.into_iter().for_each(|id| *id = self.to_whole[*id]);
+    }
+}
+
+impl Slice {
+    pub fn new(whole: &Program, root: &Root) -> Slice {
+        let mut slice = Slice {
+            program: Program::new(whole.target),
+            functions: Numbering::new(),
+            globals: Numbering::new(),
+            sources: Numbering::new(),
+            spans: Numbering::new(),
+            types: Numbering::new(),
+        };
+        let function = slice.functions.number(root.function);
+        slice.program.roots.push(Root { function, trusts: Vec::new(), ..root.clone() });
+        loop {
+            if let Some(id) = slice.functions.pending(&slice.program.functions) {
+                let mut function = whole.functions[id].clone();
+                function.source = function.source.map(|id| slice.sources.number(id));
+                function.body.iter_mut().for_each(|body| slice.body(whole, body));
+                slice.program.functions.push(function);
+            } else if let Some(id) = slice.globals.pending(&slice.program.globals) {
+                let mut global = whole.globals[id].clone();
+                match &mut global.contents {
+                    Contents::Data { pointers, .. } => {
+                        pointers.iter_mut().for_each(|(_, target, _)| slice.operand(target));
+                    }
+                    Contents::Computed(function) => *function = slice.functions.number(*function),
+                    Contents::Unknown(_) => {}
+                }
+                slice.program.globals.push(global);
+            } else if let Some(id) = slice.sources.pending(&slice.program.source_functions) {
+                let mut source = whole.source_functions[id].clone();
+                // Only verdicts read the gap, and it may name a line.
+                (source.span, source.gap) = (slice.span(whole, source.span), None);
+                slice.program.source_functions.push(source);
+            } else {
+                return slice;
+            }
+        }
+    }
+
+    fn body(&mut self, whole: &Program, body: &mut Body) {
+        body.slots.values_mut().for_each(|slot| slot.ty = self.ty(whole, slot.ty));
+        for block in body.blocks.values_mut() {
+            for inst in &mut block.insts {
+                inst.span = self.span(whole, inst.span);
+                inst.op.for_each_operand_mut(|operand| self.operand(operand));
+                let addresses = match &mut inst.op {
+                    Op::Claim { at, .. } | Op::Refute { at } => [at].into_iter().collect(),
+                    op => op.addresses_mut(),
+                };
+                for address in addresses {
+                    address.access.pointee = address.access.pointee.map(|ty| self.ty(whole, ty));
+                }
+            }
+            block.span = self.span(whole, block.span);
+            block.terminator.for_each_operand_mut(|operand| self.operand(operand));
+        }
+    }
+
+    fn operand(&mut self, operand: &mut Operand) {
+        match operand {
+            Operand::Function(id) => *id = self.functions.number(*id),
+            Operand::Global(id) => *id = self.globals.number(*id),
+            Operand::Reg(_) | Operand::Const(_) | Operand::Uninit | Operand::Slot(_) => {}
+        }
+    }
+
+    fn ty(&mut self, whole: &Program, id: TypeId) -> TypeId {
+        if let Some(&known) = self.types.to_slice.get(&id) {
+            return known;
+        }
+        let mut ty = whole.types[id].clone();
+        match &mut ty.kind {
+            TypeKind::Record(fields) => {
+                fields.iter_mut().for_each(|it| it.ty = self.ty(whole, it.ty))
+            }
+            TypeKind::Array { element, .. } => *element = self.ty(whole, *element),
+            TypeKind::Scalar | TypeKind::Pointer | TypeKind::Opaque => {}
+        }
+        let added = self.program.add_type(ty);
+        assert_eq!(added, self.types.number(id), "distinct types stay distinct");
+        added
+    }
+
+    /// Each place gets a line of its own, which all its inlined copies share.
+    fn span(&mut self, whole: &Program, id: SpanId) -> SpanId {
+        if let Some(&known) = self.spans.to_slice.get(&id) {
+            return known;
+        }
+        let (original, written) = (whole.spans[id], whole.as_written(id));
+        let inlined_at = original.inlined_at.map(|call| self.span(whole, call));
+        let span = if written == id {
+            let file = &whole.files[original.file];
+            let number = self.program.spans.len() as u32;
+            // The log shows lines, and nothing is stored while it is on.
+            let line = if log::max_level() > log::Level::Error { original.start.line } else { 0 };
+            let place = Position { line, column: number };
+            Span {
+                file: self.program.add_file("", file.origin),
+                start: place,
+                end: place,
+                function: original.function.map(|id| self.sources.number(id)),
+                inlined_at,
+            }
+        } else {
+            let written = self.span(whole, written);
+            Span { inlined_at, ..self.program.spans[written] }
+        };
+        let added = self.program.add_span(span);
+        assert_eq!(added, self.spans.number(id), "distinct spans stay distinct");
+        added
+    }
+
+    /// Makes a result of the slice speak of the whole program. Every field is named, so that a new
+    /// one that holds an id cannot be overlooked.
+    pub fn restore(&self, RootResult { proof, witnesses, attempts: _ }: &mut RootResult) {
+        let Proof {
+            alarms,
+            left_out,
+            entered,
+            shapes,
+            abandoned: _,
+            assumptions: _,
+            ran_out: _,
+            is_imprecise: _,
+            was_decomposed: _,
+            forgot_links: _,
+            may_overflow: _,
+            met_array: _,
+            has_runs: _,
+            stats: _,
+        } = proof;
+        for Alarm { fault, stack, involved, is_vague: _, is_sealed: _ } in alarms {
+            self.restore_fault(fault);
+            self.spans.restore(stack);
+            *involved = involved.iter().map(|&id| self.sources.to_whole[id]).collect();
+        }
+        let function = |id: &FunctionId| self.functions.to_whole[*id];
+        *left_out = left_out.iter().map(|(id, reason)| (function(id), reason.clone())).collect();
+        *entered = entered.iter().map(function).collect();
+        self.types.restore(shapes.iter_mut().map(|shape| &mut shape.ty));
+        for Witness { failure, story, replay } in witnesses {
+            let Failure { fault, stack, created, ended } = failure;
+            self.restore_fault(fault);
+            self.spans.restore(stack.iter_mut().chain(created).chain(ended));
+            self.spans.restore(story.iter_mut().map(|line| &mut line.span));
+            replay.root = function(&replay.root);
+        }
+    }
+
+    fn restore_fault(&self, Fault { ty, violation: _, pointer: _ }: &mut Fault) {
+        self.types.restore(ty);
+    }
+}

@@ -1,0 +1,71 @@
+//! What one check leaves for the next, in our own part of the target directory.
+//!
+//! Every entry is sealed with a hash of its key and its contents. One that is damaged, or that
+//! another build of the tool wrote, is never used, and is written anew.
+
+mod roots;
+mod unchanged;
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use self::roots::Roots;
+pub use self::unchanged::{Stamp, Unchanged};
+use crate::files;
+
+/// An entry that has not been used for this long is deleted.
+const LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+pub struct Cache {
+    pub folder: PathBuf,
+}
+
+impl Cache {
+    fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        let path = self.path(key);
+        let value = unseal(key, &std::fs::read_to_string(&path).ok()?)?;
+        _ = std::fs::File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        Some(value)
+    }
+
+    /// A cache that cannot be written only costs time.
+    fn put(&self, key: &str, value: &impl Serialize) {
+        if let Some(text) = seal(key, value) {
+            _ = files::create_folder(&self.folder)
+                .and_then(|()| files::write(&self.path(key), text));
+        }
+    }
+
+    fn path(&self, key: &str) -> PathBuf {
+        self.folder.join(&blake3::hash(key.as_bytes()).to_hex()[..32]).with_extension("entry")
+    }
+
+    pub fn delete_old_entries(&self) {
+        for entry in self.folder.read_dir().into_iter().flatten().flatten() {
+            let age =
+                entry.metadata().and_then(|it| it.modified()).ok().and_then(|it| it.elapsed().ok());
+            if age > Some(LIFETIME) && entry.path().extension().is_some_and(|it| it == "entry") {
+                _ = std::fs::remove_file(entry.path());
+            }
+        }
+    }
+}
+
+pub fn seal(key: &str, value: &impl Serialize) -> Option<String> {
+    let text = serde_json::to_string(value).ok()?;
+    Some(format!("{} {text}", checksum(key, &text)))
+}
+
+pub fn unseal<T: DeserializeOwned>(key: &str, sealed: &str) -> Option<T> {
+    let (_, text) = sealed.split_once(' ').filter(|(sum, text)| *sum == checksum(key, text))?;
+    serde_json::from_str(text).ok()
+}
+
+fn checksum(key: &str, text: &str) -> String {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(blake3::hash(key.as_bytes()).as_bytes()).update(text.as_bytes());
+    hasher.finalize().to_hex().to_string()
+}

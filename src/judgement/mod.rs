@@ -1,0 +1,126 @@
+//! Decides what is said about the results: applies excluded paths, `allow` comments, the baseline
+//! and the levels, in that order. None of them changes a verdict.
+
+mod baseline;
+mod comments;
+mod proofs;
+
+use shapecheck_analysis::Certainty;
+use shapecheck_ir::Code;
+
+pub use self::baseline::Member;
+use crate::cli::Request;
+use crate::error::Result;
+use crate::levels::{Level, Levels, Lint};
+use crate::output::{Diagnostic, Sources};
+use crate::project::Project;
+use crate::results::{Finding, Function, Place};
+
+pub struct Judgement<'r> {
+    /// One for each finding, in order, and then one for each unproved function.
+    pub complaints: Vec<Complaint<'r>>,
+    /// All that is to be shown.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub struct Complaint<'r> {
+    pub cause: Cause<'r>,
+    pub level: Level,
+    pub suppression: Option<Suppression>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Cause<'r> {
+    Finding(&'r Finding),
+    Unproved(&'r Function),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Suppression {
+    Excluded,
+    Comment,
+    Baseline,
+}
+
+pub fn judge<'r>(
+    sources: &Sources<'r>,
+    project: &Project,
+    request: &Request,
+) -> Result<Judgement<'r>> {
+    let (results, options) = (sources.results, &request.options);
+    let levels = Levels { flags: &request.levels, settings: project.settings() };
+    let unproved = results.functions.iter().filter(|function| function.reason().is_some());
+    let causes = results.findings.iter().map(Cause::Finding).chain(unproved.map(Cause::Unproved));
+    let mut complaints: Vec<_> =
+        causes.map(|cause| Complaint::new(cause, &levels, options.verbose > 0)).collect();
+
+    let mut upkeep = Vec::new();
+    if !levels.settings.is_under_review() {
+        upkeep.extend(comments::apply(sources, levels.settings, &mut complaints));
+    }
+    if let Some(path) = &options.baseline {
+        upkeep.extend(baseline::apply(
+            path,
+            sources,
+            &project.members(),
+            options,
+            &mut complaints,
+        )?);
+    }
+    for diagnostic in &mut upkeep {
+        if let Some(lint) = diagnostic.lint {
+            diagnostic.level = levels.of(lint, &diagnostic.primary.place.file, diagnostic.level);
+        }
+    }
+
+    let diagnostics = complaints.iter().map(|complaint| match complaint.cause {
+        Cause::Finding(finding) => Diagnostic::of_finding(finding, complaint.level),
+        Cause::Unproved(function) => Diagnostic::of_unproved(function, complaint.level),
+    });
+    let diagnostics = diagnostics.chain(upkeep).filter(|it| it.level != Level::Allow).collect();
+    Ok(Judgement { complaints, diagnostics })
+}
+
+impl<'r> Complaint<'r> {
+    fn new(cause: Cause<'r>, levels: &Levels, is_verbose: bool) -> Complaint<'r> {
+        let (default, trace) = match cause {
+            Cause::Finding(Finding { certainty: Certainty::Confirmed, code, trace, .. })
+                if *code != Code::MemoryLeak =>
+            {
+                (Level::Error, &trace[..])
+            }
+            Cause::Finding(finding) => (Level::Warning, &finding.trace[..]),
+            Cause::Unproved(_) => (if is_verbose { Level::Note } else { Level::Allow }, &[][..]),
+        };
+        let level = levels.of(cause.lint(), &cause.place().file, default);
+        let mut complaint = Complaint { cause, level, suppression: None };
+        // A fault in excluded code is still shown if other code leads to it.
+        let mut places = trace.iter().map(|step| &step.place).chain([cause.place()]);
+        if places.all(|place| levels.settings.excludes(&place.file)) {
+            complaint.suppress(Suppression::Excluded);
+        }
+        complaint
+    }
+
+    fn suppress(&mut self, how: Suppression) {
+        self.level = Level::Allow;
+        self.suppression.get_or_insert(how);
+    }
+}
+
+impl<'r> Cause<'r> {
+    fn lint(self) -> Lint {
+        match self {
+            Cause::Finding(finding) => Lint::Code(finding.code),
+            Cause::Unproved(_) => Lint::Unproved,
+        }
+    }
+
+    fn place(self) -> &'r Place {
+        match self {
+            Cause::Finding(finding) => &finding.place,
+            Cause::Unproved(function) => &function.place,
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What is to be checked, before its code is read: Cargo packages, or the files of a C program.
+
+use crate::cache::{Cache, Unchanged};
+use crate::check::Subject;
+use crate::cli::{CArgs, Input, Options};
+use crate::error::Result;
+use crate::judgement::Member;
+use crate::output::Terminal;
+use crate::settings::Settings;
+use crate::{c, cargo};
+
+pub enum Project<'a> {
+    Cargo(Box<cargo::Prepared>),
+    C(&'a CArgs, Settings),
+}
+
+impl<'a> Project<'a> {
+    pub fn open(input: &'a Input, options: &Options, terminal: &Terminal) -> Result<Project<'a>> {
+        Ok(match input {
+            Input::Cargo(arguments) => {
+                Project::Cargo(Box::new(cargo::Prepared::new(arguments, options, terminal)?))
+            }
+            Input::C(arguments) => {
+                Project::C(arguments, Settings::of_file(arguments.settings.as_deref())?)
+            }
+        })
+    }
+
+    pub fn load(&self, options: &Options, terminal: &Terminal) -> Result<Subject> {
+        match self {
+            Project::Cargo(prepared) => cargo::load(prepared, options, terminal),
+            Project::C(arguments, settings) => c::load(arguments, settings, options, terminal),
+        }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        match self {
+            Project::Cargo(prepared) => &prepared.settings,
+            Project::C(_, settings) => settings,
+        }
+    }
+
+    /// There is at least one.
+    pub fn members(&self) -> Vec<Member> {
+        match self {
+            Project::Cargo(prepared) => prepared.members(),
+            Project::C(..) => vec![Member::default()],
+        }
+    }
+
+    /// Plain C has one only if it is given a target directory.
+    pub fn cache(&self) -> Option<Cache> {
+        let folder = match self {
+            Project::Cargo(prepared) => prepared.folder().to_owned(),
+            Project::C(arguments, _) => arguments.target_dir.as_ref()?.join("shapecheck"),
+        };
+        Some(Cache { folder: folder.join("cache") })
+    }
+
+    /// `how` stands for the options of the analysis.
+    pub fn unchanged<'c>(&self, cache: &'c Cache, how: &str) -> Option<Unchanged<'c>> {
+        let Project::Cargo(prepared) = self else { return None };
+        let (request, stamps) = prepared.fingerprint()?;
+        Unchanged::new(cache, format!("{how} {request}"), stamps)
+    }
+}

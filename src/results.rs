@@ -1,0 +1,167 @@
+//! What a check found, with no reference to the program. Every output is made from this, and the
+//! cache keeps it.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use shapecheck_analysis::{self as analysis, Certainty, Outcome, StepKind, Verdict};
+use shapecheck_ir::{Code, Language, Origin, Program, SpanId};
+
+use crate::check::Subject;
+use crate::output::{Build, Package};
+
+#[derive(Serialize, Deserialize)]
+pub struct Results {
+    pub build: Build,
+    /// Paths are shown relative to this.
+    pub root: PathBuf,
+    pub packages: Vec<Package>,
+    /// The user's own source files.
+    pub files: Vec<PathBuf>,
+    pub findings: Vec<Finding>,
+    pub functions: Vec<Function>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Finding {
+    pub code: Code,
+    pub certainty: Certainty,
+    pub message: String,
+    pub label: String,
+    pub place: Place,
+    pub trace: Vec<Step>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Step {
+    pub kind: StepKind,
+    pub place: Place,
+    pub message: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Function {
+    pub name: String,
+    pub is_rust: bool,
+    pub place: Place,
+    pub verdict: Verdict,
+    pub assumptions: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: PathBuf,
+    pub start: Position,
+    /// Exclusive.
+    pub end: Position,
+    /// The function that answers for this code.
+    pub function: Option<String>,
+}
+
+/// Both count from 1. A column counts Unicode scalar values.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Results {
+    pub fn new(subject: &Subject, outcome: &Outcome) -> Results {
+        let program = &subject.program;
+        let step = |step: &analysis::Step| Step {
+            kind: step.kind,
+            place: Place::of(program, step.span),
+            message: step.message.clone(),
+        };
+        let findings = outcome.findings.iter().map(|finding| Finding {
+            code: finding.code,
+            certainty: finding.certainty,
+            message: finding.message.clone(),
+            label: finding.label.clone(),
+            place: Place::of(program, finding.span),
+            trace: finding.trace.iter().map(step).collect(),
+        });
+        let functions = outcome.functions.iter().map(|function| {
+            let source = &program.source_functions[function.function];
+            Function {
+                name: source.name.to_string(),
+                is_rust: source.language == Language::Rust,
+                place: Place::of(program, source.span),
+                verdict: function.verdict.clone(),
+                assumptions: function.assumptions.clone(),
+            }
+        });
+        let files = program.files.values().filter(|file| file.origin == Origin::User);
+        let mut files: Vec<_> = files.map(|file| file.path.clone()).collect();
+        files.sort();
+        Results {
+            build: subject.build.clone(),
+            root: subject.root.clone(),
+            packages: subject.packages.clone(),
+            files,
+            findings: findings.collect(),
+            functions: functions.collect(),
+        }
+    }
+
+    pub fn verdict(&self) -> &'static str {
+        if self.findings.iter().any(|it| it.certainty == Certainty::Confirmed) {
+            "faulty"
+        } else if self.findings.is_empty() && self.count("proved") == self.functions.len() {
+            "proved"
+        } else {
+            "unproved"
+        }
+    }
+
+    /// How many functions have the verdict.
+    pub fn count(&self, verdict: &str) -> usize {
+        self.functions.iter().filter(|function| function.verdict_name() == verdict).count()
+    }
+
+    /// The path as it is shown.
+    pub fn relative(&self, file: &Path) -> String {
+        file.strip_prefix(&self.root).unwrap_or(file).to_string_lossy().into_owned()
+    }
+}
+
+impl Finding {
+    pub fn certainty_name(&self) -> &'static str {
+        match self.certainty {
+            Certainty::Confirmed => "confirmed",
+            Certainty::Possible => "possible",
+        }
+    }
+}
+
+impl Function {
+    pub fn verdict_name(&self) -> &'static str {
+        match self.verdict {
+            Verdict::Proved => "proved",
+            Verdict::Faulty => "faulty",
+            Verdict::Unproved(_) => "unproved",
+        }
+    }
+
+    /// Why it is unproved.
+    pub fn reason(&self) -> Option<&str> {
+        if let Verdict::Unproved(reason) = &self.verdict { Some(reason) } else { None }
+    }
+}
+
+impl Place {
+    pub fn of(program: &Program, span: SpanId) -> Place {
+        let span = &program.spans[span];
+        let position = |at: shapecheck_ir::Position| Position { line: at.line, column: at.column };
+        Place {
+            file: program.files[span.file].path.clone(),
+            start: position(span.start),
+            end: position(span.end),
+            function: span.function.map(|id| program.source_functions[id].name.to_string()),
+        }
+    }
+
+    pub fn at(file: &Path, start: Position, end: Position) -> Place {
+        Place { file: file.to_owned(), start, end, function: None }
+    }
+}
