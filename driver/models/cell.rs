@@ -112,6 +112,12 @@ pub struct RefCell<T: ?Sized> {
     value: UnsafeCell<T>,
 }
 
+#[derive(Debug)]
+pub struct BorrowError;
+
+#[derive(Debug)]
+pub struct BorrowMutError;
+
 pub struct Ref<'a, T: ?Sized> {
     value: *const T,
     borrows: &'a Cell<isize>,
@@ -141,6 +147,13 @@ impl<T> RefCell<T> {
 }
 
 impl<T: ?Sized> RefCell<T> {
+    pub fn try_borrow(&self) -> Result<Ref<'_, T>, BorrowError> {
+        let readers = self.borrows.get();
+        if readers < 0 || readers == isize::MAX { Err(BorrowError) } else { Ok(self.borrow()) }
+    }
+    pub fn try_borrow_mut(&self) -> Result<RefMut<'_, T>, BorrowMutError> {
+        if self.borrows.get() != 0 { Err(BorrowMutError) } else { Ok(self.borrow_mut()) }
+    }
     pub fn borrow(&self) -> Ref<'_, T> {
         let readers = self.borrows.get();
         if readers < 0 || readers == isize::MAX {

@@ -26,3 +26,5 @@ impl Error for core::str::Utf8Error {}
 impl Error for core::num::TryFromIntError {}
 
 impl Error for core::alloc::LayoutError {}
+
+impl Error for real::string::FromUtf8Error {}

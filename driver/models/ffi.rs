@@ -60,6 +60,17 @@ impl CStr {
         }
         builtin::reinterpret(builtin::with_length::<CStr>(text as *const u8, length))
     }
+    pub fn from_bytes_until_nul(bytes: &[u8]) -> Result<&CStr, FromBytesUntilNulError> {
+        let end = bytes.iter().position(|&byte| byte == 0).ok_or(FromBytesUntilNulError(()))?;
+        Ok(builtin::reinterpret(&bytes[..=end]))
+    }
+    pub fn from_bytes_with_nul(bytes: &[u8]) -> Result<&CStr, FromBytesWithNulError> {
+        match bytes.iter().position(|&byte| byte == 0) {
+            Some(end) if builtin::add(end, 1) == bytes.len() => Ok(builtin::reinterpret(bytes)),
+            Some(position) => Err(FromBytesWithNulError::InteriorNul { position }),
+            None => Err(FromBytesWithNulError::NotNulTerminated),
+        }
+    }
     pub unsafe fn from_bytes_with_nul_unchecked(bytes: &[u8]) -> &CStr {
         builtin::reinterpret(bytes)
     }
@@ -82,13 +93,7 @@ impl CStr {
         core::str::from_utf8(self.to_bytes())
     }
     pub fn to_string_lossy(&self) -> Cow<'_, str> {
-        match self.to_str() {
-            Ok(text) => Cow::Borrowed(text),
-            Err(_) => {
-                builtin::approximate();
-                Cow::Owned(builtin::any::<String>())
-            }
-        }
+        String::from_utf8_lossy(self.to_bytes())
     }
 }
 
@@ -107,6 +112,15 @@ impl crate::borrow::ToOwned for CStr {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NulError(usize, Vec<u8>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FromBytesUntilNulError(());
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FromBytesWithNulError {
+    InteriorNul { position: usize },
+    NotNulTerminated,
+}
 
 pub struct CString {
     bytes: Box<[u8]>,
@@ -130,6 +144,14 @@ impl CString {
     }
     pub fn into_raw(self) -> *mut core::ffi::c_char {
         Box::into_raw(self.bytes) as *mut core::ffi::c_char
+    }
+    pub fn into_bytes_with_nul(self) -> Vec<u8> {
+        self.bytes.into_vec()
+    }
+    pub fn into_bytes(self) -> Vec<u8> {
+        let mut bytes = self.into_bytes_with_nul();
+        bytes.pop();
+        bytes
     }
     pub fn as_c_str(&self) -> &CStr {
         builtin::reinterpret(&*self.bytes)

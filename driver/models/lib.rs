@@ -32,6 +32,7 @@ mod io;
 mod iter;
 mod marker;
 mod mem;
+mod net;
 mod num;
 mod ops;
 mod option;

@@ -61,6 +61,17 @@ macro_rules! counted_pointer {
             pub fn into_inner(this: Self) -> Option<T> {
                 $name::try_unwrap(this).ok()
             }
+            pub fn pin(value: T) -> core::pin::Pin<Self> {
+                builtin::reinterpret($name::new(value))
+            }
+            pub unsafe fn increment_strong_count(value: *const T) {
+                let this = $name::from_raw(value);
+                increment(&this.inner().strong);
+                builtin::forget(this);
+            }
+            pub unsafe fn decrement_strong_count(value: *const T) {
+                drop($name::from_raw(value))
+            }
             pub unsafe fn from_raw(value: *const T) -> Self {
                 builtin::assume_valid(value.byte_sub(core::mem::offset_of!($inner<T>, value)))
             }
@@ -147,6 +158,9 @@ macro_rules! counted_pointer {
         }
 
         impl<T: ?Sized> Weak<T> {
+            pub fn strong_count(&self) -> usize {
+                self.inner.map_or(0, |inner| unsafe { (*inner.as_ptr()).strong.get() })
+            }
             pub fn upgrade(&self) -> Option<$name<T>> {
                 let inner = self.inner?;
                 let strong = unsafe { &(*inner.as_ptr()).strong };

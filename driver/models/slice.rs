@@ -152,6 +152,39 @@ impl<T> Of<[T]> {
     pub fn as_ptr_range(this: &[T]) -> Range<*const T> {
         Range { start: this.as_ptr(), end: this.as_ptr().wrapping_add(this.len()) }
     }
+    pub fn as_mut_ptr_range(this: &mut [T]) -> Range<*mut T> {
+        builtin::reinterpret(Self::as_ptr_range(this))
+    }
+    pub fn split_last_mut(this: &mut [T]) -> Option<(&mut T, &mut [T])> {
+        Self::split_last(this)
+            .map(|(last, rest)| (builtin::reinterpret(last), builtin::reinterpret(rest)))
+    }
+    pub fn chunks(this: &[T], size: usize) -> Chunks<'_, T> {
+        Chunks { rest: this, size: core::num::NonZero::new(size).unwrap().get() }
+    }
+    pub fn chunks_exact(this: &[T], size: usize) -> ChunksExact<'_, T> {
+        let (whole, remainder) = Self::split_at(this, this.len() - this.len() % size);
+        ChunksExact { whole: Self::chunks(whole, size), remainder }
+    }
+    pub fn rotate_left(this: &mut [T], count: usize) {
+        this[..count].reverse();
+        this[count..].reverse();
+        this.reverse();
+    }
+    pub fn rotate_right(this: &mut [T], count: usize) {
+        Self::rotate_left(this, this.len().checked_sub(count).unwrap())
+    }
+    pub fn fill_with<F: FnMut() -> T>(this: &mut [T], mut make: F) {
+        for item in this {
+            *item = make();
+        }
+    }
+    pub fn ends_with(this: &[T], suffix: &[T]) -> bool
+    where
+        T: PartialEq,
+    {
+        this.len().checked_sub(suffix.len()).is_some_and(|start| this[start..] == *suffix)
+    }
     pub fn copy_within<R: RangeBounds<usize>>(this: &mut [T], source: R, dest: usize) {
         let (start, end) = resolve(&source, this.len()).unwrap();
         let to = this[dest..][..end - start].as_mut_ptr();
@@ -292,6 +325,53 @@ pub struct IterMut<'a, T>(Span<T>, PhantomData<&'a mut T>);
 impl<'a, T> Iter<'a, T> {
     pub fn as_slice(&self) -> &'a [T] {
         unsafe { from_raw_parts(self.0.next, self.0.length) }
+    }
+}
+
+impl<'a, T> IterMut<'a, T> {
+    pub fn as_slice(&self) -> &[T] {
+        unsafe { from_raw_parts(self.0.next, self.0.length) }
+    }
+    pub fn into_slice(self) -> &'a mut [T] {
+        builtin::reinterpret(self.as_slice())
+    }
+}
+
+pub struct Chunks<'a, T> {
+    rest: &'a [T],
+    size: usize,
+}
+
+impl<'a, T> Iterator for Chunks<'a, T> {
+    type Item = &'a [T];
+    fn next(&mut self) -> Option<&'a [T]> {
+        let chunk;
+        (chunk, self.rest) = self.rest.split_at(self.size.min(self.rest.len()));
+        if chunk.is_empty() { None } else { Some(chunk) }
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        exactly(self.rest.len().div_ceil(self.size))
+    }
+}
+
+pub struct ChunksExact<'a, T> {
+    whole: Chunks<'a, T>,
+    remainder: &'a [T],
+}
+
+impl<'a, T> ChunksExact<'a, T> {
+    pub fn remainder(&self) -> &'a [T] {
+        self.remainder
+    }
+}
+
+impl<'a, T> Iterator for ChunksExact<'a, T> {
+    type Item = &'a [T];
+    fn next(&mut self) -> Option<&'a [T]> {
+        self.whole.next()
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.whole.size_hint()
     }
 }
 

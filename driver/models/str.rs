@@ -48,6 +48,18 @@ impl Of<str> {
     pub fn as_bytes(this: &str) -> &[u8] {
         builtin::reinterpret(this)
     }
+    pub unsafe fn as_bytes_mut(this: &mut str) -> &mut [u8] {
+        builtin::reinterpret(this)
+    }
+    pub fn as_mut_ptr(this: &mut str) -> *mut u8 {
+        this as *mut str as *mut u8
+    }
+    pub unsafe fn get_unchecked<R>(this: &str, range: R) -> &str
+    where
+        R: core::slice::SliceIndex<[u8], Output = [u8]>,
+    {
+        builtin::reinterpret(this.as_bytes().get_unchecked(range))
+    }
     pub fn bytes(this: &str) -> Bytes<'_> {
         Bytes(this.as_bytes().iter())
     }

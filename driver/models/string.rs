@@ -3,6 +3,7 @@
 use core::fmt;
 use core::ops::Deref;
 
+use real::borrow::Cow;
 use real::vec::Vec;
 
 use crate::builtin;
@@ -10,6 +11,21 @@ use crate::builtin;
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct String {
     bytes: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FromUtf8Error {
+    bytes: Vec<u8>,
+    error: core::str::Utf8Error,
+}
+
+impl FromUtf8Error {
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+    pub fn utf8_error(&self) -> core::str::Utf8Error {
+        self.error
+    }
 }
 
 impl String {
@@ -21,6 +37,33 @@ impl String {
     }
     pub unsafe fn from_utf8_unchecked(bytes: Vec<u8>) -> String {
         String { bytes }
+    }
+    pub fn from_utf8(bytes: Vec<u8>) -> Result<String, FromUtf8Error> {
+        match core::str::from_utf8(&bytes) {
+            Ok(_) => Ok(String { bytes }),
+            Err(error) => Err(FromUtf8Error { bytes, error }),
+        }
+    }
+    pub fn from_utf8_lossy(bytes: &[u8]) -> Cow<'_, str> {
+        match core::str::from_utf8(bytes) {
+            Ok(text) => Cow::Borrowed(text),
+            Err(_) => {
+                builtin::approximate();
+                Cow::Owned(builtin::any::<real::string::String>())
+            }
+        }
+    }
+    pub unsafe fn as_mut_vec(&mut self) -> &mut Vec<u8> {
+        &mut self.bytes
+    }
+    pub fn as_mut_str(&mut self) -> &mut str {
+        builtin::reinterpret(self.bytes.as_mut_slice())
+    }
+    pub fn reserve(&mut self, more: usize) {
+        self.bytes.reserve(more)
+    }
+    pub fn shrink_to_fit(&mut self) {
+        self.bytes.shrink_to_fit()
     }
     pub unsafe fn from_raw_parts(data: *mut u8, length: usize, capacity: usize) -> String {
         String { bytes: Vec::from_raw_parts(data, length, capacity) }
@@ -61,6 +104,18 @@ impl Deref for String {
     type Target = str;
     fn deref(&self) -> &str {
         self.as_str()
+    }
+}
+
+impl core::ops::DerefMut for String {
+    fn deref_mut(&mut self) -> &mut str {
+        self.as_mut_str()
+    }
+}
+
+impl AsRef<[u8]> for String {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
     }
 }
 

@@ -126,6 +126,22 @@ impl<T> Vec<T> {
             self.move_to(self.length);
         }
     }
+    pub fn shrink_to(&mut self, least: usize) {
+        if self.length.max(least) < self.capacity() {
+            self.move_to(self.length.max(least));
+        }
+    }
+    pub fn spare_capacity_mut(&mut self) -> &mut [core::mem::MaybeUninit<T>] {
+        let spare = sub(self.capacity(), self.length);
+        builtin::reinterpret(ptr::slice_from_raw_parts_mut(self.at(self.length), spare))
+    }
+    pub fn split_off(&mut self, at: usize) -> Self {
+        let count = self.length.checked_sub(at).unwrap();
+        let mut tail = Vec::with_capacity(count);
+        builtin::copy(self.at(at), tail.at(0), count);
+        (self.length, tail.length) = (at, count);
+        tail
+    }
     pub fn push(&mut self, item: T) {
         self.reserve(1);
         builtin::write(self.at(self.length), item);

@@ -43,6 +43,7 @@ pub const MODELS: ModelSource<'static> = embed![
     "lib.rs",
     "marker.rs",
     "mem.rs",
+    "net.rs",
     "num.rs",
     "ops.rs",
     "option.rs",

@@ -338,3 +338,45 @@ pub fn t_atomics() -> u64 {
         std::panic::catch_unwind(|| atomic::fence(black_box(Relaxed))).is_err() as u64,
     ])
 }
+
+pub fn text_and_addresses() -> u64 {
+    use std::ffi::{CStr, CString};
+    use std::net::{Ipv4Addr, Ipv6Addr};
+    let mut text = String::from_utf8(b"abcd".to_vec()).unwrap();
+    text.reserve(20);
+    unsafe { text.as_bytes_mut()[0] = b'z' };
+    let mut sum = unsafe { text.get_unchecked(..2) }.as_bytes()[0] as u64;
+    sum = sum * 7 + String::from_utf8_lossy(b"ab").len() as u64;
+    sum = sum * 7 + CStr::from_bytes_until_nul(b"abc\0d").unwrap().count_bytes() as u64;
+    sum = sum * 7 + CStr::from_bytes_with_nul(b"a\0b\0").is_ok() as u64;
+    sum = sum * 7 + CString::new("abc").unwrap().into_bytes().len() as u64;
+    sum = sum * 7 + Ipv4Addr::from(0x01020304).octets()[1] as u64;
+    sum * 7 + u32::from(Ipv4Addr::new(1, 2, 3, 4)) as u64 + Ipv6Addr::from(5u128).octets()[15] as u64
+}
+
+pub fn chunks_and_spare_room() -> u64 {
+    let mut items = vec![1u64, 2, 3, 4, 5, 6, 7];
+    items.rotate_left(2);
+    items.rotate_right(4);
+    let mut tail = items.split_off(5);
+    tail.reserve(8);
+    tail.spare_capacity_mut()[0].write(9);
+    unsafe { tail.set_len(3) };
+    tail.shrink_to(4);
+    let mut sum = tail.capacity() as u64 + tail.ends_with(&[9]) as u64;
+    for chunk in items.chunks(2).chain(tail.chunks_exact(2)) {
+        sum = sum * 11 + chunk[0] + chunk.len() as u64;
+    }
+    sum + tail.chunks_exact(2).remainder()[0] + *items.split_last_mut().unwrap().0
+}
+
+pub fn counts_by_hand() -> u64 {
+    use std::{cell::RefCell, rc::Rc};
+    let shared = Rc::new(RefCell::new(1));
+    let (weak, raw) = (Rc::downgrade(&shared), Rc::into_raw(shared.clone()));
+    unsafe { Rc::increment_strong_count(raw) };
+    let most = weak.strong_count() as u64;
+    unsafe { (Rc::decrement_strong_count(raw), Rc::decrement_strong_count(raw)) };
+    let _reader = shared.try_borrow().unwrap();
+    most * 100 + weak.strong_count() as u64 * 10 + shared.try_borrow_mut().is_ok() as u64
+}
