@@ -7,6 +7,7 @@ use serde::Deserialize;
 use shapecheck_c_frontend::{self as frontend, CompileCommand, Unit};
 use shapecheck_ir::{Origin, Program, Target};
 
+use crate::cargo::boundary;
 use crate::check::Subject;
 use crate::cli::{CArgs, Options};
 use crate::error::{Context, Error, Result};
@@ -70,8 +71,9 @@ pub fn load(
         standalone: true,
         assume_malloc_succeeds: options.assume_malloc_succeeds,
         sv_comp: arguments.sv_comp,
+        ..Default::default()
     };
-    frontend::link(&mut program, &units, linking);
+    let mismatches = boundary::link(&mut program, &Default::default(), &units, settings, linking)?;
     // Checking nothing is not a proof.
     if program.roots.is_empty()
         && !program.source_functions.values().any(|function| function.exported)
@@ -85,7 +87,8 @@ pub fn load(
     }
     let build =
         Build { target: units.first().map(Unit::triple), features: Vec::new(), rustc: None };
-    Ok(Subject { program, build, root, packages: Vec::new() })
+    let c_files = units.iter().flat_map(Unit::files_read).collect();
+    Ok(Subject { program, build, root, packages: Vec::new(), mismatches, c_files })
 }
 
 pub fn list_unread_file(program: &mut Program, file: &Path, reason: &str) {

@@ -25,6 +25,11 @@ pub struct Subject {
     pub root: PathBuf,
     /// The selected targets; none for plain C.
     pub packages: Vec<Package>,
+    /// Where Rust and C disagree about a symbol.
+    pub mismatches: Vec<shapecheck_ir::interface::Mismatch>,
+    /// Every file that the C preprocessor read.
+    #[allow(dead_code)]
+    pub c_files: Vec<PathBuf>,
 }
 
 struct Check<'a> {
@@ -93,7 +98,8 @@ impl Check<'_> {
             return Ok(ExitCode::SUCCESS);
         }
 
-        let (outcome, part) = self.analyse(program, terminal)?;
+        let (mut outcome, part) = self.analyse(program, terminal)?;
+        crate::cargo::boundary::explain(&subject.mismatches, &subject.program, &mut outcome);
         let results = Results::new(&subject, &outcome);
         if !outcome.invalid_checkers.is_empty() {
             let diagnostics: Vec<_> = (outcome.invalid_checkers.iter())

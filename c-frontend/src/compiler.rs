@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
-use crate::Error;
+use crate::{Error, limits};
 
 /// How one file is compiled.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,15 +87,19 @@ impl CompileCommand {
             }
         }
         // Fortified wrappers and the table behind <ctype.h> would hide the calls that have models.
-        let output = self.run(&["-E", "-dD", "-U_FORTIFY_SOURCE", "-D__NO_CTYPE"])?;
-        Ok(output.stdout)
+        let text = self.run(&["-E", "-dD", "-U_FORTIFY_SOURCE", "-D__NO_CTYPE"])?;
+        match limits::exceeded(&text) {
+            Some(reason) => Err(Error::Unreadable { file: self.path(), reason }),
+            None => Ok(text),
+        }
     }
 
     pub(crate) fn check_syntax(&self) -> Result<(), Error> {
         self.run(&["-fsyntax-only"]).map(drop)
     }
 
-    fn run(&self, mode: &[&str]) -> Result<Output, Error> {
+    /// What the compiler prints. It is stopped if that is over the limit.
+    fn run(&self, mode: &[&str]) -> Result<Vec<u8>, Error> {
         let Some((program, leading)) = self.compiler.split_first() else {
             return Err(Error::Invalid("the C compiler's name is empty; set `CC`".into()));
         };
@@ -118,14 +122,17 @@ impl CompileCommand {
             .arg(input)
             .current_dir(&self.directory)
             .stdin(Stdio::null())
-            .output()
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .and_then(output_within_limit)
             .map_err(|error| {
                 Error::Invalid(format!(
                     "cannot run the C compiler `{program}`: {error}; install one, or name it in `CC`"
                 ))
             })?;
-        if output.status.success() {
-            return Ok(output);
+        if output.status.success() || output.stdout.len() > limits::LARGEST_TEXT {
+            return Ok(output.stdout);
         }
         let messages = String::from_utf8_lossy(&output.stderr);
         let first =
@@ -155,6 +162,21 @@ impl CompileCommand {
         }
         kept
     }
+}
+
+fn output_within_limit(mut child: Child) -> std::io::Result<Output> {
+    let pipe = child.stdout.take();
+    std::thread::scope(|scope| {
+        // The compiler ends when its output is closed.
+        let reader = scope.spawn(|| {
+            let mut text = Vec::new();
+            let limit = limits::LARGEST_TEXT as u64 + 1;
+            pipe.map(|pipe| pipe.take(limit).read_to_end(&mut text)).transpose().map(|_| text)
+        });
+        let output = child.wait_with_output()?;
+        let stdout = reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        Ok(Output { stdout, ..output })
+    })
 }
 
 /// One spelling for each file, so that a header that two units reach by two routes is one file.

@@ -9,9 +9,12 @@ mod checkers;
 mod columns;
 mod compiler;
 mod contracts;
+mod declared;
 mod dialect;
 mod entry;
 mod globals;
+mod interface;
+mod limits;
 mod link;
 mod lower;
 mod models;
@@ -24,6 +27,8 @@ use std::fmt;
 use std::path::PathBuf;
 
 pub use compiler::CompileCommand;
+pub use declared::Declarations;
+pub use interface::interface;
 pub use link::{Options, link, list_unread};
 pub use unit::Unit;
 

@@ -21,6 +21,8 @@ pub struct Options {
     pub assume_malloc_succeeds: bool,
     /// The memory-safety rules of SV-COMP, which include the option above.
     pub sv_comp: bool,
+    /// The target lacks the records of GNU/Linux. Where there is any C, its compiler says so.
+    pub other_system: bool,
 }
 
 /// Gives a body to each function of `program` that a unit or a model defines, likewise for its
@@ -33,7 +35,7 @@ pub fn link(program: &mut Program, units: &[Unit], options: Options) {
         let path = &unit.map.files[0].path;
         list_unread(program, &path.file_name().unwrap_or_default().to_string_lossy(), path, reason);
     }
-    let models = models::unit(units.first().copied(), program.target);
+    let models = models::unit(units.first().copied(), program.target, options.other_system);
     let is_errno = |symbol: &str| models::ERRNO_FUNCTIONS.contains(&symbol);
     let observes_errno = units.iter().any(|unit| unit.mentions(is_errno))
         || program.functions.values().any(|it| it.symbol.as_deref().is_some_and(is_errno));

@@ -143,6 +143,14 @@ impl SourceMap {
     }
 }
 
+impl crate::Unit {
+    /// Every file that the preprocessor read, system headers too.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        let paths = self.map.files.iter().map(|file| &file.path);
+        paths.filter(|path| path.is_file()).cloned().collect()
+    }
+}
+
 pub fn start_of_line(line: u32) -> Range<Position> {
     let line = line.max(1);
     Position { line, column: 1 }..Position { line, column: 2 }

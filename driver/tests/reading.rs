@@ -9,7 +9,7 @@ use shapecheck_driver::model::{
     ConstValue, DefId, ItemKind, Operand, Rvalue, StatementKind, TerminatorKind, Ty, TyKind,
     ValuePath, Visibility,
 };
-use shapecheck_driver::store::Store;
+use shapecheck_driver::store::{ModelSource, Store};
 use shapecheck_ir::Target;
 use tempfile::TempDir;
 
@@ -58,7 +58,8 @@ impl Build {
 
     fn try_store(&self) -> Result<Store, shapecheck_driver::Error> {
         let scratch = self.folder.path().join("scratch");
-        Store::new(&self.invocations, &[("lib.rs", MODELS)], &scratch, Target { pointer_size: 8 })
+        let models = ModelSource { files: &[("lib.rs", MODELS)], prepared: None };
+        Store::new(&self.invocations, models, &scratch, Target { pointer_size: 8 })
             .map(Option::unwrap)
     }
 

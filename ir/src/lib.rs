@@ -13,6 +13,7 @@ pub mod flow;
 mod function;
 mod ids;
 mod instruction;
+pub mod interface;
 pub mod interp;
 pub mod passes;
 mod program;

@@ -10,7 +10,7 @@ use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message, Metadata, 
 use shapecheck_driver::Invocation;
 
 use super::shim::Language;
-use super::{CC_NAME, CXX_NAME, RUSTC_NAME, digest, read_record, wrapper};
+use super::{CC_NAME, CXX_NAME, RUSTC_NAME, Toolchain, digest, read_record, wrapper};
 use crate::cli::{CargoArgs, Options};
 use crate::error::{Context, Error, Result};
 use crate::output::Terminal;
@@ -82,6 +82,8 @@ impl Workspace {
         for path in [&scratch, &directory] {
             std::fs::create_dir_all(path).cannot("create", path)?;
         }
+        // The C front end's temporary files stay in our folder too.
+        _ = tempfile::env::override_temp_dir(&scratch);
         let path = directory.join("lock");
         let lock = File::create(&path).cannot("create", &path)?;
         match lock.lock() {
@@ -95,7 +97,7 @@ impl Workspace {
         &self,
         arguments: &CargoArgs,
         options: &Options,
-        host: &str,
+        toolchain: &Toolchain,
         terminal: &Terminal,
     ) -> Result<Built> {
         let mut command = cargo("check", arguments);
@@ -103,7 +105,8 @@ impl Workspace {
         command.args(options.jobs.map(|jobs| format!("--jobs={jobs}")));
         command.arg("--target-dir").arg(&self.directory);
         command.env("CARGO_BUILD_BUILD_DIR", &self.directory).env("CARGO_INCREMENTAL", "0");
-        self.stand_in(&mut command, host, arguments.target.as_deref().unwrap_or(host))?;
+        let target = arguments.target.as_deref().or(toolchain.configuration.target());
+        self.stand_in(&mut command, toolchain, target.unwrap_or(&toolchain.host))?;
 
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().cannot("run", command.get_program())?;
@@ -159,21 +162,26 @@ impl Workspace {
     }
 
     /// Puts this binary in the place of the compilers.
-    fn stand_in(&self, command: &mut Command, host: &str, target: &str) -> Result<()> {
-        let compilers =
-            [Language::C, Language::Cxx].map(|it| (it, it.users_compiler(host, target)));
+    fn stand_in(&self, command: &mut Command, toolchain: &Toolchain, target: &str) -> Result<()> {
+        let Toolchain { configuration, host, .. } = toolchain;
+        let users = |language: Language| language.users_compiler(configuration, host, target);
+        let compilers = [Language::C, Language::Cxx].map(|it| (it, users(it)));
         // Build scripts run again when `CC` changes, so it must change when the user's does.
         let tools = self.directory.join(format!("tools-{}", digest(&compilers)));
         std::fs::create_dir_all(&tools).cannot("create", &tools)?;
         for ((language, compiler), name) in compilers.into_iter().zip([CC_NAME, CXX_NAME]) {
             let (shim, variable) = (install(&tools, name)?, language.variable());
             command.env(language.saved_variable(), compiler);
-            command.env(format!("{variable}_{target}"), &shim);
-            if target == host {
-                command.env(variable, &shim);
+            let for_host = (target == host).then(|| variable.to_owned());
+            for name in for_host.into_iter().chain([format!("{variable}_{target}")]) {
+                if configuration.is_forced(&name) {
+                    let value = serde_json::Value::from(shim.to_string_lossy());
+                    command.arg(format!("--config=env.\"{name}\".value={value}"));
+                }
+                command.env(name, &shim);
             }
         }
-        wrapper::configure(command, &install(&tools, RUSTC_NAME)?);
+        wrapper::configure(command, configuration.rustc_wrapper(), &install(&tools, RUSTC_NAME)?);
         Ok(())
     }
 }

@@ -1,20 +1,24 @@
 //! Checks Cargo packages: runs `cargo check` with this binary as its rustc wrapper and C compiler,
 //! then lowers the Rust and the C that those recorded.
 
+pub mod boundary;
 mod build;
+mod configuration;
 mod native;
 mod prepared;
 mod selection;
 mod shim;
+mod toolchain;
 mod wrapper;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{ExitCode, ExitStatus};
 
 use shapecheck_ir::{Program, Target};
 
 pub use self::prepared::Prepared;
+use self::toolchain::Toolchain;
 use crate::check::Subject;
 use crate::cli::Options;
 use crate::error::{Context, Error, Result};
@@ -49,23 +53,25 @@ pub fn load(prepared: &Prepared, options: &Options, terminal: &Terminal) -> Resu
         selected().flat_map(|built| built.artifact.features.clone()).collect();
     features.sort();
     features.dedup();
-    let target = Some(target.unwrap_or(&toolchain.host).to_owned());
+    let triple = target.unwrap_or(&toolchain.host);
+    let target = Some(triple.to_owned());
     let build = Build { target, features, rustc: Some(toolchain.release.clone()) };
 
     terminal.status("Reading", "Rust");
     let invocations: Vec<_> = crates.iter().map(|built| built.invocation.clone()).collect();
     let lowering =
         shapecheck_driver::Options { assume_malloc_succeeds: options.assume_malloc_succeeds };
-    let clients =
+    let (clients, rust) =
         shapecheck_driver::lower(&invocations, &workspace.scratch, lowering, &mut program)
             .map_err(Error::new)?;
     terminal.status("Reading", "C");
     let units = native::read(settings, crates, scripts, &mut program)?;
     let linking = shapecheck_c_frontend::Options {
         assume_malloc_succeeds: options.assume_malloc_succeeds,
+        other_system: !has_linux_records(triple, program.target),
         ..Default::default()
     };
-    shapecheck_c_frontend::link(&mut program, &units, linking);
+    let mismatches = boundary::link(&mut program, &rust, &units, settings, linking)?;
     clients.finish(&mut program);
 
     let packages = selected().map(|built| Package {
@@ -74,45 +80,13 @@ pub fn load(prepared: &Prepared, options: &Options, terminal: &Terminal) -> Resu
         target: serde_json::to_value(&built.artifact.target).unwrap_or_default(),
     });
     let root = workspace.metadata.workspace_root.clone().into();
-    Ok(Subject { program, build, root, packages: packages.collect() })
+    let c_files = units.iter().flat_map(shapecheck_c_frontend::Unit::files_read).collect();
+    Ok(Subject { program, build, root, packages: packages.collect(), mismatches, c_files })
 }
 
-struct Toolchain {
-    host: String,
-    release: String,
-}
-
-impl Toolchain {
-    fn find() -> Result<Toolchain> {
-        let text = ask_rustc(&["-vV"])?;
-        let field = |name| text.lines().find_map(|line| line.strip_prefix(name)).map(str::to_owned);
-        match (field("host: "), field("release: ")) {
-            (Some(host), Some(release)) => Ok(Toolchain { host, release }),
-            _ => Err(Error::new("`rustc -vV` names no host and release; check `RUSTC`")),
-        }
-    }
-
-    fn target(&self, triple: Option<&str>) -> Result<Target> {
-        let triple = triple.unwrap_or(&self.host);
-        let cfg = ask_rustc(&["--print", "cfg", "--target", triple])?;
-        let has = |setting| cfg.lines().any(|line| line == setting);
-        match has("target_endian=\"little\"") {
-            true if has("target_pointer_width=\"64\"") => Ok(Target { pointer_size: 8 }),
-            true if has("target_pointer_width=\"32\"") => Ok(Target { pointer_size: 4 }),
-            _ => Err(Error::new(format!(
-                "`{triple}` is not a little-endian target of 32 or 64 bits; choose one with `--target`"
-            ))),
-        }
-    }
-}
-
-fn ask_rustc(arguments: &[&str]) -> Result<String> {
-    let rustc = std::env::var_os("RUSTC").unwrap_or("rustc".into());
-    let output = Command::new(&rustc).args(arguments).output().cannot("run", &rustc)?;
-    if !output.status.success() {
-        return Err(String::from_utf8_lossy(&output.stderr).trim()).cannot("run", &rustc);
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+/// On 64 bits, musl's records are glibc's.
+fn has_linux_records(triple: &str, target: Target) -> bool {
+    triple.contains("-linux-gnu") || triple.contains("-linux-musl") && target.pointer_size == 8
 }
 
 /// A file name that stands for a value.

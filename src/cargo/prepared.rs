@@ -36,7 +36,7 @@ impl Prepared {
         let arguments = copy.as_ref().unwrap_or(arguments);
         let (toolchain, workspace) = rayon::join(Toolchain::find, || Workspace::open(arguments));
         let (toolchain, workspace) = (toolchain?, workspace?);
-        let built = workspace.check(arguments, options, &toolchain.host, terminal)?;
+        let built = workspace.check(arguments, options, &toolchain, terminal)?;
         let crates = selection::select(&workspace, arguments, built.crates)?;
         let mut settings = Settings::of_packages(&workspace.metadata, |package| {
             crates.iter().any(|it| it.invocation.selected && it.artifact.package_id == package.id)

@@ -8,6 +8,7 @@ use std::process::{Command, ExitStatus};
 use serde::{Deserialize, Serialize};
 use shapecheck_c_frontend::CompileCommand;
 
+use super::configuration::Configuration;
 use super::{digest, read_record, write_record};
 use crate::c::compiler_words;
 use crate::error::{Context, Error, Result};
@@ -29,7 +30,7 @@ impl Language {
     }
 
     /// What the `cc` crate would find. Empty for the default.
-    pub fn users_compiler(self, host: &str, target: &str) -> String {
+    pub fn users_compiler(self, configuration: &Configuration, host: &str, target: &str) -> String {
         let (name, side) = (self.variable(), if host == target { "HOST" } else { "TARGET" });
         let underscored = target.replace(['-', '.'], "_");
         [
@@ -39,7 +40,7 @@ impl Language {
             name.into(),
         ]
         .into_iter()
-        .find_map(|variable| std::env::var(variable).ok())
+        .find_map(|variable| configuration.variable(&variable))
         .unwrap_or_default()
     }
 }
@@ -84,7 +85,7 @@ pub fn run(language: Language) -> Result<ExitStatus> {
         ))
     })?;
 
-    let arguments: Vec<_> = arguments.iter().map(|it| it.to_string_lossy().into_owned()).collect();
+    let arguments: Vec<_> = arguments.iter().flat_map(|it| expand(&it.to_string_lossy())).collect();
     let (flags, files) = CompileCommand::split_arguments(&arguments);
     let made_objects = status.success() && flags.iter().any(|flag| flag == "-c");
     let Some(out_dir) = std::env::var_os("OUT_DIR").filter(|_| made_objects) else {
@@ -103,4 +104,10 @@ pub fn run(language: Language) -> Result<ExitStatus> {
         }
     }
     Ok(status)
+}
+
+/// An `@file` stands for the words in it, and a build may delete it as soon as it has been used.
+fn expand(argument: &str) -> Vec<String> {
+    let text = argument.strip_prefix('@').and_then(|file| std::fs::read_to_string(file).ok());
+    text.and_then(|text| shlex::split(&text)).unwrap_or_else(|| vec![argument.to_owned()])
 }

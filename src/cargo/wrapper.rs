@@ -15,11 +15,9 @@ const INNER_WRAPPER: &str = "SHAPECHECK_RUSTC_WRAPPER";
 /// Digests of the user's variables. They are not recorded, since they may hold secrets.
 const INHERITED: &str = "SHAPECHECK_INHERITED";
 
-pub fn configure(cargo: &mut Command, wrapper: &Path) {
-    let inner =
-        ["RUSTC_WRAPPER", "CARGO_BUILD_RUSTC_WRAPPER"].into_iter().find_map(std::env::var_os);
+pub fn configure(cargo: &mut Command, inner: OsString, wrapper: &Path) {
     let inherited: Vec<_> = variables().map(digest).collect();
-    cargo.env(INNER_WRAPPER, inner.unwrap_or_default()).env(INHERITED, inherited.join(","));
+    cargo.env(INNER_WRAPPER, inner).env(INHERITED, inherited.join(","));
     cargo.env("RUSTC_WRAPPER", wrapper).env("RUSTC_WORKSPACE_WRAPPER", "");
 }
 

@@ -81,7 +81,6 @@ impl Settings {
     }
 
     /// Each `functions` table, with the file that holds it. The workspace's comes first.
-    #[allow(dead_code)]
     pub fn functions(&self) -> impl Iterator<Item = (&Path, &Value)> {
         self.tables().filter_map(|table| Some((&*table.file, table.functions.as_ref()?)))
     }

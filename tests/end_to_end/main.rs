@@ -2,6 +2,7 @@
 
 mod arrays;
 mod bad_input;
+mod boundary;
 mod c_faults;
 mod caches;
 mod cargo_builds;
@@ -12,6 +13,7 @@ mod contracts;
 mod decomposition;
 mod handles;
 mod harness;
+mod inputs;
 mod low_level;
 mod output;
 mod papers;

@@ -65,13 +65,18 @@ impl Lowerer<'_, '_> {
         let is_specified = definition.is_some() || declared.prototyped;
         let fixed = if is_specified { signature.params.len().min(args.len()) } else { args.len() };
 
-        let callee = self.word_sized(callee);
+        let callee = self.function_pointer(callee);
         let mut operands = Vec::new();
         for (index, &arg) in args[..fixed].iter().enumerate() {
             let wanted = signature.params.get(index).and_then(|&param| unit.number(param));
             operands.push(match (wanted, self.unit.number(self.ty(arg))) {
                 (Some((Number::Integer { .. }, size)), Some((Number::Integer { .. }, _))) => {
                     self.sized(arg, size)
+                }
+                // glibc declares some pointers as transparent unions, which a model does not.
+                (Some((_, size)), None) if self.unit.size(self.ty(arg)) == Some(size.into()) => {
+                    let from = self.place(arg).address;
+                    self.builder.load(from, size)
                 }
                 _ => self.argument(arg),
             });

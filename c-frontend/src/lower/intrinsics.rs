@@ -1,15 +1,19 @@
 //! Calls that lower to instructions: the intrinsics of the models, the `__VERIFIER` functions, and
 //! the library functions whose arguments say more at the call than inside a model.
 
+mod scan;
+
+use rucc_ast::UnaryOp;
 use rucc_sema::{Conversion, DeclId, ExprId, ExprKind};
-use rucc_types::TypeId;
-use shapecheck_ir::{Address, Allocator, BlockId, ChoiceKind, Code, Op, Operand, Terminator};
+use rucc_types::{TypeId, TypeKind};
+use shapecheck_ir::{
+    Address, Allocator, BlockId, ChoiceKind, Code, Contents, FunctionBuilder, Op, Operand,
+    Terminator,
+};
 
 use super::{Lowerer, Value};
+use crate::models::{RUNTIME, library_span, resource_allocator};
 use crate::types::{Class, Number};
-
-/// The allocator of what the runtime hands to `main`.
-const RUNTIME: Allocator = Allocator::Custom(u8::MAX);
 
 /// What `printf` does with an argument.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,6 +39,29 @@ impl Lowerer<'_, '_> {
             }
             None => self.undefined_call(&symbol, args, ty),
         }
+    }
+
+    /// A callee's address. A load from a field names its struct even in a variable, as hooks need.
+    pub fn function_pointer(&mut self, callee: ExprId) -> Operand {
+        let mut pointer = self.unconverted(callee);
+        while let ExprKind::Unary { op: UnaryOp::Deref, operand } = self.tast[pointer].kind
+            && self.unit.pointee(self.ty(pointer)).is_none()
+        {
+            pointer = self.unconverted(operand);
+        }
+        let ExprKind::Member { base, field } = self.tast[pointer].kind else {
+            return self.word_sized(callee);
+        };
+        let is_hook = self.unit.signature(self.ty(pointer)).is_some();
+        let (TypeKind::Record(record), true) = (self.unit.kind(self.ty(base)), is_hook) else {
+            return self.word_sized(callee);
+        };
+        let mut from = self.place(pointer).address;
+        if from.access.pointee.is_none() {
+            from.access.pointee = Some(self.linker.ir_type(self.unit_id, self.ty(base)));
+            from.access.offset = self.unit.types.record_info(record).fields[field as usize].offset;
+        }
+        self.at(pointer, |this| this.builder.load(from, this.word))
     }
 
     fn undefined_call(&mut self, symbol: &str, args: &[ExprId], ty: TypeId) -> Option<Value> {
@@ -71,6 +98,8 @@ impl Lowerer<'_, '_> {
                 let uses = format_uses(&self.literal(format)?)?;
                 self.print(Some(stream), &uses, rest, ty)
             }
+            ("getenv", &[name]) if returns_pointer => self.named_variable(&self.literal(name)?),
+            _ if symbol.ends_with("scanf") => self.scan(symbol, args, ty),
             ("puts", &[_]) => self.print(None, &[FormatUse::String], args, ty),
             ("fputs", &[string, stream]) => {
                 self.print(Some(stream), &[FormatUse::String], &[string], ty)
@@ -79,7 +108,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn literal(&self, expr: ExprId) -> Option<String> {
+    pub fn literal(&self, expr: ExprId) -> Option<String> {
         match self.tast[self.unconverted(expr)].kind {
             ExprKind::Str(string) => {
                 let is_narrow =
@@ -88,6 +117,27 @@ impl Lowerer<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// Reads an environment variable through a global of its own, so that it answers alike each time.
+    fn named_variable(&mut self, name: &str) -> Option<Value> {
+        let id = self.linker.program.global_for_symbol(&format!("the variable {name}"));
+        let global = &mut self.linker.program.globals[id];
+        (global.size, global.align) = (2 * u64::from(self.word), self.word.into());
+        global.contents =
+            Contents::Data { bytes: Vec::new(), pointers: Vec::new(), uninit: Vec::new() };
+        let dest = self.builder.register(self.word);
+        let callee = self.linker.model("__shapecheck_named_variable");
+        // The global is the library's, and must not count as one that the user's code changes.
+        let span = library_span(self.linker.program);
+        let mut wrapper = FunctionBuilder::new(Some(self.word), span);
+        let value = wrapper.register(self.word);
+        wrapper.call(Some(value), callee, vec![Operand::Global(id)], None);
+        wrapper.terminate(Terminator::Return(Some(value.into())));
+        let function = self.linker.program.declare_function("getenv");
+        self.linker.program.functions[function].body = Some(wrapper.finish());
+        self.builder.call(Some(dest), Operand::Function(function), Vec::new(), None);
+        Some(Value::Scalar(dest.into()))
     }
 
     /// Output with a constant format, which spares the analysis a walk over the format.
@@ -151,6 +201,10 @@ impl Lowerer<'_, '_> {
                 self.builder.emit(Op::Disown(block));
                 block
             }
+            ("acquire", &[kind, size]) => {
+                let (allocator, size) = (self.resource(kind)?, self.word_sized(size));
+                self.allocate_block(allocator, size, Operand::Const(16), false)
+            }
             ("block_size", &[pointer]) => {
                 let (pointer, allocator) = (self.word_sized(pointer), Allocator::Malloc);
                 self.builder.define(self.word, |dest| Op::BlockSize { dest, pointer, allocator })
@@ -168,7 +222,9 @@ impl Lowerer<'_, '_> {
                 self.pointer_to(&to)
             }
             ("input", []) => self.builder.define(4, |dest| Op::Input { dest }),
+            ("input_size", []) => self.builder.define(self.word, |dest| Op::Input { dest }),
             ("unknown", []) => self.unknown(4, &[]),
+            ("unknown_wide", []) => self.unknown(8, &[]),
             ("set_errno", &[value]) => {
                 if self.linker.observes_errno {
                     let value = self.sized(value, 4);
@@ -182,6 +238,13 @@ impl Lowerer<'_, '_> {
         Some(Value::Scalar(value))
     }
 
+    fn resource(&self, kind: ExprId) -> Option<Allocator> {
+        match self.unit.evaluator().integer(kind) {
+            Ok(kind) => u8::try_from(kind).ok().map(resource_allocator),
+            Err(_) => None,
+        }
+    }
+
     fn effect(&mut self, name: &str, args: &[ExprId]) -> Option<()> {
         let op = match (name, args) {
             ("free", &[pointer]) => Op::Free {
@@ -189,6 +252,12 @@ impl Lowerer<'_, '_> {
                 allocator: Allocator::Malloc,
                 layout: None,
             },
+            ("release", &[kind, pointer]) => {
+                let allocator = self.resource(kind)?;
+                Op::Free { pointer: self.word_sized(pointer), allocator, layout: None }
+            }
+            ("approximate", []) => Op::Approximate,
+            ("assumption", &[text]) => Op::Assumption(self.literal(text)?.into()),
             ("touch", &[at, length]) => {
                 Op::Touch { at: self.bytes_at(at), length: self.word_sized(length) }
             }
@@ -229,6 +298,8 @@ impl Lowerer<'_, '_> {
         let options = self.linker.options;
         let kind = match (self.unit.name(function), &self.tast[args]) {
             ("__shapecheck_repeat", []) => ChoiceKind::Repeat,
+            ("__shapecheck_is_proof", []) => ChoiceKind::Model,
+            ("__shapecheck_fails", []) => ChoiceKind::Failure,
             ("__shapecheck_allocation_fails", &[must_fail]) => {
                 let (forced, free) = (self.builder.block(), self.builder.block());
                 self.branch_on(must_fail, forced, free);

@@ -42,6 +42,8 @@ int strncasecmp(const char *left, const char *right, size_t limit)
 
 int strcasecmp(const char *left, const char *right) { return strncasecmp(left, right, (size_t)-1); }
 
+int strcoll(const char *left, const char *right) { return strcmp(left, right); }
+
 /* Out of range, the result of these is undefined. */
 static long long decimal(const char *string)
 {

@@ -1,6 +1,6 @@
 /* Starting, ending, errno and sources of input. */
 
-enum { EINVAL = 22, ENOMEM = 12 };
+enum { ENOMEM = 12, EINVAL = 22, ERANGE = 34 };
 
 static int error_number;
 
@@ -46,12 +46,29 @@ void srandom(unsigned seed) {}
 
 long time(long *result)
 {
-    long now = __shapecheck_unknown();
-    now = now << 16 << 16 | (unsigned)__shapecheck_unknown();
+    long now = __shapecheck_unknown_wide();
     if (result)
         *result = now;
     return now;
 }
+
+long clock(void) { return __shapecheck_unknown_wide(); }
+int getpid(void) { return __shapecheck_unknown(); }
+unsigned sleep(unsigned seconds) { return __shapecheck_unknown(); }
+int usleep(unsigned microseconds) { return __shapecheck_unknown(); }
+
+/* No thread can be started, so a lock only has to exist. */
+static int use_lock(void *lock)
+{
+    (void)*(volatile char *)lock;
+    __shapecheck_assumption("no two threads use one `pthread_mutex_t`");
+    return 0;
+}
+
+int pthread_mutex_init(void *lock, const void *attributes) { return use_lock(lock); }
+int pthread_mutex_destroy(void *lock) { return use_lock(lock); }
+int pthread_mutex_lock(void *lock) { return use_lock(lock); }
+int pthread_mutex_unlock(void *lock) { return use_lock(lock); }
 
 int abs(int value) { return value < 0 ? -value : value; }
 long labs(long value) { return value < 0 ? -value : value; }

@@ -1,10 +1,10 @@
-/* Formatting, and the three standard streams. */
+/* Formatting, and output to streams. */
 
 typedef struct { char unused; } FILE;
 
-static FILE streams[3];
-FILE *stdin = &streams[0], *stdout = &streams[1], *stderr = &streams[2];
-FILE *__stdinp = &streams[0], *__stdoutp = &streams[1], *__stderrp = &streams[2];
+static const FILE streams[3];
+const FILE *stdin = &streams[0], *stdout = &streams[1], *stderr = &streams[2];
+const FILE *__stdinp = &streams[0], *__stdoutp = &streams[1], *__stderrp = &streams[2];
 
 /* Any transfer may fail, so its result is not modelled. */
 int __shapecheck_transfer(void)
@@ -13,11 +13,7 @@ int __shapecheck_transfer(void)
     return __shapecheck_unknown();
 }
 
-void __shapecheck_use_stream(FILE *stream)
-{
-    if (stream != &streams[0] && stream != &streams[1] && stream != &streams[2])
-        __shapecheck_unsupported("streams other than the standard three are not modelled");
-}
+void __shapecheck_use_stream(const FILE *stream) { (void)*(const volatile char *)stream; }
 
 void __shapecheck_read_string(const char *string) { length_of(string); }
 
@@ -158,7 +154,7 @@ static int format_into(char *text, size_t size, const char *template, va_list ar
     return sink.length;
 }
 
-static int print(FILE *stream, const char *template, va_list arguments)
+static int print(const FILE *stream, const char *template, va_list arguments)
 {
     __shapecheck_use_stream(stream);
     format(0, template, arguments);
@@ -210,6 +206,43 @@ int printf(const char *template, ...)
     return print(&streams[1], template, arguments);
 }
 
+int vasprintf(char **result, const char *template, va_list arguments)
+{
+    va_list again;
+    __builtin_va_copy(again, arguments);
+    size_t length;
+    if (__shapecheck_is_proof()) {
+        format(0, template, arguments);
+        length = any_up_to(LONGEST_TEXT);
+    } else {
+        length = format_into(0, 0, template, arguments);
+    }
+    /* Systems differ in what a failure leaves in the result, and glibc leaves it alone. */
+    char *text = malloc(length + 1);
+    if (!text)
+        return -1;
+    if (__shapecheck_is_proof())
+        put_any_text(text, length);
+    else
+        format_into(text, length + 1, template, again);
+    *result = text;
+    return length;
+}
+
+int asprintf(char **result, const char *template, ...)
+{
+    va_list arguments;
+    __builtin_va_start(arguments, template);
+    return vasprintf(result, template, arguments);
+}
+
+int dprintf(int descriptor, const char *template, ...)
+{
+    va_list arguments;
+    __builtin_va_start(arguments, template);
+    return print(&streams[1], template, arguments);
+}
+
 int puts(const char *string)
 {
     length_of(string);
@@ -244,9 +277,13 @@ size_t fwrite(const void *items, size_t size, size_t count, FILE *stream)
 {
     __shapecheck_use_stream(stream);
     __shapecheck_touch(items, size * count);
-    if (!count || __shapecheck_transfer())
-        return size ? count : 0;
-    return ((size_t)__shapecheck_unknown() << 16 << 16 | (unsigned)__shapecheck_unknown()) % count;
+    if (!size || !count)
+        return 0;
+    if (__shapecheck_fails()) {
+        __shapecheck_transfer();
+        return any_up_to(count - 1);
+    }
+    return count;
 }
 
 int fflush(FILE *stream)
@@ -254,12 +291,4 @@ int fflush(FILE *stream)
     if (stream)
         __shapecheck_use_stream(stream);
     return __shapecheck_transfer();
-}
-
-int getchar(void)
-{
-    if (__shapecheck_repeat())
-        return __shapecheck_input() & 255;
-    __shapecheck_transfer();
-    return -1;
 }

@@ -34,6 +34,14 @@ void *memchr(const void *bytes, int wanted, size_t length)
     return 0;
 }
 
+void *memrchr(const void *bytes, int wanted, size_t length)
+{
+    while (length--)
+        if (((const char *)bytes)[length] == (char)wanted)
+            return (char *)bytes + length;
+    return 0;
+}
+
 static size_t length_of(const char *string)
 {
     size_t length = 0;
@@ -177,6 +185,18 @@ char *strtok_r(char *string, const char *separators, char **rest)
     if (*end)
         *end = 0;
     return end == string ? 0 : string;
+}
+
+char *strsep(char **rest, const char *separators)
+{
+    char *string = *rest;
+    if (!string)
+        return 0;
+    char *end = string + span(string, separators, 0);
+    *rest = *end ? end + 1 : 0;
+    if (*end)
+        *end = 0;
+    return string;
 }
 
 char *strtok(char *string, const char *separators)

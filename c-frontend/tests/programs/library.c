@@ -1,4 +1,5 @@
 /* The models of the C library against the real one. */
+#define _GNU_SOURCE
 #include <ctype.h>
 #include <errno.h>
 #include <stdint.h>
@@ -17,6 +18,31 @@ static void offset(const char *found, const char *start) { observe(found ? found
 static const char *const words[] = { "", "a", "ab", "Ab", "abcabc", "ca", " -12x", "\xff" };
 #define COUNT (int)(sizeof words / sizeof *words)
 
+static int ascending(const void *a, const void *b) { return *(const short *)a - *(const short *)b; }
+
+static void numbers(void)
+{
+    static const char *const texts[] = { "", " +17x", "-0x1F", "0x", "0778", "-9223372036854775808",
+        "9223372036854775808", "-99999999999999999999", "2147483648", "zz" };
+    for (int index = 0; index < 10; index++)
+        for (int base = 0; base < 40; base += base < 16 ? 8 : 20) {
+            char *end;
+            errno = 0;
+            observe(strtol(texts[index], &end, base)); offset(end, texts[index]); observe(errno);
+            observe(strtoul(texts[index], 0, base)); observe(strtoll(texts[index], 0, base));
+            observe(strtoull(texts[index], 0, base));
+        }
+    short items[] = { 5, -1, 3, 3, 9, 0 };
+    qsort(items, 6, sizeof *items, ascending);
+    for (short key = -1; key < 6; key++) {
+        observe(items[key < 0 ? 0 : key]);
+        observe(bsearch(&key, items, 6, sizeof *items, ascending) != 0);
+    }
+    char fields[] = "a,,b", *rest = fields, *field, *joined;
+    while ((field = strsep(&rest, ","))) text(field);
+    observe(asprintf(&joined, "%s=%03d", "key", -4)); text(joined); free(joined);
+}
+
 static void strings(const char *a, const char *b)
 {
     char buffer[16];
@@ -32,6 +58,7 @@ static void strings(const char *a, const char *b)
 
 void test(void)
 {
+    numbers();
     for (int i = 0; i < COUNT; i++) {
         for (int j = 0; j < COUNT; j++) strings(words[i], words[j]);
         char *whole = strdup(words[i]), *part = strndup(words[i], 2);

@@ -212,11 +212,13 @@ impl Emitter<'_, '_> {
                 return self.set(dest, value);
             }
             TyKind::FnPtr(signature) => {
-                let callee = self.cx.callback(
-                    "a function pointer",
-                    signature.inputs.clone(),
-                    signature.output.clone(),
-                )?;
+                let (inputs, output) = (signature.inputs.clone(), signature.output.clone());
+                let mut callee =
+                    self.cx.callback("a function pointer", inputs.clone(), output.clone())?;
+                if signature.abi.as_ref().is_some_and(|abi| !abi.ends_with("-unwind")) {
+                    let instance = Instance::NoUnwind { inputs, output };
+                    callee = self.cx.declare(instance, "a callback", callee.inputs, callee.output);
+                }
                 return self.set(dest, Operand::Function(callee.id));
             }
             TyKind::StandIn { .. } => {

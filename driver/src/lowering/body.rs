@@ -174,6 +174,15 @@ impl BodyLowering<'_, '_, '_> {
         }
     }
 
+    fn is_foreign(&self, callee: &model::Operand) -> bool {
+        match self.body.operand_ty(callee).kind() {
+            TyKind::FnItem(ValuePath::Item { def, .. }) => {
+                self.e.cx.store.item(*def).as_function().is_some_and(|it| it.is_foreign)
+            }
+            _ => false,
+        }
+    }
+
     fn go_to(&mut self, target: BlockIndex) {
         self.e.leave_temporaries();
         let target = self.block(target);
@@ -262,7 +271,10 @@ impl BodyLowering<'_, '_, '_> {
                 self.go_to(*target);
             }
             TerminatorKind::Call { callee, args, dest, target, unwind } => {
-                let unwind = self.unwind(*unwind);
+                let unwind = match unwind {
+                    Unwind::Unreachable if self.is_foreign(callee) => Some(self.e.unwound_block()),
+                    _ => self.unwind(*unwind),
+                };
                 self.call(callee, args, dest, unwind)?;
                 match target {
                     Some(target) => self.go_to(*target),

@@ -156,6 +156,15 @@ impl Emitter<'_, '_> {
         });
     }
 
+    /// The fault of a panic that comes back through a foreign function whose ABI forbids that.
+    pub(super) fn unwound_block(&mut self) -> BlockId {
+        let (resumed, block) = (self.out.current(), self.out.block());
+        self.out.switch_to(block);
+        self.invalid("a panic unwinds out of a foreign function that is not declared `C-unwind`");
+        self.out.switch_to(resumed);
+        block
+    }
+
     /// A block that aborts, as a panic during clean-up does.
     pub(super) fn abort_block(&mut self) -> BlockId {
         let (resumed, block) = (self.out.current(), self.out.block());

@@ -93,6 +93,7 @@ impl Lowerer<'_> {
         let item = self.store.item(def);
         match &item.kind {
             ItemKind::Static(definition) if definition.is_foreign => {
+                self.linked.insert(def);
                 Ok(self.program.global_for_symbol(definition.symbol.as_ref().unwrap_or(&item.name)))
             }
             ItemKind::Static(_) => self.local_global(def, &[], 0),

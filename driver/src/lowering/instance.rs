@@ -58,6 +58,11 @@ pub(super) enum Instance {
         name: Text,
         args: Vec<Ty>,
     },
+    /// A callback with an ABI in which a panic aborts.
+    NoUnwind {
+        inputs: Vec<Ty>,
+        output: Ty,
+    },
     Any(Ty),
     Observe(Ty),
     /// Safe code that does all that its signature allows. The name is that of a function of std
@@ -182,6 +187,9 @@ impl Lowerer<'_> {
         let builtin = self.builtin_name(def);
         if builtin.is_none() && !function.is_foreign {
             return self.body_function(def, args);
+        }
+        if function.is_foreign {
+            self.linked.insert(def);
         }
         let inputs = signature.inputs.iter().map(|ty| self.instantiate(ty, &args)).collect();
         let output = self.instantiate(&signature.output, &args);
@@ -446,29 +454,5 @@ impl Lowerer<'_> {
             _ => None,
         });
         functions.collect()
-    }
-
-    /// Asks for the functions and statics that C can name.
-    pub(super) fn request_exports(&mut self) {
-        let store = self.store;
-        for def in store.selected().into_iter().flat_map(|krate| store.items(krate)) {
-            let item = store.item(def);
-            // One that cannot be lowered has no definition, which is unsupported where C uses it.
-            match &item.kind {
-                ItemKind::Function(function)
-                    if function.symbol.is_some()
-                        && function.has_body
-                        && item.generics.params.is_empty() =>
-                {
-                    self.body_function(def, Vec::new()).ok();
-                }
-                ItemKind::Static(definition)
-                    if definition.symbol.is_some() && !definition.is_foreign =>
-                {
-                    self.static_global(def).ok();
-                }
-                _ => {}
-            }
-        }
     }
 }

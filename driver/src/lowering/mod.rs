@@ -14,6 +14,7 @@ mod contracts;
 mod drop;
 mod dynamic;
 mod instance;
+mod interface;
 mod layout;
 mod layout_uses;
 mod models;
@@ -28,10 +29,11 @@ mod traits;
 mod types;
 mod validity;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shapecheck_ir::interface::Interface;
 use shapecheck_ir::{FunctionBuilder, Program, SpanId, Text};
 
 pub use self::contracts::Condition;
@@ -76,6 +78,8 @@ pub struct Lowerer<'a> {
     pending: VecDeque<(Instance, Callee)>,
     /// The symbols that some Rust item defines.
     defined_symbols: FxHashSet<Text>,
+    /// The foreign items that are used, and the items that are exported.
+    linked: BTreeSet<DefId>,
     globals: constants::Globals,
     vtables: dynamic::Vtables,
 }
@@ -105,6 +109,7 @@ impl<'a> Lowerer<'a> {
             instances: FxHashMap::default(),
             pending: VecDeque::new(),
             defined_symbols: FxHashSet::default(),
+            linked: BTreeSet::new(),
             globals: Default::default(),
             vtables: Default::default(),
         }
@@ -127,11 +132,12 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Lowers what is left, and what the selected crates export to C.
-    pub fn finish(mut self) {
+    /// Lowers what is left, and what is exported to C. Gives Rust's side of what they share.
+    pub fn finish(mut self) -> Interface {
         self.request_exports();
         self.drain();
         self.add_spellings();
+        self.interface()
     }
 
     /// Runs `question`, unless questions that need each other are going round in a circle.

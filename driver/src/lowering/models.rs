@@ -8,7 +8,12 @@ macro_rules! embed {
     };
 }
 
-pub const MODELS: ModelSource<'static> = embed![
+pub static MODELS: ModelSource<'static> = ModelSource {
+    files: FILES,
+    prepared: Some((env!("MODELS_TARGET"), include_str!(concat!(env!("OUT_DIR"), "/models.dump")))),
+};
+
+const FILES: &[(&str, &str)] = embed![
     "alloc.rs",
     "array.rs",
     "borrow.rs",

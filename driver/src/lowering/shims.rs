@@ -26,6 +26,12 @@ impl Emitter<'_, '_> {
             Instance::Builtin { name, args } => {
                 self.builtin(name, args, params, None, result, None)?
             }
+            Instance::NoUnwind { inputs, output } => {
+                let callee =
+                    self.cx.callback("a function pointer", inputs.clone(), output.clone())?;
+                let abort = self.abort_block();
+                self.call(&callee, params, result, Some(abort))?;
+            }
             Instance::DropGlue(_) => {
                 let place = self.deref(&params[0])?;
                 self.drop_glue(&place)?;

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shapecheck_dump::{CrateCommand, Dump};
 use shapecheck_ir::{Position, Text};
 
-use super::dump::{CrateCommand, Dump};
 use super::hir::{self, Attributes, Node, Owner};
 use crate::model::Span;
 

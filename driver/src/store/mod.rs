@@ -5,7 +5,6 @@
 
 mod constants;
 mod display;
-mod dump;
 mod hir;
 mod index;
 mod mir;
@@ -16,9 +15,9 @@ use std::path::Path;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use shapecheck_dump::{CrateCommand, Dump, Dumper};
 use shapecheck_ir::{Target, Text};
 
-use self::dump::{CrateCommand, Dump, Dumper};
 use self::hir::{Owner, Params, Scope};
 use self::index::{Index, Namespace, split_path};
 use crate::model::{
@@ -33,7 +32,13 @@ use crate::{Error, Invocation};
 /// into std, in any crate and in this one too, is looked up in this crate's modules and re-exports:
 /// `core::ptr::NonNull` is its `ptr::NonNull`. Private modules of std need no counterpart. An item
 /// that it lacks still has an id, whose kind is `ItemKind::Unknown`.
-pub type ModelSource<'a> = &'a [(&'a str, &'a str)];
+#[derive(Clone, Copy)]
+pub struct ModelSource<'a> {
+    pub files: &'a [(&'a str, &'a str)],
+    /// A target's triple, and the dump for it. Since std is only known by name, it does not matter
+    /// which release of rustc printed that.
+    pub prepared: Option<(&'a str, &'static str)>,
+}
 
 const MODELS: CrateId = CrateId(0);
 
@@ -60,6 +65,8 @@ struct Crate {
     command: CrateCommand,
     selected: bool,
     dependencies: Vec<CrateId>,
+    /// Its dump, if the binary carries that.
+    prepared: Option<&'static str>,
     contents: OnceCell<Result<Contents, Text>>,
 }
 
@@ -98,9 +105,13 @@ impl Store {
         let mut crates = read_commands(invocations);
         let Some(first) = crates.iter().find(|krate| krate.selected) else { return Ok(None) };
         let dumper = Dumper::new(scratch, &first.command).map_err(Error::new)?;
-        let root = dumper.unpack(models).map_err(Error::new)?;
-        let command = first.command.for_library("shapecheck_models", &root);
-        crates.insert(0, Crate::new("std", command, false));
+        let command = first.command.for_models(&dumper.folder_for(models.files));
+        let mut std = Crate::new("std", command, false);
+        match models.prepared.filter(|it| Some(it.0) == dumper.target_of(&std.command)) {
+            Some((_, text)) => std.prepared = Some(text),
+            None => dumper.unpack(models.files).map_err(Error::new)?,
+        }
+        crates.insert(0, std);
         link_dependencies(&mut crates);
 
         let store = Store {
@@ -138,9 +149,8 @@ impl Store {
     fn dump_together(&self, batch: &[CrateId]) -> Result<(), Error> {
         let dumper = &self.dumper;
         std::thread::scope(|scope| {
-            let commands = batch.iter().map(|&krate| &self.krate(krate).command);
-            let runs: Vec<_> =
-                commands.map(|command| scope.spawn(|| dumper.dump(command))).collect();
+            let start = |&krate: &CrateId| scope.spawn(self.krate(krate).dumping(dumper));
+            let runs: Vec<_> = batch.iter().map(start).collect();
             batch.iter().zip(runs).try_for_each(|(&id, run)| {
                 let krate = self.krate(id);
                 let dump = run.join().unwrap_or_else(|_| Err("a thread stopped".into()));
@@ -161,7 +171,7 @@ impl Store {
 
     fn index(&self, id: CrateId) -> Result<&Index<'_>, Text> {
         let krate = self.krate(id);
-        match krate.contents.get_or_init(|| krate.index(self.dumper.dump(&krate.command))) {
+        match krate.contents.get_or_init(|| krate.index(krate.dumping(&self.dumper)())) {
             Ok(contents) => Ok(contents.borrow_dependent()),
             Err(_) => Err(format!("the crate `{}` could not be read", krate.name).into()),
         }
@@ -252,6 +262,21 @@ impl Store {
             !matches!(owner.class, "Use" | "ExternCrate") && !names::is_harness(index, owner)
         });
         declared.map(|owner| self.def_of(krate, owner)).collect()
+    }
+
+    /// The items that set their own symbol, in each crate that has been read so far.
+    pub fn linked_by_name(&self) -> Vec<DefId> {
+        let mut exports = Vec::new();
+        for (id, krate) in (0..).map(CrateId).zip(&self.crates) {
+            let Some(Ok(contents)) = krate.contents.get() else { continue };
+            let index = contents.borrow_dependent();
+            let is_named = |owner: &&Owner| {
+                let attributes = index.attributes(owner);
+                attributes.no_mangle || attributes.symbol.is_some()
+            };
+            exports.extend(index.owners.iter().filter(is_named).map(|it| self.def_of(id, it)));
+        }
+        exports
     }
 
     /// Whether the function has `#[test]`.
@@ -470,8 +495,15 @@ impl Crate {
             command,
             selected,
             dependencies: Vec::new(),
+            prepared: None,
             contents: OnceCell::new(),
         }
+    }
+
+    /// The work of getting its dump, which another thread may do.
+    fn dumping(&self, dumper: &Dumper) -> impl FnOnce() -> Result<Dump, String> + Send {
+        let (prepared, command) = (self.prepared, &self.command);
+        move || prepared.map_or_else(|| dumper.dump(command), |text| Ok(Dump::from_text(text)))
     }
 
     fn index(&self, dump: Result<Dump, String>) -> Result<Contents, Text> {

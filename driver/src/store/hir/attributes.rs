@@ -1,12 +1,8 @@
-//! Finds the attributes that matter in `-Zunpretty=hir,identified`, since the tree has none.
-//!
-//! There an attribute comes before its item, and the item's path in a comment inside or after it.
-
-use std::fmt::Write as _;
+//! Reads the attributes that [`shapecheck_dump::attributes`] has kept.
 
 use rustc_hash::FxHashMap;
+use shapecheck_dump::attributes::words;
 
-use super::DefPath;
 use crate::model::{Repr, Ty, TyKind};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,25 +15,6 @@ pub struct Attributes {
     pub describes_test: bool,
     /// Whether it is the `main` that runs the tests.
     pub runs_tests: bool,
-}
-
-/// Gives a line `KEYWORD PATH ATTRIBUTE`, with tabs between, for each attribute that matters.
-pub fn attributes(pretty: &str) -> String {
-    let mut output = String::new();
-    for (start, _) in pretty.match_indices("#[") {
-        let starts_line = pretty[..start].trim_end_matches(' ').ends_with(['\n', '/', '{']);
-        let (attribute, rest) = split_attribute(&pretty[start..]);
-        let attribute = attribute.split_whitespace().collect::<Vec<_>>().join(" ");
-        let mut effect = Attributes::default();
-        effect.add(&attribute);
-        if (starts_line || start == 0)
-            && effect != Attributes::default()
-            && let Some((keyword, path)) = item_after(rest)
-        {
-            _ = writeln!(output, "{keyword}\t{path}\t{attribute}");
-        }
-    }
-    output
 }
 
 /// By path, and by whether the item is a type.
@@ -53,12 +30,8 @@ pub fn read_attributes(lines: &str) -> FxHashMap<(&str, bool), Attributes> {
 }
 
 impl Attributes {
-    /// Releases of rustc print an attribute either as it was written or as they parsed it.
     fn add(&mut self, attribute: &str) {
-        let mut words = attribute
-            .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-            .filter(|word| !matches!(*word, "" | "attr" | "unsafe"))
-            .peekable();
+        let mut words = words(attribute).peekable();
         match words.next() {
             Some("NoMangle" | "no_mangle") => self.no_mangle = true,
             Some("LinkName" | "link_name" | "ExportName" | "export_name") => {
@@ -95,60 +68,6 @@ impl Attributes {
     }
 }
 
-/// Splits after the bracket that closes the attribute with which `text` starts.
-fn split_attribute(text: &str) -> (&str, &str) {
-    let (mut depth, mut in_string, mut escaped) = (0, false, false);
-    for (index, byte) in text.bytes().enumerate().take(1 << 16) {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'"' => in_string = !in_string,
-            b'[' if !in_string => depth += 1,
-            b']' if !in_string && depth == 1 => return text.split_at(index + 1),
-            b']' if !in_string => depth -= 1,
-            _ => {}
-        }
-    }
-    ("", "")
-}
-
-/// The keyword and the path of the item that comes next, after any other attributes.
-fn item_after(mut text: &str) -> Option<(&str, String)> {
-    loop {
-        text = text.trim_start();
-        text = match text.get(..2)? {
-            "#[" => split_attribute(text).1,
-            "//" => text.split_once('\n')?.1,
-            "/*" => text.split_once("*/")?.1,
-            _ => break,
-        };
-    }
-    let mut words = text.split([' ', '\n', '(', '<', ':', ';']).filter(|word| !word.is_empty());
-    let mut keyword = None;
-    let name = loop {
-        match words.next()? {
-            word @ ("struct" | "enum" | "union" | "fn" | "static" | "const") => {
-                keyword = Some(word)
-            }
-            "unsafe" | "extern" | "async" | "mut" => {}
-            word if word.starts_with('"') || word == "safe" && keyword.is_none() => {}
-            word => break word.trim_start_matches("r#"),
-        }
-    };
-    let keyword = keyword?;
-    // A foreign item has no comment of its own, so the next is that of its block.
-    text.match_indices("HirId(DefId(").find_map(|(start, _)| {
-        let def = &text[start + "HirId(".len()..];
-        let path = DefPath::parse(&def[..=def.find(')')?])?.path;
-        let last = path.rsplit("::").next()?;
-        if last.starts_with("{extern#") {
-            Some((keyword, format!("{path}::{name}")))
-        } else {
-            (last.split('#').next() == Some(name)).then(|| (keyword, path.to_owned()))
-        }
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -156,7 +75,7 @@ mod tests {
 
     #[test]
     fn attributes_reach_their_items_past_comments_and_other_attributes() {
-        let lines = attributes(
+        let lines = shapecheck_dump::attributes::extract(
             "#[attr = Repr {reprs: [ReprC,\nReprPacked(Align(2 bytes))]}]\n/// struct Other\n\
              #[doc = \"]\"]\nstruct A { x: u8 } /* hir_id: HirId(DefId(0:1 ~ t[ab]::m::A).0) */\n\
              #[repr(u8, align(4))]\nenum B {} /* hir_id: HirId(DefId(0:2 ~ t[ab]::B#1).0) */\n\

@@ -41,18 +41,6 @@ struct Parser<'s> {
     files: FxHashMap<&'s str, Option<Text>>,
 }
 
-/// Leaves out the comments that nothing reads, which are about half of a dump.
-pub fn compact(dump: &str) -> String {
-    let is_noise = |line: &str| {
-        let line = line.trim_ascii_start();
-        line.is_empty()
-            || ["// mir::", "// + span: ", "// + user_ty: ", "| "]
-                .iter()
-                .any(|start| line.starts_with(start))
-    };
-    dump.split_inclusive('\n').filter(|line| !is_noise(line)).collect()
-}
-
 pub fn read_body<'s>(store: &'s Store, index: &'s Index<'s>, def: DefId) -> Option<Body> {
     let key = store.key(def);
     // The dumps of such items overwrite each other.

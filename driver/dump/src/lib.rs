@@ -3,35 +3,41 @@
 //! A crate's dumps are one file, which is replaced atomically and read whole. So an interrupted
 //! run leaves nothing half written, and a concurrent one takes nothing away.
 
+pub mod attributes;
 mod command;
+mod def_path;
+pub mod items;
+mod nesting;
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, BufRead as _, BufReader, Write as _};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
-pub use command::CrateCommand;
-
-use super::{hir, mir};
+pub use command::{CrateCommand, Invocation};
+pub use def_path::DefPath;
 
 /// Changes whenever the layout of a cache file does.
-const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 2");
+const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 3");
 const MIR_SUFFIX: &str = ".runtime-post-cleanup.after.mir";
 /// Starts each section of a cache file. rustc escapes it wherever it prints one.
 const SEPARATOR: char = '\u{1e}';
 
 /// Named sections of text.
 pub struct Dump {
-    text: String,
+    text: Cow<'static, str>,
 }
 
+#[derive(Default)]
 pub struct Sections<'a> {
     /// The files that the crate is made of, as rustc spells them.
     pub files: Vec<&'a str>,
-    /// See [`hir::compact`].
+    /// See [`items`].
     pub items: &'a str,
-    /// See [`hir::attributes`].
+    /// See [`attributes`].
     pub attributes: &'a str,
     /// The constants that are too simple to get a body, one to a line.
     pub constants: &'a str,
@@ -40,6 +46,14 @@ pub struct Sections<'a> {
 }
 
 impl Dump {
+    pub fn from_text(text: impl Into<Cow<'static, str>>) -> Dump {
+        Dump { text: text.into() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     fn named(&self) -> impl Iterator<Item = (&str, &str)> {
         self.text.split(SEPARATOR).filter_map(|section| section.split_once('\n'))
     }
@@ -49,14 +63,17 @@ impl Dump {
     }
 
     pub fn sections(&self) -> Sections<'_> {
-        let body = |(name, text)| Some((str::strip_prefix(name, "body ")?, text));
-        Sections {
-            files: self.section("files").lines().collect(),
-            items: self.section("items"),
-            attributes: self.section("attributes"),
-            constants: self.section("constants"),
-            bodies: self.named().filter_map(body).collect(),
+        let mut sections = Sections::default();
+        for (name, text) in self.named() {
+            match name {
+                "files" => sections.files = text.lines().collect(),
+                "items" => sections.items = text,
+                "attributes" => sections.attributes = text,
+                "constants" => sections.constants = text,
+                _ => sections.bodies.extend(name.strip_prefix("body ").map(|name| (name, text))),
+            }
         }
+        sections
     }
 }
 
@@ -75,34 +92,39 @@ impl Dumper {
         Ok(Dumper { scratch, version: String::from_utf8_lossy(&output.stdout).into_owned() })
     }
 
-    /// Writes out a crate that is embedded in the binary, and gives its root file.
-    pub fn unpack(&self, files: &[(&str, &str)]) -> Result<PathBuf, String> {
+    /// The triple that a command compiles for.
+    pub fn target_of<'a>(&'a self, command: &'a CrateCommand) -> Option<&'a str> {
+        let host = self.version.lines().find_map(|line| line.strip_prefix("host: "));
+        command.value("--target").or(host)
+    }
+
+    /// Where [`Dumper::unpack`] puts these files.
+    pub fn folder_for(&self, files: &[(&str, &str)]) -> PathBuf {
         let key = hash(files.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()]));
-        let folder = self.scratch.join(format!("models-{key}"));
+        self.scratch.join(format!("models-{key}"))
+    }
+
+    /// Writes out a crate that is embedded in the binary.
+    pub fn unpack(&self, files: &[(&str, &str)]) -> Result<(), String> {
+        let folder = self.folder_for(files);
         for (name, text) in files {
             let path = folder.join(name);
             if !std::fs::read(&path).is_ok_and(|present| present == text.as_bytes()) {
                 write_atomically(&path, text).map_err(|error| cannot_write(&path, error))?;
             }
         }
-        Ok(folder.join("lib.rs"))
+        Ok(())
     }
 
+    /// From the cache, if it is fresh there.
     pub fn dump(&self, command: &CrateCommand) -> Result<Dump, String> {
         let args = command.kept_args();
-        // Every project that shares the scratch folder shares the dump of the models.
-        let is_embedded =
-            args.first().is_some_and(|root| Path::new(root).starts_with(&self.scratch));
-        let place = if is_embedded {
-            self.version.as_bytes()
-        } else {
-            command.cwd.as_os_str().as_encoded_bytes()
-        };
-        let key = hash(args.iter().map(|arg| arg.as_bytes()).chain([place]));
+        let place = [self.version.as_bytes(), command.cwd.as_os_str().as_encoded_bytes()];
+        let key = hash(args.iter().map(|arg| arg.as_bytes()).chain(place));
         let name = command.crate_name().unwrap_or("crate");
         let path = self.scratch.join(format!("{name}-{key}.dump"));
         if let Ok(text) = std::fs::read_to_string(&path) {
-            let cached = Dump { text };
+            let cached = Dump::from_text(text);
             if cached.section("fingerprint") == self.fingerprint(command, &cached) {
                 return Ok(cached);
             }
@@ -115,7 +137,7 @@ impl Dumper {
             modified(&command.absolute(file)).is_some_and(|modified| modified > started)
         });
         if !changed_meanwhile {
-            push_section(&mut dump.text, "fingerprint", &fingerprint);
+            push_section(dump.text.to_mut(), "fingerprint", &fingerprint);
             write_atomically(&path, &dump.text).map_err(|error| cannot_write(&path, error))?;
         }
         Ok(dump)
@@ -134,7 +156,7 @@ impl Dumper {
         hash(parts.iter().map(Vec::as_slice))
     }
 
-    fn run(&self, command: &CrateCommand) -> Result<Dump, String> {
+    pub fn run(&self, command: &CrateCommand) -> Result<Dump, String> {
         let unwritable = |error| cannot_write(&self.scratch, error);
         let folder = tempfile::tempdir_in(&self.scratch).map_err(unwritable)?;
         let folder = folder.path();
@@ -155,32 +177,51 @@ impl Dumper {
         tree.arg("-Zunpretty=hir-tree");
         pretty.arg("-Zunpretty=hir,identified");
 
+        // The quickest run decides whether the slowest may go on.
+        let is_refused = AtomicBool::new(false);
         let (mir, items, pretty) = std::thread::scope(|scope| {
             let mir = scope.spawn(|| finish(mir, &folder.join("mir.log"), simple_constants));
-            let pretty = scope.spawn(|| {
-                finish(pretty, &folder.join("pretty.log"), |output| io::read_to_string(output))
+            let items = scope.spawn(|| {
+                finish(tree, &folder.join("tree.log"), |output| {
+                    items::compact(BufReader::with_capacity(1 << 16, Until(output, &is_refused)))
+                })
             });
-            let items = finish(tree, &folder.join("tree.log"), |output| {
-                hir::compact(BufReader::with_capacity(1 << 16, output))
+            let pretty = finish(pretty, &folder.join("pretty.log"), |it| io::read_to_string(it));
+            let pretty = pretty.and_then(|pretty| match nesting::is_too_deep(&pretty) {
+                true => Err(format!(
+                    "an expression nests or chains beyond the limit of {} levels; split it up",
+                    nesting::DEEPEST
+                )),
+                false => Ok(pretty),
             });
-            let lost = || "the thread that ran rustc stopped".to_owned();
-            (
-                mir.join().unwrap_or_else(|_| Err(lost())),
-                items,
-                pretty.join().unwrap_or_else(|_| Err(lost())),
-            )
+            is_refused.store(pretty.is_err(), Ordering::Relaxed);
+            let lost = |_| Err("the thread that ran rustc stopped".to_owned());
+            (mir.join().unwrap_or_else(lost), items.join().unwrap_or_else(lost), pretty)
         });
+        let pretty = pretty?;
         let mut text = String::new();
         push_section(&mut text, "constants", &mir?);
         push_section(&mut text, "items", &items?);
-        push_section(&mut text, "attributes", &hir::attributes(&pretty?));
+        push_section(&mut text, "attributes", &attributes::extract(&pretty));
         collect_files(folder, &mut text)
             .map_err(|error| format!("cannot read what rustc wrote: {error}"))?;
-        Ok(Dump { text })
+        Ok(Dump::from_text(text))
     }
 }
 
-/// Runs rustc to its end, while `read` takes what it prints.
+/// Fails to read once the flag is set.
+struct Until<'a, R>(R, &'a AtomicBool);
+
+impl<R: io::Read> io::Read for Until<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.1.load(Ordering::Relaxed) {
+            true => Err(io::ErrorKind::ConnectionAborted.into()),
+            false => self.0.read(buffer),
+        }
+    }
+}
+
+/// Runs rustc for as long as `read` takes what it prints.
 fn finish<T>(
     mut rustc: Command,
     log: &Path,
@@ -188,11 +229,12 @@ fn finish<T>(
 ) -> Result<T, String> {
     let errors = std::fs::File::create(log).map_err(|error| cannot_write(log, error))?;
     let mut child = rustc.stdout(Stdio::piped()).stderr(errors).spawn().map_err(cannot_run)?;
-    let result = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe.into()).and_then(|mut out| {
-        let result = read(&mut out);
-        io::copy(&mut out, &mut io::sink()).and(result)
-    });
-    if !child.wait().map_err(cannot_run)?.success() {
+    let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe.into());
+    let result = output.and_then(|mut output| read(&mut output));
+    if result.is_err() {
+        _ = child.kill();
+    }
+    if !child.wait().map_err(cannot_run)?.success() && result.is_ok() {
         let errors = std::fs::read_to_string(log).unwrap_or_default();
         let first: Vec<&str> = errors.trim().lines().take(40).collect();
         return Err(format!("rustc failed with debug assertions off:\n{}", first.join("\n")));
@@ -226,11 +268,23 @@ fn collect_files(folder: &Path, text: &mut String) -> io::Result<()> {
             push_section(
                 text,
                 &format!("body {name}"),
-                &mir::compact(&std::fs::read_to_string(&path)?),
+                &compact_body(&std::fs::read_to_string(&path)?),
             );
         }
     }
     Ok(())
+}
+
+/// Leaves out the comments that nothing reads, which are about half of a dump.
+fn compact_body(dump: &str) -> String {
+    let is_noise = |line: &str| {
+        let line = line.trim_ascii_start();
+        line.is_empty()
+            || ["// mir::", "// + span: ", "// + user_ty: ", "| "]
+                .iter()
+                .any(|start| line.starts_with(start))
+    };
+    dump.split_inclusive('\n').filter(|line| !is_noise(line)).collect()
 }
 
 /// Reads a Makefile in which each source file has an empty rule.

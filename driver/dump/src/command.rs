@@ -3,7 +3,22 @@
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
-use crate::Invocation;
+use serde::{Deserialize, Serialize};
+
+/// One rustc command that cargo ran.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Invocation {
+    pub rustc: PathBuf,
+    /// Without the program's name.
+    pub args: Vec<String>,
+    /// Set on top of this process's environment when the command is run again.
+    pub env: Vec<(String, String)>,
+    pub cwd: PathBuf,
+    /// Whether the user asked for this crate to be checked. Build scripts never are.
+    pub selected: bool,
+}
+
+const MODELS_NAME: &str = "shapecheck_models";
 
 /// Options that a side run chooses for itself.
 const REPLACED: &[&str] = &[
@@ -137,19 +152,31 @@ impl CrateCommand {
         command
     }
 
-    /// Compiles `root` as a library, with this command's compiler and for its target.
-    pub fn for_library(&self, name: &str, root: &Path) -> CrateCommand {
+    /// Compiles the models in `folder`, with this command's compiler and for its target.
+    pub fn for_models(&self, folder: &Path) -> CrateCommand {
         let option = |name: &str, value: &str| (name.to_owned(), Some(value.to_owned()));
         let mut options = vec![
-            (root.to_string_lossy().into_owned(), None),
-            option("--crate-name", name),
+            ("lib.rs".to_owned(), None),
+            option("--crate-name", MODELS_NAME),
             option("--crate-type", "lib"),
             option("--edition", "2024"),
         ];
         for inherited in ["--target", "--sysroot"] {
-            options.extend(self.value(inherited).map(|value| option(inherited, value)));
+            let value = self.value(inherited).map(|value| self.as_path_if_present(value));
+            options.extend(value.map(|value| option(inherited, &value)));
         }
-        CrateCommand { options, ..self.clone() }
+        // From their own folder, each span of the models prints short.
+        let rustc = match self.rustc.components().count() {
+            1 => self.rustc.clone(),
+            _ => self.cwd.join(&self.rustc),
+        };
+        CrateCommand { options, rustc, cwd: folder.into(), env: self.env.clone() }
+    }
+
+    fn as_path_if_present(&self, value: &str) -> String {
+        let path = self.absolute(value);
+        let is_path = path.exists() && (value.contains(['/', '\\']) || value.ends_with(".json"));
+        if is_path { path.to_string_lossy().into_owned() } else { value.to_owned() }
     }
 }
 
