@@ -22,21 +22,7 @@ pub fn load(
 ) -> Result<Subject> {
     terminal.status("Reading", "C");
     let root = std::env::current_dir().cannot("find", ".")?;
-    let mut commands = match &arguments.compile_commands {
-        Some(database) => database_commands(&root.join(database), &arguments.files)?,
-        None => {
-            let compiler = compiler_words(std::env::var("CC").ok().as_deref(), "cc");
-            let command = |file: &PathBuf| CompileCommand {
-                compiler: compiler.clone(),
-                flags: Vec::new(),
-                directory: root.clone(),
-                file: file.clone(),
-                side_file: None,
-            };
-            arguments.files.iter().map(command).collect()
-        }
-    };
-    commands.iter_mut().for_each(|command| command.flags.extend(arguments.flags.iter().cloned()));
+    let mut commands = commands(arguments)?;
     for side_file in settings.side_files() {
         side_file.attach(&mut commands)?;
     }
@@ -89,6 +75,27 @@ pub fn load(
         Build { target: units.first().map(Unit::triple), features: Vec::new(), rustc: None };
     let c_files = units.iter().flat_map(Unit::files_read).collect();
     Ok(Subject { program, build, root, packages: Vec::new(), mismatches, c_files })
+}
+
+/// How each file is compiled.
+pub fn commands(arguments: &CArgs) -> Result<Vec<CompileCommand>> {
+    let root = std::env::current_dir().cannot("find", ".")?;
+    let mut commands = match &arguments.compile_commands {
+        Some(database) => database_commands(&root.join(database), &arguments.files)?,
+        None => {
+            let compiler = compiler_words(std::env::var("CC").ok().as_deref(), "cc");
+            let command = |file: &PathBuf| CompileCommand {
+                compiler: compiler.clone(),
+                flags: Vec::new(),
+                directory: root.clone(),
+                file: file.clone(),
+                side_file: None,
+            };
+            arguments.files.iter().map(command).collect()
+        }
+    };
+    commands.iter_mut().for_each(|command| command.flags.extend(arguments.flags.iter().cloned()));
+    Ok(commands)
 }
 
 pub fn list_unread_file(program: &mut Program, file: &Path, reason: &str) {

@@ -6,16 +6,19 @@ use std::time::Instant;
 
 use shapecheck_analysis::{self as analysis, Budget, Outcome, Store};
 use shapecheck_ir::Program;
+use shapecheck_ir::interp::script;
 
 use crate::cache::{Cache, Roots};
 use crate::cli::{Emit, Options, Request, SetDomain, Task, Technique};
 use crate::error::{Error, Result};
 use crate::output::{self, Build, Diagnostic, Package, Sources, Terminal};
 use crate::partition::{Part, Splitter};
+use crate::pictures::Gallery;
 use crate::project::Project;
+use crate::rerun::Programs;
 use crate::results::{Place, Results};
 use crate::settings::Settings;
-use crate::{STACK_SIZE, exclusion, judgement, shapes};
+use crate::{STACK_SIZE, exclusion, html, judgement, reproduce, shapes};
 
 /// What is to be checked.
 pub struct Subject {
@@ -80,12 +83,14 @@ impl Check<'_> {
         if let Some(results) = unchanged.as_ref().and_then(|it| it.results()) {
             drop(terminal);
             self.tell("Fresh", "nothing has changed since the last check");
-            return self.present(&results, None);
+            return self.present(&results, None, None);
         }
 
         let mut subject = self.project.load(options, &terminal)?;
         let program = &mut subject.program;
         exclusion::apply(program, self.project.settings());
+        let raw = options.shows_runs().then(|| program.clone());
+        script::strip(program);
         if options.emit != Some(Emit::RawIr) {
             shapecheck_ir::verify(program).map_err(Error::internal)?;
         }
@@ -120,7 +125,12 @@ impl Check<'_> {
         if let Task::Shapes = task {
             output::shapes(&shapes::print(&subject.program, &outcome.shapes), &results);
         }
-        self.present(&results, part.as_ref())
+        let programs = raw.map(|raw| Programs::new(raw, &subject.program));
+        if let Some(programs) = programs.as_ref().filter(|_| options.emit == Some(Emit::Dot)) {
+            output::to_stdout(&Gallery::new(programs, &outcome).to_dot(&results));
+            return Ok(ExitCode::SUCCESS);
+        }
+        self.present(&results, part.as_ref(), programs.as_ref().map(|it| (it, &outcome)))
     }
 
     fn analyse(
@@ -151,13 +161,27 @@ impl Check<'_> {
         Ok((outcome, splitter.map(|it| it.into_part(&self.request.arguments))))
     }
 
-    fn present(&self, results: &Results, part: Option<&Part>) -> Result<ExitCode> {
+    fn present(
+        &self,
+        results: &Results,
+        part: Option<&Part>,
+        runs: Option<(&Programs, &Outcome)>,
+    ) -> Result<ExitCode> {
         let options = &self.request.options;
         let sources = Sources::new(results);
         let judgement = judgement::judge(&sources, &self.project, self.request)?;
         if let Some(path) = &options.sarif {
             output::sarif::write(path, results, &judgement.diagnostics)?;
         }
+        if let (Some(folder), Some((programs, outcome))) = (&options.html, runs) {
+            html::write(folder, results, &Gallery::new(programs, outcome))?;
+        }
+        let tests = match (&options.emit_tests, runs) {
+            (Some(folder), Some((programs, outcome))) => {
+                reproduce::write(programs, outcome, results, &self.project, folder.as_deref())?
+            }
+            _ => Vec::new(),
+        };
         if let Some(path) = &options.report {
             output::report::write(path, results, &judgement, part)?;
         }
@@ -169,6 +193,10 @@ impl Check<'_> {
             if options.verbose > 0 {
                 output::assumptions(results);
             }
+        }
+        tests.iter().for_each(|(verb, text)| output::status(verb, text));
+        if let Some(folder) = options.html.as_ref().filter(|_| !options.quiet) {
+            output::status("Wrote", &folder.join("index.html").to_string_lossy());
         }
         match part {
             _ if options.quiet => {}

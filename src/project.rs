@@ -1,10 +1,11 @@
 //! What is to be checked, before its code is read: Cargo packages, or the files of a C program.
 
+use std::path::{Path, PathBuf};
+
 use crate::cache::{Cache, Unchanged};
 use crate::check::Subject;
 use crate::cli::{CArgs, Input, Options};
 use crate::error::Result;
-use crate::judgement::Member;
 use crate::output::Terminal;
 use crate::settings::Settings;
 use crate::{c, cargo};
@@ -12,6 +13,24 @@ use crate::{c, cargo};
 pub enum Project<'a> {
     Cargo(Box<cargo::Prepared>),
     C(&'a CArgs, Settings),
+}
+
+/// A package that is being checked. Plain C is one, with no name.
+#[derive(Default)]
+pub struct Member {
+    pub name: Option<String>,
+    pub folder: PathBuf,
+    pub features: Vec<String>,
+    /// Whether it is a copy of a published crate.
+    pub is_under_review: bool,
+}
+
+impl Member {
+    /// The index of the one that a file belongs to. One that lies outside them all is the first's.
+    pub fn holding(members: &[Member], file: &Path) -> usize {
+        let holders = (0..members.len()).filter(|&it| file.starts_with(&members[it].folder));
+        holders.max_by_key(|&it| members[it].folder.components().count()).unwrap_or(0)
+    }
 }
 
 impl<'a> Project<'a> {

@@ -76,6 +76,16 @@ pub fn extent(tokens: &[Token]) -> Option<Range<usize>> {
     Some(start..end)
 }
 
+/// Where the braces that `tokens` start with end.
+pub fn closing(tokens: &[Token]) -> usize {
+    let mut depth = 0;
+    let end = tokens.iter().find(|token| {
+        depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+        depth == 0
+    });
+    end.or(tokens.last()).map_or(0, |token| token.range().end)
+}
+
 fn is_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }

@@ -90,8 +90,14 @@ pub fn sort_key(program: &Program, span: SpanId) -> (&Path, Position, Position) 
     (&program.files[span.file].path, span.start, span.end)
 }
 
-/// `lib.rs:33`.
+/// Stands on either side of a span's number, in a text that was made on a slice.
+pub const PLACE_MARK: char = '\0';
+
+/// `lib.rs:33`. A slice has no file names, so there it is a mark that is filled in later.
 pub fn place_text(program: &Program, span: SpanId) -> String {
     let (path, start, _) = sort_key(program, span);
+    if path.as_os_str().is_empty() {
+        return format!("{PLACE_MARK}{}{PLACE_MARK}", span.as_u32());
+    }
     format!("{}:{}", path.file_name().unwrap_or_default().to_string_lossy(), start.line)
 }

@@ -29,8 +29,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use rayon::prelude::*;
-use shapecheck_ir::Program;
 use shapecheck_ir::references::References;
+use shapecheck_ir::{Program, Root};
 
 use allowance::Allowance;
 use facts::Facts;
@@ -97,8 +97,7 @@ pub fn check_with(
         report(done.load(Ordering::Relaxed));
         let start = Instant::now();
         let store = store.map(|store| (store, ranks[index]));
-        let check =
-            || check_slice(&Slice::new(program, root), options.techniques, allowance, store);
+        let check = || check_slice(program, root, options.techniques, allowance, store);
         let result =
             catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| abandoned(INTERNAL_ERROR));
         report(done.fetch_add(1, Ordering::Relaxed) + 1);
@@ -133,11 +132,13 @@ fn ranks(facts: &Facts<'_>) -> Vec<usize> {
 
 /// `store` comes with the root's rank.
 fn check_slice(
-    slice: &Slice,
+    program: &Program,
+    root: &Root,
     techniques: Techniques,
     allowance: Allowance,
     store: Option<(&dyn Store, usize)>,
 ) -> RootResult {
+    let slice = &Slice::new(program, root);
     let store = store.map(|(store, rank)| (store, store::key(slice, techniques, allowance), rank));
     let lookup =
         store.as_ref().map_or(Lookup::Unknown, |(store, key, rank)| store.look_up(key, *rank));
@@ -155,7 +156,7 @@ fn check_slice(
         }
     };
     let mut result = RootResult { proof: record.proof, witnesses: record.witnesses, attempts };
-    slice.restore(&mut result);
+    slice.restore(program, &mut result);
     result
 }
 

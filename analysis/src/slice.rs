@@ -15,6 +15,7 @@ use shapecheck_ir::{
 };
 
 use crate::confirm::Witness;
+use crate::findings::{PLACE_MARK, place_text};
 use crate::prove::{Alarm, Proof};
 use crate::root::RootResult;
 
@@ -170,13 +171,17 @@ impl Slice {
 
     /// Makes a result of the slice speak of the whole program. Every field is named, so that a new
     /// one that holds an id cannot be overlooked.
-    pub fn restore(&self, RootResult { proof, witnesses, attempts: _ }: &mut RootResult) {
+    pub fn restore(
+        &self,
+        whole: &Program,
+        RootResult { proof, witnesses, attempts: _ }: &mut RootResult,
+    ) {
         let Proof {
             alarms,
             left_out,
             entered,
             shapes,
-            abandoned: _,
+            abandoned,
             assumptions: _,
             ran_out: _,
             is_imprecise: _,
@@ -192,6 +197,9 @@ impl Slice {
             self.spans.restore(stack);
             *involved = involved.iter().map(|&id| self.sources.to_whole[id]).collect();
         }
+        for reason in abandoned.iter_mut().chain(left_out.values_mut()) {
+            *reason = self.restore_places(whole, reason).into();
+        }
         let function = |id: &FunctionId| self.functions.to_whole[*id];
         *left_out = left_out.iter().map(|(id, reason)| (function(id), reason.clone())).collect();
         *entered = entered.iter().map(function).collect();
@@ -203,6 +211,15 @@ impl Slice {
             self.spans.restore(story.iter_mut().map(|line| &mut line.span));
             replay.root = function(&replay.root);
         }
+    }
+
+    fn restore_places(&self, whole: &Program, text: &str) -> String {
+        let span = |number: &str| self.spans.to_whole.get(SpanId::new(number.parse().ok()?));
+        let part = |(index, part): (usize, &str)| match span(part).filter(|_| index % 2 == 1) {
+            Some(&span) => place_text(whole, span),
+            None => part.to_owned(),
+        };
+        text.split(PLACE_MARK).enumerate().map(part).collect()
     }
 
     fn restore_fault(&self, Fault { ty, violation: _, pointer: _ }: &mut Fault) {

@@ -10,8 +10,8 @@ use super::{Toolchain, selection, wrapper};
 use crate::cache::Stamp;
 use crate::cli::{CargoArgs, Options};
 use crate::error::Result;
-use crate::judgement::Member;
 use crate::output::Terminal;
+use crate::project::Member;
 use crate::published;
 use crate::settings::Settings;
 
@@ -59,6 +59,7 @@ impl Prepared {
                 name: wrapper::variable(invocation, "CARGO_PKG_NAME").map(str::to_owned),
                 folder: artifact.manifest_path.parent().map(Into::into).unwrap_or_default(),
                 features: artifact.features.clone(),
+                is_under_review: self.settings.is_under_review(),
             };
             (&artifact.package_id, member)
         });

@@ -22,6 +22,12 @@ pub struct Options {
     /// Write the diagnostics to a SARIF file, for code scanning
     #[arg(long, value_name = "FILE")]
     pub sarif: Option<PathBuf>,
+    /// Write a page with each verdict, the inferred shapes, and each fault step by step
+    #[arg(long, value_name = "DIRECTORY")]
+    pub html: Option<PathBuf>,
+    /// Write each confirmed finding as a test that fails under a sanitizer
+    #[arg(long, value_name = "DIRECTORY", require_equals = true)]
+    pub emit_tests: Option<Option<PathBuf>>,
     /// Accept the findings that this file lists, and require the proofs that it records
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
@@ -32,13 +38,14 @@ pub struct Options {
     #[arg(long, requires = "update_baseline")]
     pub record_proofs: bool,
     /// Check only the Kth of N parts, and write a report for `merge`
-    #[arg(long, value_name = "K/N", requires = "report", conflicts_with_all = ["baseline", "sarif"])]
+    #[arg(long, value_name = "K/N", requires = "report", conflicts_with_all = ["baseline", "sarif", "html", "emit_tests"])]
     pub partition: Option<Partition>,
     /// Check everything anew, and keep no result for later
     #[arg(long)]
     pub no_cache: bool,
-    /// Print the heap IR, and check nothing
-    #[arg(long, value_name = "STAGE", conflicts_with = "report")]
+    /// Print something in place of the diagnostics
+    #[arg(long, value_name = "WHAT")]
+    #[arg(conflicts_with_all = ["report", "sarif", "html", "emit_tests", "baseline"])]
     pub emit: Option<Emit>,
     /// Do not report a lint; `explain` lists them
     #[arg(short = 'A', long, value_name = "LINT")]
@@ -81,7 +88,11 @@ pub struct Options {
 impl Options {
     /// Whether something is asked for that the results alone do not give.
     pub fn needs_program(&self) -> bool {
-        self.emit.is_some() || self.partition.is_some()
+        self.emit.is_some() || self.partition.is_some() || self.shows_runs()
+    }
+
+    pub fn shows_runs(&self) -> bool {
+        self.emit == Some(Emit::Dot) || self.html.is_some() || self.emit_tests.is_some()
     }
 }
 
@@ -109,8 +120,10 @@ pub enum SetDomain {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Emit {
-    /// As the analysis sees it
+    /// The heap IR as the analysis sees it
     Ir,
-    /// As the front ends leave it
+    /// The heap IR as the front ends leave it
     RawIr,
+    /// The inferred shapes, and the heap at each fault, for Graphviz
+    Dot,
 }

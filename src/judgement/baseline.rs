@@ -15,18 +15,11 @@ use crate::error::{Context, Error, Result};
 use crate::files;
 use crate::levels::{Level, Lint};
 use crate::output::{self, Diagnostic, Sources};
+use crate::project::Member;
 use crate::results::{Function, Place, Position, Results};
 
 const FORMAT: u64 = 1;
 const CURE: &str = "`--update-baseline` records the present state";
-
-/// A package that is being checked. Plain C is one, with no name.
-#[derive(Default)]
-pub struct Member {
-    pub name: Option<String>,
-    pub folder: PathBuf,
-    pub features: Vec<String>,
-}
 
 #[derive(Serialize, Deserialize)]
 struct Baseline {
@@ -120,10 +113,7 @@ fn shares<'a, 'r>(
         functions: Vec::new(),
     };
     let mut shares: Vec<_> = members.iter().map(share).collect();
-    let owner = |place: &Place| {
-        let holders = (0..members.len()).filter(|&it| place.file.starts_with(&members[it].folder));
-        holders.max_by_key(|&it| members[it].folder.components().count()).unwrap_or(0)
-    };
+    let owner = |place: &Place| Member::holding(members, &place.file);
     for function in &results.functions {
         shares[owner(&function.place)].functions.push(function);
     }

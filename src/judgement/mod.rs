@@ -8,7 +8,6 @@ mod proofs;
 use shapecheck_analysis::Certainty;
 use shapecheck_ir::Code;
 
-pub use self::baseline::Member;
 use crate::cli::Request;
 use crate::error::Result;
 use crate::levels::{Level, Levels, Lint};

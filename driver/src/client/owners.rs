@@ -21,6 +21,7 @@ impl Client<'_, '_> {
         let ty = &value.place.ty;
         let (size, length) = (self.pointer_size(), self.lowerer.layout(ty)?.size);
         let address = self.lowerer.emitter(out).address(value.place)?;
+        self.script_read(out, value);
         out.emit(Op::Touch { at: Address::new(address, 0), length: Operand::Const(length.into()) });
         let end = out.block();
         if let Some((subject, _)) = origin.subject.as_ref().filter(|(subject, access)| {

@@ -134,6 +134,7 @@ impl Client<'_, '_> {
         }
         let is_plain = self.is_plain(ty);
         if is_plain {
+            self.script_read(out, value);
             self.lowerer.emitter(out).observe(value.place)?;
         } else if value.depth == MAX_DEPTH {
             self.unmodelled(out, ty, origin)?;
@@ -188,7 +189,10 @@ impl Client<'_, '_> {
                 let pointer = out.load(Address::new(address, 0), size);
                 out.emit(Op::Disown(pointer));
             }
-            TyKind::Slice(_) | TyKind::Array(..) => self.use_elements(out, value, origin)?,
+            TyKind::Slice(_) | TyKind::Array(..) => {
+                self.script_elements(out, value);
+                self.use_elements(out, value, origin)?
+            }
             _ if is("cell::Cell") && self.can_make(ty) => {
                 self.overwrite(out, Value { access: Access::Mutable, ..value }, origin)?
             }
@@ -201,7 +205,7 @@ impl Client<'_, '_> {
         Ok(false)
     }
 
-    fn has_visible_fields(&self, ty: &Ty) -> bool {
+    pub(super) fn has_visible_fields(&self, ty: &Ty) -> bool {
         let Some(def) = adt_of(ty) else { return matches!(ty.kind(), TyKind::Tuple(_)) };
         self.store.item(def).as_adt().is_some_and(|adt| {
             let mut fields = adt.variants.iter().flat_map(|variant| &variant.fields);
@@ -230,6 +234,9 @@ impl Client<'_, '_> {
         let end = out.block();
         for (variant, block) in variants {
             out.switch_to(block);
+            if is_enum {
+                self.script_match(out, value, variant, access);
+            }
             let mut emitter = self.lowerer.emitter(out);
             let mut fields = (0..layout.fields[variant].len())
                 .map(|index| emitter.field(value.place, variant, index))
@@ -275,7 +282,10 @@ impl Client<'_, '_> {
         match ty.kind() {
             // These have been written an element at a time.
             TyKind::Slice(_) | TyKind::Array(..) if !self.is_plain(ty) => return Ok(()),
-            TyKind::Slice(_) => return self.use_elements(out, value, origin),
+            TyKind::Slice(_) => {
+                self.script_elements(out, value);
+                return self.use_elements(out, value, origin);
+            }
             _ if !self.can_make(ty) => {
                 return self.unmodelled(out, &Ty::reference(true, ty.clone()), origin);
             }

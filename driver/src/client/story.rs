@@ -1,5 +1,12 @@
 //! The lines of safe Rust that a run of the client stands for.
+//!
+//! Each is told briefly, for people, and again exactly, for the tests that are written from runs.
 
+mod names;
+mod script;
+mod values;
+
+use shapecheck_ir::interp::script::{Form, Line, Need};
 use shapecheck_ir::{FunctionBuilder, Op, Operand};
 
 use super::Client;
@@ -17,26 +24,56 @@ const KEYWORDS: &[&str] = &[
     "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
 ];
 
+/// A sequence of forms and texts.
+macro_rules! form {
+    ($($part:expr),* $(,)?) => { Form::Sequence(vec![$(Form::from($part)),*]) };
+}
+use form;
+
+fn commas(parts: Vec<Form>) -> Form {
+    Form::Sequence(parts.into_iter().flat_map(|part| [", ".into(), part]).skip(1).collect())
+}
+
+fn tuple(parts: Vec<Form>) -> Form {
+    let end = if parts.len() == 1 { ",)" } else { ")" };
+    form!["(", commas(parts), end]
+}
+
+fn impossible(what: &str) -> Form {
+    Form::Needs(Need::Impossible(what.into()))
+}
+
 /// Part of a line, with a value for each `{}` in it.
 #[derive(Clone, Default)]
 pub struct Phrase {
     pub text: String,
     values: Vec<Operand>,
+    /// The same part, exactly. The forms read the values at the addresses.
+    forms: Vec<Form>,
+    addresses: Vec<Operand>,
 }
 
 impl Phrase {
     pub fn new(text: impl Into<String>) -> Phrase {
-        Phrase { text: text.into(), values: Vec::new() }
+        let text = text.into();
+        Phrase { forms: vec![text.as_str().into()], text, ..Phrase::default() }
     }
 
     pub fn within(self, before: &str, after: &str) -> Phrase {
-        Phrase { text: format!("{before}{}{after}", self.text), ..self }
+        let forms = [vec![before.into()], self.forms, vec![after.into()]].concat();
+        Phrase { text: format!("{before}{}{after}", self.text), forms, ..self }
     }
 
     pub fn list<'a>(phrases: impl Iterator<Item = &'a Phrase>) -> Phrase {
-        let (texts, values): (Vec<&str>, Vec<&[Operand]>) =
-            phrases.map(|phrase| (&*phrase.text, &*phrase.values)).unzip();
-        Phrase { text: texts.join(", "), values: values.concat() }
+        let phrases: Vec<_> = phrases.collect();
+        Phrase {
+            text: phrases.iter().map(|it| &*it.text).collect::<Vec<_>>().join(", "),
+            values: phrases.iter().flat_map(|it| it.values.clone()).collect(),
+            forms: vec![commas(
+                phrases.iter().map(|it| Form::Sequence(it.forms.clone())).collect(),
+            )],
+            addresses: phrases.iter().flat_map(|it| it.addresses.clone()).collect(),
+        }
     }
 }
 
@@ -47,6 +84,9 @@ impl Client<'_, '_> {
 
     pub(super) fn say(&mut self, out: &mut FunctionBuilder, line: Phrase) {
         out.emit(Op::Narrate { text: line.text.into(), values: line.values });
+        if line.forms.len() > 1 {
+            out.emit(Line::Instead(Form::Sequence(line.forms)).into_op(line.addresses));
+        }
     }
 
     /// `queue` for a `Queue`, `list` for a `LinkedList`, `iter` for an `IterMut`.
@@ -111,7 +151,13 @@ impl Client<'_, '_> {
         } else {
             format!("let {name} = ")
         };
-        self.say(out, expression.within(if is_used { &binding } else { "" }, ";"));
+        let Phrase { text, values, .. } =
+            expression.within(if is_used { &binding } else { "" }, ";");
+        out.emit(Op::Narrate { text: text.into(), values });
+        let is_bound = is_used || self.lowerer.needs_drop(output);
+        let exact = self.call_form(call, arguments, is_bound.then_some(&name));
+        out.emit(Line::Instead(exact).into_op(Phrase::list(phrases()).addresses));
+        self.script_impls(out, call);
         name
     }
 
@@ -152,13 +198,29 @@ impl Client<'_, '_> {
         place: &Place,
         parameter: Option<(&Call, usize)>,
     ) -> Phrase {
+        let brief = self.describe_briefly(out, place, parameter);
+        match self.lowerer.emitter(out).address(place) {
+            Ok(address) => {
+                let forms = vec![Form::At(self.value_form(&place.ty, 0).into())];
+                Phrase { forms, addresses: vec![address], ..brief }
+            }
+            Err(reason) => Phrase { forms: vec![impossible(&reason)], ..brief },
+        }
+    }
+
+    fn describe_briefly(
+        &mut self,
+        out: &mut FunctionBuilder,
+        place: &Place,
+        parameter: Option<(&Call, usize)>,
+    ) -> Phrase {
         let ty = &place.ty;
         let number = |client: &mut Self, out: &mut FunctionBuilder, text: &str| match client
             .lowerer
             .emitter(out)
             .scalar(place)
         {
-            Ok(value) => Phrase { text: text.into(), values: vec![value] },
+            Ok(value) => Phrase { values: vec![value], ..Phrase::new(text) },
             Err(_) => Phrase::new(".."),
         };
         match ty.kind() {
@@ -170,7 +232,7 @@ impl Client<'_, '_> {
             TyKind::StandIn { .. }
                 if let Some(key) = self.lowerer.emitter(out).boxed_key(place) =>
             {
-                Phrase { text: "Box::new({})".into(), values: vec![key] }
+                Phrase { values: vec![key], ..Phrase::new("Box::new({})") }
             }
             TyKind::StandIn { .. } => Phrase::new(
                 match parameter.and_then(|(call, position)| self.role_of(call, position)) {

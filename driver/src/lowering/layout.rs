@@ -26,21 +26,21 @@ pub struct Layout {
     pub(super) is_inhabited: bool,
     /// Whether every compiler must lay it out like this.
     pub(super) is_guaranteed: bool,
-    pub(super) tag: Tag,
+    pub tag: Tag,
     /// The discriminant of each variant, sign-extended.
-    pub(super) discriminants: Vec<u128>,
+    pub discriminants: Vec<u128>,
     /// A scalar that is never zero.
     pub(super) niche: Option<Niche>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Niche {
+pub struct Niche {
     pub offset: u64,
     pub size: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Tag {
+pub enum Tag {
     /// Only this variant exists.
     Single(usize),
     /// The discriminant comes first.

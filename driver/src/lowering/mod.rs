@@ -39,7 +39,7 @@ use shapecheck_ir::{FunctionBuilder, Program, SpanId, Text};
 pub use self::contracts::Condition;
 pub use self::instance::Callee;
 use self::instance::Instance;
-pub use self::layout::Layout;
+pub use self::layout::{Layout, Tag};
 pub use self::models::MODELS;
 pub use self::place::{Emitter, Place};
 pub use self::scalars::Scalar;

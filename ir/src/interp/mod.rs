@@ -7,6 +7,7 @@ mod inspect;
 mod leaks;
 mod machine;
 mod memory;
+pub mod script;
 mod statics;
 mod step;
 mod value;

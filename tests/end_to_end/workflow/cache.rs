@@ -46,6 +46,16 @@ fn only_roots_whose_code_changed_are_checked_again() {
 }
 
 #[test]
+fn a_reused_reason_names_the_present_line() {
+    let source = "void unknown(void);\nint main(void) { unknown(); }";
+    let project = Project::c(source).args(&["--target-dir", "target"]);
+    project.report(&[]).assert_unproved("main", "(input.c:2)");
+    let project = project.file("input.c", &format!("\n{source}"));
+    assert_eq!(project.fresh(&[]), "1 of 1 roots");
+    project.report(&[]).assert_unproved("main", "(input.c:3)");
+}
+
+#[test]
 fn the_key_covers_options_and_a_damaged_cache_is_rebuilt() {
     let project = Project::c(USE_AFTER_FREE).args(&["--target-dir", "target"]);
     assert_eq!(project.fresh(&[]), "");

@@ -5,7 +5,9 @@ mod cache;
 mod comments;
 mod explain;
 mod partition;
+mod pictures;
 mod published;
+mod reproducers;
 mod settings;
 mod tools;
 

@@ -1,0 +1,111 @@
+//! `--html DIR`: one page that needs nothing else.
+//!
+//! Whatever comes from the checked code goes through [`escape`], and the page may load nothing.
+
+mod code;
+mod findings;
+
+use std::fmt::Write;
+use std::path::Path;
+
+use crate::error::Result;
+use crate::files;
+use crate::output::Sources;
+use crate::pictures::svg::Layout;
+use crate::pictures::{Gallery, Picture};
+use crate::results::Results;
+
+pub fn write(folder: &Path, results: &Results, gallery: &Gallery) -> Result<()> {
+    let sources = Sources::new(results);
+    let name = match &results.packages[..] {
+        [only] if let Some(name) = only.target["name"].as_str() => name.into(),
+        _ => results.root.file_name().unwrap_or_default().to_string_lossy(),
+    };
+    let page = [
+        ("{style}", include_str!("page.css").to_owned()),
+        ("{script}", include_str!("page.js").to_owned()),
+        ("{body}", body(&name, &sources, gallery)),
+    ];
+    let page = page.iter().fold(include_str!("page.html").to_owned(), |page, (hole, text)| {
+        page.replacen(hole, text, 1)
+    });
+    files::create_folder(folder)?;
+    files::write(&folder.join("index.html"), page)
+}
+
+fn body(name: &str, sources: &Sources, gallery: &Gallery) -> String {
+    let results = sources.results;
+    let mut html = format!(
+        "<title>{0} · shapecheck</title>\n<header><h1>{0} {1}</h1><p>",
+        escape(name),
+        badge(results.verdict())
+    );
+    for verdict in ["proved", "faulty", "unproved"] {
+        _ = write!(html, "<b class='{verdict}'>{}</b> {verdict} · ", results.count(verdict));
+    }
+    let build = &results.build;
+    let rustc = build.rustc.iter().map(|release| format!("rustc {release}"));
+    let features =
+        (!build.features.is_empty()).then(|| format!("features: {}", build.features.join(", ")));
+    html += &escape(
+        &build.target.iter().cloned().chain(rustc).chain(features).collect::<Vec<_>>().join(" · "),
+    );
+    html += "</p><nav>";
+
+    let sections = [
+        ("findings", "Findings", findings::section(sources, gallery)),
+        ("shapes", "Inferred shapes", shapes(gallery)),
+        ("verdicts", "Verdicts", code::verdicts(sources)),
+        ("source", "Source", code::listings(sources)),
+    ];
+    let sections: Vec<_> = sections.iter().filter(|section| !section.2.is_empty()).collect();
+    sections.iter().for_each(|(id, title, _)| _ = write!(html, "<a href='#{id}'>{title}</a>"));
+    html += "</nav></header>\n<main>";
+    for (id, title, contents) in sections {
+        _ = writeln!(html, "<section id='{id}'><h2>{title}</h2>\n{contents}</section>");
+    }
+    html + "</main>"
+}
+
+fn shapes(gallery: &Gallery) -> String {
+    let draw =
+        |picture: &Picture| format!("<figure>{}</figure>", Layout::new(&[picture]).draw(picture));
+    let card = |(name, pictures): (&String, &Vec<Picture>)| {
+        let figures: String = pictures.iter().map(draw).collect();
+        format!("<article><h3><code>{}</code></h3>{figures}</article>\n", escape(name))
+    };
+    let cards: String = gallery.shapes.iter().map(card).collect();
+    if cards.is_empty() {
+        return cards;
+    }
+    format!(
+        "<p class='hint'>Each picture unfolds a definition that the proofs use, which holds at any size.</p>{cards}"
+    )
+}
+
+fn badge(word: &str) -> String {
+    format!("<span class='badge {0}'>{0}</span>", escape(word))
+}
+
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '&' | '<' | '>' | '"' | '\'' => _ = write!(escaped, "&#{};", u32::from(character)),
+            // These would reorder the code that a reviewer sees.
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                escaped.extend(character.escape_unicode())
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+/// A message, with what stands in backquotes as code.
+fn prose(text: &str) -> String {
+    let part = |(index, part)| {
+        if index % 2 == 1 { format!("<code>{}</code>", escape(part)) } else { escape(part) }
+    };
+    text.split('`').enumerate().map(part).collect()
+}

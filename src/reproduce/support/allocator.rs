@@ -1,0 +1,37 @@
+    use std::alloc::{GlobalAlloc, Layout, System};
+
+    /// Fails when it is armed to. With `CHECKS_LAYOUTS`, it keeps each block's layout in front of
+    /// the block, and compares the two when that is freed.
+    struct Allocator;
+
+    #[global_allocator]
+    static ALLOCATOR: Allocator = Allocator;
+
+    fn with_header(layout: Layout) -> (Layout, usize) {
+        let header = if CHECKS_LAYOUTS { layout.align().max(16) } else { 0 };
+        (Layout::from_size_align(header + layout.size(), layout.align()).unwrap(), header)
+    }
+
+    unsafe impl GlobalAlloc for Allocator {
+        unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+            if happens(Fault::NoMemory, 1).is_some() {
+                return std::ptr::null_mut();
+            }
+            let (whole, header) = with_header(layout);
+            let start = System.alloc(whole);
+            if start.is_null() || !CHECKS_LAYOUTS {
+                return start;
+            }
+            (start.add(header) as *mut Layout).sub(1).write_unaligned(layout);
+            start.add(header)
+        }
+
+        unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+            if CHECKS_LAYOUTS && (block as *mut Layout).sub(1).read_unaligned() != layout {
+                let _ = std::io::Write::write_all(&mut std::io::stderr(), b"a block is freed with the wrong layout\n");
+                std::process::abort();
+            }
+            let (whole, header) = with_header(layout);
+            System.dealloc(block.sub(header), whole)
+        }
+    }

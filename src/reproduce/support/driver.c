@@ -1,0 +1,34 @@
+#include <errno.h>
+#include <stddef.h>
+#include <unistd.h>
+
+#define WEAK __attribute__((weak))
+
+/* Gives the values in turn, and then the last one. A program that keeps asking is ended. */
+#define INPUT(name, ...)                                          \
+    static long long name(void)                                   \
+    {                                                             \
+        static const long long values[] = {__VA_ARGS__};          \
+        static size_t next;                                       \
+        size_t last = sizeof values / sizeof *values - 1;         \
+        if (next++ > last + 10000)                                \
+            _exit(0);                                             \
+        return values[next <= last ? next - 1 : last];            \
+    }
+
+int __real_main(int count, char **arguments, char **environment);
+void __real_exit(int status);
+
+/* To give up is no fault, whatever the status. */
+void __wrap_exit(int status) { __real_exit(0); }
+void __wrap_abort(void) { _exit(0); }
+WEAK void __VERIFIER_assume(int condition) { if (!condition) _exit(0); }
+WEAK void __VERIFIER_error(void) { _exit(0); }
+
+/* A stale pointer on the stack would hide a leak. */
+__attribute__((no_sanitize_address)) static void forget_the_stack(void)
+{
+    volatile char stack[1 << 16];
+    for (size_t at = 0; at < sizeof stack; at++)
+        stack[at] = 0;
+}

@@ -1,0 +1,131 @@
+//! Makes a confirmed run again, on the program as the front ends left it.
+//!
+//! There no call is inlined, so it shows which function makes each choice, and the story has its
+//! exact lines. The clean-up keeps every choice but drops the inputs that nothing reads, so an input
+//! that the confirmed run did not have at that place is given as 0.
+
+use std::collections::VecDeque;
+
+use shapecheck_analysis::Replay;
+use shapecheck_ir::interp::{self, End, Environment, Event, Machine, Site};
+use shapecheck_ir::{ChoiceKind, Code, Op, Program, SpanId, Terminator};
+
+const MOST_STEPS: u64 = 400_000_000;
+
+pub struct Programs<'a> {
+    pub cleaned: &'a Program,
+    pub raw: Program,
+}
+
+pub trait Watcher {
+    fn event(&mut self, machine: &Machine<'_>, event: Event<'_>);
+
+    /// Follows the event of a choice, or of an input that is modelled.
+    fn decided(&mut self, kind: Option<ChoiceKind>, value: u128);
+}
+
+struct Decision {
+    /// For an input: its size, and the calls in the user's source that lead to it.
+    input: Option<(u8, Vec<SpanId>)>,
+    value: u128,
+}
+
+impl Programs<'_> {
+    /// `raw` is the program as it was before `cleaned` was checked.
+    pub fn new(mut raw: Program, cleaned: &Program) -> Programs<'_> {
+        // The clean-up computed them.
+        raw.globals = cleaned.globals.clone();
+        Programs { cleaned, raw }
+    }
+
+    pub fn rerun(
+        &self,
+        replay: &Replay,
+        code: Code,
+        watcher: &mut dyn Watcher,
+    ) -> Result<(), String> {
+        let mut recorder = Rerun::new(self.cleaned, Source::Values(replay.decisions.iter()), None);
+        interp::run(self.cleaned, replay.root, &mut recorder, MOST_STEPS);
+        let mut rerun = Rerun::new(&self.raw, Source::Decisions(recorder.made), Some(watcher));
+        let run = interp::run(&self.raw, replay.root, &mut rerun, MOST_STEPS);
+        let is_same = match &run.end {
+            End::Faulted(failure) => failure.fault.code() == code,
+            _ => code == Code::MemoryLeak,
+        };
+        let is_spent = matches!(rerun.source, Source::Decisions(rest) if rest.is_empty());
+        (is_same && is_spent).then_some(()).ok_or_else(|| "its run could not be retraced".into())
+    }
+}
+
+enum Source<'a> {
+    Values(std::slice::Iter<'a, u128>),
+    Decisions(VecDeque<Decision>),
+}
+
+struct Rerun<'a, 'w> {
+    program: &'a Program,
+    source: Source<'a>,
+    watcher: Option<&'w mut dyn Watcher>,
+    /// That of the input which is about to be asked for.
+    stack: Vec<SpanId>,
+    is_modelled: bool,
+    made: VecDeque<Decision>,
+}
+
+impl<'a, 'w> Rerun<'a, 'w> {
+    fn new(program: &'a Program, source: Source<'a>, watcher: Option<&'w mut dyn Watcher>) -> Self {
+        Rerun {
+            program,
+            source,
+            watcher,
+            stack: Vec::new(),
+            is_modelled: true,
+            made: VecDeque::new(),
+        }
+    }
+
+    fn decide(&mut self, kind: Option<ChoiceKind>, input: Option<(u8, Vec<SpanId>)>) -> u128 {
+        let value = match &mut self.source {
+            Source::Values(values) => values.next().copied(),
+            Source::Decisions(rest) => {
+                rest.pop_front_if(|next| next.input == input).map(|it| it.value)
+            }
+        };
+        let value = value.unwrap_or(0);
+        let bits =
+            input.as_ref().map_or(value, |it| shapecheck_ir::arithmetic::truncate(value, it.0));
+        self.made.push_back(Decision { input, value });
+        if let Some(watcher) = self.watcher.as_mut().filter(|_| self.is_modelled) {
+            watcher.decided(kind, bits);
+        }
+        value
+    }
+}
+
+impl Environment for Rerun<'_, '_> {
+    fn choose(&mut self, _site: Site, kind: ChoiceKind, _count: usize) -> usize {
+        self.decide(Some(kind), None) as usize
+    }
+
+    fn input(&mut self, _site: Site, size: u8) -> u128 {
+        let stack = std::mem::take(&mut self.stack);
+        self.decide(None, Some((size, stack)))
+    }
+
+    fn is_watching(&self) -> bool {
+        true
+    }
+
+    fn watch(&mut self, machine: &Machine<'_>, event: Event<'_>) {
+        if let Event::Execute(op @ (Op::Input { .. } | Op::Unknown { .. })) = event {
+            self.stack =
+                machine.stack().into_iter().map(|span| self.program.as_written(span)).collect();
+            self.is_modelled = matches!(op, Op::Input { .. });
+        } else if let Event::Leave(Terminator::Choice { .. }) = event {
+            self.is_modelled = true;
+        }
+        if let Some(watcher) = &mut self.watcher {
+            watcher.event(machine, event);
+        }
+    }
+}

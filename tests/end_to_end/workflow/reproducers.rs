@@ -1,0 +1,148 @@
+//! `--emit-tests`: each test fails, by the command that comes with it, until its fault is mended.
+//!
+//! `SHAPECHECK_REPRODUCE=WORD` also tries each faulty program in `tests/cases` whose path has the word.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::harness::{Project, twins};
+
+/// What a sanitizer, Valgrind, std's own checks or the test's allocator say of a fault.
+const SIGNS: [&str; 8] = [
+    "Sanitizer",
+    "uninitialised value",
+    "unsafe precondition",
+    "null pointer dereference",
+    "misaligned pointer",
+    "with the wrong layout",
+    "runtime error",
+    "Assertion",
+];
+
+impl Project {
+    /// The commands that run the tests, and all that was said.
+    fn emit_tests(&self) -> (Vec<String>, String) {
+        let text = self.run(&["--emit-tests", "--message-format=short"]).stderr;
+        let commands = text.lines().filter_map(|line| line.trim().strip_prefix("Run "));
+        (commands.map(str::to_owned).collect(), text)
+    }
+
+    #[track_caller]
+    fn assert_test(&self, command: &str, should_pass: bool) {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", command]).current_dir(&self.root).env_remove("CARGO_TARGET_DIR");
+        let output = shell.env("RUST_BACKTRACE", "0").output().unwrap();
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let shows_fault = SIGNS.iter().any(|sign| text.contains(sign));
+        let has_run = !command.contains("cargo test") || text.contains("running 1 test");
+        assert!(
+            has_run && output.status.success() == should_pass && shows_fault != should_pass,
+            "in {}: {command}\n{text}",
+            self.root.display()
+        );
+    }
+
+    #[track_caller]
+    fn assert_reproduced(self, file: &str, source: &str, count: usize) {
+        let [faulty, mended] = twins(source);
+        let project = self.file(file, &faulty);
+        let (commands, text) = project.emit_tests();
+        assert_eq!(commands.len(), count, "{text}");
+        commands.iter().for_each(|command| project.assert_test(command, false));
+        let project = project.file(file, &format!("\n{mended}"));
+        commands.iter().for_each(|command| project.assert_test(command, true));
+    }
+}
+
+#[test]
+fn c_with_inputs_arguments_and_a_failed_allocation() {
+    let source = "#include <stdlib.h>
+        int __VERIFIER_nondet_int(void);
+        int main(int count) {
+            __VERIFIER_nondet_int();
+            free(malloc(1));
+            if (__VERIFIER_nondet_int() >= 0 || !rand() || count < 2) return 1;
+            int *cell = calloc(1, sizeof *cell);
+            «¦if (!cell) abort();»
+            *cell = 1;
+            free(cell);
+        }";
+    Project::c("").assert_reproduced("input.c", source, 1);
+}
+
+#[test]
+fn a_leak_in_c() {
+    let source = "#include <stdlib.h>\nint main(void) { void *block = malloc(9); «¦free(block);» }";
+    Project::c("").assert_reproduced("input.c", source, 1);
+}
+
+#[test]
+fn rust_with_a_panicking_drop_an_unlawful_comparison_and_a_failed_allocation() {
+    let source = "
+        mod inner {
+            pub struct Slot<T>(Option<*mut T>);
+            impl<T> Slot<T> {
+                pub fn new(value: T) -> Self { Slot(Some(Box::into_raw(Box::new(value)))) }
+                pub fn clear(&mut self) {
+                    if let Some(block) = self.0«¦.take()» { drop(unsafe { Box::from_raw(block) }) }
+                    self.0 = None;
+                }
+            }
+            impl<T> Drop for Slot<T> { fn drop(&mut self) { self.clear() } }
+        }
+        pub use inner::Slot;
+        pub fn pick<T: Ord>(key: &T, (text, step): (&str, Option<i8>), mut wanted: impl FnMut(&T) -> bool) -> u8 {
+            let table = Box::new([0_u8; 2]);
+            let is_odd = step.is_some_and(|it| it < 0) && !text.is_empty() && wanted(key) && key != key;
+            unsafe { *table.as_ptr().add(if is_odd { «2¦1» } else { 0 }) }
+        }
+        pub fn boxed() -> Box<u8> {
+            let layout = std::alloc::Layout::new::<u8>();
+            unsafe {
+                let block = std::alloc::alloc(layout);
+                «¦if block.is_null() { std::alloc::handle_alloc_error(layout) }»
+                *block = 1;
+                Box::from_raw(block)
+            }
+        }";
+    Project::library("").assert_reproduced("src/lib.rs", source, 3);
+}
+
+#[test]
+fn a_run_that_is_no_test_is_named_with_the_reason() {
+    let source = "pub trait Pick { fn index(&self) -> usize; }
+        pub fn get(it: impl Pick) -> u8 { unsafe { *[0_u8].as_ptr().add(it.index()) } }";
+    let (commands, text) = Project::library(source).emit_tests();
+    let expected = "No test for the `out-of-bounds` at src/lib.rs:2: its run needs an impl of the trait `Pick`";
+    assert!(commands.is_empty() && text.contains(expected), "{text}");
+}
+
+#[test]
+fn an_edited_test_is_not_overwritten() {
+    let path = "shapecheck-tests/shapecheck_use_after_free_in_main.c";
+    let project = Project::c(super::USE_AFTER_FREE).file(path, "mine");
+    let [first, second] = [(); 2].map(|()| project.emit_tests().0);
+    assert!(first == second && first[0].contains("in_main_2.c"), "{first:?}");
+    assert_eq!(project.read(path), "mine");
+}
+
+#[test]
+fn the_faulty_cases() {
+    let Ok(word) = std::env::var("SHAPECHECK_REPRODUCE") else { return };
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/*/*/*");
+    let paths = glob::glob(cases.to_str().unwrap()).unwrap().map(Result::unwrap);
+    let is_wanted = |path: &std::path::PathBuf| {
+        path.file_stem().unwrap() != "ok" && path.to_string_lossy().contains(&word)
+    };
+    let reproduces = |path: &std::path::PathBuf| {
+        let project = Project::at(path);
+        let (commands, text) = project.emit_tests();
+        assert!(!commands.is_empty() && !text.contains("No test"), "{text}");
+        commands.iter().for_each(|command| project.assert_test(command, false));
+    };
+    let failed: Vec<_> = paths
+        .filter(is_wanted)
+        .filter(|it| std::panic::catch_unwind(|| reproduces(it)).is_err())
+        .collect();
+    assert!(failed.is_empty(), "{failed:#?}");
+}
