@@ -31,7 +31,6 @@ pub struct Subject {
     /// Where Rust and C disagree about a symbol.
     pub mismatches: Vec<shapecheck_ir::interface::Mismatch>,
     /// Every file that the C preprocessor read.
-    #[allow(dead_code)]
     pub c_files: Vec<PathBuf>,
 }
 

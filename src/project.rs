@@ -79,7 +79,7 @@ impl<'a> Project<'a> {
     /// `how` stands for the options of the analysis.
     pub fn unchanged<'c>(&self, cache: &'c Cache, how: &str) -> Option<Unchanged<'c>> {
         let Project::Cargo(prepared) = self else { return None };
-        let (request, stamps) = prepared.fingerprint()?;
+        let (request, stamps) = prepared.fingerprint();
         Unchanged::new(cache, format!("{how} {request}"), stamps)
     }
 }

@@ -67,7 +67,7 @@ impl Unchanged<'_> {
     }
 
     pub fn keep(&self, subject: &Subject, results: &Results) {
-        let paths = subject.program.files.values().map(|file| &file.path);
+        let paths = subject.program.files.values().map(|file| &file.path).chain(&subject.c_files);
         let paths: std::collections::BTreeSet<_> =
             paths.filter(|path| path.is_absolute()).collect();
         let sources: Vec<_> =

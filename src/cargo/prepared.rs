@@ -68,15 +68,13 @@ impl Prepared {
 
     /// How the crates are built and set up, and the state of what cargo made of them. Cargo writes
     /// a crate's metadata anew whenever its sources, its build script or its compiler change.
-    pub fn fingerprint(&self) -> Option<(String, Vec<Stamp>)> {
-        // Which headers their C reads is not known.
-        self.scripts.iter().all(|script| script.linked_paths.is_empty()).then_some(())?;
+    pub fn fingerprint(&self) -> (String, Vec<Stamp>) {
         let invocations: Vec<_> = self.crates.iter().map(|it| &it.invocation).collect();
         let variables = C_VARIABLES.map(std::env::var_os);
         let made = self.crates.iter().flat_map(|it| &it.artifact.filenames);
-        Some((
+        (
             format!("{:?}", (invocations, variables, &self.settings, &self.toolchain.release)),
             made.map(|path| Stamp::of(path.as_ref())).collect(),
-        ))
+        )
     }
 }

@@ -1,6 +1,7 @@
 //! The cache: what it reuses, and that nobody can tell.
 
 use super::USE_AFTER_FREE;
+use crate::cargo_builds::BUILD_SCRIPT;
 use crate::harness::Project;
 
 /// Three roots: a type with a fault, a proof and a possible fault.
@@ -43,6 +44,24 @@ fn only_roots_whose_code_changed_are_checked_again() {
         &format!("\n\n{}", LIBRARY.replace("{ *(it as *const u8) }", &changed)),
     );
     assert_eq!(project.fresh(&[]), "2 of 3 roots");
+}
+
+#[test]
+fn a_header_that_cargo_does_not_watch_is_still_an_input() {
+    let script =
+        BUILD_SCRIPT.replace("println!(\"", "println!(\"cargo:rerun-if-changed=build.rs\\n");
+    let project =
+        Project::library("extern \"C\" { fn get() -> u8; } pub fn f() -> u8 { unsafe { get() } }")
+            .file("build.rs", &script)
+            .file("files.txt", "get.c")
+            .file(
+                "get.c",
+                "#include \"index.h\"\nchar get(void) { char all[2] = {0}; return all[INDEX]; }",
+            )
+            .file("index.h", "#define INDEX 1");
+    assert_eq!(project.report(&[]).verdict, "proved");
+    assert!(project.run(&["-v"]).stderr.contains("nothing has changed"));
+    assert_eq!(project.file("index.h", "#define INDEX 2").report(&[]).verdict, "faulty");
 }
 
 #[test]

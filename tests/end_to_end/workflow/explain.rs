@@ -31,7 +31,7 @@ fn each_faulty_example_is_found_and_each_mended_one_proved() {
     for is_faulty in [true, false] {
         // The examples in Rust share one crate, which saves time.
         let (mut library, mut modules) = (Project::library(""), Vec::new());
-        for code in Code::ALL.into_iter().filter(|&code| code != Code::FfiMismatch) {
+        for code in Code::ALL {
             let page = library.run(&["explain", code.name()]).stdout;
             let (faulty, mended) = page.split_once("## Mended").unwrap();
             let half = if is_faulty { faulty } else { mended };
