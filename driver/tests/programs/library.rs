@@ -378,5 +378,6 @@ pub fn counts_by_hand() -> u64 {
     let most = weak.strong_count() as u64;
     unsafe { (Rc::decrement_strong_count(raw), Rc::decrement_strong_count(raw)) };
     let _reader = shared.try_borrow().unwrap();
-    most * 100 + weak.strong_count() as u64 * 10 + shared.try_borrow_mut().is_ok() as u64
+    let is_free = shared.try_borrow_mut().is_ok();
+    most * 100 + weak.strong_count() as u64 * 10 + is_free as u64
 }
