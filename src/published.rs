@@ -150,7 +150,11 @@ fn update(path: &Path, contents: &[u8]) -> Result<()> {
 fn detach(manifest: &mut Table, keeps_tests: bool) {
     manifest.retain(|key, _| !["patch", "replace"].contains(&key));
     manifest.insert("workspace".into(), Table::new().into());
-    manifest.get_mut("package").and_then(Value::as_table_mut).map(|it| it.remove("workspace"));
+    if let Some(package) = manifest.get_mut("package").and_then(Value::as_table_mut) {
+        package.remove("workspace");
+        // Publishing turns this off, and `--emit-tests` needs it.
+        package.insert("autotests".into(), true.into());
+    }
     // A feature may name a development dependency, which must then stay.
     let features = manifest.get("features").map(Value::to_string).unwrap_or_default();
     let detach_dependencies = |table: &mut Table| {

@@ -102,7 +102,8 @@ impl Writer<'_> {
         if is_private && !is_ours {
             return Err("it uses private items of a dependency; check that with `--crate`".into());
         }
-        let tests = if is_ours { &package.folder } else { &results.root }.join("tests");
+        let home = if is_ours { &package.folder } else { &results.root };
+        let (tests, is_found) = (home.join("tests"), finds_tests(home));
         // Cargo builds each file in `tests` as a crate, which a module is not.
         let folder = self.folder.clone().unwrap_or(if is_private {
             tests.join("shapecheck")
@@ -111,8 +112,13 @@ impl Writer<'_> {
         });
         let complete = move |name: &str, path: &Path| {
             let test = rust::Test { results, finding, package, transcript: &transcript };
-            let preface =
-                if is_private { "(after the step that the file starts with) " } else { "" };
+            let preface = match (is_private, is_found) {
+                (true, _) => "(after the step that the file starts with) ".into(),
+                (false, false) => {
+                    format!("(after adding a `[[test]]` with `name = \"{name}\"` to Cargo.toml) ")
+                }
+                (false, true) => String::new(),
+            };
             (test.text(name, path), format!("{preface}{}", test.command(name)))
         };
         Ok(Draft { folder, extension: "rs", complete: Box::new(complete) })
@@ -166,6 +172,13 @@ impl Draft<'_> {
         }
         unreachable!("some name is free")
     }
+}
+
+/// Whether cargo finds the package's tests by itself.
+fn finds_tests(package: &Path) -> bool {
+    let text = std::fs::read_to_string(package.join("Cargo.toml")).unwrap_or_default();
+    let manifest: serde_json::Value = toml::from_str(&text).unwrap_or_default();
+    manifest["package"]["autotests"] != false
 }
 
 /// For a shell.

@@ -77,7 +77,8 @@ impl Client<'_, '_> {
                 "option" | "result" | "vec" | "string" | "boxed",
                 name @ ("Option" | "Result" | "Vec" | "String" | "Box"),
             ] => Some(form![name]),
-            ["std", "hashbrown", ..] => None,
+            // These models stand for hashbrown's types too.
+            ["std", "hashbrown", ..] | ["std", "hash", "RandomState" | "DefaultHasher"] => None,
             ["std", module, .., name] if is_trait => {
                 Some(form![&*format!("std::{module}::{name}")])
             }

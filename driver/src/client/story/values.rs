@@ -160,7 +160,7 @@ impl Client<'_, '_> {
             }
             "ffi::CStr" => form![c_string(), ".into_boxed_c_str()"],
             "ffi::CString" => Form::Deref(c_string().into()),
-            "hash::RandomState" => form!["std::collections::hash_map::RandomState::new()"],
+            "hash::RandomState" => form!["Default::default()"],
             "hash::BuildHasherDefault" | "marker::PhantomData" => {
                 form!["<", self.type_form(ty, &[]), ">::default()"]
             }
