@@ -27,8 +27,8 @@ runs:
       id: release
       shell: bash
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        sources=$(find . -type f -not -path './.git/*' -not -path '*/target/*' | sort | git hash-object --stdin-paths)
+        sources=$(find "$GITHUB_ACTION_PATH" '(' -name .git -o -name target ')' -prune -o -type f -print |
+          sort | git hash-object --stdin-paths)
         echo "key=$({ rustc -vV; echo "$sources"; } | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
 
     - name: Restore the tool

@@ -10,10 +10,11 @@ use crate::error::{Context, Error, Result};
 /// A reader sees the old contents or the new, even if this is interrupted.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let existing = path.metadata().ok();
-    // Such as `/dev/stdout`, or a link that others expect to stay one.
+    // A pipe or a device, such as `/dev/stdout`, cannot be replaced.
     if existing.as_ref().is_some_and(|it| !it.is_file()) || path.starts_with("/dev") {
         return std::fs::write(path, contents).cannot("write", path);
     }
+    // A link stays a link.
     let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let partial = real.with_added_extension(format!("{}.partial", std::process::id()));
     let written = std::fs::write(&partial, contents)

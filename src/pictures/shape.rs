@@ -130,7 +130,10 @@ impl Drawing<'_> {
             }
             _ => {
                 let or_null = if call.may_be_null && end.is_none() { ", or null" } else { "" };
-                let id = self.add(format!("more {name}{or_null}"), Style::Summary);
+                let id = self.add(
+                    format!("more {}{or_null}", name.trim_start_matches("struct ")),
+                    Style::Summary,
+                );
                 let last = end.flatten().map(|value| Row { name: "up to".into(), value });
                 self.picture.nodes[id].rows.extend(last);
                 Value::Arrow(id)

@@ -14,7 +14,7 @@ const ROW: f32 = 20.0;
 const CHARACTER: f32 = 7.3;
 const GAP: (f32, f32) = (52.0, 26.0);
 const MARGIN: f32 = 22.0;
-const LONGEST_TEXT: usize = 26;
+const LONGEST_TEXT: usize = 32;
 /// A longer chain goes on in a new line.
 const MOST_COLUMNS: usize = 6;
 

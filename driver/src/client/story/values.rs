@@ -197,6 +197,7 @@ impl Client<'_, '_> {
             self.path_form(*def)?
         };
         let path = form![path, self.arguments_form(*def, args, 0, &[])];
+        let is_selected = self.survey.is_selected(*def);
         let mut variant_form = |index: usize| {
             let (variant, values) =
                 (&adt.variants[index], self.field_forms(&layout.fields[index], depth));
@@ -205,6 +206,10 @@ impl Client<'_, '_> {
             } else {
                 String::new()
             };
+            if variant.fields.is_empty() {
+                // Braces suit every way in which it may have been declared.
+                return form![path.clone(), &*name, if is_selected { " {}" } else { "" }];
+            }
             if variant.fields.first().is_some_and(|field| &*field.name == "0") {
                 return form![path.clone(), &*name, "(", commas(values), ")"];
             }
