@@ -111,6 +111,11 @@ pub fn obtain(size: usize, align: usize) -> *mut u8 {
     if size == 0 { align as *mut u8 } else { builtin::allocate(size, align) }
 }
 
+/// What `vec!` calls in older releases.
+pub fn exchange_malloc(size: usize, align: usize) -> *mut u8 {
+    obtain(size, align)
+}
+
 pub fn release(pointer: *mut u8, size: usize, align: usize) {
     if size != 0 {
         builtin::free(pointer, size, align)

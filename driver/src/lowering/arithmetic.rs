@@ -133,6 +133,18 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn unary(&mut self, dest: &Place, op: UnOp, operand: &Place) -> Lowered<()> {
+        let question = match op {
+            UnOp::SizeOf => Some(("size_of", Vec::new())),
+            UnOp::AlignOf => Some(("align_of", Vec::new())),
+            UnOp::OffsetOf { variant, field } => Some(("offset_of", vec![variant, field])),
+            UnOp::Not | UnOp::Neg | UnOp::PtrMetadata => None,
+        };
+        if let (Some((name, numbers)), TyKind::Ptr { pointee, .. }) = (question, operand.ty.kind())
+        {
+            let number = |it: u32| Place::value(Ty::usize(), constant(it.into()));
+            let args: Vec<_> = numbers.into_iter().map(number).collect();
+            return self.builtin(name, std::slice::from_ref(pointee), &args, None, dest, None);
+        }
         if op == UnOp::PtrMetadata {
             return self
                 .pointer_parts(operand)?

@@ -220,6 +220,13 @@ pub enum UnOp {
     Not,
     Neg,
     PtrMetadata,
+    /// These ask about the type that the operand points to.
+    SizeOf,
+    AlignOf,
+    OffsetOf {
+        variant: u32,
+        field: u32,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -194,6 +194,7 @@ impl Parser<'_> {
         self.attempt(|parser| parser.use_or_cast(ty).filter(|_| ends_line(parser)))
             .or_else(|| self.attempt(Parser::wrapped_value))
             .or_else(|| self.attempt(|parser| parser.adt_value(ty)))
+            .or_else(|| self.attempt(|parser| parser.older_operation(ty)))
             .or_else(|| self.operation())
     }
 
@@ -298,6 +299,36 @@ impl Parser<'_> {
                 .then_some(AggregateKind::Adt { variant })
         });
         Some(kind.map_or(Rvalue::Unknown(reason), |kind| Rvalue::Aggregate(kind, operands)))
+    }
+
+    /// What later releases of rustc spell as calls, constants or `PtrMetadata`.
+    fn older_operation(&mut self, ty: &Ty) -> Option<Rvalue> {
+        let of = |ty| {
+            Operand::Const(Constant { ty: Ty::pointer(false, ty), value: ConstValue::Scalar(0) })
+        };
+        let rvalue = match self.word().filter(|_| self.eat("("))? {
+            "SizeOf" => Rvalue::Unary(UnOp::SizeOf, of(self.ty()?)),
+            "AlignOf" => Rvalue::Unary(UnOp::AlignOf, of(self.ty()?)),
+            "OffsetOf" => {
+                let record = self.ty().filter(|_| self.eat(", [("))?;
+                let variant = self.number().filter(|_| self.eat(", "))?;
+                let field = self.number().filter(|_| self.eat(")]"))?;
+                Rvalue::Unary(UnOp::OffsetOf { variant, field }, of(record))
+            }
+            "ShallowInitBox" => {
+                let operand = self.operand().filter(|_| self.eat(", "))?;
+                self.ty()?;
+                Rvalue::Cast { kind: CastKind::Transmute, operand, ty: ty.clone() }
+            }
+            "Len" => {
+                let mut place = self.place()?;
+                matches!(self.body.place_ty(&place).kind(), TyKind::Slice(_)).then_some(())?;
+                place.projections.pop().filter(|last| *last == Projection::Deref)?;
+                Rvalue::Unary(UnOp::PtrMetadata, Operand::Copy(place))
+            }
+            _ => return None,
+        };
+        self.expect(")").map(|()| rvalue)
     }
 
     fn operation(&mut self) -> Option<Rvalue> {
