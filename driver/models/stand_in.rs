@@ -290,23 +290,54 @@ arbitrary! {
     [] Box<str> => any::<String>().into_boxed_str();
     [] Box<core::ffi::CStr> => builtin::reinterpret(any::<CString>());
     [T] Vec<T> => {
+        if builtin::is_proof() && is_number::<T>() { return numbers(any(), 0); }
         let mut items = Vec::new();
         while builtin::again() { items.push(any()); }
         if builtin::either() { items.shrink_to_fit(); }
         items
     };
     [] String => {
+        if builtin::is_proof() { return unsafe { String::from_utf8_unchecked(numbers(any(), 0)) }; }
         let mut text = String::new();
         while builtin::again() { text.push(any()); }
         text
     };
     [] CString => {
+        if builtin::is_proof() {
+            let mut bytes = numbers(any::<core::num::NonZeroU8>().get(), 1);
+            let length = bytes.len();
+            unsafe {
+                bytes.as_mut_ptr().add(length).write(0);
+                builtin::assume(bytes.capacity() == length + 1);
+                bytes.set_len(length + 1);
+            }
+            return builtin::reinterpret(bytes.into_boxed_slice());
+        }
         let mut bytes = Vec::new();
         while builtin::again() { bytes.push(any::<core::num::NonZeroU8>().get()); }
         unsafe { CString::from_vec_unchecked(bytes) }
     };
     [T: ?Sized] &T => Box::leak(any::<Box<T>>());
     [T: ?Sized] &mut T => Box::leak(any::<Box<T>>());
+}
+
+fn is_number<T>() -> bool {
+    macro_rules! is_among {
+        ($($ty:ty)*) => { $(builtin::same_type::<T, $ty>())||* };
+    }
+    is_among!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize)
+}
+
+/// For a proof, any vector of bytes like `byte`, with room for `spare` more elements. A proof does not
+/// know that the bytes of a fill are equal, so this spares it a loop.
+fn numbers<T>(byte: u8, spare: usize) -> Vec<T> {
+    let (length, capacity) = (any::<usize>(), any::<usize>());
+    builtin::assume(capacity <= isize::MAX as usize / builtin::size_of::<T>());
+    builtin::assume(length <= capacity && capacity - length >= spare);
+    let mut items = Vec::with_capacity(capacity);
+    builtin::fill(items.as_mut_ptr(), byte, length);
+    unsafe { items.set_len(length) };
+    items
 }
 
 /// A type with private fields, through which safe code can still read.
