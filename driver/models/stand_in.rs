@@ -304,7 +304,7 @@ arbitrary! {
     };
     [] CString => {
         if builtin::is_proof() {
-            let mut bytes = numbers(any::<core::num::NonZeroU8>().get(), 1);
+            let mut bytes = numbers::<u8>(any::<core::num::NonZeroU8>().get(), 1);
             let length = bytes.len();
             unsafe {
                 bytes.as_mut_ptr().add(length).write(0);

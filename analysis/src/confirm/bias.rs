@@ -6,7 +6,9 @@ use std::cell::RefCell;
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::ChoiceKind;
-use shapecheck_ir::interp::{Environment, Machine, Site};
+use shapecheck_ir::interp::{Environment, Event, Machine, Site};
+
+use super::feedback::{Script, Tests};
 
 /// With more moves than this, chance alone seldom brings the right few together, on one key.
 const MANY_MOVES: usize = 12;
@@ -17,6 +19,8 @@ pub struct Decision {
     pub value: u128,
     /// Whether it picked what a client does next.
     pub is_move: bool,
+    /// Whether it is an input of one byte.
+    pub is_byte: bool,
 }
 
 /// A client's choice of what to do next, and the target that it took.
@@ -52,6 +56,9 @@ impl Wariness {
 
 pub struct Biased<'a> {
     pub decisions: Vec<Decision>,
+    /// What its tests saw, if it follows a script.
+    pub tests: Option<Tests>,
+    script: Script,
     random: Rng,
     constants: &'a [i128],
     wariness: &'a Wariness,
@@ -99,6 +106,8 @@ impl<'a> Biased<'a> {
     ) -> Biased<'a> {
         Biased {
             decisions: Vec::new(),
+            tests: None,
+            script: Script::default(),
             length: pick(&mut random, &[10, 25, 25, 60, 60, 150, 400, 1500]),
             allows_failures: random.bool(),
             latest_move: None,
@@ -111,6 +120,13 @@ impl<'a> Biased<'a> {
             observe,
             habits: FxHashMap::default(),
         }
+    }
+
+    /// Formats have long headers, and only varied bytes show where a value came from.
+    pub fn follow(&mut self, script: Script) {
+        (self.script, self.tests) = (script, Some(Tests::default()));
+        self.length = pick(&mut self.random, &[400, 1500]);
+        self.allows_failures &= self.random.bool();
     }
 
     fn weights(&mut self, site: Site, count: usize) -> Vec<f32> {
@@ -129,6 +145,8 @@ impl<'a> Biased<'a> {
             Some(ChoiceKind::Repeat) if self.has_many_moves && count <= MANY_MOVES => {
                 &[0.1, 0.3, 0.5, 0.5, 0.8]
             }
+            Some(ChoiceKind::Repeat) if self.tests.is_some() => &[0.004, 0.008, 0.03],
+            None if self.tests.is_some() => &[0.0, 0.0, 0.0, 0.1, 0.5],
             Some(ChoiceKind::Repeat) => &[0.005, 0.03, 0.1, 0.2, 0.4],
             Some(ChoiceKind::Failure) if self.has_many_moves && self.allows_failures => {
                 &[1.0, 1.0, 0.99, 0.97]
@@ -153,10 +171,14 @@ impl<'a> Biased<'a> {
             Numbers::Extreme,
             Numbers::Any,
         ];
+        let numbers: &[Numbers] = match self.tests {
+            Some(_) => &[Numbers::Any, Numbers::Any, Numbers::Below(3), Numbers::Below(8)],
+            None => &numbers,
+        };
         Habit {
             plainness: pick(&mut self.random, plainness),
             weights: self.weights(site, count),
-            numbers: pick(&mut self.random, &numbers),
+            numbers: pick(&mut self.random, numbers),
             uses: 0,
         }
     }
@@ -192,6 +214,7 @@ impl<'a> Biased<'a> {
                 .is_some_and(|during| self.wariness.tries_failure(during, site, &mut self.random));
         let is_byte = kind.is_none() && size == 1;
         let value = match kind {
+            _ if let Some(value) = self.script.next(site) => value,
             _ if is_byte && self.echoes() => pick(&mut self.random, &self.bytes),
             _ if !is_forced && self.random.f32() < plainness => 0,
             Some(ChoiceKind::Even) => self.weighted(&habit.weights),
@@ -207,7 +230,7 @@ impl<'a> Biased<'a> {
         if is_move {
             self.latest_move = Some((site, value));
         }
-        self.decisions.push(Decision { site, value, is_move });
+        self.decisions.push(Decision { site, value, is_move, is_byte });
         value
     }
 
@@ -257,6 +280,14 @@ impl Environment for Biased<'_> {
 
     fn observe(&mut self, machine: &Machine<'_>) {
         (self.observe)(machine);
+    }
+
+    fn is_watching(&self) -> bool {
+        self.tests.is_some()
+    }
+
+    fn watch(&mut self, machine: &Machine<'_>, event: Event<'_>) {
+        self.tests.iter_mut().for_each(|tests| tests.watch(machine, event));
     }
 }
 

@@ -5,9 +5,10 @@
 //! The seed is fixed, so a program always gives the same witnesses.
 
 mod bias;
+mod feedback;
 mod shrink;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use shapecheck_ir::interp::{self, End, Failure, Machine, Memory, Narration, Run};
@@ -18,6 +19,7 @@ use crate::allowance::Allowance;
 use crate::facts::Facts;
 use crate::prove::{Alarm, Proof};
 use bias::{Biased, Decision, Stubborn, Wariness};
+use feedback::{Goals, Lead, Script, Tests};
 
 const STEPS_PER_RUN: u64 = 200_000;
 /// A program that leaves nothing open has one run, which may be long.
@@ -31,6 +33,12 @@ const MOST_SEARCHES: u64 = 4;
 const STEPS_TO_START: u64 = 400;
 /// Once a fault is confirmed, the search ends this many steps after the latest new one.
 const PATIENCE: u64 = 3_000_000;
+
+/// A root that is given so many bytes by one loop may be parsing them.
+const BYTES_OF_A_TEXT: usize = 16;
+const RUNS_FOR_A_LEAD: u32 = 48;
+/// How many times the steps of a search the leads may take.
+const SEARCHES_FOR_LEADS: u64 = 3;
 
 /// A run that faults.
 #[derive(Serialize, Deserialize)]
@@ -54,6 +62,8 @@ pub struct Explorer<'f> {
     is_deterministic: bool,
     /// The steps of the search so far, and at its latest new fault.
     searched: (u64, Option<u64>),
+    /// Whether a run was given a text, and no search has tried to parse one.
+    has_text: bool,
 }
 
 impl<'f> Explorer<'f> {
@@ -67,6 +77,7 @@ impl<'f> Explorer<'f> {
             found: BTreeMap::new(),
             is_deterministic: false,
             searched: (0, None),
+            has_text: false,
         }
     }
 
@@ -118,6 +129,41 @@ impl<'f> Explorer<'f> {
                 self.searched.1 = Some(self.searched.0);
             }
         }
+        if self.has_text && scale == 1 {
+            self.follow_leads(SEARCHES_FOR_LEADS * most);
+        }
+        self.has_text = false;
+    }
+
+    /// Solves for the bytes that runs are tested for, and makes more runs that keep each solution.
+    fn follow_leads(&mut self, most_steps: u64) {
+        let (mut goals, mut spent) = (Goals::default(), 0);
+        let mut leads = VecDeque::from([(Lead::default(), 0)]);
+        while let Some((lead, runs)) = leads.pop_front().filter(|_| spent < most_steps) {
+            let (steps, decisions, tests) = self.run_script(lead.loosely());
+            spent += steps;
+            let mut pending = vec![(lead.followed_by(decisions), tests, false)];
+            while let Some((run, tests, is_solved)) = pending.pop().filter(|_| spent < most_steps) {
+                let known = pending.len();
+                for (goal, attempt) in goals.attempts(&run, &tests) {
+                    if goals.is_open(goal) {
+                        let (steps, decisions, tests) = self.run_script(attempt.exactly());
+                        spent += steps;
+                        if tests.has_passed(goal) {
+                            goals.note_passed(goal);
+                            pending.push((attempt.followed_by(decisions), tests, true));
+                        }
+                    }
+                }
+                // Half of a signature leads nowhere that the whole does not.
+                if is_solved && pending.len() == known {
+                    leads.push_back((run, 0));
+                }
+            }
+            if runs < RUNS_FOR_A_LEAD {
+                leads.push_back((lead, runs + 1));
+            }
+        }
     }
 
     /// Whether `proof` has an alarm that no run has confirmed.
@@ -165,18 +211,40 @@ impl<'f> Explorer<'f> {
         let run = interp::run(program, self.root, &mut biased, steps);
         let decisions = biased.decisions;
         self.is_deterministic = decisions.is_empty();
+        self.has_text |= self.searched.0 == 0 && has_text(&decisions);
+        self.learn_from(&run, &decisions)
+    }
+
+    fn run_script(&mut self, script: Script) -> (u64, Vec<Decision>, Tests) {
+        let ignore = &mut |_: &Machine<'_>| {};
+        let mut biased = Biased::new(self.random.fork(), &self.constants, &self.wariness, ignore);
+        biased.follow(script);
+        let run = interp::run(self.facts.program, self.root, &mut biased, STEPS_PER_RUN);
+        let (decisions, tests) = (biased.decisions, biased.tests.unwrap_or_default());
+        (self.learn_from(&run, &decisions), decisions, tests)
+    }
+
+    /// Gives the cost of the run.
+    fn learn_from(&mut self, run: &Run, decisions: &[Decision]) -> u64 {
+        let program = self.facts.program;
         if run.approximate || matches!(run.end, End::Unsupported(_) | End::Faulted(_)) {
-            self.wariness.blame(&decisions);
+            self.wariness.blame(decisions);
         }
-        for failure in failures(&run) {
+        for failure in failures(run) {
             let shortest =
-                self.found.entry(sign(program, failure)).or_insert_with(|| decisions.clone());
+                self.found.entry(sign(program, failure)).or_insert_with(|| decisions.to_vec());
             if decisions.len() < shortest.len() {
-                shortest.clone_from(&decisions);
+                *shortest = decisions.to_vec();
             }
         }
         run.steps + STEPS_TO_START
     }
+}
+
+/// Whether a loop does nothing but take bytes.
+fn has_text(decisions: &[Decision]) -> bool {
+    let turns = decisions.windows(3).filter(|turn| turn[0].is_byte && turn[0].site == turn[2].site);
+    turns.count() >= BYTES_OF_A_TEXT
 }
 
 /// The faults that a run confirms.

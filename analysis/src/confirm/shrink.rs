@@ -92,7 +92,7 @@ impl Replay {
 
     fn next(&mut self, site: Site) -> u128 {
         let value = self.queues.get_mut(&site).and_then(VecDeque::pop_front).unwrap_or(0);
-        self.made.push(Decision { site, value, is_move: false });
+        self.made.push(Decision { site, value, is_move: false, is_byte: false });
         value
     }
 }

@@ -57,6 +57,19 @@ impl Numbers {
         var.index().and_then(|index| self.vars.get(index)).map_or(Range::ANY, |info| info.range)
     }
 
+    /// Each variable and each bounded sum, with its range.
+    #[cfg(test)]
+    pub fn ranges(&self) -> impl Iterator<Item = (Expr, Range)> {
+        let vars =
+            (0..).zip(&self.vars).map(|(index, info)| (Var::Local(index).into(), info.range));
+        vars.chain(self.bounds.iter().cloned())
+    }
+
+    #[cfg(test)]
+    pub fn nonzero(&self) -> &[Expr] {
+        &self.nonzero
+    }
+
     fn plain_range(&self, expr: &Expr) -> Range {
         let term = |&(var, factor): &(Var, i64)| self.range_of_var(var).times(factor.into());
         expr.terms().iter().map(term).fold(Range::point(expr.constant), Range::plus)

@@ -36,6 +36,15 @@ impl Tags {
         Tags(rule.cells.iter().filter_map(tag).collect())
     }
 
+    /// Whether a block whose fields `read` gives, as signed numbers, has these tags.
+    #[cfg(test)]
+    pub fn admit(&self, read: impl Fn(u64, u8) -> Option<i128>) -> bool {
+        self.0.iter().all(|&(offset, size, own)| {
+            let held = read(offset.into(), size).and_then(|value| bits(Range::point(value)));
+            held.is_some_and(|held| held & own != 0)
+        })
+    }
+
     fn allowed(&self, offset: u32, size: u8) -> Option<u16> {
         self.0.iter().find(|tag| (tag.0, tag.1) == (offset, size)).map(|tag| tag.2)
     }

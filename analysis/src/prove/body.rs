@@ -148,6 +148,8 @@ impl Prover<'_> {
                 None => position + 1,
             };
         }
+        #[cfg(test)]
+        self.record(&kept.invariants);
         let mut exits = Exits::default();
         let Pending { mut returns, mut unwinds, .. } = pending;
         self.leave_apart(End::Return, returns.products, &mut returns.states, &mut exits)?;

@@ -51,6 +51,11 @@ impl Invariant {
         self.added_after(taken)
     }
 
+    #[cfg(test)]
+    pub fn arrivals(&self) -> impl Iterator<Item = &State> {
+        self.covered.iter()
+    }
+
     pub fn version(&self) -> u32 {
         self.version
     }

@@ -19,6 +19,8 @@ mod invariant;
 mod product;
 mod proof;
 mod reading;
+#[cfg(test)]
+pub mod record;
 mod statics;
 mod transfer;
 mod turns;
@@ -151,6 +153,8 @@ pub fn prove<'f>(
         }
     }
     prover.proof.shapes = prover.catalogue.shapes(&mut prover.grammar);
+    #[cfg(test)]
+    record::RECORD.with_borrow_mut(|record| record.grammar = std::mem::take(&mut prover.grammar));
     prover.log_costs();
     prover.proof.stats.steps = prover.budget.spent();
     log::info!(

@@ -35,9 +35,6 @@ impl Prover<'_> {
         site: &CallSite<'_>,
         state: &State,
     ) -> bool {
-        let is_clients = site.dest.is_none()
-            && (self.program.functions[callee].role.is_operation()
-                || self.facts.calls_operation(callee));
         let is_walk = || {
             self.has_runs()
                 && self.facts.makes_array(callee)
@@ -49,7 +46,14 @@ impl Prover<'_> {
                     },
                 )
         };
-        (is_clients || is_walk()) && !self.is_checking && !self.reading.writers.contains(&callee)
+        (self.is_clients(callee, site) || is_walk())
+            && !self.is_checking
+            && !self.reading.writers.contains(&callee)
+    }
+
+    fn is_clients(&self, callee: FunctionId, site: &CallSite<'_>) -> bool {
+        let is_operation = self.program.functions[callee].role.is_operation();
+        site.dest.is_none() && (is_operation || self.facts.calls_operation(callee))
     }
 
     pub(super) fn forbid_frozen_write(&mut self, op: &Op, state: &State) -> Result<(), Stop> {
@@ -105,8 +109,14 @@ impl Prover<'_> {
         site: &CallSite<'_>,
         out: &mut Outflow,
     ) -> Result<bool, Stop> {
-        // Nothing comes back, so the callee may drop whatever it has walked past.
+        // Nothing comes back, so the caller's other pointers need not be followed. A walk may even
+        // drop what it has passed, but a client's arguments stay: their counts bound its loops.
         entry.roots.retain(|root| matches!(root.name, Name::Reg(_)));
+        let arguments =
+            if self.is_clients(callee, site) { entry.roots.clone() } else { Vec::new() };
+        for (index, root) in (0..).zip(arguments) {
+            entry.set(Name::Ghost(index), root.size, Some(root.value));
+        }
         entry.freeze(&mut self.grammar, &mut self.reading.frozen);
         entry.collect_garbage(&self.grammar);
         entry.canonicalise();

@@ -2,14 +2,16 @@
 
 mod arrays;
 mod generator;
+mod laws;
+mod meaning;
 mod sharing;
 
-use shapecheck_ir::{Code, parse, passes, verify};
+use shapecheck_ir::{Code, Program, SpanId, parse, passes, verify};
 
 use crate::confirm::Explorer;
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles};
-use crate::prove::{IS_EAGER, Precision, Refinement, Settings, prove};
+use crate::prove::{IS_EAGER, Precision, Proof, Refinement, Settings, prove};
 use crate::{SetDomain, Techniques};
 
 /// How many programs to try, unless `SHAPECHECK_PROGRAMS` asks for another range of seeds.
@@ -102,8 +104,16 @@ fn compare(seed: u64, text: String, tally: &mut Tally) {
     compare_refined(seed, text, None, tally)
 }
 
-fn compare_refined(seed: u64, text: String, refinement: Option<Refinement>, tally: &mut Tally) {
-    let mut program = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+/// What the runs that sample the heap met, and whether their heaps had sets.
+type Runs = (Vec<(Code, Option<SpanId>)>, bool);
+
+/// The seed picks the settings, which `adjust` may change.
+fn try_proof(
+    seed: u64,
+    text: &str,
+    adjust: impl Fn(Settings) -> Settings,
+) -> (Program, Proof, Runs) {
+    let mut program = parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     verify(&program).unwrap_or_else(|error| panic!("{error}\n{text}"));
     passes::clean_up(&mut program);
     let (facts, root) = (Facts::new(&program), program.roots[0].function);
@@ -126,9 +136,17 @@ fn compare_refined(seed: u64, text: String, refinement: Option<Refinement>, tall
     };
     let settings =
         Settings { refinement: drawn, ..Settings::new(precision, 1_000_000, techniques) };
-    let coarse = Settings { refinement, precision: Precision::Coarse, ..settings.cautious() };
-    let settings = if refinement.is_some() { coarse } else { settings };
-    let proof = prove(&facts, root, roles, settings, &mut || None);
+    let proof = prove(&facts, root, roles, adjust(settings), &mut || None);
+    let faults = explorer.faults().collect();
+    (program, proof, (faults, has_sets))
+}
+
+fn compare_refined(seed: u64, text: String, refinement: Option<Refinement>, tally: &mut Tally) {
+    let (program, proof, (faults, has_sets)) =
+        try_proof(seed, &text, |settings| match refinement {
+            Some(_) => Settings { refinement, precision: Precision::Coarse, ..settings.cautious() },
+            None => settings,
+        });
     if !proof.is_complete() {
         return;
     }
@@ -138,7 +156,7 @@ fn compare_refined(seed: u64, text: String, refinement: Option<Refinement>, tall
     let is_probe = |alarm: &&crate::prove::Alarm| alarm.fault.code() == Code::AssertionFailure;
     tally.probes_proved +=
         text.matches("assert ").count() - proof.alarms.iter().filter(is_probe).count();
-    for (code, place) in explorer.faults() {
+    for (code, place) in faults {
         let is_covered = proof.alarms.iter().any(|alarm| match code {
             Code::MemoryLeak => alarm.fault.code() == code,
             _ => alarm.stack.last().copied().map(line) == place.map(line),

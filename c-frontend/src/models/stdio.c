@@ -57,10 +57,44 @@ static void put_field(struct sink *sink, const struct directive *directive, char
         pad(sink, ' ', spaces);
 }
 
+/* For a proof: so many bytes that are not zero, as far as there is room. */
+static void put_any_text_of(struct sink *sink, size_t count)
+{
+    unsigned char byte = __shapecheck_unknown();
+    __shapecheck_assume(byte != 0);
+    if (sink->length < sink->room) {
+        size_t room = sink->room - sink->length;
+        __shapecheck_fill(sink->text + sink->length, byte, count < room ? count : room);
+    }
+    sink->length += count;
+}
+
+/* A proof knows only how many digits there may be, which spares it a loop over them. */
+static void put_any_number(struct sink *sink, const struct directive *directive, char sign,
+                           unsigned long long value, unsigned base)
+{
+    size_t most = value < base * base * base ? 3
+                : value <= 0xffffffff ? (base == 8 ? 11 : base == 10 ? 10 : 8)
+                : base == 8 ? 22 : base == 10 ? 20 : 16;
+    if (directive->precision > (long)most)
+        most = directive->precision;
+    most += sign != 0;
+    if ((size_t)directive->width > most)
+        most = directive->width;
+    size_t count = any_up_to(most);
+    __shapecheck_assume(count >= (size_t)directive->width);
+    __shapecheck_assume(count > 0 || directive->precision == 0);
+    put_any_text_of(sink, count);
+}
+
 static void put_number(struct sink *sink, const struct directive *directive, char sign,
                        unsigned long long value, char conversion)
 {
     unsigned base = conversion == 'o' ? 8 : lower(conversion) == 'x' ? 16 : 10;
+    if (__shapecheck_is_proof()) {
+        put_any_number(sink, directive, sign, value, base);
+        return;
+    }
     char digits[22];
     long length = 0;
     for (; value; value /= base) {

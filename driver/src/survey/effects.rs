@@ -9,8 +9,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
-    AggregateKind, Body, CastKind, ConstValue, DefId, Local, Operand, Place, Projection, Rvalue,
-    Statement, StatementKind, TerminatorKind, TraitRef, Ty, TyKind, ValuePath,
+    AggregateKind, Body, CastKind, ConstValue, DefId, ItemKind, Local, Operand, Place, Projection,
+    Rvalue, Statement, StatementKind, TerminatorKind, TraitRef, Ty, TyKind, ValuePath,
 };
 use crate::store::Store;
 
@@ -255,7 +255,10 @@ impl Scan<'_> {
     }
 
     fn use_static(&mut self, def: DefId) {
-        self.effects.callees.insert(def);
+        // A foreign static has no body that could be read.
+        if !matches!(&self.graph.store.item(def).kind, ItemKind::Static(own) if own.is_foreign) {
+            self.effects.callees.insert(def);
+        }
         self.effects.conjures = true;
     }
 
