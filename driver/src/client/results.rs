@@ -370,6 +370,7 @@ impl Client<'_, '_> {
                 }
                 // The client's own formatter comes back to it as it went.
                 *def == self.store.std_type("fmt::Formatter")
+                    || *def == self.store.std_type("string::String")
                     || !self.survey.has_lifetimes(*def)
                         && !self.survey.is_sensitive(*def)
                         && args.iter().all(|arg| self.is_plain_within(arg, seen))
