@@ -218,3 +218,37 @@ fn unchecked_indices_rely_on_a_vec_of_boxes() {
         }",
     );
 }
+
+/// A proof is given any text at once, as a fill, and must not take its bytes to be alike.
+#[test]
+fn the_bytes_of_an_argument_may_differ() {
+    rust(
+        "pub fn spread(text: &str, numbers: &[u32]) -> u8 {
+        let (bytes, table) = (text.as_bytes(), [0u8; 4]);
+        if bytes.len() < 2 || numbers.len() < 2 { return 0 }
+        let differ = bytes[0] != bytes[1] && numbers[0] != numbers[1];
+        unsafe { *table.get_unchecked(if differ { «4¦3» } else { 0 }) } //~ out-of-bounds
+    }",
+    );
+}
+
+#[test]
+fn a_formatted_number_needs_room_for_its_digits() {
+    c("#include <stdio.h>
+    int main(void) {
+        char *text = or_abort(malloc(«13¦14»));
+        sprintf(text, \"n=%d\", any()); //~ out-of-bounds
+        free(text);
+    }");
+}
+
+#[test]
+fn a_run_gets_past_the_signatures_of_a_format() {
+    rust(
+        "pub fn width(file: &[u8]) -> u8 {
+        if file.len() < 40 || file[0] != 0x53 || file[1] != 0x80 || file[2] != 0xf6 { return 0 }
+        if u32::from_be_bytes([file[20], file[21], file[22], file[23]]) != 0x5049_4354 { return 0 }
+        unsafe { *file.get_unchecked(file.len() - «0¦1») } //~ out-of-bounds
+    }",
+    );
+}

@@ -29,7 +29,7 @@ families! {
     c: avl dll_both_ways embedded_list_head expr_union five_queues graph_walk list_reverse
         merge_sort owned_vector ptr_to_ptr_remove queue_tail red_black refcount schorr_waite
         skip_list strings_flex_array tailq;
-    ffi: cstring_temp opaque_list;
+    ffi: abi_mismatch callback cross_free cstring_temp opaque_list;
     rust: bst bst_parent deque deque_iter intrusive lru panic_read queue raw_vec refcount
         sentinel_ring skip_list stack;
 }
