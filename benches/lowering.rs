@@ -2,8 +2,11 @@
 //! lowered, and what most often was not. An argument picks the crates whose names contain it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
 
 use shapecheck_driver::model::{Body, StatementKind, TerminatorKind, TyKind};
 use shapecheck_driver::store::Store;
@@ -20,6 +23,8 @@ const CRATES: &str = "
     parking_lot@0.12 parking_lot_core@0.9 ryu@1 scopeguard@1 semver@1 sharded-slab@0.1 slab@0.4
     slotmap@1 smallvec@1 smol_str@0.2 spin@0.9 thin-vec@0.2 thread_local@1 tokio@1+rt+sync triomphe@0.1
     typed-arena@2";
+
+const TIME_LIMIT: Duration = Duration::from_secs(90);
 
 /// Words of the reasons that name a missing model, or a limit of the client, and no form of MIR.
 const BEYOND_THE_BODY: [&str; 3] = ["no model", "its model", "returns a borrow"];
@@ -89,19 +94,33 @@ fn write_package(folder: &Path) {
 }
 
 fn measure(folder: &Path, package: &str, reasons: &mut BTreeSet<String>) -> Result<Counts, String> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-shapecheck"));
-    command.args(["shapecheck", "--emit=raw-ir", "--target-dir=target", "-p", package]);
-    let output = command.current_dir(folder).output().map_err(|error| error.to_string())?;
-    if !output.status.success() {
-        return Err(String::from_utf8_lossy(&output.stderr).into_owned());
-    }
-    let program = shapecheck_ir::parse(&String::from_utf8_lossy(&output.stdout));
+    let program = shapecheck_ir::parse(&lower(folder, package).map_err(|it| it.to_string())?);
     let program = program.map_err(|error| error.to_string())?;
     shapecheck_ir::verify(&program).map_err(|error| error.to_string())?;
     let mut counts = Counts::default();
     count_lowered(&program, &mut counts, reasons);
     count_parsed(&folder.join("target/shapecheck"), package, program.target, &mut counts, reasons)?;
     Ok(counts)
+}
+
+/// The text of the package's IR.
+fn lower(folder: &Path, package: &str) -> io::Result<String> {
+    let (output, errors) = (folder.join("output.ir"), folder.join("errors.txt"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-shapecheck"));
+    command.args(["shapecheck", "--emit=raw-ir", "--target-dir=target", "-p", package]);
+    command.current_dir(folder).stdout(File::create(&output)?).stderr(File::create(&errors)?);
+    let (mut child, start) = (command.spawn()?, Instant::now());
+    loop {
+        match child.try_wait()? {
+            Some(status) if status.success() => return std::fs::read_to_string(output),
+            Some(_) => return Err(io::Error::other(std::fs::read_to_string(errors)?)),
+            None if start.elapsed() > TIME_LIMIT => {
+                child.kill().and_then(|()| child.wait())?;
+                return Err(io::ErrorKind::TimedOut.into());
+            }
+            None => std::thread::sleep(Duration::from_millis(50)),
+        }
+    }
 }
 
 fn count_lowered(program: &Program, counts: &mut Counts, reasons: &mut BTreeSet<String>) {

@@ -131,29 +131,23 @@ fn a_sample_of_the_cases() {
 }
 
 #[test]
-#[ignore = "needs the standard library for i686-unknown-linux-gnu"]
+#[ignore = "needs the standard library for wasm32-unknown-unknown"]
 fn a_target_of_32_bits() {
     let source = r#"
-        #[repr(C)] pub struct Pair { tag: u8, wide: u64, long: std::ffi::c_long }
-        extern "C" { fn fill(pair: *mut Pair); }
-        pub fn last() -> u8 { unsafe {
-            let mut pair: Pair = std::mem::zeroed();
-            fill(&mut pair);
-            *(&raw const pair).cast::<u8>().add(«16¦15») //~ out-of-bounds
+        use std::ffi::{c_long, c_void};
+        #[repr(C)] struct Record { pointer: *mut u8, long: c_long, wide: u64 }
+        extern "C" { fn calloc(count: usize, size: usize) -> *mut c_void; fn free(it: *mut c_void); }
+        pub fn last() -> u64 { unsafe {
+            let block = calloc(1, «15¦16»);
+            let last = block.cast::<Record>().as_ref().map_or(0, |it| it.wide); //~ out-of-bounds
+            free(block);
+            last
         } }"#;
-    let c = "struct pair { char tag; long long wide; long last; };
-        void fill(struct pair *pair) { pair->last = 1; }";
+    let target = "wasm32-unknown-unknown";
     for source in twins(source) {
-        let project = Project::library(&source)
-            .file("build.rs", &BUILD_SCRIPT.replace("\"CC\"", "\"CC_i686-unknown-linux-gnu\""))
-            .file("files.txt", "pair.c")
-            .file("pair.c", c)
-            .file(".cargo/config.toml", "build.target = \"i686-unknown-linux-gnu\"")
-            .env("TARGET_CC", "cc -m32");
-        assert_eq!(
-            on_toolchain(project).assert_as_marked().build["target"],
-            "i686-unknown-linux-gnu"
-        );
+        let configuration = format!("build.target = \"{target}\"");
+        let project = Project::library(&source).file(".cargo/config.toml", &configuration);
+        assert_eq!(on_toolchain(project).assert_as_marked().build["target"], target);
     }
 }
 

@@ -225,6 +225,26 @@ unsigned short ntohs(unsigned short value) { return __builtin_bswap16(value); }
 unsigned htonl(unsigned value) { return __builtin_bswap32(value); }
 unsigned ntohl(unsigned value) { return __builtin_bswap32(value); }
 
+/* Locks */
+
+/* No thread can be started, so a lock only has to exist. */
+static int use_lock(void *lock)
+{
+    (void)*(volatile char *)lock;
+    __shapecheck_assumption("no two threads use one `pthread_mutex_t`");
+    return 0;
+}
+
+int pthread_mutex_init(void *lock, const void *attributes)
+{
+    __shapecheck_fill(lock, 0, sizeof(void *) == 8 ? 40 : 24);
+    return use_lock(lock);
+}
+
+int pthread_mutex_destroy(void *lock) { return use_lock(lock); }
+int pthread_mutex_lock(void *lock) { return use_lock(lock); }
+int pthread_mutex_unlock(void *lock) { return use_lock(lock); }
+
 /* Time */
 
 struct tm {

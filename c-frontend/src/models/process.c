@@ -57,19 +57,6 @@ int getpid(void) { return __shapecheck_unknown(); }
 unsigned sleep(unsigned seconds) { return __shapecheck_unknown(); }
 int usleep(unsigned microseconds) { return __shapecheck_unknown(); }
 
-/* No thread can be started, so a lock only has to exist. */
-static int use_lock(void *lock)
-{
-    (void)*(volatile char *)lock;
-    __shapecheck_assumption("no two threads use one `pthread_mutex_t`");
-    return 0;
-}
-
-int pthread_mutex_init(void *lock, const void *attributes) { return use_lock(lock); }
-int pthread_mutex_destroy(void *lock) { return use_lock(lock); }
-int pthread_mutex_lock(void *lock) { return use_lock(lock); }
-int pthread_mutex_unlock(void *lock) { return use_lock(lock); }
-
 int abs(int value) { return value < 0 ? -value : value; }
 long labs(long value) { return value < 0 ? -value : value; }
 long long llabs(long long value) { return value < 0 ? -value : value; }

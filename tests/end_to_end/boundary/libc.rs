@@ -80,6 +80,16 @@ fn directories_and_lists_of_addresses() {
     ]);
 }
 
+/// Imprecise: the name's terminator is lost at the head of the loop.
+#[cfg(target_os = "linux")]
+#[test]
+fn printing_each_entry_of_a_directory_is_not_yet_proved() {
+    let body = "DIR *d = opendir(\".\"); if (!d) return 0; struct dirent *entry;
+        while ((entry = readdir(d))) puts(entry->d_name);
+        closedir(d);";
+    program(body).report(&[]).assert_unproved("main", "out-of-bounds");
+}
+
 #[test]
 fn buffers_that_are_filled_or_searched() {
     assert_twins(&[
