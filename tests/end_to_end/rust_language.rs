@@ -121,3 +121,14 @@ fn allocation_succeeds_on_request() {
         }";
     Project::library(source).args(&["--assume-malloc-succeeds"]).assert_as_marked();
 }
+
+/// Imprecise: the client keeps only the address of a value whose methods it calls.
+#[test]
+fn the_methods_of_an_unsized_type_are_not_yet_proved() {
+    let source = "#[repr(transparent)] pub struct Bytes([u8]);
+        impl Bytes {
+            pub fn new(all: &mut [u8]) -> &mut Bytes { unsafe { std::mem::transmute(all) } }
+            pub fn clear(&mut self) { unsafe { self.0.as_mut_ptr().write_bytes(0, self.0.len()) } }
+        }";
+    Project::library(source).report(&[]).assert_unproved("Bytes::clear", "size is not known");
+}

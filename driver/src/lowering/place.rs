@@ -188,6 +188,12 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     /// A reference to the place, as a value.
     pub fn borrow(&mut self, place: &Place, mutable: bool) -> Lowered<Place> {
+        if place.metadata.is_none() && self.cx.is_unsized(&place.ty) {
+            return Err(reason!(
+                "a `{}` whose size is not known",
+                self.cx.store.display(&place.ty)
+            ));
+        }
         Ok(Place::pointer(
             Ty::reference(mutable, place.ty.clone()),
             self.address(place)?,
