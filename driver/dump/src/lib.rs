@@ -21,7 +21,7 @@ pub use command::{CrateCommand, Invocation};
 pub use def_path::DefPath;
 
 /// Changes whenever the layout of a cache file does.
-const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 3");
+const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 4");
 const MIR_SUFFIX: &str = ".runtime-post-cleanup.after.mir";
 /// Starts each section of a cache file. rustc escapes it wherever it prints one.
 const SEPARATOR: char = '\u{1e}';
