@@ -684,3 +684,29 @@ fn the_calls_that_trigger_a_fault_name_no_variable_with_a_keyword() {
     let run = Project::library(source).run(&[]);
     assert!(run.stderr.contains("let mut value = UnsafeRef::new();"), "{}", run.stderr);
 }
+
+#[test]
+fn types_that_make_ever_new_instances_of_each_other_are_followed_only_so_far() {
+    let source = "use std::marker::PhantomData;
+        pub struct Owner(*mut u8);
+        pub struct View<'a, T>(*mut u8, PhantomData<&'a T>);
+        impl Owner {
+            pub fn new() -> Self { Owner(Box::into_raw(Box::new(0))) }
+            pub fn view(&self) -> View<'_, u8> { View(self.0, PhantomData) }
+        }
+        impl Drop for Owner {
+            fn drop(&mut self) { drop(unsafe { Box::from_raw(self.0) }) }
+        }
+        impl<'a, T> View<'a, T> {
+            pub fn get(&self) -> u8 { unsafe { *self.0 } }
+            pub fn flip<U>(&mut self) -> Other<'_, U> { Other(self.0, PhantomData) }
+        }
+        pub struct Other<'a, T>(*mut u8, PhantomData<&'a T>);
+        impl<T> Other<'_, T> {
+            pub fn flip<U>(&mut self) -> View<'_, U> { View(self.0, PhantomData) }
+            pub fn flop<U>(&mut self) -> View<'_, U> { View(self.0, PhantomData) }
+        }";
+    let report = Project::library(source).report(&[]);
+    report.assert_unproved("Other::<T>::flip", "its types have no end");
+    assert_eq!(report.function("Owner::new").verdict, "proved");
+}

@@ -175,7 +175,8 @@ impl State {
             accounted.add_where(&lent, &lent);
             leaks.extend(self.leaks(accounted, grammar));
         }
-        if lent.blocks.contains(&true) || lent.preds.contains(&true) {
+        // Sets would tie a checker to all that it has passed, and its recursion would never repeat.
+        if !grammar.detail.sets && (lent.blocks.contains(&true) || lent.preds.contains(&true)) {
             kept.add_where(&lent, &self.reach(self.root_addresses(), Certainty::Maybe, grammar));
         }
         let lost_blocks = self.blocks.iter().zip(&kept.blocks).filter(|block| !block.1);

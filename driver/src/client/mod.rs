@@ -57,6 +57,8 @@ struct Client<'a, 'l> {
     current: RootNotes,
     /// How many routines are being written, each for the sake of the one before.
     depth: usize,
+    /// The types that those routines are for.
+    subjects: Vec<Ty>,
     clients: Clients,
 }
 
@@ -116,6 +118,7 @@ pub fn write(survey: &Survey, lowerer: &mut Lowerer) -> Clients {
         unsupported: BTreeSet::new(),
         current: RootNotes::default(),
         depth: 0,
+        subjects: Vec::new(),
         clients: Clients::default(),
     };
     let roots = client.write_roots();

@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use shapecheck_ir::{
     ChoiceKind, FunctionBuilder, FunctionId, Op, Operand, Role, SpanId, Terminator, Text,
 };
@@ -21,6 +22,11 @@ use crate::survey::adt_of;
 
 /// Types that make ever larger types of themselves are followed this far.
 const MAX_DEPTH: usize = 40;
+/// A generic method may give a new instance of its own type, with a new stand-in, each time. So many
+/// instances of one type are followed, one for the sake of another.
+const MAX_INSTANCES: usize = 2;
+/// Types that make each other can still branch without end.
+const MAX_ROUTINES: usize = 12_000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Routine {
@@ -71,7 +77,7 @@ impl Client<'_, '_> {
         };
         let (mut out, operands) = start();
         self.depth += 1;
-        let result = if self.depth < MAX_DEPTH {
+        let result = if self.depth < MAX_DEPTH && self.routines.len() < MAX_ROUTINES {
             write(self, &mut out, &operands)
         } else {
             Err("its types have no end".into())
@@ -119,7 +125,13 @@ impl Client<'_, '_> {
         let id = self.lowerer.program.declare_function(format!("client: {}", heading.name));
         self.routines.insert(routine, id);
         let (params, has_result) = (1 + usize::from(subject.lender.is_some()), heading.has_result);
+        let is_kin = |ty: &&Ty| adt_of(ty) == adt_of(&subject.ty) && **ty != subject.ty;
+        let others = self.subjects.iter().filter(is_kin).collect::<FxHashSet<_>>().len();
+        self.subjects.push(subject.ty.clone());
         self.write_function(id, heading, params, call, |client, out, params| {
+            if others >= MAX_INSTANCES {
+                return Err("its types have no end".into());
+            }
             let mut emitter = client.lowerer.emitter(out);
             let place = emitter.at(params[0], &subject.ty);
             let lender = subject.lender.as_ref().map(|lender| emitter.at(params[1], &lender.ty));
@@ -129,6 +141,7 @@ impl Client<'_, '_> {
             }
             Ok(())
         });
+        self.subjects.pop();
         id
     }
 
