@@ -3,7 +3,7 @@
 //! Guarantees that an allowance depends only on the program and the user's budget, never on time or on
 //! the order of work. Costly roots share a pool, so that a large program takes a bounded time.
 
-use shapecheck_ir::FunctionId;
+use shapecheck_ir::{FunctionId, Role};
 
 use crate::Budget;
 use crate::facts::Facts;
@@ -24,6 +24,8 @@ struct Pool {
 
 const LARGE_CLIENTS: Pool = Pool { steps: 640_000_000, least: 30_000_000, most: 320_000_000 };
 const LARGE_ROOTS: Pool = Pool { steps: 8 * FULL_STEPS, least: 2_000_000, most: FULL_STEPS };
+/// A library has many, and a wrong guess at a precondition makes any effort vain.
+const GUESSED_ROOTS: Pool = Pool { steps: 128_000_000, least: 60_000, most: 24_000_000 };
 
 impl Pool {
     /// Rounded, so that one more root seldom changes what the others get.
@@ -43,13 +45,19 @@ impl Allowance {
     /// One for each root of the program, in order.
     pub fn of_roots(facts: &Facts<'_>, budget: Budget) -> Vec<Allowance> {
         let is_large_client = |root: FunctionId| facts.operations_near(root) >= LARGE_CLIENT;
+        let is_guessed =
+            |root| facts.program.functions[root].role == Role::Caller { guesses: true };
         let is_large_root = |root: FunctionId| {
-            facts.operations_near(root) == 0 && facts.instructions_near(root) >= LARGE_ROOT
+            !is_guessed(root)
+                && facts.operations_near(root) == 0
+                && facts.instructions_near(root) >= LARGE_ROOT
         };
         let roots = || facts.program.roots.iter().map(|root| root.function);
         let client = LARGE_CLIENTS.share(roots().filter(|&root| is_large_client(root)).count());
         let other = LARGE_ROOTS.share(roots().filter(|&root| is_large_root(root)).count());
+        let guessed = GUESSED_ROOTS.share(roots().filter(|&root| is_guessed(root)).count());
         let most = |root| match (is_large_client(root), is_large_root(root)) {
+            _ if is_guessed(root) => guessed,
             (true, _) => client,
             (false, true) => other,
             (false, false) => FULL_STEPS,

@@ -3,11 +3,16 @@
 //! Guarantees that a function is proved only if some root reaches it, and every root that reaches
 //! it covered all its runs and raised no alarm while it was running.
 
+mod callers;
+mod trials;
+
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{Code, FunctionId, Program, Role, Root, SourceFunctionId, SpanId};
 
+use self::callers::Standing;
 use crate::confirm::Witness;
 use crate::findings::{confirmed_finding, place_text, possible_finding, sort_key};
 use crate::prove::Proof;
@@ -35,19 +40,30 @@ enum Doubt {
 struct Assembly<'a> {
     program: &'a Program,
     references: &'a References,
+    /// What each root of a library calls, and those of them that are exported.
+    exports: BTreeMap<FunctionId, SourceFunctionId>,
+    exported: BTreeSet<SourceFunctionId>,
     evidence: BTreeMap<SourceFunctionId, Evidence>,
     findings: BTreeMap<(SpanId, Code), Finding>,
 }
 
 pub fn assemble(program: &Program, references: &References, results: &[RootResult]) -> Outcome {
-    let mut assembly =
-        Assembly { program, references, evidence: BTreeMap::new(), findings: BTreeMap::new() };
-    for (root, result) in program.roots.iter().zip(results) {
-        assembly.add_coverage(root, &result.proof);
-        assembly.add_witnesses(root, &result.witnesses);
+    let exports = program.library.exports.iter();
+    let exports: BTreeMap<_, _> = exports
+        .filter_map(|it| Some((it.caller, program.functions[it.function].source?)))
+        .collect();
+    let exported =
+        exports.values().copied().filter(|&it| program.source_functions[it].exported).collect();
+    let (evidence, findings) = Default::default();
+    let mut assembly = Assembly { program, references, exports, exported, evidence, findings };
+    let judge = |(root, result)| Standing::of(program, references, root, result);
+    let standings: Vec<_> = program.roots.par_iter().zip(results).map(judge).collect();
+    for (standing, result) in standings.iter().zip(results) {
+        assembly.add_coverage(standing.root, &result.proof);
+        assembly.add_witnesses(standing.root, &standing.witnesses);
     }
-    for (root, result) in program.roots.iter().zip(results) {
-        assembly.add_alarms(root, result);
+    for (standing, result) in standings.iter().zip(results) {
+        assembly.add_alarms(standing, &result.proof);
     }
     assembly.doubt_dependants();
     let mut functions: Vec<_> =
@@ -65,7 +81,13 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
 impl Assembly<'_> {
     /// The user's functions that `start` leads to, except through those in `trusted`.
     fn reach(&self, start: FunctionId, trusted: &[SourceFunctionId]) -> BTreeSet<SourceFunctionId> {
-        self.sources_reached(start, |item| self.source(item).is_none_or(|s| !trusted.contains(&s)))
+        // An export with a root of its own is proved for the callers that its assumptions describe.
+        let own = self.exports.get(&start);
+        let is_trusted = |source: SourceFunctionId| {
+            trusted.contains(&source)
+                || own.is_some_and(|&own| own != source && self.exported.contains(&source))
+        };
+        self.sources_reached(start, |item| self.source(item).is_none_or(|it| !is_trusted(it)))
     }
 
     fn sources_reached(
@@ -134,7 +156,7 @@ impl Assembly<'_> {
         own
     }
 
-    fn add_witnesses(&mut self, root: &Root, witnesses: &[Witness]) {
+    fn add_witnesses(&mut self, root: &Root, witnesses: &[&Witness]) {
         let program = self.program;
         for witness in witnesses {
             let code = witness.failure.fault.code();
@@ -166,10 +188,15 @@ impl Assembly<'_> {
         }
     }
 
-    fn add_alarms(&mut self, root: &Root, RootResult { proof, witnesses, .. }: &RootResult) {
-        let program = self.program;
+    fn add_alarms(&mut self, standing: &Standing<'_>, proof: &Proof) {
+        let (program, Standing { root, witnesses, .. }) = (self.program, standing);
         // A type has several roots, and a run of any of them may have shown the cause of an alarm.
         let reached = self.reach(root.function, &root.trusts);
+        if standing.is_vacuous {
+            let reason =
+                format!("no state was found that meets the preconditions of `{}`", root.name);
+            self.doubt(reached.iter().copied(), Doubt::NotAnalysed, &reason);
+        }
         let is_near = |finding: &&Finding| {
             finding.certainty == Certainty::Confirmed
                 && program.spans[finding.span]
@@ -188,16 +215,22 @@ impl Assembly<'_> {
                 continue;
             };
             let place = place_text(program, finding.span);
-            let reason = format!("`{code}` could not be ruled out at {place}");
+            let reason = format!("`{code}` could not be ruled out at {place}{}", standing.caveat());
+            let is_own = |id: &&SourceFunctionId| standing.export.is_none() || reached.contains(id);
+            let involved =
+                alarm.involved.iter().filter(is_own).chain(self.exports.get(&root.function));
             let (checked, others): (Vec<_>, Vec<_>) =
-                alarm.involved.iter().partition(|&&id| program.source_functions[id].checked);
+                involved.partition(|&&id| program.source_functions[id].checked);
             self.doubt(
                 if checked.is_empty() { others } else { checked },
                 Doubt::PossibleFault,
                 &reason,
             );
             // The other places where a confirmed fault may show are not causes of their own.
-            if !alarm.is_vague && !confirmed.contains(&code) {
+            if !alarm.is_vague
+                && !confirmed.contains(&code)
+                && standing.may_report(program, &finding)
+            {
                 self.add_finding(finding);
             }
         }

@@ -19,6 +19,10 @@ impl Linker<'_> {
         let span = self.definition_span(first);
         let constructors: Vec<_> = constructors.iter().map(|&item| self.function(item)).collect();
         for index in 0..self.program.roots.len() {
+            // The root of an export allows for whatever they write.
+            if self.program.functions[self.program.roots[index].function].role.is_caller() {
+                continue;
+            }
             let mut builder = FunctionBuilder::new(None, span);
             for &function in constructors.iter().chain([&self.program.roots[index].function]) {
                 builder.call(None, Operand::Function(function), Vec::new(), None);
@@ -27,7 +31,7 @@ impl Linker<'_> {
         }
     }
 
-    fn constructors(&self) -> Vec<Item> {
+    pub fn constructors(&self) -> Vec<Item> {
         let priority = |item: Item| self.decl(item).body.and(self.decl(item).startup.before);
         let mut items: Vec<_> = self.items().filter(|&item| priority(item).is_some()).collect();
         items.sort_by_key(|&item| match priority(item) {

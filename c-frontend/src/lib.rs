@@ -12,6 +12,7 @@ mod contracts;
 mod declared;
 mod dialect;
 mod entry;
+mod exports;
 mod globals;
 mod interface;
 mod limits;

@@ -57,10 +57,11 @@ pub fn link(program: &mut Program, units: &[Unit], options: Options) {
         pending: VecDeque::new(),
     };
     linker.collect_symbols();
-    linker.list_functions();
+    let exports = linker.list_functions();
     linker.request_undefined();
     linker.add_entry();
     linker.lower_pending();
+    linker.add_exports(&exports);
     linker.add_spellings();
 }
 
@@ -117,7 +118,7 @@ pub struct Linker<'a> {
     /// Definitions whose symbol has another that is as strong.
     pub conflicts: FxHashSet<Item>,
     pub sources: FxHashMap<Item, SourceFunctionId>,
-    functions: FxHashMap<Item, FunctionId>,
+    pub functions: FxHashMap<Item, FunctionId>,
     pub globals: FxHashMap<Item, GlobalId>,
     pub strings: FxHashMap<Vec<u8>, GlobalId>,
     pub types: FxHashMap<(UnitId, rucc_types::TypeId), TypeId>,
@@ -140,6 +141,13 @@ impl<'a> Linker<'a> {
 
     pub fn is_model(&self, unit: UnitId) -> bool {
         unit >= self.first_model
+    }
+
+    /// Whether other programs can name this definition, which is in the user's source.
+    pub fn is_visible(&self, item: Item) -> bool {
+        self.strength(item) > Some(Strength::Inline)
+            && self.decl(item).visibility != Some(Visibility::Hidden)
+            && self.place(item).2 == Origin::User
     }
 
     /// The file and line of a definition.
@@ -192,7 +200,9 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn list_functions(&mut self) {
+    /// Gives those that are exported.
+    fn list_functions(&mut self) -> Vec<Item> {
+        let mut exports = Vec::new();
         let (is_library, checkers) = (self.main().is_none(), self.checkers());
         // A function in a header is one function, however many units include it.
         let mut by_place = FxHashMap::default();
@@ -219,18 +229,14 @@ impl<'a> Linker<'a> {
             let gap = self.gap(item).or_else(|| {
                 decl.startup.after.map(|_| "it runs at exit, which is not modelled".to_owned())
             });
-            let is_exported = is_library
-                && !checkers.contains(&item)
-                && self.strength(item) > Some(Strength::Inline)
-                && decl.visibility != Some(Visibility::Hidden);
+            let is_exported = is_library && !checkers.contains(&item) && self.is_visible(item);
             let source = &mut self.program.source_functions[id];
             source.checked |= !checkers.contains(&item);
             source.exported |= is_exported;
             source.gap = source.gap.take().or(gap.map(Into::into));
-            if is_exported && self.options.standalone {
-                self.function(item);
-            }
+            exports.extend(is_exported.then_some(item));
         }
+        exports
     }
 
     /// Asks for whatever the program already refers to and does not define.

@@ -43,6 +43,10 @@ impl FunctionBuilder {
         reg
     }
 
+    pub fn params(&self) -> &[Reg] {
+        &self.body.params
+    }
+
     /// Declares a slot, which has no block until `Op::Enter`.
     pub fn slot(&mut self, ty: TypeId, align: u64, variable: Option<Text>) -> SlotId {
         self.body.slots.push(Slot { ty, align, variable })

@@ -28,11 +28,20 @@ pub enum Role {
     Checker,
     /// A checker, compiled to an inductive definition.
     Definition,
+    /// Stands for the caller of an export: it builds the arguments, or is a function among them. If it
+    /// `guesses`, a fault in its runs may be the fault of an inferred precondition.
+    Caller {
+        guesses: bool,
+    },
 }
 
 impl Role {
     pub fn is_operation(&self) -> bool {
         matches!(self, Role::Operation(_))
+    }
+
+    pub fn is_caller(&self) -> bool {
+        matches!(self, Role::Caller { .. })
     }
 }
 

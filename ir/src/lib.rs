@@ -8,6 +8,7 @@ pub mod arithmetic;
 mod builder;
 mod checker;
 mod code;
+mod entry;
 mod fault;
 pub mod flow;
 mod function;
@@ -28,6 +29,7 @@ mod visit;
 pub use builder::FunctionBuilder;
 pub use checker::InvalidChecker;
 pub use code::Code;
+pub use entry::{Export, Library, Parameter, ParameterKind};
 pub use fault::{Fault, Use, Violation};
 pub use function::{Block, Body, Function, Register, Role, Slot};
 pub use ids::{

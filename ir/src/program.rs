@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::spelling::Spelling;
 use crate::{
-    Body, FileId, Function, FunctionId, GlobalId, Operand, Origin, Reg, Role, SourceFile,
+    Body, FileId, Function, FunctionId, GlobalId, Library, Operand, Origin, Reg, Role, SourceFile,
     SourceFunction, SourceFunctionId, Span, SpanId, Text, Type, TypeId, TypeKind,
 };
 
@@ -25,6 +25,7 @@ pub struct Program {
     pub globals: PrimaryMap<GlobalId, Global>,
     pub source_functions: PrimaryMap<SourceFunctionId, SourceFunction>,
     pub roots: Vec<Root>,
+    pub library: Library,
     /// For a function, those that its source may lead to and that no root checks for every caller.
     /// They lose their proofs if it cannot be analysed, even where the calls were never lowered.
     pub dependants: BTreeMap<SourceFunctionId, BTreeSet<SourceFunctionId>>,
@@ -95,6 +96,7 @@ impl Program {
             globals: PrimaryMap::new(),
             source_functions: PrimaryMap::new(),
             roots: Vec::new(),
+            library: Library::default(),
             dependants: BTreeMap::new(),
             files: PrimaryMap::new(),
             spans: PrimaryMap::new(),

@@ -28,8 +28,11 @@ pub struct References {
 
 impl References {
     pub fn from_roots(program: &Program) -> References {
-        let mut pending: Vec<Item> =
-            program.roots.iter().map(|root| Item::Function(root.function)).collect();
+        let roots = program.roots.iter().map(|root| Item::Function(root.function));
+        References::from_items(program, roots.collect())
+    }
+
+    pub fn from_items(program: &Program, mut pending: Vec<Item>) -> References {
         let mut graph = DiGraphMap::new();
         for &item in &pending {
             graph.add_node(item);

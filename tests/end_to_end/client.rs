@@ -423,7 +423,7 @@ fn a_method_that_cannot_be_called_costs_only_what_it_calls() {
 }
 
 #[test]
-fn exported_unsafe_code_that_nothing_calls_is_unproved() {
+fn a_type_that_only_unsafe_code_makes_is_unproved() {
     let source = "pub unsafe fn read(pointer: *const u8) -> u8 { *pointer }
         unsafe fn dead(pointer: *const u8) -> u8 { *pointer }
         mod hidden { pub struct Raw(*const u8); impl Raw {
@@ -431,9 +431,9 @@ fn exported_unsafe_code_that_nothing_calls_is_unproved() {
             pub fn get(&self) -> u8 { unsafe { *self.0 } }
         } }
         pub use hidden::Raw;";
-    let report = check_unproved(source, "read", "no contract");
+    let report = check_unproved(source, "Raw::get", "no way was found");
     assert_eq!(report.names(), ["read", "Raw::new", "Raw::get"]);
-    assert_eq!(report.function("Raw::get").verdict, "unproved");
+    assert_eq!(report.function("read").verdict, "proved");
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod decomposition;
 mod handles;
 mod harness;
 mod inputs;
+mod libraries;
 mod low_level;
 mod output;
 mod papers;

@@ -10,6 +10,7 @@ mod calls;
 mod containers;
 mod coverage;
 mod endings;
+mod exports;
 mod handles;
 mod invariants;
 mod invoke;
@@ -126,6 +127,7 @@ pub fn write(survey: &Survey, lowerer: &mut Lowerer) -> Clients {
     client.record_gaps();
     client.record_unchecked_invariants();
     client.add_roots(roots);
+    client.add_exports();
     client.clients
 }
 

@@ -13,6 +13,7 @@ mod constants;
 mod contracts;
 mod drop;
 mod dynamic;
+mod exports;
 mod instance;
 mod interface;
 mod layout;

@@ -38,11 +38,13 @@ pub(crate) fn copy_callees_of_contracts(program: &mut Program) {
 fn add_bypasses(body: &mut Body) {
     let is_begin = |inst: &Inst| inst.op == Op::BeginContract;
     // From the back of each block, so that the earlier places stay valid.
-    for id in body.blocks.keys() {
+    let mut pending: Vec<_> = body.blocks.keys().collect();
+    while let Some(id) = pending.pop() {
         while let Some(at) = body.blocks[id].insts.iter().rposition(is_begin) {
             let contract = split(body, id, at);
             if let Some(&(end, at)) = Region::from(body, vec![(contract, 0)]).ends.first() {
                 let after = split(body, end, at + 1);
+                pending.push(after);
                 body.blocks[id].terminator = Terminator::Choice {
                     kind: ChoiceKind::Failure,
                     targets: vec![contract, after],

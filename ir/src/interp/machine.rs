@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::contracts::Contract;
 use super::leaks::leaked_blocks;
-use super::{End, Environment, Event, Failure, Memory, Narration, Run, Site, Value};
+use super::{End, Environment, Event, Failure, Memory, Narration, Provenance, Run, Site, Value};
 use crate::arithmetic::truncate;
 use crate::{
     BlockId, Body, Fault, FunctionId, GlobalId, Operand, Program, Reg, Role, SlotId, SpanId,
@@ -31,6 +31,7 @@ pub struct Machine<'p> {
     decisions: Vec<u128>,
     pub(super) contract: Option<Contract>,
     pub(super) approximate: bool,
+    pub(super) provenance: Provenance,
     pub(super) leaks_excused: bool,
     pub(super) steps: u64,
     most_steps: u64,
@@ -72,6 +73,7 @@ impl<'p> Machine<'p> {
             decisions: Vec::new(),
             contract: None,
             approximate: false,
+            provenance: Provenance::default(),
             leaks_excused: false,
             steps: 0,
             most_steps,
@@ -101,6 +103,7 @@ impl<'p> Machine<'p> {
         args: &[Operand],
         environment: &mut dyn Environment,
     ) -> Run {
+        self.provenance.is_traced = environment.traces_provenance();
         let mut progress = self.call(function, args, None);
         let end = loop {
             match progress {
@@ -115,7 +118,15 @@ impl<'p> Machine<'p> {
         };
         let story = std::mem::take(&mut self.story);
         let decisions = std::mem::take(&mut self.decisions);
-        Run { end, leaks, story, decisions, approximate: self.approximate, steps: self.steps }
+        Run {
+            end,
+            leaks,
+            story,
+            decisions,
+            approximate: self.approximate,
+            provenance: self.provenance,
+            steps: self.steps,
+        }
     }
 
     fn leaks(&mut self, end: &End) -> Vec<Failure> {
@@ -288,6 +299,11 @@ impl<'p> Machine<'p> {
     }
 
     pub(super) fn value(&mut self, operand: Operand) -> Result<Value, End> {
+        let value = self.plain_value(operand)?;
+        Ok(Value { guessed: value.guessed || self.is_tracing_caller(), ..value })
+    }
+
+    fn plain_value(&mut self, operand: Operand) -> Result<Value, End> {
         let address = match operand {
             Operand::Reg(reg) => return Ok(self.registers[self.frame.first_register + reg.index()]),
             Operand::Const(bits) => return Ok(Value::of(bits)),
@@ -311,6 +327,7 @@ impl<'p> Machine<'p> {
     pub(super) fn decided(&mut self, operand: Operand, size: u8) -> Result<u128, End> {
         let value = self.value(operand)?.truncated(size);
         self.approximate |= value.guessed;
+        self.note_decision(value);
         if value.uninit != 0 {
             return Err(self.fail(Violation::UninitValue, None, None));
         }
@@ -325,6 +342,7 @@ impl<'p> Machine<'p> {
     ) -> Result<u64, End> {
         let value = self.value(operand)?.truncated(self.program.target.pointer_size);
         self.approximate |= value.guessed;
+        self.provenance.latest_is_guessed = value.guessed;
         if value.uninit != 0 {
             return Err(self.fail(Violation::UninitPointer(how), name, None));
         }

@@ -7,6 +7,7 @@ mod inspect;
 mod leaks;
 mod machine;
 mod memory;
+mod provenance;
 pub mod script;
 mod statics;
 mod step;
@@ -15,6 +16,7 @@ mod value;
 pub use inspect::{Activation, Event};
 pub use machine::Machine;
 pub use memory::{Allocation, Memory};
+pub use provenance::Provenance;
 pub(crate) use statics::compute_contents;
 pub use value::Value;
 
@@ -50,6 +52,11 @@ pub trait Environment {
 
     /// Called before each instruction and terminator.
     fn watch(&mut self, _machine: &Machine<'_>, _event: Event<'_>) {}
+
+    /// Whether all that a [`crate::Role::Caller`] makes counts as guessed. See [`Provenance`].
+    fn traces_provenance(&self) -> bool {
+        false
+    }
 }
 
 /// Takes the first target of every choice, and 0 for every input.
@@ -84,6 +91,7 @@ pub struct Run {
     pub decisions: Vec<u128>,
     /// Whether the run may be one that no real execution makes.
     pub approximate: bool,
+    pub provenance: Provenance,
     pub steps: u64,
 }
 

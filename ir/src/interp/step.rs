@@ -36,8 +36,9 @@ impl Machine<'_> {
                 self.set(dest, value.ok_or(End::Halted)?);
             }
             Op::Compare { dest, op, size, left, right } => {
-                let value = self.value(left)?.compare(op, self.value(right)?, size);
-                self.set(dest, value);
+                let (left, right) = (self.value(left)?, self.value(right)?);
+                self.note_comparison(left, right);
+                self.set(dest, left.compare(op, right, size));
             }
             Op::Input { dest } => {
                 let bits = self.input(site, registers[dest].size, environment);

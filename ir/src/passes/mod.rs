@@ -39,6 +39,7 @@ pub fn clean_up(program: &mut Program) -> Vec<InvalidChecker> {
             }
         }
     }
+    crate::entry::write_callers(program);
     compile_checkers(program)
 }
 

@@ -188,6 +188,8 @@ impl<'a> Parser<'a> {
             function.role = Role::Checker;
         } else if line.eat("definition") {
             function.role = Role::Definition;
+        } else if line.eat("caller") {
+            function.role = Role::Caller { guesses: line.eat("guesses") };
         }
         self.add_label(line, label, Operand::Function(id))?;
         Ok((id, checked))

@@ -137,6 +137,8 @@ impl<'a> Printer<'a> {
             Role::Operation(name) => write!(out, " operation {}", quoted(name))?,
             Role::Checker => write!(out, " checker")?,
             Role::Definition => write!(out, " definition")?,
+            Role::Caller { guesses: false } => write!(out, " caller")?,
+            Role::Caller { guesses: true } => write!(out, " caller guesses")?,
         }
         let Some(body) = &function.body else { return writeln!(out) };
         let params = list(body.params.iter().map(|&param| sized(body, param)));
