@@ -1,6 +1,6 @@
 //! Which packages are checked, and how the C of their build scripts is captured.
 //!
-//! The C here is exported and never called, so it is listed exactly when it is captured.
+//! The C here is exported, so it is listed exactly when it is captured.
 
 use crate::harness::{MANIFEST, Project};
 
@@ -119,6 +119,7 @@ fn the_users_rustc_wrapper_is_used() {
 fn the_report_and_the_messages_describe_the_build() {
     let manifest = format!("{MANIFEST}[features]\ndefault = [\"a\"]\na = []\nb = []");
     let project = single("top").file("Cargo.toml", &manifest);
+    let project = project.file("a.c", "void top(void) { __asm__(\"nop\"); }");
     let report = project.report(&["--no-default-features", "-F", "b"]);
     assert_eq!(report.build["features"], serde_json::json!(["b"]));
     assert!(report.build["rustc"].as_str().unwrap().starts_with("1."));

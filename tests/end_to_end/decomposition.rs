@@ -266,5 +266,5 @@ fn a_checker_that_reaches_the_struct_needs_only_its_own_field() {
     assert_ne!(programs(source, 3)[0].report(&[]).verdict, "proved");
     let [_, mended] = programs(source, 10);
     mended.assert_as_marked();
-    assert_eq!(stat(&mended, "attempts"), 1);
+    assert!(stat(&mended, "disjuncts") < 100, "whole heaps would need 1,024 states");
 }
