@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::Deserialize;
-use shapecheck_c_frontend::{self as frontend, CompileCommand, Unit};
+use shapecheck_c_frontend::{self as frontend, CompileCommand, Models, Unit};
 use shapecheck_ir::{Origin, Program, Target};
 
 use crate::cargo::boundary;
@@ -42,7 +42,11 @@ pub fn load(
         _ => Unit::read(command, Origin::User),
     };
     let (mut units, mut unread) = (Vec::new(), Vec::new());
-    for result in commands.par_iter().map(read).collect::<Vec<_>>() {
+    let (results, models) = rayon::join(
+        || commands.par_iter().map(read).collect::<Vec<_>>(),
+        || Models::likely(commands.first().map_or(&[], |command| &command.flags)),
+    );
+    for result in results {
         match result {
             Ok(unit) => units.push(unit),
             Err(frontend::Error::Unreadable { file, reason }) => unread.push((file, reason)),
@@ -59,7 +63,8 @@ pub fn load(
         sv_comp: arguments.sv_comp,
         ..Default::default()
     };
-    let mismatches = boundary::link(&mut program, &Default::default(), &units, settings, linking)?;
+    let c = (&units[..], models);
+    let mismatches = boundary::link(&mut program, &Default::default(), c, settings, linking)?;
     // Checking nothing is not a proof.
     if program.roots.is_empty()
         && !program.source_functions.values().any(|function| function.exported)
@@ -74,6 +79,7 @@ pub fn load(
     let build =
         Build { target: units.first().map(Unit::triple), features: Vec::new(), rustc: None };
     let c_files = units.iter().flat_map(Unit::files_read).collect();
+    rayon::spawn(|| drop(units));
     Ok(Subject { program, build, root, packages: Vec::new(), mismatches, c_files })
 }
 

@@ -31,6 +31,7 @@ pub use compiler::CompileCommand;
 pub use declared::Declarations;
 pub use interface::interface;
 pub use link::{Options, link, list_unread};
+pub use models::Models;
 pub use unit::Unit;
 
 /// Why a file gave no [`Unit`].

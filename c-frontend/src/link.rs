@@ -12,7 +12,7 @@ use shapecheck_ir::{
 };
 
 use crate::source_map::start_of_line;
-use crate::{Unit, lower, models};
+use crate::{Models, Unit, lower, models};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -27,7 +27,10 @@ pub struct Options {
 
 /// Gives a body to each function of `program` that a unit or a model defines, likewise for its
 /// globals, and so on for all that those refer to. Lists the user's C functions.
-pub fn link(program: &mut Program, units: &[Unit], options: Options) {
+pub fn link(program: &mut Program, units: &[Unit], models: Models, options: Options) {
+    if units.is_empty() && program.functions.is_empty() {
+        return;
+    }
     let (units, foreign): (Vec<_>, Vec<_>) =
         units.iter().partition(|unit| unit.target() == program.target);
     for unit in foreign {
@@ -35,7 +38,7 @@ pub fn link(program: &mut Program, units: &[Unit], options: Options) {
         let path = &unit.map.files[0].path;
         list_unread(program, &path.file_name().unwrap_or_default().to_string_lossy(), path, reason);
     }
-    let models = models::unit(units.first().copied(), program.target, options.other_system);
+    let models = models.unit(units.first().copied(), program.target, options.other_system);
     let is_errno = |symbol: &str| models::ERRNO_FUNCTIONS.contains(&symbol);
     let observes_errno = units.iter().any(|unit| unit.mentions(is_errno))
         || program.functions.values().any(|it| it.symbol.as_deref().is_some_and(is_errno));

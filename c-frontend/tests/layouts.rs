@@ -77,7 +77,7 @@ fn our_values(folder: &Path, flag: &str, declarations: &str, facts: &[String]) -
     let unit = Unit::read(&command, Origin::User).unwrap();
     let mut program = Program::new(unit.target());
     let table = program.global_for_symbol("facts");
-    link(&mut program, &[unit], Options::default());
+    link(&mut program, &[unit], Default::default(), Options::default());
     let Contents::Data { bytes, .. } = &program.globals[table].contents else {
         panic!("{:?}", program.globals[table]);
     };

@@ -73,7 +73,12 @@ fn assert_interpreted(folder: &Path, source: &Path, flags: &[&str], expected: &[
         Unit::read(&command, Origin::User).unwrap()
     });
     let mut program = Program::new(units[0].target());
-    link(&mut program, &units, Options { standalone: true, ..Options::default() });
+    link(
+        &mut program,
+        &units,
+        Default::default(),
+        Options { standalone: true, ..Options::default() },
+    );
     for stage in ["as lowered", "cleaned up"] {
         verify(&program).unwrap();
         let run = interp::run(&program, program.roots[0].function, &mut Simplest, 10_000_000);

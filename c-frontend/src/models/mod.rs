@@ -6,6 +6,7 @@ mod math;
 
 use std::path::Path;
 
+use rucc_target::TargetInfo;
 use shapecheck_ir::{Allocator, Origin, Program, Span, SpanId, Target};
 
 use crate::Unit;
@@ -28,13 +29,35 @@ const PORTABLE: [(&str, &str); 11] = embed! {
 };
 const LINUX: [(&str, &str); 1] = embed! { "linux.c" };
 
-/// The models, for the target of the user's C if there is any.
-pub fn unit(like: Option<&Unit>, target: Target, other_system: bool) -> Option<Unit> {
-    let is_linux = like.map_or(!other_system, has_linux_records);
-    let target = match like {
-        Some(unit) => unit.dialect.target.clone(),
-        None => target_with_pointer_size(target.pointer_size)?,
-    };
+/// The models, read ahead of need for the target that seems likely. The default has none.
+#[derive(Default)]
+pub struct Models(Option<Unit>);
+
+impl Models {
+    /// To be called while a compiler with these flags is at work.
+    pub fn likely(flags: &[String]) -> Models {
+        let size = if flags.iter().any(|flag| flag == "-m32") { 4 } else { 8 };
+        Models(target_with_pointer_size(size).and_then(|target| read(target, true)))
+    }
+
+    /// For the target of the user's C, if there is any.
+    pub(crate) fn unit(
+        self,
+        like: Option<&Unit>,
+        target: Target,
+        other_system: bool,
+    ) -> Option<Unit> {
+        let is_linux = like.map_or(!other_system, has_linux_records);
+        let target = match like {
+            Some(unit) => unit.dialect.target.clone(),
+            None => target_with_pointer_size(target.pointer_size)?,
+        };
+        let fits = |unit: &Unit| is_linux && unit.dialect.target == target;
+        self.0.filter(fits).or_else(|| read(target, is_linux))
+    }
+}
+
+fn read(target: TargetInfo, is_linux: bool) -> Option<Unit> {
     let math = math::source();
     let sources = PORTABLE.into_iter().chain(LINUX.into_iter().filter(|_| is_linux));
     let sources = sources.chain([("math.c", &*math)]);
@@ -68,7 +91,8 @@ mod tests {
     #[test]
     fn the_models_are_read_whole_for_both_pointer_sizes() {
         for pointer_size in [4, 8] {
-            let unit = unit(None, Target { pointer_size }, false).expect("the models parse");
+            let unit = Models::default().unit(None, Target { pointer_size }, false);
+            let unit = unit.expect("the models parse");
             assert_eq!(unit.unread.values().next(), None);
         }
     }
