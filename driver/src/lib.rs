@@ -10,7 +10,7 @@ mod survey;
 
 use std::path::Path;
 
-pub use shapecheck_dump::Invocation;
+pub use shapecheck_dump::{Invocation, glance};
 use shapecheck_ir::Program;
 use shapecheck_ir::interface::Interface;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use shapecheck_analysis::{Certainty, Finding, Outcome, Step, StepKind};
-use shapecheck_c_frontend::{self as frontend, Declarations, Unit};
+use shapecheck_c_frontend::{self as frontend, Declarations, Models, Unit};
 use shapecheck_ir::interface::{self, Interface, Mismatch, Severity};
 use shapecheck_ir::{Code, Program};
 
@@ -14,7 +14,7 @@ use crate::settings::Settings;
 pub fn link(
     program: &mut Program,
     rust: &Interface,
-    units: &[Unit],
+    (units, models): (&[Unit], Models),
     settings: &Settings,
     options: frontend::Options,
 ) -> Result<Vec<Mismatch>> {
@@ -25,7 +25,7 @@ pub fn link(
     }
     let defined = program.functions.iter().filter(|(_, function)| function.body.is_some());
     let from_rust: BTreeSet<_> = defined.map(|(id, _)| id).collect();
-    frontend::link(program, units, options);
+    frontend::link(program, units, models, options);
     let mismatches = interface::compare(rust, &frontend::interface(program, units, rust));
     for mismatch in &mismatches {
         mismatch.enforce(program, &from_rust);

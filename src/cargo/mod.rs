@@ -6,6 +6,7 @@ mod build;
 mod configuration;
 mod native;
 mod prepared;
+mod safe;
 mod selection;
 mod shim;
 mod toolchain;
@@ -61,9 +62,11 @@ pub fn load(prepared: &Prepared, options: &Options, terminal: &Terminal) -> Resu
     let invocations: Vec<_> = crates.iter().map(|built| built.invocation.clone()).collect();
     let lowering =
         shapecheck_driver::Options { assume_malloc_succeeds: options.assume_malloc_succeeds };
-    let (clients, rust) =
-        shapecheck_driver::lower(&invocations, &workspace.scratch, lowering, &mut program)
-            .map_err(Error::new)?;
+    let (clients, rust) = match safe::is_all_safe(&invocations) {
+        true => Default::default(),
+        false => shapecheck_driver::lower(&invocations, &workspace.scratch, lowering, &mut program)
+            .map_err(Error::new)?,
+    };
     terminal.status("Reading", "C");
     let units = native::read(settings, crates, scripts, &mut program)?;
     let linking = shapecheck_c_frontend::Options {
@@ -71,7 +74,8 @@ pub fn load(prepared: &Prepared, options: &Options, terminal: &Terminal) -> Resu
         other_system: !has_linux_records(triple, program.target),
         ..Default::default()
     };
-    let mismatches = boundary::link(&mut program, &rust, &units, settings, linking)?;
+    let c = (&units[..], Default::default());
+    let mismatches = boundary::link(&mut program, &rust, c, settings, linking)?;
     clients.finish(&mut program);
 
     let packages = selected().map(|built| Package {

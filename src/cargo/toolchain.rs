@@ -34,6 +34,10 @@ impl Toolchain {
 
     pub fn target(&self, triple: Option<&str>) -> Result<Target> {
         let triple = triple.unwrap_or(&self.host);
+        let is_usual = ["x86_64-", "aarch64-"].iter().any(|start| triple.starts_with(start));
+        if is_usual && !triple.ends_with("32") && !triple.ends_with(".json") {
+            return Ok(Target { pointer_size: 8 });
+        }
         let cfg = ask_rustc(&self.configuration, &["--print", "cfg", "--target", triple])?;
         let has = |setting| cfg.lines().any(|line| line == setting);
         match has("target_endian=\"little\"") {

@@ -206,7 +206,7 @@ fn input_beyond_the_limits_is_not_read() {
     Project::c(&chain(5_000)).assert_as_marked();
     Project::c(&chain(30_000)).report(&[]).assert_unproved("input.c", "limit of 20000 levels");
 
-    let chain = format!("pub fn f(x: u8) -> u8 {{ {}x }}", "x ^ ".repeat(300));
+    let chain = format!("pub unsafe fn f(x: u8) -> u8 {{ {}x }}", "x ^ ".repeat(300));
     assert_refused(
         &on_toolchain(Project::library(&chain)),
         &[],

@@ -1,7 +1,7 @@
 //! Takes a recorded rustc command apart, and puts it together again for a side run.
 
 use std::path::{Component, Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
@@ -150,6 +150,16 @@ impl CrateCommand {
         // The jobserver of the recorded build is gone.
         command.env_remove("CARGO_MAKEFLAGS").env_remove("MAKEFLAGS").env_remove("MFLAGS");
         command
+    }
+
+    /// Compiles the crate again, to print something of it.
+    pub fn side_run(&self) -> Command {
+        let mut rustc = self.compiler();
+        rustc.args(self.kept_args());
+        // The proof has to hold in release builds, where a `debug_assert!` guards nothing.
+        rustc.args(["-Cdebug-assertions=off", "-Coverflow-checks=on", "--cap-lints=allow"]);
+        rustc.env("RUSTC_BOOTSTRAP", "1").env("RUSTC_ICE", "0").stdin(Stdio::null());
+        rustc
     }
 
     /// Compiles the models in `folder`, with this command's compiler and for its target.

@@ -6,6 +6,7 @@
 pub mod attributes;
 mod command;
 mod def_path;
+pub mod glance;
 pub mod items;
 mod nesting;
 
@@ -161,11 +162,8 @@ impl Dumper {
         let folder = tempfile::tempdir_in(&self.scratch).map_err(unwritable)?;
         let folder = folder.path();
         let side_run = || {
-            let mut rustc = command.compiler();
-            rustc.args(command.kept_args()).arg("--out-dir").arg(folder);
-            // The proof has to hold in release builds, where a `debug_assert!` guards nothing.
-            rustc.args(["-Cdebug-assertions=off", "-Coverflow-checks=on", "--cap-lints=allow"]);
-            rustc.env("RUSTC_BOOTSTRAP", "1").env("RUSTC_ICE", "0").stdin(Stdio::null());
+            let mut rustc = command.side_run();
+            rustc.arg("--out-dir").arg(folder);
             rustc
         };
         let (mut mir, mut tree, mut pretty) = (side_run(), side_run(), side_run());
@@ -288,14 +286,16 @@ fn compact_body(dump: &str) -> String {
 }
 
 /// Reads a Makefile in which each source file has an empty rule.
+fn listed_files(makefile: &str) -> impl Iterator<Item = String> {
+    let rules = makefile.lines().filter(|line| !line.starts_with('#'));
+    rules.filter_map(|line| Some(line.strip_suffix(':')?.replace("\\ ", " ")))
+}
+
 fn push_dependencies(text: &mut String, makefile: &str) {
     let (mut files, mut variables) = (String::new(), String::new());
-    for line in makefile.lines() {
-        if let Some(variable) = line.strip_prefix("# env-dep:") {
-            _ = writeln!(variables, "{}", variable.split('=').next().unwrap_or(variable));
-        } else if let Some(file) = line.strip_suffix(':').filter(|_| !line.starts_with('#')) {
-            _ = writeln!(files, "{}", file.replace("\\ ", " "));
-        }
+    listed_files(makefile).for_each(|file| _ = writeln!(files, "{file}"));
+    for variable in makefile.lines().filter_map(|line| line.strip_prefix("# env-dep:")) {
+        _ = writeln!(variables, "{}", variable.split('=').next().unwrap_or(variable));
     }
     push_section(text, "files", &files);
     push_section(text, "variables", &variables);
