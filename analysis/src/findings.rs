@@ -64,7 +64,17 @@ fn client_steps(program: &Program, story: &[Narration]) -> Vec<Step> {
         }
         text
     };
-    story.iter().map(|line| step(program, StepKind::Client, line.span, spell(line))).collect()
+    // A run that faults while it makes an argument never gets to the call that takes it.
+    let mut open = Vec::new();
+    for (index, line) in story.iter().enumerate() {
+        if line.text.ends_with("= {") {
+            open.push(index);
+        } else if line.text.ends_with(" };") && !line.text.contains('{') {
+            open.pop();
+        }
+    }
+    let lines = story.iter().enumerate().filter(|(index, _)| !open.contains(index));
+    lines.map(|(_, line)| step(program, StepKind::Client, line.span, spell(line))).collect()
 }
 
 fn call_steps(program: &Program, calls: &[SpanId], place: SpanId) -> Vec<Step> {

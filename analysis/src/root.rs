@@ -1,6 +1,6 @@
 //! Checks one root: runs it, tries to prove it, and looks harder for whatever stays open.
 
-use shapecheck_ir::{Code, FunctionId};
+use shapecheck_ir::{Code, FunctionId, Role};
 
 use crate::Techniques;
 use crate::allowance::Allowance;
@@ -51,7 +51,12 @@ pub fn check_root(
     };
     let mut proof = check.best_proof();
     let is_clean = proof.is_complete() && proof.alarms.is_empty();
-    debug_assert!(!is_clean || !check.explorer.has_witness(), "a run contradicts a proof");
+    // A forwarder may lead to a fault that another root answers for.
+    let forwards = || facts.program.functions.values().any(|it| it.role == Role::Forwarder);
+    debug_assert!(
+        !is_clean || !check.explorer.has_witness() || forwards(),
+        "a run contradicts a proof"
+    );
     // Coarse cases often lose a block, and with its budget spent no finer ones were tried.
     for alarm in proof.alarms.iter_mut().filter(|_| proof.ran_out) {
         alarm.is_vague |= alarm.fault.code() == Code::MemoryLeak;
@@ -245,7 +250,7 @@ impl Check<'_> {
         };
         let settings = Settings { descends, ..settings };
         let proof = prove(self.facts, self.root, self.roles.clone(), settings, &mut reconsider);
-        self.lost_track |= proof.abandoned.is_some() && !proof.is_imprecise;
+        self.lost_track |= (proof.lost_track || proof.abandoned.is_some()) && !proof.is_imprecise;
         proof
     }
 }

@@ -185,6 +185,7 @@ impl Slice {
             assumptions: _,
             ran_out: _,
             is_imprecise: _,
+            lost_track: _,
             was_decomposed: _,
             forgot_links: _,
             may_overflow: _,
@@ -192,7 +193,7 @@ impl Slice {
             has_runs: _,
             stats: _,
         } = proof;
-        for Alarm { fault, stack, involved, is_vague: _, is_sealed: _ } in alarms {
+        for Alarm { fault, stack, involved, is_vague: _, is_sealed: _, lost_track: _ } in alarms {
             self.restore_fault(fault);
             self.spans.restore(stack);
             *involved = involved.iter().map(|&id| self.sources.to_whole[id]).collect();

@@ -1,9 +1,10 @@
 //! Turns the results of all roots into findings and a verdict for each function.
 //!
 //! Guarantees that a function is proved only if some root reaches it, and every root that reaches
-//! it covered all its runs and raised no alarm while it was running.
+//! it covered all its runs and raised no alarm while it was running; or if it only calls such functions.
 
 mod callers;
+mod forwarders;
 mod trials;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -35,6 +36,8 @@ enum Doubt {
     PossibleFault,
     NotAnalysed,
     CallerNotAnalysed,
+    CalleeNotProved,
+    NeverMet,
 }
 
 struct Assembly<'a> {
@@ -66,6 +69,8 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
         assembly.add_alarms(standing, &result.proof);
     }
     assembly.doubt_dependants();
+    assembly.doubt_what_is_passed_over(results);
+    assembly.judge_forwarders();
     let mut functions: Vec<_> =
         program.source_functions.keys().filter_map(|id| assembly.verdict(id)).collect();
     functions.sort_by_key(|verdict| {
@@ -148,12 +153,18 @@ impl Assembly<'_> {
         let is_ordinary = |id: FunctionId| !self.program.functions[id].role.is_operation();
         let mut own =
             self.sources_reached(operation, |item| item.function().is_none_or(is_ordinary));
-        let has_run = |id| {
-            is_ordinary(id) || proof.entered.contains(&id) && !proof.left_out.contains_key(&id)
-        };
-        let run = self.sources_reached(root.function, |item| item.function().is_none_or(has_run));
-        own.extend(&self.reach(root.function, &root.trusts) - &run);
+        let missed = &self.reach(root.function, &root.trusts) - &self.analysed(root, proof);
+        own.extend(missed.into_iter().filter(|id| !self.program.forwarders.contains_key(id)));
         own
+    }
+
+    /// What the root leads to through the operations that its proof ran to their end.
+    fn analysed(&self, root: &Root, proof: &Proof) -> BTreeSet<SourceFunctionId> {
+        let has_run = |id: FunctionId| {
+            !self.program.functions[id].role.is_operation()
+                || proof.entered.contains(&id) && !proof.left_out.contains_key(&id)
+        };
+        self.sources_reached(root.function, |item| item.function().is_none_or(has_run))
     }
 
     fn add_witnesses(&mut self, root: &Root, witnesses: &[&Witness]) {

@@ -23,6 +23,8 @@ pub enum Role {
     /// If it cannot be analysed, the proof goes on as if calling it never returned: all that it
     /// calls is then unproved, and the other proofs of the root list that as an assumption.
     Operation(Text),
+    /// An operation that only does what a series of others can. Runs take it, and proofs do not.
+    Forwarder,
     /// A copy, made by the clean-up passes, of a function that a contract calls. It claims nothing,
     /// and each definition that it calls claims cells afresh.
     Checker,
@@ -37,7 +39,7 @@ pub enum Role {
 
 impl Role {
     pub fn is_operation(&self) -> bool {
-        matches!(self, Role::Operation(_))
+        matches!(self, Role::Operation(_) | Role::Forwarder)
     }
 
     pub fn is_caller(&self) -> bool {

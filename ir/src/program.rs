@@ -29,6 +29,8 @@ pub struct Program {
     /// For a function, those that its source may lead to and that no root checks for every caller.
     /// They lose their proofs if it cannot be analysed, even where the calls were never lowered.
     pub dependants: BTreeMap<SourceFunctionId, BTreeSet<SourceFunctionId>>,
+    /// The functions that are proved if those that they call are, with no proof of their own.
+    pub forwarders: BTreeMap<SourceFunctionId, BTreeSet<SourceFunctionId>>,
     /// Add to this through [`Program::add_file`].
     pub files: PrimaryMap<FileId, SourceFile>,
     /// Add to this through [`Program::add_span`].
@@ -98,6 +100,7 @@ impl Program {
             roots: Vec::new(),
             library: Library::default(),
             dependants: BTreeMap::new(),
+            forwarders: BTreeMap::new(),
             files: PrimaryMap::new(),
             spans: PrimaryMap::new(),
             types: PrimaryMap::new(),

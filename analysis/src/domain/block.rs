@@ -125,6 +125,12 @@ impl Block {
         first..self.cells.partition_point(|cell| cell.offset < end).max(first)
     }
 
+    /// A copy that only serves to read these bytes.
+    pub fn part(&self, offset: u64, size: u64) -> Block {
+        let cells = self.cells[self.overlapping(offset, offset + size)].to_vec();
+        Block { cells, ..Block::new(self.allocator, Expr::default(), self.align) }
+    }
+
     pub fn read(&self, offset: u64, size: u64) -> Read {
         let end = offset + size;
         let cells = &self.cells[self.overlapping(offset, end)];
@@ -166,11 +172,8 @@ impl Block {
 
     /// Makes a cell boundary at `at`. The parts of a value that is not constant become `unknown`.
     pub fn cut(&mut self, at: u64, unknown: &mut impl FnMut() -> Expr) {
-        let Some(index) = self.cells.iter().position(|cell| cell.offset < at && at < cell.end())
-        else {
-            return;
-        };
-        let cell = &self.cells[index];
+        let index = self.cells.partition_point(|cell| cell.end() <= at);
+        let Some(cell) = self.cells.get(index).filter(|cell| cell.offset < at) else { return };
         let parts = [(cell.offset, at), (at, cell.end())].map(|(start, end)| {
             let value = cell.bits(start, end).map(|bits| Expr::of_bits(bits, end - start));
             Cell { offset: start, size: end - start, value: value.unwrap_or_else(&mut *unknown) }

@@ -118,8 +118,12 @@ impl Expr {
     }
 
     pub fn plus_times(&self, other: &Expr, factor: i64) -> Expr {
-        let mut sum =
-            self.clone().offset(other.constant.checked_mul(factor.into()).expect(OVERFLOW));
+        // A checked product of 128 bits is slow, and this one seldom needs the check.
+        let constant = match i64::try_from(other.constant) {
+            Ok(small) => i128::from(small) * i128::from(factor),
+            Err(_) => other.constant.checked_mul(factor.into()).expect(OVERFLOW),
+        };
+        let mut sum = self.clone().offset(constant);
         for &(var, coefficient) in &other.terms {
             sum.add_term(var, coefficient.checked_mul(factor).expect(OVERFLOW));
         }
@@ -127,6 +131,9 @@ impl Expr {
     }
 
     fn add_term(&mut self, var: Var, coefficient: i64) {
+        if coefficient != 0 && self.terms.last().is_none_or(|last| last.0 < var) {
+            return self.terms.push((var, coefficient));
+        }
         match self.terms.binary_search_by_key(&var, |term| term.0) {
             Ok(at) => {
                 self.terms[at].1 = self.terms[at].1.checked_add(coefficient).expect(OVERFLOW);
@@ -166,7 +173,9 @@ impl Expr {
         for term in &mut self.terms {
             term.0 = rename(term.0);
         }
-        self.terms.sort_unstable();
+        if self.terms.len() > 1 {
+            self.terms.sort_unstable();
+        }
     }
 
     /// The same value of `size` bytes, with the constant nearest to zero.

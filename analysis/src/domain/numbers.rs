@@ -120,13 +120,14 @@ impl Numbers {
     }
 
     pub fn is_nonzero(&self, expr: &Expr) -> bool {
-        !self.range(expr).contains(0) || self.nonzero.contains(&upright(&self.reduced(expr)))
+        !self.range(expr).contains(0)
+            || !self.nonzero.is_empty() && self.nonzero.contains(&upright(&self.reduced(expr)))
     }
 
     /// A sum that is zero when `expr` is.
     fn reduced(&self, expr: &Expr) -> Expr {
-        let factor = if self.is_thorough { expr.common_factor().max(1) } else { 1 };
-        expr.divided(factor as i64).unwrap_or_else(|| expr.clone())
+        let factor = if self.is_thorough { expr.common_factor() } else { 1 };
+        (factor > 1).then(|| expr.divided(factor as i64)).flatten().unwrap_or_else(|| expr.clone())
     }
 
     /// Returns false if no value is left.

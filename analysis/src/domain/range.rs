@@ -76,8 +76,10 @@ impl Range {
     }
 
     pub fn times(self, factor: i128) -> Range {
-        if factor == 0 {
-            return Range::point(0);
+        match factor {
+            0 => return Range::point(0),
+            1 if self.lo != i128::MAX && self.hi != i128::MIN => return self,
+            _ => {}
         }
         let scale = |bound: i128| finite(bound)?.checked_mul(factor);
         let (lo, hi) = if factor > 0 { (self.lo, self.hi) } else { (self.hi, self.lo) };

@@ -12,6 +12,9 @@ use super::{Block, DefId, Expr, Hint, Life, Range, Sets, Tags, Var};
 /// The size of a value that is a mathematical integer, such as a length.
 pub const EXACT: u64 = 0;
 
+/// Among so few, a scan beats a search.
+const FEW_BLOCKS: usize = 24;
+
 /// Where a value is held from outside the heap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Name {
@@ -101,7 +104,10 @@ impl State {
     }
 
     pub fn block_index(&self, var: Var) -> Option<usize> {
-        self.blocks.binary_search_by_key(&var, |entry| entry.0).ok()
+        match self.blocks.len() {
+            ..=FEW_BLOCKS => self.blocks.iter().position(|entry| entry.0 == var),
+            _ => self.blocks.binary_search_by_key(&var, |entry| entry.0).ok(),
+        }
     }
 
     pub fn block(&self, var: Var) -> Option<&Block> {
@@ -126,7 +132,7 @@ impl State {
         var
     }
 
-    pub(super) fn age_ended_blocks(&mut self, is_affected: impl Fn(&Block) -> bool) {
+    pub fn age_ended_blocks(&mut self, is_affected: impl Fn(&Block) -> bool) {
         for (_, block) in &mut self.blocks {
             if block.life == Life::JustEnded && is_affected(block) {
                 block.life = Life::Ended;

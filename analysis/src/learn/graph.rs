@@ -113,6 +113,7 @@ impl HeapGraph {
     pub(super) fn leads(&self, from: usize, offset: u64, to: usize) -> bool {
         let path =
             std::iter::successors(self.target(from, offset), |&node| self.target(node, offset));
-        path.take(self.types.len()).any(|node| node == to)
+        let lap = path.take(self.types.len()).take_while(|&node| node != from || node == to);
+        lap.into_iter().any(|node| node == to)
     }
 }

@@ -28,7 +28,7 @@ pub use payload::forget_payloads;
 pub use pins::Pins;
 pub use roles::Roles;
 pub use sentinel::sentinels;
-pub use stale::{forget_doomed_link, forget_links_of_removed};
+pub use stale::{forget_back_pointers_of_spares, forget_doomed_link, forget_links_of_removed};
 pub use stated::stated_members;
 pub use unite::{History, unite};
 

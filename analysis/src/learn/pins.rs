@@ -259,7 +259,7 @@ fn is_express(block: &Block, cell: &Cell, roles: &Roles) -> bool {
 }
 
 /// Whether `from` is a block that points to `to`, or the last block of a segment that ends there.
-fn leads_to(state: &State, from: Var, to: Var) -> bool {
+pub(super) fn leads_to(state: &State, from: Var, to: Var) -> bool {
     let mut cells = state.block(from).into_iter().flat_map(|block| &block.cells);
     let mut ends = state.preds.iter().filter_map(|pred| pred.end.as_ref());
     cells.any(|cell| cell.value.mentions(to))

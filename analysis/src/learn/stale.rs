@@ -1,12 +1,13 @@
-//! Forgets pointers into a tree that are left over from where a block used to be. Each would keep
-//! one more block of the tree unfolded, and multiply the cases.
+//! Forgets pointers into a tree or a list that are left over from where a block used to be. Each would
+//! keep one more block unfolded, and multiply the cases.
 //!
-//! Guarantees a weaker state: it only drops cells. Should the program read one after all, the proof
+//! Guarantees a weaker state: it only forgets cells. Should the program need one after all, the proof
 //! fails, and is tried again with all cells kept.
 
 use super::Roles;
+use super::pins::leads_to;
 use super::roles::Role;
-use crate::domain::{Block, Cell, Certainty, Grammar, State, Var};
+use crate::domain::{Block, Cell, Certainty, Grammar, Name, Range, State, Var};
 
 /// Drops the pointers into a tree from blocks that were taken out of it. Returns whether it did.
 pub fn forget_links_of_removed(state: &mut State, roles: &Roles, grammar: &Grammar) -> bool {
@@ -41,6 +42,48 @@ pub fn forget_links_of_removed(state: &mut State, roles: &Roles, grammar: &Gramm
         state.blocks[index].1.cells.retain(|cell| !stale.contains(&cell.offset));
     }
     changed
+}
+
+/// Makes mere numbers of the back pointers of blocks that went from a doubly linked list to a singly
+/// linked one, such as a list of spare nodes. Returns whether it did.
+pub fn forget_back_pointers_of_spares(state: &mut State, roles: &Roles, grammar: &Grammar) -> bool {
+    let mut stale = Vec::new();
+    for (index, (var, block)) in state.blocks.iter().enumerate() {
+        let mut registers = state.roots.iter().filter(|root| matches!(root.name, Name::Reg(_)));
+        if !block.is_live()
+            || !block.allocator.is_heap()
+            || roles.links(block.ty).count() != 1
+            || registers.any(|root| root.value.mentions(*var))
+        {
+            continue;
+        }
+        let is_back = |ty, offset| roles.points_back(ty, offset);
+        let ahead =
+            |from: Var| state.reach([from], Certainty::Avoiding(&is_back, &[]), grammar).vars;
+        for (at, cell) in block.cells.iter().enumerate().filter(|it| is_back(block.ty, it.1.offset))
+        {
+            let is_other =
+                |&it: &Var| it != *var && state.numbers.is_address(it) && !state.is_member(it);
+            let target = cell.value.base().filter(is_other);
+            if let Some(target) = target.filter(|_| !cell.is_paired())
+                && !leads_to(state, target, *var)
+                && (state.mentions(target) > 1
+                    || state.block(target).is_some_and(|it| !it.is_live()))
+                && entrances(state, *var, roles) == 1
+                && !ahead(*var).contains(&target)
+                && !ahead(target).contains(var)
+            {
+                stale.push((index, at, state.is_present(&cell.value) && cell.value.constant == 0));
+            }
+        }
+    }
+    // An iterator may still copy one that it never follows.
+    for &(index, at, is_present) in &stale {
+        let addresses = Range::of_type(state.pointer_size, false);
+        let range = if is_present { Range { lo: 1, ..addresses } } else { Range::ANY };
+        state.blocks[index].1.cells[at].value = state.numbers.fresh(range).into();
+    }
+    !stale.is_empty()
 }
 
 /// Drops the link at `offset` of the tree's block `var`, which the program is going to overwrite,

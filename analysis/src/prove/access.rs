@@ -263,7 +263,7 @@ impl Prover<'_> {
     }
 
     pub(super) fn copy(&mut self, state: &mut State, to: &Place, from: &Place) -> Result<(), Stop> {
-        let source = from.block(state).clone();
+        let source = from.block(state).part(from.start, from.length);
         let is_whole = source.is_initialised(from.start, from.length);
         let mut cells = source.slice(from.start, from.length, &mut || state.unknown());
         if to.is_exact && !from.is_exact {

@@ -1,43 +1,60 @@
 //! Records possible faults, and passes them up through calls.
 //!
 //! Guarantees that a state is only dropped when all its runs fault. Where some may go on in a way
-//! that is not tracked, the proof of the whole root is abandoned.
+//! that is not tracked, the operation is left out, or else the proof of the whole root is abandoned.
 
-use shapecheck_ir::{Code, Fault, Program, SpanId, Violation};
+use shapecheck_ir::{Code, Fault, Program, SpanId, Text, Violation};
 
 use super::{Alarm, Precision, Prover};
 use crate::domain::State;
+use crate::findings::place_text;
 use crate::learn::forget_payloads;
 
 impl Prover<'_> {
     /// Some runs of the state are known to fault here.
     pub(super) fn alarm(&mut self, fault: impl Into<Fault>) {
-        self.raise(fault.into(), false);
+        self.raise(fault.into(), false, None);
     }
 
     /// Too little is known to rule the fault out. The caller goes on with the runs that are fine.
     pub(super) fn doubt(&mut self, fault: impl Into<Fault>) {
-        self.raise(fault.into(), true);
+        self.raise(fault.into(), true, None);
     }
 
     /// Too little is known to rule the fault out, or to go on.
     pub(super) fn lose_track(&mut self, fault: impl Into<Fault>) {
-        self.doubt(fault);
         let reason =
             self.stop("the analysis cannot tell what a pointer points to").explain(self.program);
-        if !self.is_checking {
-            self.proof.abandoned.get_or_insert(reason);
-        }
+        self.raise(fault.into(), true, Some(reason).filter(|_| !self.is_checking));
     }
 
-    fn raise(&mut self, mut fault: Fault, is_vague: bool) {
+    fn raise(&mut self, mut fault: Fault, is_vague: bool, lost_track: Option<Text>) {
         let (program, span) = (self.program, self.current().span);
         log::debug!("{} raises {:?}", self.position(), fault.violation);
         self.settings.pause = self.settings.pause.map(|_| 0);
         fault.pointer.take_if(|_| !program.is_user_span(span));
-        let alarm =
-            Alarm { fault, stack: Vec::new(), involved: [].into(), is_vague, is_sealed: false };
+        let (stack, involved) = Default::default();
+        let alarm = Alarm { fault, stack, involved, is_vague, is_sealed: false, lost_track };
         add_alarm(program, &mut self.current_mut().alarms, alarm.seen_from(program, span));
+    }
+
+    /// Ends the stacks of an operation's alarms there. Gives a reason if it must be left out.
+    pub(super) fn seal(&mut self, alarms: &mut [Alarm]) -> Option<Text> {
+        let mut own: Vec<_> = alarms.iter_mut().filter(|alarm| !alarm.is_sealed).collect();
+        let mut reason = own.iter().find_map(|alarm| alarm.lost_track.clone());
+        self.proof.lost_track |= reason.is_some();
+        // The states that such an operation leaves are seldom real, and would spoil many proofs.
+        let vague = own.iter().find(|alarm| {
+            alarm.is_vague && !alarm.stack.is_empty() && alarm.fault.code() != Code::MemoryLeak
+        });
+        if let Some(alarm) = vague.filter(|_| self.budget.is_crowded()) {
+            let place = place_text(self.program, alarm.stack[alarm.stack.len() - 1]);
+            reason =
+                Some(format!("`{}` could not be ruled out at {place}", alarm.fault.code()).into());
+            own.iter_mut().for_each(|alarm| alarm.is_vague = true);
+        }
+        own.iter_mut().for_each(|alarm| (alarm.is_sealed, alarm.lost_track) = (true, None));
+        reason
     }
 
     pub(super) fn collect_garbage(&mut self, state: &mut State) {
@@ -58,6 +75,7 @@ impl Prover<'_> {
                     .collect(),
                 is_vague: false,
                 is_sealed: false,
+                lost_track: None,
             };
             add_alarm(program, &mut self.current_mut().alarms, alarm.seen_from(program, span));
         }
@@ -104,6 +122,7 @@ pub(super) fn add_alarm(program: &Program, alarms: &mut Vec<Alarm>, alarm: Alarm
     match alarms.iter_mut().find(|known| key(known) == key(&alarm)) {
         Some(known) => {
             known.involved.extend(alarm.involved);
+            known.lost_track = known.lost_track.take().or(alarm.lost_track);
             if known.is_vague && !alarm.is_vague {
                 (known.fault, known.stack, known.is_vague) = (alarm.fault, alarm.stack, false);
             }

@@ -229,6 +229,10 @@ impl Prover<'_> {
             if flow.is_loop_head[block] {
                 self.forget_stale_links(state, Some(block));
             }
+            // Between a client's calls, it is not worth a case which block was freed last.
+            if flow.is_loop_head[block] && self.facts.calls_operation(self.current().function) {
+                state.age_ended_blocks(|_| true);
+            }
             // Elsewhere a lost block waits, since a panic may yet excuse it.
             if flow.is_loop_head[block] || state.excused {
                 self.collect_garbage(state);

@@ -7,6 +7,9 @@ use shapecheck_ir::FunctionId;
 /// What part of the budget an operation may use, over all its calls and without the operations that
 /// it runs. One costly operation is then left out before it can starve the others.
 const OPERATION_SHARE: u64 = 4;
+/// The same where there are many operations, of which several may be hopeless.
+const SHARE_AMONG_MANY: u64 = 16;
+const MANY_OPERATIONS: usize = 60;
 
 /// In overtime, what part of the steps that are left an operation may have used.
 const OVERTIME_SHARE: u64 = 16;
@@ -15,14 +18,17 @@ pub struct Budget {
     limit: u64,
     /// Steps beyond the limit, in which ever cheaper operations are left out so that the rest can finish.
     overtime: u64,
+    share: u64,
     total: u64,
     operations: FxHashMap<FunctionId, u64>,
 }
 
 impl Budget {
-    pub fn of(limit: u64, has_overtime: bool) -> Budget {
+    pub fn of(limit: u64, has_overtime: bool, operations: usize) -> Budget {
+        let is_crowded = has_overtime && operations >= MANY_OPERATIONS;
+        let share = if is_crowded { SHARE_AMONG_MANY } else { OPERATION_SHARE };
         let overtime = if has_overtime { limit / 3 } else { 0 };
-        Budget { limit, overtime, total: 0, operations: FxHashMap::default() }
+        Budget { limit, overtime, share, total: 0, operations: FxHashMap::default() }
     }
 
     /// The steps that were spent stay spent, and any overtime starts after them.
@@ -41,9 +47,14 @@ impl Budget {
         });
         let share = match self.total > self.limit {
             true => (self.limit + self.overtime).saturating_sub(self.total) / OVERTIME_SHARE,
-            false => self.limit / OPERATION_SHARE,
+            false => self.limit / self.share,
         };
         !self.is_spent() && own <= share
+    }
+
+    /// Whether it is the long attempt at a client with many operations.
+    pub fn is_crowded(&self) -> bool {
+        self.share == SHARE_AMONG_MANY
     }
 
     /// Whether the whole root must be given up.

@@ -294,7 +294,7 @@ impl Prover<'_> {
 
     fn summary_at(&mut self, key: Key) -> Result<Rc<Summary>, Stop> {
         let function = key.0;
-        if self.proof.left_out.contains_key(&function) {
+        if self.passes_over(function) {
             return Ok(Rc::default());
         }
         if let Some((summary, rests_on)) = self.summaries.table.get(&key).cloned() {
@@ -314,7 +314,13 @@ impl Prover<'_> {
         let cost = self.summaries.costs.entry(function).or_default();
         *cost = (cost.0 + 1, cost.1 + self.budget.spent() - before);
         let mut alarms = self.running.pop().map(|call| call.alarms).unwrap_or_default();
-        alarms.iter_mut().for_each(|alarm| alarm.is_sealed |= is_operation);
+        let exits = match is_operation.then(|| self.seal(&mut alarms)).flatten() {
+            Some(reason) if exits.is_ok() => {
+                self.proof.left_out.insert(function, reason);
+                Ok(Exits::default())
+            }
+            _ => exits,
+        };
         let outermost = self.summaries.reliance.pop().map_or(depth, |reliance| reliance.0);
         match exits {
             Ok(exits) => {
@@ -335,6 +341,19 @@ impl Prover<'_> {
                 Ok(Rc::new(Summary { exits: Exits::default(), alarms: stop.alarms }))
             }
         }
+    }
+
+    /// Once an operation is left out, its other instances would cost as much for no further proof.
+    fn passes_over(&mut self, function: FunctionId) -> bool {
+        let role = &self.program.functions[function].role;
+        if !matches!(role, Role::Operation(_)) {
+            return *role == Role::Forwarder;
+        }
+        let mut left_out = self.proof.left_out.iter();
+        let alike = left_out.find(|other| self.program.functions[*other.0].role == *role);
+        let Some(reason) = alike.map(|other| other.1.clone()) else { return false };
+        self.proof.left_out.entry(function).or_insert(reason);
+        true
     }
 
     fn enter(&mut self, function: FunctionId, is_operation: bool) -> Result<(), Stop> {

@@ -41,8 +41,12 @@ impl Prover<'_> {
             return Ok(states);
         }
         states.sort_by_key(|state| state.excused);
+        let excuses: Vec<bool> =
+            states.iter_mut().map(|it| std::mem::take(&mut it.excused)).collect();
         let mut seen = FxHashSet::default();
-        states.retain(|state| seen.insert(State { excused: false, ..state.clone() }));
+        let is_new: Vec<bool> = states.iter().map(|state| seen.insert(state)).collect();
+        let kept = states.into_iter().zip(excuses).zip(is_new).filter(|entry| entry.1);
+        let states: Vec<_> = kept.map(|((state, excused), _)| State { excused, ..state }).collect();
         if states.len() <= most || !self.settings.clumps {
             return Ok(states);
         }

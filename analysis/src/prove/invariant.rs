@@ -10,7 +10,7 @@ use shapecheck_ir::Violation;
 
 use super::{Precision, Prover, Refinement, Stop};
 use crate::domain::{Name, State, Widening, includes, join};
-use crate::learn::{Pins, fold, pair_cells, torn_group, unite};
+use crate::learn::{Pins, fold, forget_back_pointers_of_spares, pair_cells, torn_group, unite};
 
 const MOST_DISJUNCTS: usize = 800;
 const MOST_CUTPOINTS: usize = 40;
@@ -98,6 +98,10 @@ impl Prover<'_> {
             return Err(self.give_up("the callers hold too many pointers into the heap here"));
         }
         self.roles.spread_types(&mut state);
+        if self.settings.forgets_links && !self.is_checking {
+            self.proof.forgot_links |=
+                forget_back_pointers_of_spares(&mut state, &self.roles, &self.grammar);
+        }
         pair_cells(&mut state, &self.roles);
         self.roles.learn_from_state(&state, &self.grammar);
         let mut covering = Vec::new();

@@ -135,7 +135,7 @@ pub fn prove<'f>(
         constants: FxHashMap::default(),
         steps: arrays::Steps::default(),
         running: Vec::new(),
-        budget: Budget::of(steps, settings.has_overtime),
+        budget: Budget::of(steps, settings.has_overtime, facts.operations_near(root)),
         reconsider,
         is_checking: false,
         doubts_contract: false,
@@ -151,6 +151,10 @@ pub fn prove<'f>(
             prover.proof.abandoned = Some(stop.explain(facts.program));
             prover.proof.alarms = stop.alarms;
         }
+    }
+    if let Some(reason) = prover.proof.alarms.iter().find_map(|alarm| alarm.lost_track.clone()) {
+        prover.proof.abandoned.get_or_insert(reason);
+        prover.proof.lost_track = true;
     }
     prover.proof.shapes = prover.catalogue.shapes(&mut prover.grammar);
     #[cfg(test)]

@@ -8,7 +8,7 @@ use shapecheck_ir::{Fault, FunctionId, SourceFunctionId, SpanId, Text};
 use crate::{Effort, Shape};
 
 /// Unless `abandoned` is set, `alarms` covers every fault of every run of the root that calls no
-/// operation in `left_out`.
+/// forwarder, and no operation in `left_out`.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Proof {
     pub alarms: Vec<Alarm>,
@@ -24,6 +24,8 @@ pub struct Proof {
     pub ran_out: bool,
     /// Whether some part of it gave up on the heap, rather than on code that is not supported.
     pub is_imprecise: bool,
+    /// Whether it met a pointer that it does not track.
+    pub lost_track: bool,
     /// Whether it split a heap into components, and so may have lost what ties them.
     pub was_decomposed: bool,
     /// Whether it dropped a link that seemed stale.
@@ -67,4 +69,6 @@ pub struct Alarm {
     pub is_vague: bool,
     /// Whether the stack is whole. It ends at the innermost operation of a generated client.
     pub is_sealed: bool,
+    /// Why some runs that go on from it are not followed, until an operation or the root answers for that.
+    pub lost_track: Option<Text>,
 }

@@ -32,6 +32,9 @@ impl Client<'_, '_> {
     }
 
     pub(super) fn gap(&mut self, entry: EntryId, reason: impl Into<Text>) {
+        if self.forwards(entry) {
+            return;
+        }
         let entry_def = self.survey.entries[entry].def;
         // What only reads a value through `&self`, in safe code, cannot do it any harm.
         let signature = &self.survey.entries[entry].signature;
@@ -85,6 +88,7 @@ impl Client<'_, '_> {
 
     pub(super) fn note_unfit(&mut self, entry: EntryId, unfit: Unfit) {
         match unfit {
+            _ if self.forwards(entry) => {}
             Unfit::NeedsCopy => self.current.needs_copy = true,
             Unfit::Never => {}
             Unfit::Unsupported(reason) => drop(self.failed.entry(entry).or_insert(reason)),
@@ -233,6 +237,18 @@ impl Client<'_, '_> {
         }
     }
 
+    pub(super) fn record_forwarders(&mut self) {
+        for forwarder in self.survey.forwarders.values() {
+            let callees: Vec<_> =
+                forwarder.callees.iter().filter_map(|&it| self.source(it)).collect();
+            for &body in &forwarder.bodies {
+                if let Some(source) = self.source(body) {
+                    self.lowerer.program.forwarders.entry(source).or_default().extend(&callees);
+                }
+            }
+        }
+    }
+
     /// Accounts for the code that no operation runs.
     pub(super) fn record_gaps(&mut self) {
         self.record_dependants();
@@ -240,7 +256,7 @@ impl Client<'_, '_> {
         for (id, entry) in survey.entries.iter().enumerate() {
             let reason = match self.failed.get(&id) {
                 Some(reason) => format!("it is not called, because of {reason}"),
-                None if self.covered.contains(&id) => continue,
+                None if self.covered.contains(&id) || self.forwards(id) => continue,
                 None => "no way was found to make the values that it is called with".to_owned(),
             };
             self.gap_below(entry.def, &reason);

@@ -125,6 +125,7 @@ pub fn write(survey: &Survey, lowerer: &mut Lowerer) -> Clients {
     let roots = client.write_roots();
     client.lowerer.drain();
     client.record_gaps();
+    client.record_forwarders();
     client.record_unchecked_invariants();
     client.add_roots(roots);
     client.add_exports();
@@ -140,6 +141,10 @@ impl Subject {
 impl Client<'_, '_> {
     fn source(&self, def: DefId) -> Option<SourceFunctionId> {
         self.lowerer.sources.function(self.store, def)
+    }
+
+    fn forwards(&self, entry: EntryId) -> bool {
+        self.survey.forwarders.contains_key(&self.survey.entries[entry].def)
     }
 
     /// The item's signature, as code for which that item answers.

@@ -26,7 +26,7 @@ impl Client<'_, '_> {
     pub(super) fn write_roots(&mut self) -> Vec<Draft> {
         let (mut drafts, mut shapes) = (Vec::new(), FxHashSet::default());
         for adt in self.root_types() {
-            for entry in self.entries_of(adt) {
+            for entry in self.most_general_first(adt) {
                 let Some((ty, assumptions)) = self.instance(entry, adt, Flavour::Owning) else {
                     continue;
                 };
@@ -76,6 +76,22 @@ impl Client<'_, '_> {
             }
         }
         drafts
+    }
+
+    /// The entries that need a proof. The first root also takes in what the type's methods return, and
+    /// builds the most general instance for that anyway.
+    fn most_general_first(&self, adt: DefId) -> Vec<EntryId> {
+        let mut entries = self.entries_of(adt);
+        entries.retain(|&entry| !self.forwards(entry));
+        entries.sort_by_cached_key(|&entry| {
+            match self.pattern(entry, adt).as_ref().map(Ty::kind) {
+                Some(TyKind::Adt { args, .. }) => {
+                    args.iter().any(|arg| !matches!(arg.kind(), TyKind::Param { .. }))
+                }
+                _ => false,
+            }
+        });
+        entries
     }
 
     pub(super) fn entries_of(&self, adt: DefId) -> Vec<EntryId> {
@@ -326,7 +342,9 @@ impl Client<'_, '_> {
                 let is_run = self.covered.contains(id)
                     && !self.failed.contains_key(id)
                     && !self.unsupported.contains(id);
-                !is_run && (draft.entries.contains(id) || !entry.opens.is_disjoint(&draft.family))
+                !is_run
+                    && !self.forwards(*id)
+                    && (draft.entries.contains(id) || !entry.opens.is_disjoint(&draft.family))
             });
             let names: Vec<String> =
                 missed.map(|(_, entry)| self.store.function_name(entry.def)).collect();

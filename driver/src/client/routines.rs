@@ -94,9 +94,12 @@ impl Client<'_, '_> {
                 self.gap(call.entry, format!("it is not called, because of {reason}"));
             }
         }
+        let forwards = call.is_some_and(|call| self.forwards(call.entry));
         let function = &mut self.lowerer.program.functions[id];
         function.body = Some(out.finish());
-        if heading.is_operation {
+        if forwards {
+            function.role = Role::Forwarder;
+        } else if heading.is_operation {
             function.role = Role::Operation(heading.name);
         }
         if let Some(call) = call {

@@ -9,8 +9,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{
-    AggregateKind, Body, CastKind, ConstValue, DefId, ItemKind, Local, Operand, Place, Projection,
-    Rvalue, Statement, StatementKind, TerminatorKind, TraitRef, Ty, TyKind, ValuePath,
+    AdtKind, AggregateKind, Body, CastKind, ConstValue, DefId, ItemKind, Local, Operand, Place,
+    Projection, Rvalue, Statement, StatementKind, TerminatorKind, TraitRef, Ty, TyKind, ValuePath,
 };
 use crate::store::Store;
 
@@ -37,6 +37,10 @@ const ONLY_READ: &[&str] = &[
     "unwrap_unchecked",
 ];
 
+/// What lets safe code lose a value without dropping it, besides raw pointers and unions.
+const LEAKING_TYPES: &[&str] = &["Arc", "ManuallyDrop", "MaybeUninit", "Rc"];
+const LEAKING_FUNCTIONS: &[&str] = &["forget", "leak"];
+
 /// Methods of the collections that run no code of their keys or hashers.
 const IGNORE_KEYS: &[&str] = &["capacity", "hasher", "is_empty", "iter", "keys", "len", "values"];
 
@@ -54,6 +58,8 @@ pub struct Effects {
     pub conjures: bool,
     /// Whether it may run code that its caller chose.
     pub calls_back: bool,
+    /// Whether its own code may lose a value without dropping it.
+    pub may_leak: bool,
     /// The types whose fields it uses at all.
     pub reads: BTreeSet<DefId>,
     /// The types whose fields it may set, move or lend.
@@ -215,7 +221,9 @@ struct Scan<'a> {
 
 impl Scan<'_> {
     fn run(mut self) -> Effects {
-        for local in &self.body.locals {
+        for (index, local) in self.body.locals.iter().enumerate() {
+            self.effects.may_leak |= !self.box_pointers.contains(&index)
+                && local.ty.any(&mut |part| may_lose_value(self.graph.store, part));
             self.effects.mentions.extend(adts_in(&local.ty));
             local.ty.walk(&mut |ty| {
                 if let TyKind::Closure { def, .. } = ty.kind() {
@@ -452,6 +460,7 @@ impl Scan<'_> {
     }
 
     fn library_call(&mut self, name: &str, is_harmless: bool, args: &[Ty]) {
+        self.effects.may_leak |= LEAKING_FUNCTIONS.contains(&name);
         self.effects.conjures |=
             name.contains("provenance") || name.ends_with("_addr") || name.starts_with("transmute");
         if !ONLY_READ.contains(&name) {
@@ -489,6 +498,14 @@ impl Scan<'_> {
             }
         }
     }
+}
+
+fn may_lose_value(store: &Store, ty: &Ty) -> bool {
+    is_raw_pointer(store, ty)
+        || adt_of(ty).is_some_and(|def| match store.crate_of(def) == store.models() {
+            true => LEAKING_TYPES.contains(&&*store.short_name(def)),
+            false => store.item(def).as_adt().is_some_and(|adt| adt.kind == AdtKind::Union),
+        })
 }
 
 fn is_collection(store: &Store, def: DefId) -> bool {

@@ -404,7 +404,7 @@ impl Survey<'_> {
     }
 
     /// False for a type of which a client surely cannot make every value.
-    fn may_be_made(&self, ty: &Ty, seen: &mut Vec<DefId>) -> bool {
+    pub(super) fn may_be_made(&self, ty: &Ty, seen: &mut Vec<DefId>) -> bool {
         !ty.any(&mut |part| match part.kind() {
             _ if is_raw_pointer(self.store, part) => true,
             TyKind::Adt { def, .. } if self.abstract_types.contains(def) => {

@@ -4,6 +4,7 @@
 mod checkers;
 mod effects;
 mod entries;
+mod forwarders;
 mod fresh;
 mod lifetimes;
 mod sharing;
@@ -17,6 +18,7 @@ pub use self::effects::{
     CallGraph, adt_of, adts_in, field_types, is_cell, is_open, is_raw_pointer,
 };
 pub use self::entries::Entry;
+use self::forwarders::Forwarder;
 pub use self::lifetimes::{Lifetimes, Need, Tie, leaves, peel};
 use crate::model::{CrateId, DefId, ItemKind, Ty, Visibility};
 use crate::store::{CrateKind, Store};
@@ -41,6 +43,7 @@ pub struct Survey<'s> {
     constructible: FxHashSet<DefId>,
     /// In the order of the source.
     pub entries: Vec<Entry>,
+    pub forwarders: BTreeMap<DefId, Forwarder>,
     meddlers: RefCell<FxHashMap<DefId, Vec<usize>>>,
 }
 
@@ -64,12 +67,14 @@ impl<'s> Survey<'s> {
             abstract_types: FxHashSet::default(),
             constructible: FxHashSet::default(),
             entries: Vec::new(),
+            forwarders: BTreeMap::new(),
             meddlers: RefCell::default(),
         };
         survey.exported = survey.find_exported();
         survey.reaches_unsafe = survey.find_reaching_unsafe();
         survey.sensitive = survey.find_sensitive();
         survey.find_entries();
+        survey.forwarders = survey.find_forwarders();
         survey
     }
 

@@ -79,6 +79,8 @@ fn low_byte(value: Value) -> Byte {
 pub struct Memory {
     /// In order of address.
     pub(super) blocks: Vec<Allocation>,
+    /// Of the same blocks. A search among these touches far less memory.
+    starts: Vec<u64>,
     pointer_size: u8,
     next_address: u64,
     live_bytes: u64,
@@ -86,7 +88,8 @@ pub struct Memory {
 
 impl Memory {
     pub(super) fn new(pointer_size: u8) -> Memory {
-        Memory { blocks: Vec::new(), pointer_size, next_address: FIRST_ADDRESS, live_bytes: 0 }
+        let (blocks, starts) = Default::default();
+        Memory { blocks, starts, pointer_size, next_address: FIRST_ADDRESS, live_bytes: 0 }
     }
 
     pub fn blocks(&self) -> &[Allocation] {
@@ -115,6 +118,7 @@ impl Memory {
         }
         self.next_address = next;
         self.live_bytes += size;
+        self.starts.push(start);
         self.blocks.push(Allocation {
             start,
             size,
@@ -145,7 +149,8 @@ impl Memory {
     }
 
     fn within(&self, address: u64, margin: u64) -> Option<usize> {
-        let index = self.blocks.partition_point(|b| b.start - margin <= address).checked_sub(1)?;
+        let index =
+            self.starts.partition_point(|start| start - margin <= address).checked_sub(1)?;
         let block = &self.blocks[index];
         (address < block.start + block.size + margin).then_some(index)
     }

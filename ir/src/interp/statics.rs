@@ -6,6 +6,8 @@ use super::{End, Environment, Machine, Site, Value};
 use crate::{Allocator, ChoiceKind, Contents, FunctionId, GlobalId, Operand, Program, Text};
 
 const INITIALISER_STEPS: u64 = 2_000_000;
+/// What it costs to set up a global, which each run does anew.
+const BYTES_PER_STEP: u64 = 256;
 /// Globals whose contents are not known have no block, but addresses from here on, this far apart.
 const FIRST_UNKNOWN: u64 = 0x1800_0000;
 const UNKNOWN_STRIDE: u64 = 0x400;
@@ -22,6 +24,7 @@ impl Machine<'_> {
             return if address < LAST_UNKNOWN { Ok(address) } else { Err(End::Exhausted) };
         };
         let index = self.allocate_global(id)?;
+        self.steps += global.size / BYTES_PER_STEP + pointers.len() as u64;
         let block = &mut self.memory.blocks[index];
         block.fill(0..global.size, Value::of(0));
         for (offset, &byte) in (0..global.size).zip(bytes) {

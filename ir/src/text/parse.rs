@@ -184,6 +184,8 @@ impl<'a> Parser<'a> {
         let checked = line.eat("checked");
         if let Some(name) = line.after("operation", Line::string)? {
             function.role = Role::Operation(name);
+        } else if line.eat("forwarder") {
+            function.role = Role::Forwarder;
         } else if line.eat("checker") {
             function.role = Role::Checker;
         } else if line.eat("definition") {

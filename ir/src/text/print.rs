@@ -135,6 +135,7 @@ impl<'a> Printer<'a> {
         match &function.role {
             Role::Ordinary => {}
             Role::Operation(name) => write!(out, " operation {}", quoted(name))?,
+            Role::Forwarder => write!(out, " forwarder")?,
             Role::Checker => write!(out, " checker")?,
             Role::Definition => write!(out, " definition")?,
             Role::Caller { guesses: false } => write!(out, " caller")?,

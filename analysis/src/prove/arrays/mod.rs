@@ -17,6 +17,8 @@ use crate::domain::{Cell, Expr, Fill, Hint, Piece, Read, Run, State, Unaligned, 
 
 /// Folding keeps far fewer, unless it finds no pattern.
 const MOST_RUNS: usize = 48;
+/// A constant with more cells is not split into runs.
+const LONGEST_TEXT: usize = 256;
 /// A copy of one element, or of no more bytes than this, is taken cell by cell.
 const WIDEST_SCALAR: u64 = 8;
 
@@ -41,12 +43,17 @@ impl Prover<'_> {
             state = self.find_arrays(state, address, place)?;
         }
         let (first, last) = (places[0].1, places[places.len() - 1].1);
+        let constant_cells = first.constant.as_ref().map_or(0, |block| block.cells.len());
+        let is_long = constant_cells > LONGEST_TEXT;
         let is_table = matches!(op, Op::Load { .. })
             && first.constant.is_some()
-            && length.as_constant() != Some(1);
+            && (is_long || length.as_constant() != Some(1));
         let is_easy = is_table || matches!(op, Op::Touch { .. });
         if is_easy || places.iter().all(|place| is_plain(&state, place.1)) {
             return Ok(Some(state));
+        }
+        if is_long && !first.is_exact {
+            return Err(self.unaligned());
         }
         self.proof.has_runs = true;
         let cases = match *op {
@@ -107,7 +114,9 @@ impl Prover<'_> {
         let width = length.as_constant().and_then(|width| u64::try_from(width).ok());
         if let Some(width) = width.filter(|_| is_plain(&state, from)) {
             let cells =
-                from.block(&state).clone().slice(from.start, width, &mut || state.unknown());
+                from.block(&state)
+                    .part(from.start, width)
+                    .slice(from.start, width, &mut || state.unknown());
             return Ok(vec![(state, vec![Piece::window(cells, width, 1)])]);
         }
         let width = width.filter(|_| scalar);
