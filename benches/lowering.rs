@@ -27,7 +27,8 @@ const CRATES: &str = "
 const TIME_LIMIT: Duration = Duration::from_secs(90);
 
 /// Words of the reasons that name a missing model, or a limit of the client, and no form of MIR.
-const BEYOND_THE_BODY: [&str; 3] = ["no model", "its model", "returns a borrow"];
+const BEYOND_THE_BODY: [&str; 5] =
+    ["no model", "its model", "returns a borrow", "may use its", "may return any"];
 
 #[derive(Default)]
 struct Counts {

@@ -25,7 +25,8 @@ enum Outcome {
     Proved,
     Unproved,
     Replayed,
-    /// A contract is broken, or the run cannot be written as a test.
+    /// Only a contract is broken, which no sanitizer sees.
+    BrokenContract,
     NoTest,
     NotReplayed,
     Unsound,
@@ -48,7 +49,7 @@ fn main() -> ExitCode {
             let folder =
                 Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mutant-{extension}-{index}"));
             let outcome = judge(&folder, path, mutant);
-            match outcome >= Outcome::NotReplayed {
+            match outcome >= Outcome::NoTest {
                 true => println!(
                     "{outcome:?}: {}:{}, {}: {}",
                     path.display(),
@@ -165,11 +166,13 @@ fn rust_faults(folder: &Path) -> bool {
 fn replay(folder: &Path, printed: &str) -> Outcome {
     let replays = |command: &str| {
         let mut shell = Command::new("timeout");
+        shell.env("ASAN_OPTIONS", "symbolize=0");
         shows_fault(&text(&run(folder, shell.args(["60", "sh", "-c", command]))))
     };
     let commands: Vec<&str> =
         printed.lines().filter_map(|line| line.trim().strip_prefix("Run ")).collect();
     match commands.iter().copied().all(replays) {
+        _ if commands.is_empty() && printed.contains("broken-invariant") => Outcome::BrokenContract,
         _ if commands.is_empty() => Outcome::NoTest,
         true => Outcome::Replayed,
         false => Outcome::NotReplayed,

@@ -22,6 +22,13 @@ pub fn mutants(source: &str) -> Vec<Mutant> {
         if is_store(code) {
             add("delete a store", at, ";".into());
         }
+        if is_free(code) {
+            add("free twice", at, format!("{line}\n{line}"));
+            add("delete a free", at, ";".into());
+        }
+        if is_store(code) && at > 0 && is_statement(lines[at - 1].trim()) {
+            add("store early", at - 1, format!("{line}\n{}", lines[at - 1]));
+        }
         swapped_fields(line, &links).for_each(|new| add("swap two fields", at, new));
         without_null_test(line).into_iter().for_each(|new| add("drop a null test", at, new));
         if is_free(code) && at > 0 && is_statement(lines[at - 1].trim()) {

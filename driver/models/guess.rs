@@ -7,3 +7,10 @@ use crate::builtin;
 pub fn guesses() -> bool {
     builtin::is_proof() && builtin::either()
 }
+
+/// For a proof, any index into so many items.
+pub fn any_below(length: usize) -> usize {
+    let index = builtin::unknown();
+    builtin::assume(index < length);
+    index
+}

@@ -50,6 +50,7 @@ mod stand_in;
 mod str;
 mod string;
 mod sync;
+mod task;
 mod thread;
 mod vec;
 

@@ -5,6 +5,7 @@ use core::ptr;
 
 use crate::boxed::Box;
 use crate::builtin;
+use crate::guess::{any_below, guesses};
 use crate::iter::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator, exactly};
 use crate::ops::{
     Bound, Index, IndexMut, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo,
@@ -221,7 +222,61 @@ impl<T> Of<[T]> {
     where
         T: Ord,
     {
-        Self::sort_by(this, T::cmp)
+        Self::sort_unstable_by(this, T::cmp)
+    }
+    pub fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(this: &mut [T], mut key: F) {
+        Self::sort_unstable_by(this, |a, b| key(a).cmp(&key(b)))
+    }
+    /// Equal items may end in any order.
+    pub fn sort_unstable_by<F: FnMut(&T, &T) -> core::cmp::Ordering>(this: &mut [T], compare: F) {
+        while guesses() {
+            this.swap(any_below(this.len()), any_below(this.len()));
+        }
+        Self::sort_by(this, compare)
+    }
+    pub fn binary_search(this: &[T], wanted: &T) -> Result<usize, usize>
+    where
+        T: Ord,
+    {
+        Self::binary_search_by(this, |item| item.cmp(wanted))
+    }
+    /// A proof covers any answer, since the items need not be sorted.
+    pub fn binary_search_by<'a, F: FnMut(&'a T) -> core::cmp::Ordering>(
+        this: &'a [T],
+        mut compare: F,
+    ) -> Result<usize, usize> {
+        if builtin::is_proof() {
+            while builtin::again() {
+                compare(&this[any_below(this.len())]);
+            }
+            return if builtin::either() {
+                Ok(any_below(this.len()))
+            } else if builtin::either() {
+                Err(any_below(this.len()))
+            } else {
+                Err(this.len())
+            };
+        }
+        let mut window = 0..this.len();
+        while window.len() > 1 {
+            let half = window.len() / 2;
+            if compare(&this[window.start + half]).is_gt() {
+                window.end -= half
+            } else {
+                window.start += half
+            }
+        }
+        let Some(found) = this.get(window.start).map(compare) else { return Err(0) };
+        if found.is_eq() { Ok(window.start) } else { Err(window.start + found.is_lt() as usize) }
+    }
+    pub fn partition_point<P: FnMut(&T) -> bool>(this: &[T], mut is_before: P) -> usize {
+        use core::cmp::Ordering::{Greater, Less};
+        let (Ok(index) | Err(index)) =
+            Self::binary_search_by(this, |item| if is_before(item) { Less } else { Greater });
+        index
+    }
+    pub fn split_at_checked(this: &[T], middle: usize) -> Option<(&[T], &[T])> {
+        (middle <= this.len()).then(|| this.split_at(middle))
     }
     pub fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(this: &mut [T], mut key: F) {
         Self::sort_by(this, |a, b| key(a).cmp(&key(b)))

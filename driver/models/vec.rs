@@ -188,9 +188,12 @@ impl<T> Vec<T> {
         self.length = add(self.length, core::mem::take(&mut other.length));
     }
     pub fn retain<F: FnMut(&T) -> bool>(&mut self, mut keep: F) {
+        self.retain_mut(|item| keep(item))
+    }
+    pub fn retain_mut<F: FnMut(&mut T) -> bool>(&mut self, mut keep: F) {
         let mut index = 0;
         while index < self.length {
-            if keep(&self.as_slice()[index]) {
+            if keep(&mut self.as_mut_slice()[index]) {
                 index += 1;
             } else {
                 self.remove(index);
@@ -420,6 +423,21 @@ impl<T> DoubleEndedIterator for IntoIter<T> {
 }
 
 impl<T> ExactSizeIterator for IntoIter<T> {}
+
+impl<T> IntoIter<T> {
+    pub fn as_slice(&self) -> &[T] {
+        unsafe { core::slice::from_raw_parts(self.rest.next, self.rest.length) }
+    }
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        builtin::reinterpret(self.as_slice())
+    }
+}
+
+impl<T: Clone> Clone for IntoIter<T> {
+    fn clone(&self) -> Self {
+        IntoIterator::into_iter(Vec::from(self.as_slice()))
+    }
+}
 
 impl<T, A> Drop for IntoIter<T, A> {
     fn drop(&mut self) {

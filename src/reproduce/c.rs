@@ -193,6 +193,7 @@ impl Driver<'_> {
         _ = writeln!(
             text,
             "\nint __wrap_main(void)\n{{\n    char *arguments[] = {{{arguments}, 0}}, *environment[] = {{0}};\n    \
+             signal(SIGALRM, end_the_program);\n    alarm(5);\n    \
              __real_main({count}, arguments, environment);\n    forget_the_stack();\n    return 0;\n}}"
         );
     }

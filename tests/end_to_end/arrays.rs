@@ -252,3 +252,14 @@ fn a_run_gets_past_the_signatures_of_a_format() {
     }",
     );
 }
+
+#[test]
+fn a_search_of_unsorted_items_may_give_any_index() {
+    let source = "
+        pub fn next_above(items: &[u8], key: u8) -> u8 {
+            let (Ok(at) | Err(at)) = items.binary_search(&key);
+            «¦if at == items.len() { return 0 }»
+            unsafe { *items.get_unchecked(at) } //~ out-of-bounds
+        }";
+    twins(source).iter().for_each(|twin| _ = Project::library(twin).assert_as_marked());
+}

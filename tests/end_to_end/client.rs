@@ -656,7 +656,7 @@ fn a_helper_is_unproved_if_a_caller_cannot_be_analysed() {
         "pub fn b() { std::thread::spawn(|| unsafe { at_b(100) }); }",
         "pub fn c(map: &std::collections::HashMap<u8, u8>) -> u8 { unsafe { at_c(map.len()) } }",
         "struct Guard; impl Drop for Guard { fn drop(&mut self) { unsafe { at_d(100) }; } }
-        pub fn d() { let _shared = std::sync::Mutex::new(Guard); }",
+        pub fn d() { let _shared = std::sync::OnceLock::from(Guard); }",
     ];
     let helper = |name: &str| {
         format!(

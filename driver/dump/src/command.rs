@@ -43,6 +43,7 @@ pub struct CrateCommand {
     rustc: PathBuf,
     env: Vec<(String, String)>,
     pub cwd: PathBuf,
+    pub is_selected: bool,
     /// Each argument, with its value if it is an option that we know.
     options: Vec<(String, Option<String>)>,
 }
@@ -60,8 +61,8 @@ impl CrateCommand {
                 _ => (arg, None),
             });
         }
-        let Invocation { rustc, env, cwd, .. } = invocation.clone();
-        CrateCommand { rustc, env, cwd, options }
+        let Invocation { rustc, env, cwd, selected, .. } = invocation.clone();
+        CrateCommand { rustc, env, cwd, is_selected: selected, options }
     }
 
     fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
@@ -180,7 +181,13 @@ impl CrateCommand {
             1 => self.rustc.clone(),
             _ => self.cwd.join(&self.rustc),
         };
-        CrateCommand { options, rustc, cwd: folder.into(), env: self.env.clone() }
+        CrateCommand {
+            options,
+            rustc,
+            cwd: folder.into(),
+            env: self.env.clone(),
+            is_selected: true,
+        }
     }
 
     fn as_path_if_present(&self, value: &str) -> String {

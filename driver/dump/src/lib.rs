@@ -185,13 +185,8 @@ impl Dumper {
                 })
             });
             let pretty = finish(pretty, &folder.join("pretty.log"), |it| io::read_to_string(it));
-            let pretty = pretty.and_then(|pretty| match nesting::is_too_deep(&pretty) {
-                true => Err(format!(
-                    "an expression nests or chains beyond the limit of {} levels; split it up",
-                    nesting::DEEPEST
-                )),
-                false => Ok(pretty),
-            });
+            let pretty = pretty
+                .and_then(|pretty| nesting::check(&pretty, command.is_selected).map(|()| pretty));
             is_refused.store(pretty.is_err(), Ordering::Relaxed);
             let lost = |_| Err("the thread that ran rustc stopped".to_owned());
             (mir.join().unwrap_or_else(lost), items.join().unwrap_or_else(lost), pretty)

@@ -99,8 +99,9 @@ impl<T> List<T> {
         let mut link = self.first();
         unsafe {
             while !(*link).is_null() {
-                if keep(&mut (**link).item) {
-                    link = after(link);
+                let node = *link;
+                if keep(&mut (*node).item) {
+                    link = &raw mut (*node).next;
                 } else {
                     self.remove(link);
                 }

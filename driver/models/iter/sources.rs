@@ -52,6 +52,25 @@ impl<T: Clone> Iterator for Repeat<T> {
     }
 }
 
+pub struct RepeatN<T>(Option<T>, usize);
+
+pub fn repeat_n<T>(item: T, count: usize) -> RepeatN<T> {
+    RepeatN(Some(item).filter(|_| count > 0), count)
+}
+
+impl<T: Clone> Iterator for RepeatN<T> {
+    type Item = T;
+    fn next(&mut self) -> Option<T> {
+        self.1 = self.1.checked_sub(1)?;
+        if self.1 == 0 { self.0.take() } else { self.0.clone() }
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        exactly(self.1)
+    }
+}
+
+impl<T: Clone> super::ExactSizeIterator for RepeatN<T> {}
+
 pub struct FromFn<F>(F);
 
 pub fn from_fn<T, F>(f: F) -> FromFn<F> {

@@ -146,7 +146,8 @@ macro_rules! integers {
     ($($name:ident $ty:ty),*) => {$(
         atomic!($name, $ty, 0);
         fetch!($name, $ty, fetch_add builtin::add, fetch_sub builtin::sub, fetch_and builtin::and,
-            fetch_or builtin::or, fetch_xor builtin::xor, fetch_max Ord::max, fetch_min Ord::min);
+            fetch_or builtin::or, fetch_xor builtin::xor, fetch_max Ord::max, fetch_min Ord::min,
+            fetch_nand |old: $ty, value: $ty| !(old & value));
     )*};
 }
 

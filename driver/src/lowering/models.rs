@@ -66,7 +66,9 @@ const FILES: &[(&str, &str)] = embed![
     "str.rs",
     "string.rs",
     "sync/atomic.rs",
+    "sync/locks.rs",
     "sync/mod.rs",
+    "task.rs",
     "thread.rs",
     "vec.rs",
 ];

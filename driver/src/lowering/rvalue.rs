@@ -170,6 +170,9 @@ impl BodyLowering<'_, '_, '_> {
                     Some(target) => self.e.cx.metadata(target)? != Metadata::None,
                     None => false,
                 };
+                if is_wide && metadata.is_none() {
+                    return Err("a cast from a thin pointer to a wide one".into());
+                }
                 if let (Some(from), Some(to)) = (pointee(&value.ty), pointee(&dest.ty)) {
                     self.note_cast(from, to);
                     self.note_field_order(from, to);

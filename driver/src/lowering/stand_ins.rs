@@ -62,6 +62,9 @@ impl Lowerer<'_> {
     ) -> Result<Arguments, Unfit> {
         let mut known = known.to_vec();
         known.resize(generics.params.len(), None);
+        if self.has_unsized_argument(generics, &known) {
+            return Err(Unfit::Never);
+        }
         let mut assumptions = Vec::new();
         while let Some(index) = self.next_to_choose(generics, &mut known) {
             known[index] = Some(self.choose(generics, index, &known, flavour, &mut assumptions)?);

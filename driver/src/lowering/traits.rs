@@ -211,12 +211,17 @@ impl Lowerer<'_> {
         for (written, actual) in header.args.iter().zip(&trait_ref.args) {
             written.matches(actual, &mut known).then_some(())?;
         }
-        for (param, arg) in item.generics.params.iter().zip(&known) {
-            if !param.maybe_unsized && arg.as_ref().is_some_and(|arg| self.is_unsized(arg)) {
-                return None;
-            }
-        }
-        Some(known)
+        (!self.has_unsized_argument(&item.generics, &known)).then_some(known)
+    }
+
+    /// Whether a parameter that must be `Sized` is not.
+    pub(super) fn has_unsized_argument(
+        &mut self,
+        generics: &Generics,
+        known: &[Option<Ty>],
+    ) -> bool {
+        let mut sized = generics.params.iter().zip(known).filter(|(param, _)| !param.maybe_unsized);
+        sized.any(|(_, arg)| arg.as_ref().is_some_and(|arg| self.is_unsized(arg)))
     }
 
     /// The arguments of an impl whose header matches, and whether its bounds hold of them.

@@ -161,12 +161,11 @@ impl Lowerer<'_> {
                         self.nested(|cx| cx.metadata(&last))
                             .unwrap_or_else(|| Err(self.no_model(ty)))
                     }
-                    // std's cells and locks are unsized if what they hold is.
+                    // std's locks and buffers are unsized if what they hold is.
                     ItemKind::Unknown(_) if args.iter().any(|arg| self.is_unsized(arg)) => {
                         let name = self.std_path(*def);
-                        let holds_inline = ["Mutex", "RwLock", "Reader", "Writer"]
-                            .iter()
-                            .any(|end| name.ends_with(end));
+                        let holds_inline =
+                            ["Lock", "Reader", "Writer"].iter().any(|end| name.ends_with(end));
                         if holds_inline { Err(self.no_model(ty)) } else { Ok(Metadata::None) }
                     }
                     _ => Ok(Metadata::None),

@@ -381,3 +381,48 @@ pub fn counts_by_hand() -> u64 {
     let is_free = shared.try_borrow_mut().is_ok();
     most * 100 + weak.strong_count() as u64 * 10 + is_free as u64
 }
+
+pub fn locks() -> u64 {
+    use std::sync::{Mutex, RwLock};
+    let (mutex, shared) = (Mutex::new(Box::new(3)), RwLock::new(vec![4, 5]));
+    let mut guard = mutex.lock().unwrap();
+    **guard += 1;
+    let (first, second) = (shared.read().unwrap(), shared.try_read().unwrap());
+    let refusals = mutex.try_lock().is_err() as u64 + shared.try_write().is_err() as u64;
+    let sum = digits([**guard, first[0], second[1], refusals]);
+    drop((first, second));
+    sum + shared.write().unwrap().pop().unwrap()
+}
+
+pub fn wakers() -> u64 {
+    use std::task::{Context, Poll, RawWaker, RawWakerVTable, Waker};
+    static VTABLE: RawWakerVTable = RawWakerVTable::new(clone, note::<2>, note::<3>, note::<4>);
+    unsafe fn note<const DIGIT: u64>(log: *const ()) {
+        let log = unsafe { &*log.cast::<Cell<u64>>() };
+        log.set(log.get() * 10 + DIGIT);
+    }
+    unsafe fn clone(log: *const ()) -> RawWaker {
+        unsafe { note::<1>(log) };
+        RawWaker::new(log, &VTABLE)
+    }
+    let log = Cell::new(0u64);
+    let waker = unsafe { Waker::new((&raw const log).cast(), &VTABLE) };
+    Context::from_waker(&waker).waker().clone().wake();
+    waker.wake_by_ref();
+    drop(waker);
+    log.get() + Poll::Ready(1).map(|it| it + 1).is_ready() as u64
+}
+
+pub fn searches() -> u64 {
+    let mut items: Vec<u64> = std::iter::repeat_n(4, 3).chain([9, 1, 6, 2]).collect();
+    items.sort_unstable_by_key(|item| *item);
+    items.retain_mut(|item| mem::replace(item, *item + 1) != 2);
+    let place = |wanted| items.binary_search(&wanted).map_or_else(|at| at + 10, |at| at) as u64;
+    let places: Vec<u64> = (0..12).map(place).collect();
+    let point = items.partition_point(|&item| item < 6) as u64;
+    let mut rest = items.into_iter();
+    rest.next();
+    let nand = AtomicU64::new(6);
+    nand.fetch_nand(3, Relaxed);
+    mix(&[mix(&places), point, digits(rest.clone()), mix(rest.as_slice()), nand.into_inner()])
+}

@@ -1,8 +1,18 @@
 #include <errno.h>
+#include <signal.h>
 #include <stddef.h>
 #include <unistd.h>
 
 #define WEAK __attribute__((weak))
+
+/* A program may never end, so its leaks are looked for when it is ended. */
+WEAK void __lsan_do_leak_check(void);
+static void end_the_program(int signal)
+{
+    if (__lsan_do_leak_check)
+        __lsan_do_leak_check();
+    _exit(0);
+}
 
 /* Gives the values in turn, and then the last one. A program that keeps asking is ended. */
 #define INPUT(name, ...)                                          \
@@ -12,7 +22,7 @@
         static size_t next;                                       \
         size_t last = sizeof values / sizeof *values - 1;         \
         if (next++ > last + 10000)                                \
-            _exit(0);                                             \
+            end_the_program(0);                                   \
         return values[next <= last ? next - 1 : last];            \
     }
 
