@@ -164,7 +164,7 @@ impl Check<'_> {
     }
 
     fn may_gain(&self, proof: &Proof) -> bool {
-        proof.is_imprecise || self.explorer.leaves_alarms_open(proof)
+        proof.is_imprecise || proof.lost_track || self.explorer.leaves_alarms_open(proof)
     }
 
     fn attempt(&mut self, precision: Precision, steps: u64) -> Proof {
@@ -179,9 +179,7 @@ impl Check<'_> {
     fn attempt_with(&mut self, settings: Settings) -> Proof {
         let proof = self.run(settings);
         // Whole states cost more, so they are no cure for a spent budget.
-        let is_open = proof.abandoned.is_some()
-            || proof.is_imprecise
-            || self.explorer.leaves_alarms_open(&proof);
+        let is_open = proof.abandoned.is_some() || self.may_gain(&proof);
         if !(proof.was_decomposed || proof.forgot_links)
             || proof.ran_out
             || !is_open

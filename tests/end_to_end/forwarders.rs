@@ -54,8 +54,8 @@ fn safe_code_that_writes_a_field_is_no_forwarder() {
             pub fn lose(&mut self) { self.0.0 = std::ptr::null_mut() }
         }";
     let report = mended(more).report(&[]);
-assert!(report.confirmed().any(|finding| finding.code == "memory-leak"), "{report}");
-assert_ne!(report.function("Pile::<T>::lose").verdict, "proved");
+    assert!(report.confirmed().any(|finding| finding.code == "memory-leak"), "{report}");
+    assert_ne!(report.function("Pile::<T>::lose").verdict, "proved");
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use crate::harness::{MANIFEST, Project};
 
-const FAULT: &str = "pub fn read() -> u8 { let at = std::ptr::null(); unsafe { *at } } //~ null-deref";
+const FAULT: &str =
+    "pub fn read() -> u8 { let at = std::ptr::null(); unsafe { *at } } //~ null-deref";
 
 #[test]
 fn a_safe_crate_lists_nothing() {
