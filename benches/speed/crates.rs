@@ -62,7 +62,7 @@ fn edit(path: &Path, function: &str, number: u32) {
     let mut text = std::fs::read_to_string(path).expect("the source is text");
     let start = text.find(function).expect("the function is in the file");
     let body = start + text[start..].find('{').expect("the function has a body") + 1;
-    text.insert_str(body, &format!("\nassert!(core::hint::black_box({number}) > 0);"));
+    text.insert_str(body, &format!("\nassert!(self.len() != usize::MAX - {number});"));
     write(path, &text);
 }
 

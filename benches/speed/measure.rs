@@ -38,7 +38,7 @@ pub fn run(command: &mut Command) -> Cost {
     let log = command.get_current_dir().expect("each command has a folder").join("errors.txt");
     command.stdout(Stdio::null()).stderr(File::create(&log).expect("the folder can be written"));
     let start = Instant::now();
-    let end = command.spawn().and_then(|mut child| child.wait4()).expect("the tool is installed");
+    let end = command.spawn().and_then(Wait4::wait4).expect("the tool is installed");
     let seconds = start.elapsed().as_secs_f64();
     let errors = std::fs::read_to_string(log).unwrap_or_default();
     assert!(matches!(end.status.code(), Some(0 | 1)), "{command:?} failed: {errors}");

@@ -43,7 +43,9 @@ fn papers(folder: &Path) -> Vec<(f64, PathBuf)> {
         let parts = twins.split(['«', '¦', '»']).enumerate().filter(|part| part.0 % 3 != 1);
         write(&folder.join("mended.c"), &parts.map(|part| part.1).collect::<String>());
         let beside = path.with_file_name("").display().to_string();
-        let seconds = answer(folder, &["mended.c"], &["-I", &papers, "-I", &beside]);
+        // The definitions give `sequence.c` its largest size.
+        let flags = ["-I", &papers, "-I", &beside, "-DAVL", "-DINSERTIONS=32"];
+        let seconds = answer(folder, &["mended.c"], &flags);
         (seconds.unwrap_or_else(|| panic!("`{}` is not proved", path.display())), path)
     };
     paths.expect("the pattern is valid").flatten().map(time).collect()

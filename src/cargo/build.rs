@@ -181,7 +181,7 @@ impl Workspace {
                 command.env(name, &shim);
             }
         }
-        wrapper::configure(command, configuration.rustc_wrapper(), &install(&tools, RUSTC_NAME)?);
+        wrapper::configure(command, configuration, &install(&tools, RUSTC_NAME)?);
         Ok(())
     }
 }

@@ -24,6 +24,10 @@ impl Configuration {
         variables.find_map(std::env::var_os).or_else(configured).unwrap_or_default()
     }
 
+    pub fn may_wrap_workspace(&self) -> bool {
+        self.0.as_ref().is_none_or(|config| config.build.rustc_workspace_wrapper.is_some())
+    }
+
     pub fn target(&self) -> Option<&str> {
         Some(self.0.as_ref()?.build.target.as_ref()?.first()?.triple())
     }

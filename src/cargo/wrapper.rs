@@ -7,6 +7,7 @@ use std::process::{Command, ExitStatus};
 
 use shapecheck_driver::Invocation;
 
+use super::configuration::Configuration;
 use super::{digest, write_record};
 use crate::error::{Context, Error, Result};
 
@@ -15,10 +16,14 @@ const INNER_WRAPPER: &str = "SHAPECHECK_RUSTC_WRAPPER";
 /// Digests of the user's variables. They are not recorded, since they may hold secrets.
 const INHERITED: &str = "SHAPECHECK_INHERITED";
 
-pub fn configure(cargo: &mut Command, inner: OsString, wrapper: &Path) {
+pub fn configure(cargo: &mut Command, configuration: &Configuration, wrapper: &Path) {
     let inherited: Vec<_> = variables().map(digest).collect();
-    cargo.env(INNER_WRAPPER, inner).env(INHERITED, inherited.join(","));
-    cargo.env("RUSTC_WRAPPER", wrapper).env("RUSTC_WORKSPACE_WRAPPER", "");
+    cargo.env(INNER_WRAPPER, configuration.rustc_wrapper()).env(INHERITED, inherited.join(","));
+    cargo.env("RUSTC_WRAPPER", wrapper).env_remove("RUSTC_WORKSPACE_WRAPPER");
+    // An empty one turns off cargo's cache of what rustc says about itself.
+    if configuration.may_wrap_workspace() {
+        cargo.env("RUSTC_WORKSPACE_WRAPPER", "");
+    }
 }
 
 pub fn record_path(metadata: &Path) -> PathBuf {

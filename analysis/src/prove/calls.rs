@@ -316,6 +316,7 @@ impl Prover<'_> {
         let mut alarms = self.running.pop().map(|call| call.alarms).unwrap_or_default();
         let exits = match is_operation.then(|| self.seal(&mut alarms)).flatten() {
             Some(reason) if exits.is_ok() => {
+                log::info!("{} is left out: {reason:?}", self.program.functions[function].name);
                 self.proof.left_out.insert(function, reason);
                 Ok(Exits::default())
             }
@@ -337,7 +338,9 @@ impl Prover<'_> {
                 if !is_operation || self.budget.is_spent() || self.reading.has_written {
                     return Err(stop);
                 }
-                self.proof.left_out.insert(function, stop.explain(self.program));
+                let reason = stop.explain(self.program);
+                log::info!("{} is left out: {reason:?}", self.program.functions[function].name);
+                self.proof.left_out.insert(function, reason);
                 Ok(Rc::new(Summary { exits: Exits::default(), alarms: stop.alarms }))
             }
         }

@@ -34,6 +34,8 @@ pub struct Index<'a> {
     by_path: FxHashMap<(&'a str, Namespace), Option<usize>>,
     /// What each path holds, with the items of `extern` blocks under the block's parent.
     children: FxHashMap<&'a str, Vec<usize>>,
+    /// The same, by the parent's path and the item's name.
+    by_name: FxHashMap<(&'a str, &'a str), Vec<usize>>,
     attributes: FxHashMap<(&'a str, bool), Attributes>,
     bodies: FxHashMap<&'a str, &'a str>,
     constants: &'a str,
@@ -47,12 +49,15 @@ impl<'a> Index<'a> {
         owners.retain(|owner| !matches!(owner.class, "Macro" | "GlobalAsm"));
         owners.sort_by_key(|owner| owner.def.index);
         let (mut by_path, mut children) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
         for (index, owner) in owners.iter().enumerate() {
             let key = (owner.def.path, Namespace::of(owner.class));
             by_path.entry(key).and_modify(|entry| *entry = None).or_insert(Some(index));
             if let Some((parent, _)) = split_path(owner.def.path) {
                 let block = split_path(parent).filter(|(_, last)| last.starts_with("{extern#"));
-                children.entry(block.map_or(parent, |(outer, _)| outer)).or_default().push(index);
+                let parent = block.map_or(parent, |(outer, _)| outer);
+                children.entry(parent).or_default().push(index);
+                by_name.entry((parent, owner.name())).or_default().push(index);
             }
         }
         Index {
@@ -60,6 +65,7 @@ impl<'a> Index<'a> {
             owners,
             by_path,
             children,
+            by_name,
             attributes: hir::read_attributes(sections.attributes),
             bodies: sections.bodies.into_iter().collect(),
             constants: sections.constants,
@@ -79,6 +85,11 @@ impl<'a> Index<'a> {
 
     pub fn children(&self, path: &str) -> impl Iterator<Item = &Owner<'a>> + use<'_, 'a> {
         self.children.get(path).into_iter().flatten().map(|&index| &self.owners[index])
+    }
+
+    pub fn children_named(&self, path: &str, name: &str) -> Vec<&Owner<'a>> {
+        let by_name: &FxHashMap<(&str, &str), Vec<usize>> = &self.by_name;
+        by_name.get(&(path, name)).into_iter().flatten().map(|&index| &self.owners[index]).collect()
     }
 
     pub fn attributes(&self, owner: &Owner<'a>) -> Attributes {
@@ -174,7 +185,10 @@ pub fn split_span(printed: &str) -> Option<(&str, Position, Position)> {
 
 /// The parent's path and the last segment. The root has neither.
 pub fn split_path(path: &str) -> Option<(&str, &str)> {
-    (!path.is_empty()).then(|| path.rsplit_once("::").unwrap_or(("", path)))
+    // A search for one byte is far quicker than one for `::`.
+    let colon = path.bytes().rposition(|byte| byte == b':');
+    let parts = colon.and_then(|at| Some((path[..at].strip_suffix(':')?, &path[at + 1..])));
+    (!path.is_empty()).then(|| parts.unwrap_or(("", path)))
 }
 
 pub fn join_path(parent: &str, name: &str) -> String {

@@ -152,11 +152,10 @@ impl Store {
                 .into_iter()
                 .collect();
         }
-        let named = index.children(&key.path).filter(|owner| {
-            owner.name() == name
-                && Namespace::of(owner.class) == namespace
-                && !is_harness(index, owner)
-        });
+        let named = index
+            .children_named(&key.path, name)
+            .into_iter()
+            .filter(|owner| Namespace::of(owner.class) == namespace && !is_harness(index, owner));
         named
             .flat_map(|owner| match owner.class {
                 "ExternCrate" => self.extern_crate(key.krate, owner),
