@@ -7,7 +7,7 @@ use crate::allowance::Allowance;
 use crate::confirm::{Explorer, Witness};
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles, stated_members};
-use crate::prove::{Precision, Proof, Refinement, Settings, prove};
+use crate::prove::{MANY_OPERATIONS, Precision, Proof, Refinement, Settings, prove};
 
 /// Most proofs need far less. An attempt at the wrong precision may need far more, so both are
 /// tried briefly before either gets the whole budget.
@@ -57,9 +57,11 @@ pub fn check_root(
         !is_clean || !check.explorer.has_witness() || forwards(),
         "a run contradicts a proof"
     );
-    // Coarse cases often lose a block, and with its budget spent no finer ones were tried.
+    // With its budget spent no finer cases were tried. Coarse ones often lose a block, and in a
+    // large client they lose much else.
+    let is_large = facts.operations_near(root) >= MANY_OPERATIONS;
     for alarm in proof.alarms.iter_mut().filter(|_| proof.ran_out) {
-        alarm.is_vague |= alarm.fault.code() == Code::MemoryLeak;
+        alarm.is_vague |= is_large || alarm.fault.code() == Code::MemoryLeak;
     }
     RootResult { proof, witnesses: check.explorer.into_witnesses(), attempts: check.attempts }
 }

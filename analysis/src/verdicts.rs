@@ -14,12 +14,12 @@ use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{Code, FunctionId, Program, Role, Root, SourceFunctionId, SpanId};
 
 use self::callers::Standing;
-use crate::confirm::Witness;
+use crate::confirm::{Witness, cause};
 use crate::findings::{confirmed_finding, place_text, possible_finding, sort_key};
 use crate::prove::Proof;
 use crate::root::RootResult;
 use crate::shape::merge_shapes;
-use crate::{Certainty, Finding, FunctionVerdict, Outcome, Verdict};
+use crate::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
 
 /// What the roots say about one function.
 #[derive(Default)]
@@ -48,6 +48,8 @@ struct Assembly<'a> {
     exported: BTreeSet<SourceFunctionId>,
     evidence: BTreeMap<SourceFunctionId, Evidence>,
     findings: BTreeMap<(SpanId, Code), Finding>,
+    /// The shortest finding for each [`cause`].
+    by_cause: BTreeMap<SpanId, Finding>,
 }
 
 pub fn assemble(program: &Program, references: &References, results: &[RootResult]) -> Outcome {
@@ -57,8 +59,9 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
         .collect();
     let exported =
         exports.values().copied().filter(|&it| program.source_functions[it].exported).collect();
-    let (evidence, findings) = Default::default();
-    let mut assembly = Assembly { program, references, exports, exported, evidence, findings };
+    let (evidence, findings, by_cause) = Default::default();
+    let mut assembly =
+        Assembly { program, references, exports, exported, evidence, findings, by_cause };
     let judge = |(root, result)| Standing::of(program, references, root, result);
     let standings: Vec<_> = program.roots.par_iter().zip(results).map(judge).collect();
     for (standing, result) in standings.iter().zip(results) {
@@ -78,6 +81,14 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
         (sort_key(program, function.span), &function.name)
     });
     let mut findings: Vec<_> = assembly.findings.into_values().collect();
+    for (cause, finding) in assembly.by_cause {
+        let is_cause = |step: &Step| step.kind == StepKind::Block && step.span == cause;
+        let shows =
+            |shown: &Finding| shown.code == finding.code && shown.trace.iter().any(is_cause);
+        if !findings.iter().any(shows) {
+            findings.push(finding);
+        }
+    }
     findings.sort_by_key(|finding| (sort_key(program, finding.span), finding.code));
     let shapes = merge_shapes(results.iter().map(|result| &result.proof.shapes[..]));
     Outcome { findings, functions, shapes, ..Outcome::default() }
@@ -194,6 +205,14 @@ impl Assembly<'_> {
                     }
                 }
                 None => self.doubt_all(root, code),
+            }
+            if let Some(cause) = cause(program, &witness.failure)
+                && self
+                    .by_cause
+                    .get(&cause)
+                    .is_none_or(|known| finding.trace.len() < known.trace.len())
+            {
+                self.by_cause.insert(cause, finding.clone());
             }
             self.add_finding(finding);
         }

@@ -710,3 +710,21 @@ fn types_that_make_ever_new_instances_of_each_other_are_followed_only_so_far() {
     report.assert_unproved("Other::<T>::flip", "its types have no end");
     assert_eq!(report.function("Owner::new").verdict, "proved");
 }
+
+#[test]
+fn two_causes_of_a_fault_at_one_place_are_both_reported() {
+    let source = "pub struct Slot(*mut u8);
+        impl Slot {
+            pub fn new() -> Self { Slot(Box::into_raw(Box::new(0))) }
+            pub fn get(&self) -> u8 { unsafe { *self.0 } }
+            pub fn close(&mut self) { drop(unsafe { Box::from_raw(self.0) }) }
+            pub fn reset(&mut self) { drop(unsafe { Box::from_raw(self.0) }) }
+        }";
+    let report = Project::library(source).report(&[]);
+    let steps =
+        report.confirmed().filter(|it| it.code == "use-after-free").flat_map(|it| &it.trace);
+    let mut lines: Vec<_> =
+        steps.filter(|it| it.message == "freed here").map(|it| it.line).collect();
+    lines.sort_unstable();
+    assert_eq!(lines, [5, 6], "{report}");
+}

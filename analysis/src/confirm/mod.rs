@@ -59,6 +59,8 @@ pub struct Explorer<'f> {
     wariness: Wariness,
     /// The decisions of the shortest run to each fault.
     found: BTreeMap<Signature, Vec<Decision>>,
+    /// The same for each [`cause`].
+    causes: BTreeMap<SpanId, Vec<Decision>>,
     is_deterministic: bool,
     /// The steps of the search so far, and at its latest new fault.
     searched: (u64, Option<u64>),
@@ -75,6 +77,7 @@ impl<'f> Explorer<'f> {
             constants: facts.constants_near(root),
             wariness: Wariness::default(),
             found: BTreeMap::new(),
+            causes: BTreeMap::new(),
             is_deterministic: false,
             searched: (0, None),
             has_text: false,
@@ -195,13 +198,23 @@ impl<'f> Explorer<'f> {
 
     pub fn into_witnesses(self) -> Vec<Witness> {
         let program = self.facts.program;
-        let shorten = |(signature, decisions): (Signature, Vec<Decision>)| {
-            let pick = |run: &Run| failures(run).find(|f| sign(program, f) == signature).cloned();
+        let shorten = |decisions, is_wanted: &dyn Fn(&Failure) -> bool| {
+            let pick = |run: &Run| failures(run).find(|failure| is_wanted(failure)).cloned();
             let (failure, run) = shrink::shortest(program, self.root, decisions, pick)?;
             let replay = Replay { root: self.root, decisions: run.decisions };
             Some(Witness { failure, story: run.story, replay })
         };
-        self.found.into_iter().filter_map(shorten).collect()
+        let mut witnesses = Vec::new();
+        for (signature, decisions) in self.found {
+            witnesses.extend(shorten(decisions, &|failure| sign(program, failure) == signature));
+        }
+        for (wanted, decisions) in self.causes {
+            let has_cause = |failure: &Failure| cause(program, failure) == Some(wanted);
+            if !witnesses.iter().any(|witness| has_cause(&witness.failure)) {
+                witnesses.extend(shorten(decisions, &has_cause));
+            }
+        }
+        witnesses
     }
 
     /// Makes one run, and gives its cost.
@@ -231,13 +244,19 @@ impl<'f> Explorer<'f> {
             self.wariness.blame(decisions);
         }
         for failure in failures(run) {
-            let shortest =
-                self.found.entry(sign(program, failure)).or_insert_with(|| decisions.to_vec());
-            if decisions.len() < shortest.len() {
-                *shortest = decisions.to_vec();
+            keep_shortest(&mut self.found, sign(program, failure), decisions);
+            if let Some(cause) = cause(program, failure) {
+                keep_shortest(&mut self.causes, cause, decisions);
             }
         }
         run.steps + STEPS_TO_START
+    }
+}
+
+fn keep_shortest<K: Ord>(runs: &mut BTreeMap<K, Vec<Decision>>, key: K, decisions: &[Decision]) {
+    let shortest = runs.entry(key).or_insert_with(|| decisions.to_vec());
+    if decisions.len() < shortest.len() {
+        *shortest = decisions.to_vec();
     }
 }
 
@@ -255,4 +274,10 @@ fn failures(run: &Run) -> impl Iterator<Item = &Failure> {
 
 fn sign(program: &Program, failure: &Failure) -> Signature {
     (failure.fault.code(), failure.stack.last().map(|&span| program.as_written(span)))
+}
+
+/// Where a block was freed too early. Several such causes may show at one place, and each is reported.
+pub fn cause(program: &Program, failure: &Failure) -> Option<SpanId> {
+    let freed = failure.ended.filter(|_| failure.fault.code() == Code::UseAfterFree);
+    freed.map(|span| program.as_written(span))
 }

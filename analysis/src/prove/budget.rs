@@ -9,7 +9,7 @@ use shapecheck_ir::FunctionId;
 const OPERATION_SHARE: u64 = 4;
 /// The same where there are many operations, of which several may be hopeless.
 const SHARE_AMONG_MANY: u64 = 16;
-const MANY_OPERATIONS: usize = 60;
+pub const MANY_OPERATIONS: usize = 60;
 
 /// In overtime, what part of the steps that are left an operation may have used.
 const OVERTIME_SHARE: u64 = 16;

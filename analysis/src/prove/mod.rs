@@ -35,6 +35,7 @@ use crate::facts::{Facts, Flow};
 use crate::learn::{Catalogue, History, Roles};
 use crate::{SetDomain, Techniques};
 use budget::Budget;
+pub use budget::MANY_OPERATIONS;
 use calls::Summaries;
 #[cfg(test)]
 pub use product::IS_EAGER;

@@ -9,17 +9,18 @@ mod def_path;
 pub mod glance;
 pub mod items;
 mod nesting;
+mod running;
 
 use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, BufRead as _, BufReader, Write as _};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::time::SystemTime;
 
 pub use command::{CrateCommand, Invocation};
 pub use def_path::DefPath;
+use running::Running;
 
 /// Changes whenever the layout of a cache file does.
 const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 4");
@@ -175,21 +176,23 @@ impl Dumper {
         tree.arg("-Zunpretty=hir-tree");
         pretty.arg("-Zunpretty=hir,identified");
 
-        // The quickest run decides whether the slowest may go on.
-        let is_refused = AtomicBool::new(false);
+        let mir = Running::start(mir, folder.join("mir.log"))?;
+        let tree = Running::start(tree, folder.join("tree.log"))?;
+        let pretty = Running::start(pretty, folder.join("pretty.log"))?;
         let (mir, items, pretty) = std::thread::scope(|scope| {
-            let mir = scope.spawn(|| finish(mir, &folder.join("mir.log"), simple_constants));
-            let items = scope.spawn(|| {
-                finish(tree, &folder.join("tree.log"), |output| {
-                    items::compact(BufReader::with_capacity(1 << 16, Until(output, &is_refused)))
-                })
-            });
-            let pretty = finish(pretty, &folder.join("pretty.log"), |it| io::read_to_string(it));
-            let pretty = pretty
-                .and_then(|pretty| nesting::check(&pretty, command.is_selected).map(|()| pretty));
-            is_refused.store(pretty.is_err(), Ordering::Relaxed);
+            let constants = scope.spawn(|| mir.finish(simple_constants));
+            let items = scope
+                .spawn(|| tree.finish(|it| items::compact(BufReader::with_capacity(1 << 16, it))));
+            let pretty = pretty.finish(|it| io::read_to_string(it));
+            let pretty =
+                pretty.and_then(|it| nesting::check(&it, command.is_selected).map(|()| it));
+            // The quickest run decides whether the others may go on.
+            if pretty.is_err() {
+                mir.stop();
+                tree.stop();
+            }
             let lost = |_| Err("the thread that ran rustc stopped".to_owned());
-            (mir.join().unwrap_or_else(lost), items.join().unwrap_or_else(lost), pretty)
+            (constants.join().unwrap_or_else(lost), items.join().unwrap_or_else(lost), pretty)
         });
         let pretty = pretty?;
         let mut text = String::new();
@@ -200,39 +203,6 @@ impl Dumper {
             .map_err(|error| format!("cannot read what rustc wrote: {error}"))?;
         Ok(Dump::from_text(text))
     }
-}
-
-/// Fails to read once the flag is set.
-struct Until<'a, R>(R, &'a AtomicBool);
-
-impl<R: io::Read> io::Read for Until<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.1.load(Ordering::Relaxed) {
-            true => Err(io::ErrorKind::ConnectionAborted.into()),
-            false => self.0.read(buffer),
-        }
-    }
-}
-
-/// Runs rustc for as long as `read` takes what it prints.
-fn finish<T>(
-    mut rustc: Command,
-    log: &Path,
-    read: impl FnOnce(&mut std::process::ChildStdout) -> io::Result<T>,
-) -> Result<T, String> {
-    let errors = std::fs::File::create(log).map_err(|error| cannot_write(log, error))?;
-    let mut child = rustc.stdout(Stdio::piped()).stderr(errors).spawn().map_err(cannot_run)?;
-    let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe.into());
-    let result = output.and_then(|mut output| read(&mut output));
-    if result.is_err() {
-        _ = child.kill();
-    }
-    if !child.wait().map_err(cannot_run)?.success() && result.is_ok() {
-        let errors = std::fs::read_to_string(log).unwrap_or_default();
-        let first: Vec<&str> = errors.trim().lines().take(40).collect();
-        return Err(format!("rustc failed with debug assertions off:\n{}", first.join("\n")));
-    }
-    result.map_err(|error| format!("cannot read what rustc printed: {error}"))
 }
 
 /// Keeps, of all the crate's optimised MIR, the constants that are printed on one line.

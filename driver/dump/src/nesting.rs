@@ -4,7 +4,7 @@
 
 /// Each `else if`, and each link in a chain of operators or methods, is a level.
 const DEEPEST: usize = 256;
-/// About ten seconds of printing.
+/// Numbers that are spelt as types weigh more, and take minutes.
 const HEAVIEST_TYPES: usize = 500_000;
 
 /// The types of a crate that the user selected are worth any wait.

@@ -153,6 +153,7 @@ macro_rules! integers {
 
 atomic!(AtomicPtr<T>, *mut T, core::ptr::null_mut());
 atomic!(AtomicBool, bool, false);
-fetch!(AtomicBool, bool, fetch_and builtin::and, fetch_or builtin::or, fetch_xor builtin::xor);
+fetch!(AtomicBool, bool, fetch_and builtin::and, fetch_or builtin::or, fetch_xor builtin::xor,
+    fetch_nand |old: bool, value: bool| !(old & value));
 integers!(AtomicU8 u8, AtomicU16 u16, AtomicU32 u32, AtomicU64 u64, AtomicUsize usize);
 integers!(AtomicI8 i8, AtomicI16 i16, AtomicI32 i32, AtomicI64 i64, AtomicIsize isize);
