@@ -18,6 +18,7 @@ mod inputs;
 mod libraries;
 mod locks;
 mod low_level;
+mod misses;
 mod output;
 mod papers;
 mod precision;

@@ -173,7 +173,10 @@ impl Store {
         let krate = self.krate(id);
         match krate.contents.get_or_init(|| krate.index(krate.dumping(&self.dumper)())) {
             Ok(contents) => Ok(contents.borrow_dependent()),
-            Err(_) => Err(format!("the crate `{}` could not be read", krate.name).into()),
+            Err(cause) => {
+                let cause = cause.lines().next().unwrap_or_default().trim_end_matches(':');
+                Err(format!("the crate `{}` could not be read: {cause}", krate.name).into())
+            }
         }
     }
 

@@ -151,8 +151,16 @@ impl Parser<'_> {
         match meanings.split_first() {
             Some((first, others)) if others.iter().all(|other| other == first) => Ok(first.clone()),
             Some(_) => Err(ambiguous(path)),
-            None => Err(not_found(path)),
+            None => Err(self.unread_crate(path).unwrap_or_else(|| not_found(path))),
         }
+    }
+
+    /// Why the crate that the path starts with was not read, if it was not.
+    fn unread_crate(&self, path: &Path) -> Option<Text> {
+        let Segment::Name { name, .. } = path.segments.first()? else { return None };
+        let crates = self.store.crates_named(self.store.crate_of(self.def), name);
+        let mut read = crates.into_iter().filter(|&krate| self.store.replacement(krate).is_none());
+        read.find_map(|krate| self.store.index(krate).err())
     }
 
     fn crate_roots(&self, name: &str) -> Vec<Meaning> {
