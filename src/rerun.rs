@@ -8,9 +8,13 @@ use std::collections::VecDeque;
 
 use shapecheck_analysis::Replay;
 use shapecheck_ir::interp::{self, End, Environment, Event, Machine, Site};
-use shapecheck_ir::{ChoiceKind, Code, Op, Program, SpanId, Terminator};
+use shapecheck_ir::{ChoiceKind, Code, Op, Program, SpanId, Terminator, passes};
 
-const MOST_STEPS: u64 = 400_000_000;
+/// No confirmed run is longer, but the program as the front ends left it takes many more.
+const CLEANED_STEPS: u64 = 20_000_000;
+const RAW_STEPS: u64 = 400_000_000;
+/// How far a run is followed that leaks and never ends.
+const ENDLESS_STEPS: u64 = 1_000_000;
 
 pub struct Programs<'a> {
     pub cleaned: &'a Program,
@@ -35,6 +39,7 @@ impl Programs<'_> {
     pub fn new(mut raw: Program, cleaned: &Program) -> Programs<'_> {
         // The clean-up computed them.
         raw.globals = cleaned.globals.clone();
+        raw.functions.values_mut().flat_map(|it| &mut it.body).for_each(passes::add_bypasses);
         Programs { cleaned, raw }
     }
 
@@ -45,9 +50,12 @@ impl Programs<'_> {
         watcher: &mut dyn Watcher,
     ) -> Result<(), String> {
         let mut recorder = Rerun::new(self.cleaned, Source::Values(replay.decisions.iter()), None);
-        interp::run(self.cleaned, replay.root, &mut recorder, MOST_STEPS);
+        let end = interp::run(self.cleaned, replay.root, &mut recorder, CLEANED_STEPS).end;
+        let is_endless = matches!(end, End::Exhausted);
+        while is_endless && recorder.made.pop_back_if(|last| last.value == 0).is_some() {}
+        let steps = if is_endless { ENDLESS_STEPS } else { RAW_STEPS };
         let mut rerun = Rerun::new(&self.raw, Source::Decisions(recorder.made), Some(watcher));
-        let run = interp::run(&self.raw, replay.root, &mut rerun, MOST_STEPS);
+        let run = interp::run(&self.raw, replay.root, &mut rerun, steps);
         let is_same = match &run.end {
             End::Faulted(failure) => failure.fault.code() == code,
             _ => code == Code::MemoryLeak,
@@ -121,8 +129,13 @@ impl Environment for Rerun<'_, '_> {
             self.stack =
                 machine.stack().into_iter().map(|span| self.program.as_written(span)).collect();
             self.is_modelled = matches!(op, Op::Input { .. });
-        } else if let Event::Leave(Terminator::Choice { .. }) = event {
-            self.is_modelled = true;
+        } else if let Event::Leave(Terminator::Choice { targets, .. }) = event {
+            // Whether a contract is skipped means nothing to a real build.
+            let first = machine
+                .activations()
+                .next_back()
+                .and_then(|it| it.body.blocks[targets[0]].insts.first());
+            self.is_modelled = first.is_none_or(|inst| inst.op != Op::BeginContract);
         }
         if let Some(watcher) = &mut self.watcher {
             watcher.event(machine, event);

@@ -728,3 +728,13 @@ fn two_causes_of_a_fault_at_one_place_are_both_reported() {
     lines.sort_unstable();
     assert_eq!(lines, [5, 6], "{report}");
 }
+
+#[test]
+fn a_waker_that_is_given_away_may_be_cloned() {
+    let source = "use std::task::{RawWaker, RawWakerVTable, Waker};
+        static VTABLE: RawWakerVTable = RawWakerVTable::new(share, release, |_| {}, release);
+        unsafe fn share(data: *const ()) -> RawWaker { RawWaker::new(data, &VTABLE) }
+        unsafe fn release(data: *const ()) { drop(Box::from_raw(data as *mut u8)) }
+        pub fn waker() -> Waker { unsafe { Waker::new(Box::into_raw(Box::new(0u8)).cast(), &VTABLE) } }";
+    Project::library(source).report(&[]).assert_unproved("waker", "`Waker`");
+}

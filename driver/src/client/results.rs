@@ -13,6 +13,8 @@ use crate::survey::{Tie, adt_of, field_types, is_cell, is_raw_pointer, leaves};
 
 /// Types that contain themselves are followed this far.
 const MAX_DEPTH: usize = 12;
+/// How many types deep a table of functions is looked for.
+const DEEPEST_VTABLE: usize = 5;
 
 /// Where a value came from.
 #[derive(Clone)]
@@ -373,12 +375,24 @@ impl Client<'_, '_> {
                     || *def == self.store.std_type("string::String")
                     || !self.survey.has_lifetimes(*def)
                         && !self.survey.is_sensitive(*def)
+                        && !self.holds_functions(ty, 0)
                         && args.iter().all(|arg| self.is_plain_within(arg, seen))
                         && !self.implements(ty, "ops::Deref")
                         && !self.implements(ty, "iter::Iterator")
             }
             _ => false,
         }
+    }
+
+    /// Whether its methods may call what it was made from, as those of a waker do.
+    fn holds_functions(&self, ty: &Ty, depth: usize) -> bool {
+        ty.any(&mut |part| match part.kind() {
+            TyKind::FnPtr(_) => true,
+            TyKind::Adt { def, .. } if depth < DEEPEST_VTABLE => field_types(self.store, *def)
+                .iter()
+                .any(|field| self.holds_functions(field, depth + 1)),
+            _ => false,
+        })
     }
 
     /// Whether a result could refer to memory that the subject frees, other than as a value that is

@@ -35,7 +35,7 @@ pub(crate) fn copy_callees_of_contracts(program: &mut Program) {
 
 /// Lets a run skip each contract, as every real one does. A checker that never returns then hides
 /// nothing that comes after it.
-fn add_bypasses(body: &mut Body) {
+pub fn add_bypasses(body: &mut Body) {
     let is_begin = |inst: &Inst| inst.op == Op::BeginContract;
     // From the back of each block, so that the earlier places stay valid.
     let mut pending: Vec<_> = body.blocks.keys().collect();

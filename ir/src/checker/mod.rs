@@ -10,6 +10,7 @@ mod contracts;
 mod overlap;
 mod search;
 
+pub use contracts::add_bypasses;
 pub(crate) use contracts::{compile_checkers, copy_callees_of_contracts};
 
 use crate::SpanId;

@@ -8,6 +8,7 @@ mod propagate;
 
 use rustc_hash::FxHashSet;
 
+pub use crate::checker::add_bypasses;
 use crate::checker::{InvalidChecker, compile_checkers, copy_callees_of_contracts};
 use crate::interp::compute_contents;
 use crate::references::{Item, References};

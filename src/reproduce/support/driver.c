@@ -1,3 +1,4 @@
+#define _GNU_SOURCE 1
 #include <errno.h>
 #include <signal.h>
 #include <stddef.h>
@@ -5,13 +6,23 @@
 
 #define WEAK __attribute__((weak))
 
-/* A program may never end, so its leaks are looked for when it is ended. */
+/* A program may never end, or may run out of stack, so its leaks are looked for then too. */
 WEAK void __lsan_do_leak_check(void);
 static void end_the_program(int signal)
 {
     if (__lsan_do_leak_check)
         __lsan_do_leak_check();
     _exit(0);
+}
+
+static void watch_for_leaks(void)
+{
+    static char spare[1 << 20];
+    struct sigaction action = {.sa_handler = end_the_program, .sa_flags = SA_ONSTACK};
+    sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, 0);
+    sigaction(SIGSEGV, &action, 0);
+    sigaction(SIGALRM, &action, 0);
+    alarm(5);
 }
 
 /* Gives the values in turn, and then the last one. A program that keeps asking is ended. */

@@ -77,6 +77,24 @@ fn a_leak_in_c() {
 }
 
 #[test]
+fn a_leak_in_a_program_that_never_ends() {
+    let source = "#include <stdlib.h>
+        int main(void) { for (void *block = 0;; rand()) { «¦free(block);» block = malloc(9); } }";
+    Project::c("").assert_reproduced("input.c", source, 1);
+}
+
+#[test]
+fn a_run_that_passes_a_contract() {
+    let source = "#include <shapecheck.h>
+        #include <stdlib.h>
+        struct node { struct node *next; };
+        static int is_list(const struct node *node) { while (node) node = node->next; return 1; }
+        static void drop(struct node *list) { SHAPECHECK_REQUIRES(is_list(list)); free(list); }
+        int main(void) { struct node *list = calloc(1, sizeof *list); drop(list); «free(list);¦» }";
+    Project::c("").assert_reproduced("input.c", source, 1);
+}
+
+#[test]
 fn rust_with_a_panicking_drop_an_unlawful_comparison_and_a_failed_allocation() {
     let source = "
         mod inner {
