@@ -192,12 +192,10 @@ impl Driver<'_> {
         let (count, arguments) = (self.world.count.unwrap_or(1), arguments.join(", "));
         let watch =
             if self.finding.code == Code::MemoryLeak { "    watch_for_leaks();\n" } else { "" };
-        // The status is tested, so that Valgrind sees one that is uninitialised.
         _ = writeln!(
             text,
-            "\nint __wrap_main(void)\n{{\n    char *arguments[] = {{{arguments}, 0}}, *environment[] = {{0}};\n\
-             {watch}    if (__real_main({count}, arguments, environment))\n        errno = 0;\n    \
-             forget_the_stack();\n    return 0;\n}}"
+            "\nint __wrap_main(void)\n{{\n    char *arguments[] = {{{arguments}, 0}};\n\
+             {watch}    run_main({count}, arguments);\n    return 0;\n}}"
         );
     }
 

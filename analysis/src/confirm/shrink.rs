@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use shapecheck_ir::interp::{self, Environment, Failure, Run, Site};
 use shapecheck_ir::{ChoiceKind, FunctionId, Program};
 
-use super::STEPS_OF_ONLY_RUN;
 use super::bias::Decision;
+use super::{STEPS_OF_ONLY_RUN, STEPS_PER_RUN};
 
 const SHRINKING_STEPS: u64 = 3_000_000;
 
@@ -25,8 +25,12 @@ pub fn shortest(
         let run = interp::run(program, root, &mut replay, steps);
         (run, replay.made)
     };
-    let (run, mut decisions) = replay(&decisions, STEPS_OF_ONLY_RUN);
-    let mut best = (pick(&run)?, run);
+    // A run that leaks may never end, so it is followed no further than it was when it was found.
+    let (mut best, mut decisions) =
+        [STEPS_PER_RUN, STEPS_OF_ONLY_RUN].into_iter().find_map(|steps| {
+            let (run, made) = replay(&decisions, steps);
+            Some(((pick(&run)?, run), made))
+        })?;
     let mut spent = 0;
     let mut improved = true;
     while std::mem::take(&mut improved) {

@@ -46,10 +46,13 @@ void __wrap_abort(void) { _exit(0); }
 WEAK void __VERIFIER_assume(int condition) { if (!condition) _exit(0); }
 WEAK void __VERIFIER_error(void) { _exit(0); }
 
-/* A stale pointer on the stack would hide a leak. */
-__attribute__((no_sanitize_address)) static void forget_the_stack(void)
+/* A stale pointer on the stack would hide a leak, so `main` runs below all that is searched later. */
+__attribute__((no_sanitize_address)) static void run_main(int count, char **arguments)
 {
-    volatile char stack[1 << 16];
-    for (size_t at = 0; at < sizeof stack; at++)
-        stack[at] = 0;
+    volatile char spacer[1 << 16];
+    for (size_t at = 0; at < sizeof spacer; at++)
+        spacer[at] = 0;
+    /* Valgrind only sees an uninitialised status that is tested. */
+    if (__real_main(count, arguments, (char *[]){0}))
+        spacer[0] = 1;
 }
