@@ -1,5 +1,6 @@
 //! Lowers widely used crates that have unsafe code, and prints how many of their bodies were read and
-//! lowered, and what most often was not. An argument picks the crates whose names contain it.
+//! lowered, and what most often was not. An argument picks the crates whose names contain it;
+//! `sys` picks the C libraries instead, and counts their C.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 use shapecheck_driver::model::{Body, StatementKind, TerminatorKind, TyKind};
 use shapecheck_driver::store::Store;
 use shapecheck_driver::{Invocation, lowering};
-use shapecheck_ir::{Program, Target, Terminator};
+use shapecheck_ir::{Language, Program, Target, Terminator};
 
 /// Each is `NAME@VERSION`, and then any features after a `+` each.
 const CRATES: &str = "
@@ -24,11 +25,17 @@ const CRATES: &str = "
     slotmap@1 smallvec@1 smol_str@0.2 spin@0.9 thin-vec@0.2 thread_local@1 tokio@1+rt+sync triomphe@0.1
     typed-arena@2";
 
+const C_LIBRARIES: &str =
+    "libz-sys@1.1.33+static mlua-sys@0.14.0+lua54+vendored libsqlite3-sys@0.41.0+bundled";
+
 const TIME_LIMIT: Duration = Duration::from_secs(90);
 
 /// Words of the reasons that name a missing model, or a limit of the client, and no form of MIR.
-const BEYOND_THE_BODY: [&str; 5] =
-    ["no model", "its model", "returns a borrow", "may use its", "may return any"];
+const BEYOND_THE_BODY: [&str; 6] =
+    ["no model", "no body", "its model", "returns a borrow", "may use its", "may return any"];
+
+/// Words of the ends that lowering gives to paths on which C has no meaning.
+const GUARDS: [&str; 2] = ["a return from a `noreturn`", "is no label of its function"];
 
 #[derive(Default)]
 struct Counts {
@@ -44,12 +51,13 @@ struct Counts {
 fn main() -> ExitCode {
     let filter = std::env::args().skip(1).find(|it| !it.starts_with('-')).unwrap_or_default();
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lowering");
-    write_package(&folder);
+    let crates = if filter == "sys" { C_LIBRARIES } else { CRATES };
+    write_package(&folder, crates);
     let (mut total, mut reasons, mut crashes) = (Counts::default(), BTreeMap::new(), 0);
     println!(
         "| Crate | Bodies | Parsed | Reached | Lowered | With every model |\n|---|---|---|---|---|---|"
     );
-    let packages = CRATES.split_whitespace().filter_map(|entry| entry.split('+').next());
+    let packages = crates.split_whitespace().filter_map(|entry| entry.split('+').next());
     for package in packages.filter(|package| package.contains(&filter)) {
         let mut seen = BTreeSet::new();
         match measure(&folder, package, &mut seen) {
@@ -80,10 +88,10 @@ fn print_row(name: &str, Counts { bodies, parsed, reached, lowered, modelled }: 
     println!("| {name} | {bodies} | {parsed} | {reached} | {lowered} | {modelled} |");
 }
 
-fn write_package(folder: &Path) {
+fn write_package(folder: &Path, crates: &str) {
     let mut manifest =
         "[package]\nname = \"all\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n".to_owned();
-    for entry in CRATES.split_whitespace() {
+    for entry in crates.split_whitespace() {
         let (name, rest) = entry.split_once('@').unwrap();
         let mut parts = rest.split('+');
         let (version, features) = (parts.next().unwrap(), parts.collect::<Vec<_>>());
@@ -99,7 +107,18 @@ fn measure(folder: &Path, package: &str, reasons: &mut BTreeSet<String>) -> Resu
     let program = program.map_err(|error| error.to_string())?;
     shapecheck_ir::verify(&program).map_err(|error| error.to_string())?;
     let mut counts = Counts::default();
-    count_lowered(&program, &mut counts, reasons);
+    if C_LIBRARIES.contains(package) {
+        count_lowered(&program, Language::C, &mut counts, reasons);
+        for function in
+            program.source_functions.values().filter(|it| it.language == Language::C && it.checked)
+        {
+            counts.bodies += 1;
+            counts.parsed += usize::from(function.gap.is_none());
+            reasons.extend(function.gap.iter().map(|gap| format!("not parsed: {gap}")));
+        }
+        return Ok(counts);
+    }
+    count_lowered(&program, Language::Rust, &mut counts, reasons);
     count_parsed(&folder.join("target/shapecheck"), package, program.target, &mut counts, reasons)?;
     Ok(counts)
 }
@@ -124,15 +143,24 @@ fn lower(folder: &Path, package: &str) -> io::Result<String> {
     }
 }
 
-fn count_lowered(program: &Program, counts: &mut Counts, reasons: &mut BTreeSet<String>) {
+fn count_lowered(
+    program: &Program,
+    language: Language,
+    counts: &mut Counts,
+    reasons: &mut BTreeSet<String>,
+) {
     let mut by_source = BTreeMap::<_, Vec<&str>>::new();
     for function in program.functions.values() {
         let (Some(source), Some(body)) = (function.source, &function.body) else { continue };
+        if program.source_functions[source].language != language {
+            continue;
+        }
         let (mut seen, mut pending) = (BTreeSet::new(), vec![body.entry()]);
         let found = by_source.entry(source).or_default();
         while let Some(block) = pending.pop() {
             match &body.blocks[block].terminator {
                 _ if !seen.insert(block) => {}
+                Terminator::Unsupported(reason) if GUARDS.iter().any(|it| reason.contains(it)) => {}
                 Terminator::Unsupported(reason) => found.push(reason),
                 other => pending.extend(other.successors()),
             }

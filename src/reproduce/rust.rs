@@ -30,7 +30,7 @@ impl Test<'_> {
     }
 
     pub fn text(&self, name: &str, path: &Path) -> String {
-        let (code, story) = (self.finding.code, story(self.transcript));
+        let (code, story) = (self.finding.code, story(self.transcript, self.finding.code));
         let mut text =
             self.header(name, path) + "\n#![allow(warnings)]\n#![allow(unsafe_code)]\n\n";
         if let Some((krate, _)) = self.host() {
@@ -71,6 +71,9 @@ impl Test<'_> {
             keys.extend((0..=u8::MAX).find(|key| !keys.contains(key)));
             _ = write!(text, "\n    const KEYS: &[u8] = &{:?};\n\n", Vec::from_iter(keys));
             text += include_str!("support/stand_ins.rs");
+        }
+        if story.contains("Returned(") {
+            _ = write!(text, "\n{}", include_str!("support/returned.rs"));
         }
         if !self.transcript.impls.is_empty() {
             _ = write!(text, "\n{}", include_str!("support/heap.rs"));
@@ -190,7 +193,7 @@ fn relative_path(from: &Path, to: &Path) -> PathBuf {
 }
 
 /// The body of the test.
-fn story(transcript: &Transcript) -> String {
+fn story(transcript: &Transcript, code: Code) -> String {
     let mut story = Story::default();
     for (index, item) in transcript.items.iter().enumerate() {
         match item {
@@ -202,6 +205,13 @@ fn story(transcript: &Transcript) -> String {
             Item::Close => story.close(),
             Item::Statement(statement) => story.add(statement, transcript),
         }
+    }
+    if let Some(Item::Statement(last)) = transcript.items.last()
+        && last.code.starts_with("let mut result = ")
+        && !last.panics
+        && code == Code::UseAfterFree
+    {
+        story.line("Returned(&result).read();");
     }
     while !story.ends.is_empty() {
         story.close();

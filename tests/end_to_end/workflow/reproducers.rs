@@ -127,6 +127,17 @@ fn rust_with_a_panicking_drop_an_unlawful_comparison_and_a_failed_allocation() {
 }
 
 #[test]
+fn a_dangling_reference_that_is_returned_is_read() {
+    let source = "pub struct Last(Option<Box<u8>>, *const u8);
+        impl Last {
+            pub fn new() -> Self { let it = Box::new(0); let at = &raw const *it; Last(Some(it), at) }
+            pub fn clear(&mut self) { self.0 = None; «¦self.1 = std::ptr::null();» }
+            pub fn get(&self) -> Option<&u8> { unsafe { self.1.as_ref() } }
+        }";
+    Project::library("").assert_reproduced("src/lib.rs", source, 1);
+}
+
+#[test]
 fn a_run_that_is_no_test_is_named_with_the_reason() {
     let source = "pub trait Pick { fn index(&self) -> usize; }
         pub fn get(it: impl Pick) -> u8 { unsafe { *[0_u8].as_ptr().add(it.index()) } }";
