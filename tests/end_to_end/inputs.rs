@@ -48,6 +48,27 @@ fn assert_same_findings(count: usize, make: impl Fn(&str) -> Project) {
 }
 
 #[test]
+fn the_forms_that_releases_print_differently() {
+    let source = "use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering::SeqCst};
+        extern \"C\" { fn printf(format: *const u8, ...) -> i32; }
+        pub struct Once(AtomicPtr<u8>, AtomicBool, AtomicUsize);
+        impl Once {
+            pub fn new(value: u8) -> Once {
+                Once(AtomicPtr::new(Box::into_raw(Box::new(value))), false.into(), AtomicUsize::new(0))
+            }
+            pub fn close(&mut self) {
+                self.2.store(1, SeqCst);
+                if !self.1.swap(«false¦true», SeqCst) { drop(unsafe { Box::from_raw(self.0.load(SeqCst)) }) } //~ double-free|use-after-free
+            }
+        }
+        impl Drop for Once { fn drop(&mut self) { self.close() } }
+        pub fn show(value: i32) { unsafe { printf(b\"%d\\0\".as_ptr(), value) }; }";
+    twins(source)
+        .iter()
+        .for_each(|twin| _ = on_toolchain(Project::library(twin)).assert_as_marked());
+}
+
+#[test]
 fn editions_no_std_line_endings_and_paths() {
     let no_std = "#![no_std] extern crate alloc; use alloc::boxed::Box;";
     let members = [("2015", ""), ("2018", no_std), ("2021", "\u{feff}"), ("2024", "")];

@@ -89,7 +89,25 @@ impl Store {
         if self.is_wrapper(def) && args.len() == 1 {
             return args.remove(0);
         }
+        let (def, args) = self.named_atomic(def, &args).unwrap_or((def, args));
         Ty::new(TyKind::Adt { def, args: Scope::complete_args(self, def, args), regions })
+    }
+
+    /// From 1.96, `AtomicU8` and its kin are aliases of `Atomic<T>`. The models have the names.
+    fn named_atomic(&self, def: DefId, args: &[Ty]) -> Option<(DefId, Vec<Ty>)> {
+        let [value] = args else { return None };
+        (self.crate_of(def) == MODELS && &*self.key(def).path == "sync::atomic::Atomic")
+            .then_some(())?;
+        let (suffix, args) = match value.kind() {
+            TyKind::Ptr { pointee, .. } => ("ptr".into(), vec![pointee.clone()]),
+            TyKind::Bool | TyKind::Int(_) => (self.display(value), Vec::new()),
+            _ => return None,
+        };
+        let (initial, rest) = suffix.split_at(1);
+        Some((
+            self.std_type(&format!("sync::atomic::Atomic{}{rest}", initial.to_uppercase())),
+            args,
+        ))
     }
 
     pub(super) fn is_wrapper(&self, def: DefId) -> bool {

@@ -128,11 +128,11 @@ fn rust_calls_the_models() {
             family
         } }
         pub fn has_home() -> bool { unsafe {
-            let home = getenv(c"HOME".as_ptr());
+            let home = getenv(b"HOME\0".as_ptr().cast());
             «¦!home.is_null() &&» !CStr::from_ptr(home).is_empty() //~ null-deref
         } }
         pub fn exists(path: &CStr) -> bool { unsafe {
-            let stream = fopen(path.as_ptr(), c"r".as_ptr()); //~ memory-leak
+            let stream = fopen(path.as_ptr(), b"r\0".as_ptr().cast()); //~ memory-leak
             !stream.is_null() «¦&& fclose(stream) == 0»
         } }"#;
     assert_each_twin(&[("src/lib.rs", source)], |files| Project::library(files[0].1));

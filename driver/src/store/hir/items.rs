@@ -245,7 +245,9 @@ impl<'s> Scope<'s> {
             .zip(self.owner)
             .and_then(|(index, owner)| index.body(owner.def.path));
         let explicit = named_self || body.is_some_and(|body| body.contains("debug self => _1;"));
-        !inputs.is_empty() && (decl.field("implicit_self").head != "None" || explicit)
+        let implicit =
+            decl.field("implicit_self").head != "None" && !decl.has_flag("ImplicitSelfKind(None)");
+        !inputs.is_empty() && (implicit || explicit)
     }
 
     fn generics(&self) -> Generics {

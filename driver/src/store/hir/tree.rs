@@ -64,6 +64,11 @@ impl<'a> Node<'a> {
         (self.head == "Some").then(|| self.at(0))
     }
 
+    /// From 1.97, some fields of a function's declaration are flags.
+    pub fn has_flag(&self, flag: &str) -> bool {
+        self.field("fn_decl_kind").children.iter().any(|it| it.head.trim_matches('"') == flag)
+    }
+
     pub fn exists(&self) -> bool {
         !self.head.is_empty() || !self.children.is_empty()
     }

@@ -219,7 +219,7 @@ impl<'s> Scope<'s> {
             output: if output.head == "DefaultReturn" { Ty::unit() } else { self.ty(output.at(0)) },
             is_unsafe: safety.search("Safe").is_none() && safety.head != "SafeTargetFeatures",
             abi: abi(header.field("abi")),
-            variadic: decl.field("c_variadic").head == "true",
+            variadic: decl.field("c_variadic").head == "true" || decl.has_flag("CVariadic"),
         }
     }
 
