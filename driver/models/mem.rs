@@ -5,6 +5,13 @@ use core::ops::{Deref, DerefMut};
 
 use crate::builtin;
 
+/// The MIR of Rust 1.93 and 1.94 asks for layouts through this.
+pub trait SizedTypeProperties: Sized {
+    const SIZE: usize = builtin::size_of::<Self>();
+    const ALIGN: usize = builtin::align_of::<Self>();
+}
+impl<T> SizedTypeProperties for T {}
+
 pub fn size_of<T>() -> usize {
     builtin::size_of::<T>()
 }

@@ -62,6 +62,7 @@ fn the_forms_that_releases_print_differently() {
             }
         }
         impl Drop for Once { fn drop(&mut self) { self.close() } }
+        pub fn first() -> u8 { unsafe { *vec![1u8].as_ptr() } }
         pub fn show(value: i32) { unsafe { printf(b\"%d\\0\".as_ptr(), value) }; }";
     twins(source)
         .iter()
