@@ -12,6 +12,8 @@ use crate::prove::{MANY_OPERATIONS, Precision, Proof, Refinement, Settings, prov
 /// Most proofs need far less. An attempt at the wrong precision may need far more, so both are
 /// tried briefly before either gets the whole budget.
 const BRIEF_STEPS: u64 = 4_000_000;
+/// A long program is given enough to pass through all its functions.
+const BRIEF_STEPS_PER_FUNCTION: u64 = 10_000;
 /// A proof that took more is not tried again at a finer precision.
 const COSTLY_STEPS: u64 = 120_000_000;
 /// A fault often tangles the heap beyond any definition, and the user has work to do anyway.
@@ -130,10 +132,15 @@ impl Check<'_> {
 
     fn first_attempt(&mut self) -> Proof {
         self.learn(1);
-        let coarse = self.attempt(Precision::Coarse, BRIEF_STEPS);
+        let functions = &self.facts.program.functions;
+        let is_program = functions[self.root].role == Role::Ordinary
+            && self.facts.operations_near(self.root) == 0;
+        let length = if is_program { functions.len() as u64 } else { 0 };
+        let steps = BRIEF_STEPS.max(length * BRIEF_STEPS_PER_FUNCTION);
+        let coarse = self.attempt(Precision::Coarse, steps);
         // A pointer that few runs make may have been missed, or mistaken.
         if self.may_gain(&coarse) && self.learn(FURTHER_SAMPLINGS) {
-            return self.attempt(Precision::Coarse, BRIEF_STEPS);
+            return self.attempt(Precision::Coarse, steps);
         }
         coarse
     }

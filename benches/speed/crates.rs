@@ -12,6 +12,7 @@ const EDITED: [(&str, &str, &str); 3] = [
 ];
 /// One with no dependency, and one with some.
 const SAFE: [&str; 2] = ["strsim@0.11.1", "textwrap@0.16.2"];
+const MANY_ROOTS: &str = "libtess2-sys@0.1.0";
 const LARGE: &str = "lru@0.19.2 hashlink@0.12.3 linked-list@0.2.0 intrusive-collections@0.10.3
     cordyceps@0.3.5 event-listener@5.4.2 skiplist@1.1.1 splay@0.1.8 bumpalo@3.20.4
     libtess2-sys@0.1.0 libcmark-sys@0.1.0";
@@ -55,6 +56,20 @@ pub fn peak_memory(folder: &Path) {
     let (megabytes, package) = peaks.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are some");
     let name = format!("Most memory on a published crate, `{package}`");
     print_row(&name, [megabytes, 1000.0], "MB", Target::AtMost(1.0));
+}
+
+pub fn by_threads(folder: &Path) {
+    let folder = user_of(folder, MANY_ROOTS);
+    run(&mut shapecheck(&folder, &["-p", MANY_ROOTS, "--emit=ir"]));
+    let commands =
+        ["-j1", "-j2"].map(|jobs| shapecheck(&folder, &["-p", MANY_ROOTS, "--no-cache", jobs]));
+    let seconds = in_turns(commands, || {}).map(|cost| cost.seconds);
+    print_row(
+        &format!("`{MANY_ROOTS}` on one thread, against two"),
+        seconds,
+        "s",
+        Target::AtLeast(1.6),
+    );
 }
 
 /// Adds a statement that changes the function's code, so that no cache knows it.

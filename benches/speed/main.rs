@@ -18,7 +18,10 @@ const PARTS: [Part; 6] = [
     ("crates", crates::against_clippy),
     ("safe", crates::without_unsafe_code),
     ("scaling", scaling::by_size),
-    ("threads", scaling::by_threads),
+    ("threads", |folder| {
+        crates::by_threads(folder);
+        scaling::by_threads(folder)
+    }),
     ("memory", crates::peak_memory),
 ];
 
