@@ -143,6 +143,12 @@ macro_rules! counted_pointer {
             }
         }
 
+        impl<T: ?Sized> core::borrow::Borrow<T> for $name<T> {
+            fn borrow(&self) -> &T {
+                self
+            }
+        }
+
         impl<T: ?Sized> AsRef<T> for $name<T> {
             fn as_ref(&self) -> &T {
                 self

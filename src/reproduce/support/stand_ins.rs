@@ -35,7 +35,6 @@
 
     /// One of the other answers, or else the lawful one.
     fn perhaps<T: Copy + PartialEq>(lawful: T, all: &[T]) -> T {
-        next_call();
         may_panic();
         let others = all.iter().filter(|it| **it != lawful);
         happens(Fault::Lie, others.clone().count()).and_then(|it| others.cloned().nth(it)).unwrap_or(lawful)

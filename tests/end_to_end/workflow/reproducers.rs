@@ -138,6 +138,16 @@ fn a_dangling_reference_that_is_returned_is_read() {
 }
 
 #[test]
+fn a_comparison_between_callbacks_takes_none_of_their_answers() {
+    let source = "pub fn pick<T: Eq>(key: &T, mut next: impl FnMut() -> bool) -> u8 {
+            let index = next() as usize + (key == key) as usize + next() as usize;
+            let items = Box::new([0; «3¦4»]);
+            unsafe { *items.as_ptr().add(index) }
+        }";
+    Project::library("").assert_reproduced("src/lib.rs", source, 1);
+}
+
+#[test]
 fn a_run_that_is_no_test_is_named_with_the_reason() {
     let source = "pub trait Pick { fn index(&self) -> usize; }
         pub fn get(it: impl Pick) -> u8 { unsafe { *[0_u8].as_ptr().add(it.index()) } }";
