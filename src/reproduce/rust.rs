@@ -57,10 +57,12 @@ impl Test<'_> {
         self.transcript.impls.iter().for_each(|it| _ = writeln!(text, "{it}\n"));
         let lacks_memory =
             self.transcript.statements().any(|it| it.faults.contains(&Fault::NoMemory));
-        text += "mod support {\n    use std;\n";
-        if self.host().is_some() {
-            text += "    use std::prelude::v1::*;\n    use std::{eprintln, format};\n";
-        }
+        text += match self.host() {
+            Some(_) => {
+                "mod support {\n    use super::std;\n    use self::std::prelude::v1::*;\n    use self::std::{eprintln, format};\n"
+            }
+            None => "mod support {\n    use std;\n",
+        };
         _ = write!(
             text,
             "{}\n    const ISOLATED: bool = {lacks_memory};\n",

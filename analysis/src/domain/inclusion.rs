@@ -165,7 +165,7 @@ impl Search<'_> {
             goals.iter().rposition(is_delimited).or_else(|| goals.iter().position(is_anchored));
         if let Some(index) = forwards {
             let goal = attempt.goals.remove(index);
-            return self.match_forwards(&attempt, &goal);
+            return self.match_forwards(attempt, &goal);
         }
         let last_block = |goal: &Goal| {
             let end = goal.end.as_ref()?;
@@ -175,7 +175,7 @@ impl Search<'_> {
             goals.iter().enumerate().find_map(|(i, goal)| Some((i, last_block(goal)?)))
         {
             let goal = attempt.goals.remove(index);
-            return self.match_backwards(&attempt, &goal, at);
+            return self.match_backwards(attempt, &goal, at);
         }
         attempt.goals.is_empty() && attempt.blocks.is_empty() && self.finish(attempt)
     }
@@ -238,17 +238,24 @@ impl Search<'_> {
             })
     }
 
-    fn match_forwards(&mut self, attempt: &Attempt, goal: &Goal) -> bool {
+    fn match_forwards(&mut self, attempt: Attempt, goal: &Goal) -> bool {
         let Some(first) = attempt.value(&goal.start[0]) else { return false };
         let nil = self.grammar[goal.def].nil(&goal.start);
         let end = attempt.value(goal.end.as_ref().map_or(&nil, |end| &end[0]));
-        if end.as_ref().is_none_or(|end| *end == first) && self.match_empty(attempt, goal) {
+        let may_be_empty = end.is_none_or(|end| end == first);
+        let fits =
+            |pred: &Pred| pred.start[0] == first && (pred.end.is_some() || goal.end.is_none());
+        let block = self.small_block_at(&first.clone().offset(-self.grammar[goal.def].entry));
+        // Copying the attempt is most of the cost, so the last alternative takes it.
+        if block.is_none() && !self.small.preds.iter().any(fits) {
+            return may_be_empty && self.match_empty(attempt, goal);
+        }
+        if may_be_empty && self.match_empty(attempt.clone(), goal) {
             return true;
         }
-        for (index, pred) in self.usable_preds(attempt, goal) {
+        for (index, pred) in self.usable_preds(&attempt, goal, fits) {
             let mut next = attempt.clone();
-            let fits = pred.start[0] == first && (pred.end.is_some() || goal.end.is_none());
-            if fits && self.use_pred(&mut next, goal, index, &goal.start, &pred.start) {
+            if self.use_pred(&mut next, goal, index, &goal.start, &pred.start) {
                 if let Some(end) = &pred.end {
                     let start = self.carry(&mut next, pred, end, goal);
                     // If the predicate is empty, the first block is yet to come.
@@ -261,18 +268,16 @@ impl Search<'_> {
                 }
             }
         }
-        let address = first.offset(-self.grammar[goal.def].entry);
-        self.small_block_at(&address)
-            .is_some_and(|block| self.match_rules(attempt, goal, block, false))
+        block.is_some_and(|block| self.match_rules(attempt, goal, block, false))
     }
 
     /// Matches a segment from its last block, which the argument at `position` points into.
-    fn match_backwards(&mut self, attempt: &Attempt, goal: &Goal, position: usize) -> bool {
+    fn match_backwards(&mut self, attempt: Attempt, goal: &Goal, position: usize) -> bool {
         let Some(end) = &goal.end else { return false };
-        if self.match_empty(attempt, goal) {
+        if self.match_empty(attempt.clone(), goal) {
             return true;
         }
-        for (index, pred) in self.usable_preds(attempt, goal) {
+        for (index, pred) in self.usable_preds(&attempt, goal, |pred| pred.end.is_some()) {
             let mut next = attempt.clone();
             if pred.end.as_ref().is_some_and(|own| self.use_pred(&mut next, goal, index, end, own))
             {
@@ -288,15 +293,19 @@ impl Search<'_> {
         block.is_some_and(|block| self.match_rules(attempt, goal, block, true))
     }
 
-    fn match_empty(&mut self, attempt: &Attempt, goal: &Goal) -> bool {
-        let mut next = attempt.clone();
+    fn match_empty(&mut self, mut next: Attempt, goal: &Goal) -> bool {
         let null = Args::from_iter([self.grammar[goal.def].nil(&goal.start)]);
         let mut pairs = goal.start.iter().zip(goal.end.as_ref().unwrap_or(&null));
         pairs.all(|(start, end)| self.equate_large(&mut next, start, end))
             && self.close(next, goal.tally)
     }
 
-    fn usable_preds<'s>(&self, attempt: &Attempt, goal: &Goal) -> Vec<(usize, &'s Pred)>
+    fn usable_preds<'s>(
+        &self,
+        attempt: &Attempt,
+        goal: &Goal,
+        fits: impl Fn(&Pred) -> bool,
+    ) -> Vec<(usize, &'s Pred)>
     where
         Self: 's,
     {
@@ -306,6 +315,7 @@ impl Search<'_> {
         preds
             .filter(|(at, pred)| {
                 !attempt.used_preds[*at]
+                    && fits(pred)
                     && goal.first.covers(&pred.first)
                     && self.grammar.implies(pred.def, goal.def)
             })
@@ -350,7 +360,7 @@ impl Search<'_> {
     }
 
     /// Takes a block of the small state as the goal's first or, if `is_last`, its last.
-    fn match_rules(&mut self, attempt: &Attempt, goal: &Goal, block: usize, is_last: bool) -> bool {
+    fn match_rules(&mut self, attempt: Attempt, goal: &Goal, block: usize, is_last: bool) -> bool {
         // The last block may also be the first.
         if attempt.used_blocks[block]
             || !goal.first.hold_in(&self.small.blocks[block].1, self.small)
@@ -358,10 +368,10 @@ impl Search<'_> {
             return false;
         }
         let grammar = self.grammar;
-        let mut rules =
+        let rules =
             grammar[goal.def].rules.iter().filter(|rule| rule.way.is_some() == goal.end.is_some());
-        rules.any(|rule| {
-            let mut next = attempt.clone();
+        let attempts = std::iter::repeat_n(attempt, rules.clone().count());
+        rules.zip(attempts).any(|(rule, mut next)| {
             next.used_blocks[block] = true;
             next.count(goal, &1.into());
             self.steps += 1;
