@@ -114,7 +114,10 @@ pub fn check_with(
         .stack_size(STACK_BYTES)
         .build();
     let (results, stats): (Vec<RootResult>, _) = match pool {
-        Ok(pool) => pool.install(|| (0..total).into_par_iter().map(check_one).collect()),
+        // Costly roots lie side by side, so none may wait in the batch of another.
+        Ok(pool) => {
+            pool.install(|| (0..total).into_par_iter().with_max_len(1).map(check_one).collect())
+        }
         Err(_) => (0..total).map(check_one).collect(),
     };
     Outcome { stats, ..verdicts::assemble(program, &written, &results) }

@@ -63,7 +63,8 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
     let mut assembly =
         Assembly { program, references, exports, exported, evidence, findings, by_cause };
     let judge = |(root, result)| Standing::of(program, references, root, result);
-    let standings: Vec<_> = program.roots.par_iter().zip(results).map(judge).collect();
+    let standings: Vec<_> =
+        program.roots.par_iter().zip(results).with_max_len(1).map(judge).collect();
     for (standing, result) in standings.iter().zip(results) {
         assembly.add_coverage(standing.root, &result.proof);
         assembly.add_witnesses(standing.root, &standing.witnesses);
