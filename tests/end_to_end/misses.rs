@@ -1,5 +1,4 @@
-//! Correct programs that are not proved. Each test holds today's answer, and stands for a kind of
-//! published code that `docs/benchmarks.md` counts as missed.
+//! What `docs/benchmarks.md` counts as missed. Each test holds today's answer for one cause.
 
 use crate::harness::{MANIFEST, Project};
 
@@ -34,4 +33,32 @@ fn a_dependency_that_spells_numbers_as_types_is_not_read() {
         .file("numbers/Cargo.toml", "[package]\nname = \"numbers\"\nedition = \"2021\"")
         .file("numbers/src/lib.rs", &numbers);
     project.report(&[]).assert_unproved("first", "its types nest too deeply");
+}
+
+/// So an edit costs as much as the proof of the type, which is far more than clippy takes.
+#[test]
+fn an_edit_to_one_method_checks_its_whole_type_again() {
+    let source = |first: u8| {
+        format!(
+            "pub struct Cell(*mut u8);
+            impl Cell {{
+                pub fn new() -> Cell {{ Cell(Box::into_raw(Box::new(0))) }}
+                pub fn get(&self) -> u8 {{ unsafe {{ *self.0 }} }}
+                pub fn reset(&mut self) {{ unsafe {{ *self.0 = {first} }} }}
+            }}
+            impl Drop for Cell {{ fn drop(&mut self) {{ drop(unsafe {{ Box::from_raw(self.0) }}) }} }}
+            pub fn apart() -> u8 {{ unsafe {{ *[1u8].as_ptr() }} }}"
+        )
+    };
+    let project = Project::library(&source(1)).args(&["--target-dir", "target", "-v"]);
+    project.assert_as_marked();
+    let run = project.file("src/lib.rs", &source(2)).run(&[]);
+    assert!(run.stderr.contains("Fresh 1 of 2 roots"), "{}", run.stderr);
+}
+
+/// Each starts from nothing, and the cheap ones come first, so a hard proof costs several.
+#[test]
+fn a_hard_proof_takes_several_attempts() {
+    let run = Project::at("tests/cases/c/avl/ok.c").run(&["--stats"]);
+    assert!(run.stderr.contains("attempts=5 "), "{}", run.stderr);
 }
