@@ -391,7 +391,8 @@ pub fn locks() -> u64 {
     let refusals = mutex.try_lock().is_err() as u64 + shared.try_write().is_err() as u64;
     let sum = digits([**guard, first[0], second[1], refusals]);
     drop((first, second));
-    sum + shared.write().unwrap().pop().unwrap()
+    let last = shared.write().unwrap().pop();
+    sum + last.unwrap()
 }
 
 pub fn wakers() -> u64 {
