@@ -9,6 +9,8 @@ use shapecheck_ir::FunctionId;
 const OPERATION_SHARE: u64 = 4;
 /// The same where there are many operations, of which several may be hopeless.
 const SHARE_AMONG_MANY: u64 = 16;
+/// Until one has proved hopeless, there is no sign that others will.
+const FIRST_SHARE_AMONG_MANY: u64 = 8;
 pub const MANY_OPERATIONS: usize = 60;
 
 /// In overtime, what part of the steps that are left an operation may have used.
@@ -19,6 +21,7 @@ pub struct Budget {
     /// Steps beyond the limit, in which ever cheaper operations are left out so that the rest can finish.
     overtime: u64,
     share: u64,
+    is_crowded: bool,
     total: u64,
     operations: FxHashMap<FunctionId, u64>,
 }
@@ -26,9 +29,9 @@ pub struct Budget {
 impl Budget {
     pub fn of(limit: u64, has_overtime: bool, operations: usize) -> Budget {
         let is_crowded = has_overtime && operations >= MANY_OPERATIONS;
-        let share = if is_crowded { SHARE_AMONG_MANY } else { OPERATION_SHARE };
+        let share = if is_crowded { FIRST_SHARE_AMONG_MANY } else { OPERATION_SHARE };
         let overtime = if has_overtime { limit / 3 } else { 0 };
-        Budget { limit, overtime, share, total: 0, operations: FxHashMap::default() }
+        Budget { limit, overtime, share, is_crowded, total: 0, operations: FxHashMap::default() }
     }
 
     /// The steps that were spent stay spent, and any overtime starts after them.
@@ -49,12 +52,15 @@ impl Budget {
             true => (self.limit + self.overtime).saturating_sub(self.total) / OVERTIME_SHARE,
             false => self.limit / self.share,
         };
+        if self.is_crowded && own > share {
+            self.share = SHARE_AMONG_MANY;
+        }
         !self.is_spent() && own <= share
     }
 
     /// Whether it is the long attempt at a client with many operations.
     pub fn is_crowded(&self) -> bool {
-        self.share == SHARE_AMONG_MANY
+        self.is_crowded
     }
 
     /// Whether the whole root must be given up.
@@ -64,5 +70,20 @@ impl Budget {
 
     pub fn spent(&self) -> u64 {
         self.total
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn among_many_operations_the_share_shrinks_once_one_is_given_up() {
+        let mut budget = Budget::of(1600, true, MANY_OPERATIONS);
+        let mut spend = |steps, id| budget.spend(steps, Some(FunctionId::from_u32(id)));
+        assert!(spend(200, 0));
+        assert!(!spend(201, 1));
+        assert!(spend(100, 2));
+        assert!(!spend(101, 3));
     }
 }
