@@ -738,3 +738,22 @@ fn a_waker_that_is_given_away_may_be_cloned() {
         pub fn waker() -> Waker { unsafe { Waker::new(Box::into_raw(Box::new(0u8)).cast(), &VTABLE) } }";
     Project::library(source).report(&[]).assert_unproved("waker", "`Waker`");
 }
+
+#[test]
+fn a_closure_in_the_type_of_a_dependency_may_be_called() {
+    let job = "pub struct Job(Box<dyn Fn() -> u8>);
+        impl Job {
+            pub fn new(work: Box<dyn Fn() -> u8>) -> Job { Job(work) }
+            pub fn run(&self) -> u8 { (self.0)() }
+        }";
+    let source = "pub fn job(at: usize) -> jobs::Job {
+            jobs::Job::new(Box::new(move || unsafe { *[0u8].as_ptr().add(at) }))
+        }";
+    let manifest =
+        format!("{}[dependencies]\njobs = {{ path = \"jobs\" }}", crate::harness::MANIFEST);
+    let project = Project::library(source)
+        .file("Cargo.toml", &manifest)
+        .file("jobs/Cargo.toml", "[package]\nname = \"jobs\"\nedition = \"2021\"")
+        .file("jobs/src/lib.rs", job);
+    project.report(&[]).assert_unproved("job", "`Job`");
+}

@@ -8,13 +8,11 @@ use super::invoke::Sink;
 use super::roots::choose;
 use super::{Access, Client, Lender, Target};
 use crate::lowering::{Lowered, Place};
-use crate::model::{AdtKind, Ty, TyKind, Visibility};
+use crate::model::{AdtKind, DefId, Ty, TyKind, Visibility};
 use crate::survey::{Tie, adt_of, field_types, is_cell, is_raw_pointer, leaves};
 
 /// Types that contain themselves are followed this far.
 const MAX_DEPTH: usize = 12;
-/// How many types deep a table of functions is looked for.
-const DEEPEST_VTABLE: usize = 5;
 
 /// Where a value came from.
 #[derive(Clone)]
@@ -375,7 +373,7 @@ impl Client<'_, '_> {
                     || *def == self.store.std_type("string::String")
                     || !self.survey.has_lifetimes(*def)
                         && !self.survey.is_sensitive(*def)
-                        && !self.holds_functions(ty, 0)
+                        && !self.holds_functions(ty, &mut Vec::new())
                         && args.iter().all(|arg| self.is_plain_within(arg, seen))
                         && !self.implements(ty, "ops::Deref")
                         && !self.implements(ty, "iter::Iterator")
@@ -385,12 +383,13 @@ impl Client<'_, '_> {
     }
 
     /// Whether its methods may call what it was made from, as those of a waker do.
-    fn holds_functions(&self, ty: &Ty, depth: usize) -> bool {
+    fn holds_functions(&self, ty: &Ty, seen: &mut Vec<DefId>) -> bool {
         ty.any(&mut |part| match part.kind() {
-            TyKind::FnPtr(_) => true,
-            TyKind::Adt { def, .. } if depth < DEEPEST_VTABLE => field_types(self.store, *def)
-                .iter()
-                .any(|field| self.holds_functions(field, depth + 1)),
+            TyKind::FnPtr(_) | TyKind::Dyn { .. } => true,
+            TyKind::Adt { def, .. } if !seen.contains(def) => {
+                seen.push(*def);
+                field_types(self.store, *def).iter().any(|field| self.holds_functions(field, seen))
+            }
             _ => false,
         })
     }
