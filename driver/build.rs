@@ -11,9 +11,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let compiler = CrateCommand::new(&Invocation {
         rustc: env::var("RUSTC")?.into(),
         args: vec![format!("--target={target}")],
-        env: Vec::new(),
         cwd: out.clone(),
-        selected: false,
+        ..Invocation::default()
     });
     let command = compiler.for_models(&env::current_dir()?.join("models"));
     let is_lint = env::var("RUSTC_WORKSPACE_WRAPPER").is_ok_and(|it| it.contains("clippy-driver"));

@@ -78,9 +78,15 @@ pub fn load(
     }
     let build =
         Build { target: units.first().map(Unit::triple), features: Vec::new(), rustc: None };
-    let c_files = units.iter().flat_map(Unit::files_read).collect();
     rayon::spawn(|| drop(units));
-    Ok(Subject { program, build, root, packages: Vec::new(), mismatches, c_files })
+    Ok(Subject {
+        program,
+        build,
+        root,
+        packages: Vec::new(),
+        mismatches,
+        inputs: Default::default(),
+    })
 }
 
 /// How each file is compiled.
@@ -92,10 +98,9 @@ pub fn commands(arguments: &CArgs) -> Result<Vec<CompileCommand>> {
             let compiler = compiler_words(std::env::var("CC").ok().as_deref(), "cc");
             let command = |file: &PathBuf| CompileCommand {
                 compiler: compiler.clone(),
-                flags: Vec::new(),
                 directory: root.clone(),
                 file: file.clone(),
-                side_file: None,
+                ..CompileCommand::default()
             };
             arguments.files.iter().map(command).collect()
         }
@@ -157,7 +162,7 @@ fn database_commands(path: &Path, only: &[PathBuf]) -> Result<Vec<CompileCommand
             flags: CompileCommand::split_arguments(&words[leading..]).0,
             directory: path.parent().unwrap_or(path).join(entry.directory),
             file: entry.file,
-            side_file: None,
+            ..CompileCommand::default()
         });
     }
     let mut seen = rustc_hash::FxHashSet::default();

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use shapecheck_analysis::{self as analysis, Budget, Outcome, Store};
+use shapecheck_driver::Inputs;
 use shapecheck_ir::Program;
 use shapecheck_ir::interp::script;
 
@@ -18,7 +19,7 @@ use crate::project::Project;
 use crate::rerun::Programs;
 use crate::results::{Place, Results};
 use crate::settings::Settings;
-use crate::{STACK_SIZE, exclusion, html, judgement, reproduce, shapes};
+use crate::{STACK_SIZE, exclusion, html, judgement, reproduce, shapes, targets};
 
 /// What is to be checked.
 pub struct Subject {
@@ -30,8 +31,15 @@ pub struct Subject {
     pub packages: Vec<Package>,
     /// Where Rust and C disagree about a symbol.
     pub mismatches: Vec<shapecheck_ir::interface::Mismatch>,
-    /// Every file that the C preprocessor read.
-    pub c_files: Vec<PathBuf>,
+    /// What was read for it after the build.
+    pub inputs: Inputs,
+}
+
+/// The runs that confirm the findings of one subject.
+struct Runs<'a> {
+    programs: Programs<'a>,
+    outcome: &'a Outcome,
+    results: &'a Results,
 }
 
 struct Check<'a> {
@@ -46,7 +54,9 @@ pub fn run(request: &Request) -> Result<ExitCode> {
     let (start, options) = (Instant::now(), &request.options);
     let terminal = Terminal::new(options);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, usize::from));
-    pool.stack_size(STACK_SIZE).build_global().map_err(Error::new)?;
+    pool.stack_size(STACK_SIZE).build_global().map_err(|error| {
+        Error::new(format!("cannot start its threads: {error}; ask for fewer with `-j`"))
+    })?;
 
     let project = Project::open(&request.input, options, &terminal)?;
     let how = analysis_options(options, project.settings());
@@ -82,30 +92,37 @@ impl Check<'_> {
         if let Some(results) = unchanged.as_ref().and_then(|it| it.results()) {
             drop(terminal);
             self.tell("Fresh", "nothing has changed since the last check");
-            return self.present(&results, None, None);
+            return self.present(&results, None, &[], None);
         }
 
-        let mut subject = self.project.load(options, &terminal)?;
-        let program = &mut subject.program;
-        exclusion::apply(program, self.project.settings());
-        let raw = options.shows_runs().then(|| program.clone());
-        script::strip(program);
-        if options.emit != Some(Emit::RawIr) {
-            shapecheck_ir::verify(program).map_err(Error::internal)?;
+        let mut subjects = self.project.load(options, &terminal)?;
+        let mut raw = Vec::new();
+        for Subject { program, .. } in &mut subjects {
+            exclusion::apply(program, self.project.settings());
+            raw.extend(options.shows_runs().then(|| program.clone()));
+            script::strip(program);
+            if options.emit != Some(Emit::RawIr) {
+                shapecheck_ir::verify(program).map_err(Error::internal)?;
+            }
         }
         if let Some(stage @ (Emit::Ir | Emit::RawIr)) = options.emit {
-            if stage == Emit::Ir {
-                shapecheck_ir::passes::clean_up(program);
-            }
             drop(terminal);
-            output::to_stdout(program.to_string().trim_end());
+            for Subject { program, .. } in &mut subjects {
+                if stage == Emit::Ir {
+                    shapecheck_ir::passes::clean_up(program);
+                }
+                output::to_stdout(program.to_string().trim_end());
+            }
             return Ok(ExitCode::SUCCESS);
         }
 
-        let (mut outcome, part) = self.analyse(program, terminal)?;
-        crate::cargo::boundary::explain(&subject.mismatches, &subject.program, &mut outcome);
-        let results = Results::new(&subject, &outcome);
-        if !outcome.invalid_checkers.is_empty() {
+        let (outcomes, part) = self.analyse(&mut subjects, terminal)?;
+        let checked = || subjects.iter().zip(&outcomes);
+        let each: Vec<_> = checked().map(|(subject, it)| Results::new(subject, it)).collect();
+        let (results, origins) =
+            targets::merge(&each).ok_or_else(|| Error::internal("there is no subject"))?;
+        if let Some((subject, outcome)) = checked().find(|(_, it)| !it.invalid_checkers.is_empty())
+        {
             let diagnostics: Vec<_> = (outcome.invalid_checkers.iter())
                 .map(|it| {
                     Diagnostic::of_invalid_checker(
@@ -117,27 +134,44 @@ impl Check<'_> {
             output::diagnostics(&Sources::new(&results), &diagnostics, options.message_format);
             return Ok(ExitCode::from(2));
         }
-        unchanged.inspect(|it| it.keep(&subject, &results));
+        if let Some(unchanged) = unchanged {
+            let mut inputs = Inputs::default();
+            subjects.iter().for_each(|subject| inputs.add(subject.inputs.clone()));
+            unchanged.keep(&inputs, &results);
+        }
         if options.stats {
-            output::stats(&outcome.stats);
+            outcomes.iter().for_each(|outcome| output::stats(&outcome.stats));
         }
         if let Task::Shapes = task {
-            output::shapes(&shapes::print(&subject.program, &outcome.shapes), &results);
+            // The targets mostly agree, and one set of checkers is what can be pasted.
+            let mut sources =
+                checked().map(|(it, outcome)| shapes::print(&it.program, &outcome.shapes));
+            output::shapes(&sources.rfind(|it| !it.is_empty()).unwrap_or_default(), &results);
         }
-        let programs = raw.map(|raw| Programs::new(raw, &subject.program));
-        if let Some(programs) = programs.as_ref().filter(|_| options.emit == Some(Emit::Dot)) {
-            output::to_stdout(&Gallery::new(programs, &outcome).to_dot(&results));
+        let runs = raw.into_iter().zip(checked()).zip(&each);
+        let runs: Vec<_> = runs
+            .map(|((raw, (subject, outcome)), results)| Runs {
+                programs: Programs::new(raw, &subject.program),
+                outcome,
+                results,
+            })
+            .collect();
+        let gallery = (options.html.is_some() || options.emit == Some(Emit::Dot))
+            .then(|| Gallery::new(runs.iter().map(|it| (&it.programs, it.outcome)), &origins));
+        if let Some(gallery) = gallery.as_ref().filter(|_| options.emit == Some(Emit::Dot)) {
+            output::to_stdout(&gallery.to_dot(&results));
             return Ok(ExitCode::SUCCESS);
         }
-        self.present(&results, part.as_ref(), programs.as_ref().map(|it| (it, &outcome)))
+        self.present(&results, part.as_ref(), &runs, gallery.as_ref())
     }
 
     fn analyse(
         &self,
-        program: &mut Program,
+        subjects: &mut [Subject],
         terminal: Terminal,
-    ) -> Result<(Outcome, Option<Part>)> {
-        let cache = self.cache.as_ref().filter(|_| !program.roots.is_empty());
+    ) -> Result<(Vec<Outcome>, Option<Part>)> {
+        let total: usize = subjects.iter().map(|subject| subject.program.roots.len()).sum();
+        let cache = self.cache.as_ref().filter(|_| total > 0);
         let roots = cache.and_then(Roots::new);
         let cached = roots.as_ref().map(|roots| roots as &dyn Store);
         let splitter = self.request.options.partition.map(|it| Splitter::new(it, cached));
@@ -146,25 +180,31 @@ impl Check<'_> {
             (_, Some(splitter)) => Some(splitter),
             (_, None) => cached,
         };
-        let outcome = analysis::check_with(program, &self.how, store, &|progress| {
-            terminal.count("Checking", progress.done, progress.total, &progress.root);
-        });
+        let check = |Subject { program, mismatches, .. }: &mut Subject| {
+            let mut outcome = analysis::check_with(program, &self.how, store, &|progress| {
+                terminal.count("Checking", progress.done, progress.total, &progress.root);
+            });
+            crate::cargo::boundary::explain(mismatches, program, &mut outcome);
+            outcome
+        };
+        let outcomes = subjects.iter_mut().map(check).collect();
         drop(terminal);
         if let Task::Merge(parts) = &self.request.task {
             parts.require_complete()?;
         }
         if let Some(reused) = roots.as_ref().map(Roots::reused).filter(|&reused| reused > 0) {
-            self.tell("Fresh", &format!("{reused} of {} roots", program.roots.len()));
+            self.tell("Fresh", &format!("{reused} of {total} roots"));
         }
         cache.inspect(|cache| cache.delete_old_entries());
-        Ok((outcome, splitter.map(|it| it.into_part(&self.request.arguments))))
+        Ok((outcomes, splitter.map(|it| it.into_part(&self.request.arguments))))
     }
 
     fn present(
         &self,
         results: &Results,
         part: Option<&Part>,
-        runs: Option<(&Programs, &Outcome)>,
+        runs: &[Runs],
+        gallery: Option<&Gallery>,
     ) -> Result<ExitCode> {
         let options = &self.request.options;
         let sources = Sources::new(results);
@@ -172,15 +212,15 @@ impl Check<'_> {
         if let Some(path) = &options.sarif {
             output::sarif::write(path, results, &judgement.diagnostics)?;
         }
-        if let (Some(folder), Some((programs, outcome))) = (&options.html, runs) {
-            html::write(folder, results, &Gallery::new(programs, outcome))?;
+        if let (Some(folder), Some(gallery)) = (&options.html, gallery) {
+            html::write(folder, results, gallery)?;
         }
-        let tests = match (&options.emit_tests, runs) {
-            (Some(folder), Some((programs, outcome))) => {
-                reproduce::write(programs, outcome, results, &self.project, folder.as_deref())?
+        let mut tests = Vec::new();
+        if let Some(folder) = options.emit_tests.as_ref().map(Option::as_deref) {
+            for Runs { programs, outcome, results } in runs {
+                tests.extend(reproduce::write(programs, outcome, results, &self.project, folder)?);
             }
-            _ => Vec::new(),
-        };
+        }
         if let Some(path) = &options.report {
             output::report::write(path, results, &judgement, part)?;
         }

@@ -24,6 +24,8 @@ mod results;
 mod settings;
 mod shapes;
 mod side_files;
+mod targets;
+mod termination;
 mod tokens;
 
 use std::process::ExitCode;
@@ -40,7 +42,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The front ends and the analysis recurse as deeply as their input nests. Only what is used of a
 /// stack is backed by memory.
-const STACK_SIZE: usize = if cfg!(target_pointer_width = "64") { 1 << 30 } else { 1 << 26 };
+const STACK_SIZE: usize = if cfg!(target_pointer_width = "64") { 1 << 28 } else { 1 << 26 };
 
 fn main() -> ExitCode {
     let result = cargo::run_as_tool().unwrap_or_else(|| {
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
                 return Ok(ExitCode::SUCCESS);
             }
         };
+        termination::watch_signals();
         let worker = std::thread::Builder::new().stack_size(STACK_SIZE);
         let worker = worker.spawn(move || check::run(&request));
         let worker =

@@ -45,10 +45,13 @@ impl<'a> Project<'a> {
         })
     }
 
-    pub fn load(&self, options: &Options, terminal: &Terminal) -> Result<Subject> {
+    /// One for each target triple.
+    pub fn load(&self, options: &Options, terminal: &Terminal) -> Result<Vec<Subject>> {
         match self {
             Project::Cargo(prepared) => cargo::load(prepared, options, terminal),
-            Project::C(arguments, settings) => c::load(arguments, settings, options, terminal),
+            Project::C(arguments, settings) => {
+                Ok(vec![c::load(arguments, settings, options, terminal)?])
+            }
         }
     }
 
@@ -79,7 +82,6 @@ impl<'a> Project<'a> {
     /// `how` stands for the options of the analysis.
     pub fn unchanged<'c>(&self, cache: &'c Cache, how: &str) -> Option<Unchanged<'c>> {
         let Project::Cargo(prepared) = self else { return None };
-        let (request, stamps) = prepared.fingerprint();
-        Unchanged::new(cache, format!("{how} {request}"), stamps)
+        Unchanged::new(cache, format!("{how} {}", prepared.request()), prepared.contents.as_ref()?)
     }
 }

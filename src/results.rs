@@ -10,7 +10,7 @@ use shapecheck_ir::{Code, Language, Origin, Program, SpanId};
 use crate::check::Subject;
 use crate::output::{Build, Package};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Results {
     pub build: Build,
     /// Paths are shown relative to this.
@@ -22,7 +22,7 @@ pub struct Results {
     pub functions: Vec<Function>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Finding {
     pub code: Code,
     pub certainty: Certainty,
@@ -32,14 +32,14 @@ pub struct Finding {
     pub trace: Vec<Step>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Step {
     pub kind: StepKind,
     pub place: Place,
     pub message: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Function {
     pub name: String,
     pub is_rust: bool,

@@ -29,7 +29,9 @@ pub fn is_rust(file: &Path) -> bool {
 }
 
 pub fn split(source: &str, is_rust: bool) -> Vec<Token<'_>> {
-    let (mut tokens, mut start) = (Vec::new(), 0);
+    let has_shebang = source.strip_prefix("#!").is_some_and(|it| !it.trim_start().starts_with('['));
+    let code_start = if has_shebang { source.find('\n').unwrap_or(source.len()) } else { 0 };
+    let (mut tokens, mut start) = (Vec::new(), code_start);
     while let Some(first) = source[start..].chars().next() {
         let rest = &source[start..];
         let (kind, length) = match first {

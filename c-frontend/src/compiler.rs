@@ -5,15 +5,20 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 
+use serde::{Deserialize, Serialize};
+
+use crate::source_map::SourceMap;
 use crate::{Error, limits};
 
 /// How one file is compiled.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct CompileCommand {
     /// The program and any leading arguments, as in `ccache gcc`.
     pub compiler: Vec<String>,
     /// Flags that ask for outputs are ignored.
     pub flags: Vec<String>,
+    /// The variables that are set, or removed, on top of this process's environment.
+    pub env: Vec<(String, Option<String>)>,
     /// Absolute. Relative paths start here.
     pub directory: PathBuf,
     pub file: PathBuf,
@@ -77,8 +82,8 @@ impl CompileCommand {
         absolute(&self.directory, &self.file)
     }
 
-    /// The preprocessed text, with line markers and every `#define`.
-    pub(crate) fn preprocess(&self) -> Result<Vec<u8>, Error> {
+    /// The preprocessed text, with line markers and every `#define`. The same input gives the same text.
+    pub fn preprocess(&self) -> Result<Vec<u8>, Error> {
         for name in std::iter::once(&self.file).chain(&self.side_file) {
             // Opening alone succeeds on a directory.
             let file = File::open(self.directory.join(name));
@@ -92,6 +97,11 @@ impl CompileCommand {
             Some(reason) => Err(Error::Unreadable { file: self.path(), reason }),
             None => Ok(text),
         }
+    }
+
+    /// Every file that `preprocessed` was made of, system headers too.
+    pub fn files_in(&self, preprocessed: &[u8]) -> Vec<PathBuf> {
+        SourceMap::new(preprocessed, &self.directory, self.path()).files_read()
     }
 
     pub(crate) fn check_syntax(&self) -> Result<(), Error> {
@@ -110,6 +120,14 @@ impl CompileCommand {
             Error::Invalid(format!("cannot write to the folder for temporary files: {error}"))
         })?;
         let mut compiler = Command::new(program);
+        // `__DATE__` and `__TIME__` would make each text differ from the last.
+        compiler.env("SOURCE_DATE_EPOCH", "0");
+        for (name, value) in &self.env {
+            match value {
+                Some(value) => compiler.env(name, value),
+                None => compiler.env_remove(name),
+            };
+        }
         compiler.args(leading).args(self.input_flags());
         compiler.args(["-D__SHAPECHECK__", "-idirafter"]).arg(header.path());
         if self.side_file.is_some() {
@@ -132,7 +150,8 @@ impl CompileCommand {
                 ))
             })?;
         if output.status.success() || output.stdout.len() > limits::LARGEST_TEXT {
-            return Ok(output.stdout);
+            let random_name = header.path().file_name().unwrap_or_default().as_encoded_bytes();
+            return Ok(bstr::ByteSlice::replace(&output.stdout[..], random_name, "include"));
         }
         let messages = String::from_utf8_lossy(&output.stderr);
         let first =

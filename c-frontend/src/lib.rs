@@ -35,7 +35,7 @@ pub use models::Models;
 pub use unit::Unit;
 
 /// Why a file gave no [`Unit`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Error {
     /// The user must mend something: the compiler or the file is missing, or does not compile.
     Invalid(String),

@@ -141,12 +141,9 @@ impl SourceMap {
         let index = tokens.partition_point(|token| token.lo <= offset).saturating_sub(1);
         places.get(index).cloned().unwrap_or_else(|| start_of_line(line))
     }
-}
 
-impl crate::Unit {
-    /// Every file that the preprocessor read, system headers too.
     pub fn files_read(&self) -> Vec<PathBuf> {
-        let paths = self.map.files.iter().map(|file| &file.path);
+        let paths = self.files.iter().map(|file| &file.path);
         paths.filter(|path| path.is_file()).cloned().collect()
     }
 }

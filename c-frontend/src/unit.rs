@@ -32,23 +32,34 @@ pub struct Unit {
 impl Unit {
     /// Only functions of a [`Origin::User`] unit get verdicts.
     pub fn read(command: &CompileCommand, origin: Origin) -> Result<Unit, Error> {
+        Unit::from_text(command, &command.preprocess()?, origin)
+    }
+
+    /// The same, from what [`CompileCommand::preprocess`] gave, perhaps at some earlier time.
+    pub fn from_text(command: &CompileCommand, text: &[u8], origin: Origin) -> Result<Unit, Error> {
         let unreadable = |reason| Error::Unreadable { file: command.path(), reason };
-        let text = command.preprocess()?;
         if u32::try_from(text.len()).is_err() {
             return Err(unreadable("it is over 4 GiB when preprocessed".into()));
         }
-        let map = SourceMap::new(&text, &command.directory, command.path());
+        let map = SourceMap::new(text, &command.directory, command.path());
         let unit = Dialect::detect(&map.macros, &command.flags).and_then(|dialect| {
             catch_unwind(AssertUnwindSafe(|| Unit::parse(map, dialect, origin)))
                 .unwrap_or_else(|_| Err("the C parser failed on it".into()))
         });
-        // The compiler decides whose fault an error is.
-        if !unit.as_ref().is_ok_and(|unit| unit.unread.is_empty()) {
+        // The compiler decides whose fault an error is, if it can still be shown the same code.
+        if !unit.as_ref().is_ok_and(|unit| unit.unread.is_empty())
+            && command.preprocess().is_ok_and(|now| now == text)
+        {
             command.check_syntax()?;
         }
         let mut unit = unit.map_err(unreadable)?;
         unit.contracts = Contracts::find(&unit).map_err(Error::Invalid)?;
         Ok(unit)
+    }
+
+    /// Every file that the preprocessor read, system headers too.
+    pub fn files_read(&self) -> Vec<std::path::PathBuf> {
+        self.map.files_read()
     }
 
     pub fn target(&self) -> Target {

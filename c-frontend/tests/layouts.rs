@@ -73,6 +73,7 @@ fn our_values(folder: &Path, flag: &str, declarations: &str, facts: &[String]) -
         directory: folder.into(),
         file: "ours.c".into(),
         side_file: None,
+        env: Vec::new(),
     };
     let unit = Unit::read(&command, Origin::User).unwrap();
     let mut program = Program::new(unit.target());

@@ -65,6 +65,7 @@ fn assert_interpreted(folder: &Path, source: &Path, flags: &[&str], expected: &[
     let units = [source, Path::new("compare.c")].map(|file| {
         let command = CompileCommand {
             side_file: None,
+            env: Vec::new(),
             compiler: vec!["cc".into()],
             flags: flags.iter().map(|&flag| flag.into()).collect(),
             directory: folder.into(),

@@ -10,7 +10,9 @@ mod survey;
 
 use std::path::Path;
 
-pub use shapecheck_dump::{Invocation, glance};
+pub use shapecheck_dump::{
+    CrateCommand, Expansion, Inputs, Invocation, digest, file_digest, sealed,
+};
 use shapecheck_ir::Program;
 use shapecheck_ir::interface::Interface;
 
@@ -45,21 +47,36 @@ pub struct Options {
     pub assume_malloc_succeeds: bool,
 }
 
+#[derive(Default)]
+pub struct Lowered {
+    pub clients: Clients,
+    /// What the crates share with C.
+    pub interface: Interface,
+    /// What rustc read to print them.
+    pub inputs: Inputs,
+}
+
 /// Adds the selected crates to `program`: their functions, all that those call, and the roots that
-/// stand for every safe caller. Also gives what they share with C. What rustc prints is kept in
-/// `scratch` for later runs.
+/// stand for every safe caller. What rustc prints is kept in `scratch` for later runs.
 pub fn lower(
     invocations: &[Invocation],
     scratch: &Path,
     options: Options,
     program: &mut Program,
-) -> Result<(Clients, Interface), Error> {
-    let store = Store::new(invocations, lowering::MODELS, scratch, program.target)?;
-    let Some(store) = store.filter(Store::has_unsafe_code) else { return Ok(Default::default()) };
+) -> Result<Lowered, Error> {
+    if invocations.iter().filter(|it| it.selected).all(Invocation::is_safe) {
+        return Ok(Lowered::default());
+    }
+    let Some(store) = Store::new(invocations, lowering::MODELS, scratch, program.target)? else {
+        return Ok(Lowered::default());
+    };
+    if !store.has_unsafe_code() {
+        return Ok(Lowered { inputs: store.inputs(), ..Lowered::default() });
+    }
     store.read_models()?;
     let survey = Survey::new(&store);
     let sources = Sources::new(&survey, program);
     let mut lowerer = Lowerer::new(&store, &sources, program, options.assume_malloc_succeeds);
     let clients = client::write(&survey, &mut lowerer);
-    Ok((clients, lowerer.finish()))
+    Ok(Lowered { clients, interface: lowerer.finish(), inputs: store.inputs() })
 }

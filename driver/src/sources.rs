@@ -5,7 +5,7 @@ use shapecheck_ir::{Language, Origin, Program, SourceFunction, SourceFunctionId,
 
 use crate::contracts;
 use crate::model::{DefId, Span};
-use crate::store::Store;
+use crate::store::{SiteKind, Store};
 use crate::survey::Survey;
 
 #[derive(Default)]
@@ -21,13 +21,13 @@ impl Sources {
         let user_files =
             store.selected().into_iter().flat_map(|krate| store.files(krate)).collect();
         let mut sources = Sources { functions: FxHashMap::default(), user_files };
-        // A library and its tests are two crates that are made of the same functions.
-        let mut known = FxHashMap::default();
-        let checkers = survey.checkers();
-        for &def in &survey.functions {
-            let (name, span) =
-                (Text::from(contracts::shown_name(store, def)), sources.own_span(store, def));
-            let id = *known.entry((name.clone(), span.clone())).or_insert_with(|| {
+        // A library and its tests are two crates that are made of the same functions. Within one
+        // crate, a macro may write several that have one name and one place.
+        let (mut known, mut counts) = (FxHashMap::default(), FxHashMap::<_, u32>::default());
+        let mut add = |sources: &Sources, program: &mut Program, krate, name: Text, span: Span| {
+            let count = counts.entry((krate, name.clone(), span.clone())).or_default();
+            *count += 1;
+            *known.entry((name.clone(), span.clone(), *count)).or_insert_with(|| {
                 let span = sources.span(program, &span, Some(program.source_functions.next_key()));
                 let language = Language::Rust;
                 program.source_functions.push(SourceFunction {
@@ -38,14 +38,29 @@ impl Sources {
                     exported: false,
                     gap: None,
                 })
-            });
+            })
+        };
+        let checkers = survey.checkers();
+        for &def in &survey.functions {
+            let (name, span) = (contracts::shown_name(store, def), sources.own_span(store, def));
+            let id = add(&sources, program, store.crate_of(def), name.into(), span);
             let function = &mut program.source_functions[id];
             function.checked |= survey.is_checked(def) && !checkers.contains(&def);
             function.exported |= survey.is_exported(def) && !checkers.contains(&def);
-            if function.checked {
+            if (function.checked || store.holds_unsafe_code(def)) && function.gap.is_none() {
                 function.gap = store.body(def).err();
             }
             sources.functions.insert(def, id);
+        }
+        for krate in store.selected() {
+            for site in store.unsafe_sites(krate) {
+                let is_own = sources.user_files.contains(&site.span.file);
+                let outer = site.parent.filter(|_| !is_own).map(|it| sources.own_span(store, it));
+                let id =
+                    add(&sources, program, krate, site.name.into(), outer.unwrap_or(site.span));
+                let function = &mut program.source_functions[id];
+                (function.checked, function.gap) = (true, Some(why_unchecked(site.kind).into()));
+            }
         }
         sources
     }
@@ -78,5 +93,14 @@ impl Sources {
         let file = program.add_file(&*span.file, origin);
         let (start, end) = (span.start, span.end);
         program.add_span(shapecheck_ir::Span { file, start, end, function, inlined_at: None })
+    }
+}
+
+fn why_unchecked(kind: SiteKind) -> &'static str {
+    match kind {
+        SiteKind::Impl => "that it keeps the promise of its trait is not checked",
+        SiteKind::Macro => "what it expands to is checked only in the crates that use it",
+        SiteKind::Assembly => "assembly is not read",
+        SiteKind::Namesake => "another item has the same path, so its code could not be read",
     }
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use shapecheck_driver::store::Store;
 use shapecheck_driver::{Invocation, Options};
+use shapecheck_dump::{FORMAT, sealed};
 use shapecheck_ir::{Program, Target};
 
 const TARGET: Target = Target { pointer_size: 8 };
@@ -92,7 +93,8 @@ fn library(folder: &Path, source: &str) -> Invocation {
     std::fs::write(folder.join("lib.rs"), source).unwrap();
     let args = ["--crate-name=input", "--crate-type=lib", "--edition=2021", "lib.rs"];
     let args = args.map(String::from).into();
-    Invocation { rustc: "rustc".into(), args, env: Vec::new(), cwd: folder.into(), selected: true }
+    let (rustc, cwd) = ("rustc".into(), folder.into());
+    Invocation { rustc, args, cwd, selected: true, ..Invocation::default() }
 }
 
 #[test]
@@ -108,10 +110,10 @@ fn items_and_bodies() {
     open(&scratch).unwrap();
     let mut files = scratch.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let file = files.find(|path| path.extension().is_some_and(|it| it == "dump")).unwrap();
-    let dump = std::fs::read_to_string(&file).unwrap();
+    let dump = sealed::read(&file, FORMAT).unwrap();
 
     for_each_seed(12, move |random| {
-        // A cache file is trusted while its sources are unchanged, so its sections can be replaced.
+        // Sealing the damaged sections makes them pass for what rustc printed.
         let is_items_turn = random.bool();
         let section = |text: &str| match text.split_once('\n') {
             Some((name @ ("items" | "attributes"), rest)) if is_items_turn => {
@@ -123,13 +125,13 @@ fn items_and_bodies() {
             _ => text.to_owned(),
         };
         let damaged = dump.split('\u{1e}').map(section).collect::<Vec<_>>().join("\u{1e}");
-        std::fs::write(&file, &damaged).unwrap();
+        sealed::write(&file, FORMAT, &damaged).unwrap();
         let store = open(&scratch).unwrap();
         for def in store.items(store.selected()[0]) {
             store.item(def);
             _ = store.body(def);
         }
-        assert!(std::fs::read_to_string(&file).unwrap() == damaged, "the damage was not read");
+        assert!(sealed::read(&file, FORMAT).unwrap() == damaged, "the damage was not read");
     });
 }
 

@@ -56,9 +56,9 @@ fn interpreted(folder: &Path, source: &str, functions: &[&str]) -> String {
         args: ["--crate-name", "input", "--crate-type", "lib", "--edition=2021", "lib.rs"]
             .map(String::from)
             .into(),
-        env: Vec::new(),
         cwd: folder.into(),
         selected: true,
+        ..Invocation::default()
     };
     let mut program = Program::new(Target { pointer_size: size_of::<usize>() as u8 });
     let scratch = tempfile::tempdir().unwrap();

@@ -49,9 +49,9 @@ impl Build {
         self.invocations.push(Invocation {
             rustc: "rustc".into(),
             args,
-            env: Vec::new(),
             cwd,
             selected: true,
+            ..Invocation::default()
         });
         self
     }
@@ -201,7 +201,8 @@ fn items_have_their_attributes_visibility_and_unsafe_blocks() {
         (renamed.symbol.as_deref(), renamed.signature.abi.as_deref()),
         (Some("real"), Some("C"))
     );
-    assert_eq!((shared.symbol.as_deref(), shared.unsafe_blocks[0].start.line), (Some("shared"), 4));
+    assert_eq!(shared.symbol.as_deref(), Some("shared"));
+    assert!(store.has_unsafe_block(find(&store, "shared")));
 }
 
 #[test]

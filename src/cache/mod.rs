@@ -7,13 +7,15 @@ mod roots;
 mod unchanged;
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use shapecheck_driver::{digest, file_digest, sealed};
 
 pub use self::roots::Roots;
-pub use self::unchanged::{Stamp, Unchanged};
+pub use self::unchanged::Unchanged;
 use crate::files;
 
 /// An entry that has not been used for this long is deleted.
@@ -40,7 +42,7 @@ impl Cache {
     }
 
     fn path(&self, key: &str) -> PathBuf {
-        self.folder.join(&blake3::hash(key.as_bytes()).to_hex()[..32]).with_extension("entry")
+        self.folder.join(digest([key])).with_extension("entry")
     }
 
     pub fn delete_old_entries(&self) {
@@ -55,17 +57,16 @@ impl Cache {
 }
 
 pub fn seal(key: &str, value: &impl Serialize) -> Option<String> {
-    let text = serde_json::to_string(value).ok()?;
-    Some(format!("{} {text}", checksum(key, &text)))
+    Some(sealed::seal(key, &serde_json::to_string(value).ok()?))
 }
 
-pub fn unseal<T: DeserializeOwned>(key: &str, sealed: &str) -> Option<T> {
-    let (_, text) = sealed.split_once(' ').filter(|(sum, text)| *sum == checksum(key, text))?;
-    serde_json::from_str(text).ok()
+pub fn unseal<T: DeserializeOwned>(key: &str, text: &str) -> Option<T> {
+    serde_json::from_str(sealed::unseal(key, text)?).ok()
 }
 
-fn checksum(key: &str, text: &str) -> String {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(blake3::hash(key.as_bytes()).as_bytes()).update(text.as_bytes());
-    hasher.finalize().to_hex().to_string()
+/// Stands for this executable.
+fn own_digest() -> Option<&'static str> {
+    static DIGEST: LazyLock<Option<String>> =
+        LazyLock::new(|| file_digest(&std::env::current_exe().ok()?));
+    DIGEST.as_deref()
 }

@@ -4,20 +4,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use shapecheck_analysis::{Lookup, Record, Store};
 
-use super::Cache;
+use super::{Cache, own_digest};
 
 pub struct Roots<'a> {
     cache: &'a Cache,
     /// A hash of this executable.
-    build: String,
+    build: &'static str,
     reused: AtomicUsize,
 }
 
 impl Roots<'_> {
     pub fn new(cache: &Cache) -> Option<Roots<'_>> {
-        let executable = std::fs::File::open(std::env::current_exe().ok()?).ok()?;
-        let build = blake3::Hasher::new().update_reader(executable).ok()?.finalize().to_string();
-        Some(Roots { cache, build, reused: AtomicUsize::new(0) })
+        Some(Roots { cache, build: own_digest()?, reused: AtomicUsize::new(0) })
     }
 
     pub fn reused(&self) -> usize {

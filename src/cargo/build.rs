@@ -1,41 +1,31 @@
 //! Runs `cargo check` in a directory of our own.
 
-use std::fs::File;
+use std::collections::BTreeMap;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
-use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message, Metadata, MetadataCommand};
-use shapecheck_driver::Invocation;
+use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message};
+use rayon::prelude::*;
 
 use super::shim::Language;
-use super::{CC_NAME, CXX_NAME, RUSTC_NAME, Toolchain, digest, read_record, wrapper};
+use super::workspace::Workspace;
+use super::wrapper::Compilation;
+use super::{CC_NAME, CXX_NAME, RUSTC_NAME, Toolchain};
 use crate::cli::{CargoArgs, Options};
 use crate::error::{Context, Error, Result};
 use crate::output::Terminal;
 
-pub struct Workspace {
-    pub metadata: Metadata,
-    /// For the driver. Workspaces that share a target directory share this.
-    pub scratch: PathBuf,
-    /// Cargo takes two packages of one name in two workspaces for one package, and may then find
-    /// the wrong one fresh. So each workspace has its own.
-    directory: PathBuf,
-    /// Keeps another run from changing the build while this one reads it.
-    _lock: File,
-}
-
-/// A crate that was checked and not compiled, as all are that the selected ones link.
-pub struct Crate {
-    pub artifact: Artifact,
-    pub invocation: Invocation,
-}
-
-#[derive(Default)]
+/// What one run of cargo made or found fresh.
 pub struct Built {
-    pub crates: Vec<Crate>,
+    /// Each with its record, unless that is lost.
+    pub crates: Vec<(Artifact, Option<Compilation>)>,
     pub scripts: Vec<BuildScript>,
+    /// The errors and warnings of rustc.
+    pub messages: Vec<Message>,
+    /// Why it did not finish.
+    pub failure: Option<Error>,
 }
 
 pub fn cargo(subcommand: &str, arguments: &CargoArgs) -> Command {
@@ -68,31 +58,6 @@ fn failure(stderr: &[u8]) -> Error {
 }
 
 impl Workspace {
-    pub fn open(arguments: &CargoArgs) -> Result<Workspace> {
-        let text =
-            output_of(cargo("metadata", arguments).args(["--no-deps", "--format-version=1"]))?;
-        let metadata = MetadataCommand::parse(text).map_err(Error::new)?;
-        let target = match &arguments.target_dir {
-            Some(directory) => std::path::absolute(directory).cannot("find", directory)?,
-            None => metadata.target_directory.clone().into(),
-        };
-        let ours = target.join("shapecheck");
-        let key = digest((&metadata.workspace_root, env!("CARGO_PKG_VERSION")));
-        let (scratch, directory) = (ours.join("dumps"), ours.join(key));
-        for path in [&scratch, &directory] {
-            std::fs::create_dir_all(path).cannot("create", path)?;
-        }
-        // The C front end's temporary files stay in our folder too.
-        _ = tempfile::env::override_temp_dir(&scratch);
-        let path = directory.join("lock");
-        let lock = File::create(&path).cannot("create", &path)?;
-        match lock.lock() {
-            Err(error) if error.kind() == std::io::ErrorKind::Unsupported => {}
-            result => result.cannot("lock", &path)?,
-        }
-        Ok(Workspace { metadata, scratch, directory, _lock: lock })
-    }
-
     pub fn check(
         &self,
         arguments: &CargoArgs,
@@ -105,8 +70,7 @@ impl Workspace {
         command.args(options.jobs.map(|jobs| format!("--jobs={jobs}")));
         command.arg("--target-dir").arg(&self.directory);
         command.env("CARGO_BUILD_BUILD_DIR", &self.directory).env("CARGO_INCREMENTAL", "0");
-        let target = arguments.target.as_deref().or(toolchain.configuration.target());
-        self.stand_in(&mut command, toolchain, target.unwrap_or(&toolchain.host))?;
+        self.stand_in(&mut command, toolchain)?;
 
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().cannot("run", command.get_program())?;
@@ -117,26 +81,21 @@ impl Workspace {
             let mut text = Vec::new();
             stderr.read_to_end(&mut text).map(|_| text).unwrap_or_default()
         });
-        let (mut artifacts, mut built, mut first_error) = (Vec::new(), Built::default(), None);
+        let (mut artifacts, mut scripts, mut messages) = (Vec::new(), Vec::new(), Vec::new());
         for message in Message::parse_stream(BufReader::new(stdout)).filter_map(|line| line.ok()) {
-            crate::output::forward(&message, options);
             match message {
                 Message::CompilerArtifact(artifact) => {
                     terminal.status("Building", &artifact.target.name);
                     artifacts.push(artifact);
                 }
-                Message::BuildScriptExecuted(script) => built.scripts.push(script),
-                Message::CompilerMessage(message) if is_error(&message) => {
-                    first_error.get_or_insert(message);
-                }
-                _ => { /* Warnings are for `cargo check` to show. */ }
+                Message::BuildScriptExecuted(script) => scripts.push(script),
+                other => messages.push(other),
             }
         }
         let status = child.wait().cannot("run", command.get_program())?;
         let stderr = stderr.join().unwrap_or_default();
-        if !status.success() {
-            return Err(first_error.map_or_else(|| failure(&stderr), |error| compile_error(&error)));
-        }
+        let failure = (!status.success())
+            .then(|| compile_errors(&messages, arguments).unwrap_or_else(|| failure(&stderr)));
 
         // Cargo reports in the order that jobs finish.
         artifacts.sort_by(|a, b| {
@@ -145,44 +104,36 @@ impl Workspace {
             };
             key(a).cmp(&key(b)).then_with(|| a.filenames.cmp(&b.filenames))
         });
-        for artifact in artifacts {
-            let [metadata] = &artifact.filenames[..] else { continue };
-            if metadata.extension() == Some("rmeta") {
-                let record = read_record(&wrapper::record_path(metadata.as_ref()));
-                let invocation = record.ok_or_else(|| self.lost_record(&artifact))?;
-                built.crates.push(Crate { artifact, invocation });
-            }
-        }
-        Ok(built)
-    }
-
-    fn lost_record(&self, artifact: &Artifact) -> Error {
-        let (name, directory) = (&artifact.target.name, self.directory.display());
-        Error::new(format!("the record of how `{name}` was built is lost; delete `{directory}`"))
+        scripts.sort_by(|a, b| (&a.package_id, &a.out_dir).cmp(&(&b.package_id, &b.out_dir)));
+        let compilations: Vec<_> = artifacts.par_iter().map(Compilation::of).collect();
+        Ok(Built {
+            crates: artifacts.into_iter().zip(compilations).collect(),
+            scripts,
+            messages,
+            failure,
+        })
     }
 
     /// Puts this binary in the place of the compilers.
-    fn stand_in(&self, command: &mut Command, toolchain: &Toolchain, target: &str) -> Result<()> {
-        let Toolchain { configuration, host, .. } = toolchain;
-        let users = |language: Language| language.users_compiler(configuration, host, target);
-        let compilers = [Language::C, Language::Cxx].map(|it| (it, users(it)));
-        // Build scripts run again when `CC` changes, so it must change when the user's does.
-        let tools = self.directory.join(format!("tools-{}", digest(&compilers)));
-        std::fs::create_dir_all(&tools).cannot("create", &tools)?;
-        for ((language, compiler), name) in compilers.into_iter().zip([CC_NAME, CXX_NAME]) {
+    fn stand_in(&self, command: &mut Command, toolchain: &Toolchain) -> Result<()> {
+        let tools = self.directory.join("tools");
+        crate::files::create_folder(&tools)?;
+        for (language, name) in Language::ALL.into_iter().zip([CC_NAME, CXX_NAME]) {
             let (shim, variable) = (install(&tools, name)?, language.variable());
-            command.env(language.saved_variable(), compiler);
-            let for_host = (target == host).then(|| variable.to_owned());
-            for name in for_host.into_iter().chain([format!("{variable}_{target}")]) {
-                if configuration.is_forced(&name) {
+            let for_host =
+                toolchain.c_compilers.contains_key(&toolchain.host).then(|| variable.to_owned());
+            let for_targets =
+                toolchain.c_compilers.keys().map(|target| format!("{variable}_{target}"));
+            for name in for_host.into_iter().chain(for_targets) {
+                if toolchain.configuration.is_forced(&name) {
                     let value = serde_json::Value::from(shim.to_string_lossy());
                     command.arg(format!("--config=env.\"{name}\".value={value}"));
                 }
                 command.env(name, &shim);
             }
         }
-        wrapper::configure(command, configuration, &install(&tools, RUSTC_NAME)?);
-        Ok(())
+        command.env("RUSTC_WRAPPER", install(&tools, RUSTC_NAME)?);
+        self.context.give_to(command)
     }
 }
 
@@ -199,16 +150,28 @@ fn install(directory: &Path, name: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// The first error. With `--keep-going`, the first of each crate.
+fn compile_errors(messages: &[Message], arguments: &CargoArgs) -> Option<Error> {
+    let errors = messages.iter().filter_map(|message| match message {
+        Message::CompilerMessage(inner) => Some(inner).filter(|it| is_error(it)),
+        _ => None,
+    });
+    let mut by_crate = BTreeMap::new();
+    for error in errors.take(if arguments.keep_going { usize::MAX } else { 1 }) {
+        by_crate.entry((&error.package_id, &error.target.name)).or_insert_with(|| describe(error));
+    }
+    let causes = by_crate.into_values().reduce(|earlier, next| format!("{earlier}\n{next}"))?;
+    Some(Error::new(format!("{causes}; `cargo check` shows the details")))
+}
+
 fn is_error(message: &CompilerMessage) -> bool {
     matches!(message.message.level, DiagnosticLevel::Error | DiagnosticLevel::Ice)
 }
 
-fn compile_error(error: &CompilerMessage) -> Error {
+fn describe(error: &CompilerMessage) -> String {
     let span = error.message.spans.iter().find(|span| span.is_primary);
     let place = span.map(|it| format!("{}:{}:{}: ", it.file_name, it.line_start, it.column_start));
     let (name, place, message) =
         (&error.target.name, place.unwrap_or_default(), &error.message.message);
-    Error::new(format!(
-        "`{name}` does not compile: {place}{message}; `cargo check` shows the details"
-    ))
+    format!("`{name}` does not compile: {place}{message}")
 }

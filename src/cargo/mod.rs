@@ -4,18 +4,22 @@
 pub mod boundary;
 mod build;
 mod configuration;
+mod context;
+mod freshness;
 mod native;
 mod prepared;
-mod safe;
 mod selection;
 mod shim;
+mod spelling;
 mod toolchain;
+mod workspace;
 mod wrapper;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
 
+use shapecheck_driver::sealed;
 use shapecheck_ir::{Program, Target};
 
 pub use self::prepared::Prepared;
@@ -43,32 +47,47 @@ pub fn run_as_tool() -> Option<Result<ExitCode>> {
     Some(status.map(|status| ExitCode::from(code(status).unwrap_or(1))))
 }
 
-pub fn load(prepared: &Prepared, options: &Options, terminal: &Terminal) -> Result<Subject> {
-    let Prepared { toolchain, workspace, crates, scripts, settings } = prepared;
-    let selected = || crates.iter().filter(|built| built.invocation.selected);
+/// One subject for each target triple. Procedural macros are for the host, whatever the target is.
+pub fn load(prepared: &Prepared, options: &Options, terminal: &Terminal) -> Result<Vec<Subject>> {
+    let targets: BTreeSet<_> = prepared.selected().map(|built| built.target()).collect();
+    let named: Vec<&str> = targets.iter().copied().flatten().collect();
+    let all = if named.is_empty() { prepared.toolchain.host.clone() } else { named.join(",") };
+    targets
+        .into_iter()
+        .map(|target| load_for(prepared, (target, &all), options, terminal))
+        .collect()
+}
 
-    let target =
-        selected().find_map(|built| wrapper::values(&built.invocation.args, "--target").next());
+/// `all` names every target of the check.
+fn load_for(
+    prepared: &Prepared,
+    (target, all): (Option<&str>, &str),
+    options: &Options,
+    terminal: &Terminal,
+) -> Result<Subject> {
+    let Prepared { toolchain, workspace, native, settings, .. } = prepared;
+    let crates = || prepared.crates.iter().filter(|built| built.target() == target);
+    let selected = || crates().filter(|built| built.invocation.selected);
+
     let mut program = Program::new(toolchain.target(target)?);
     let mut features: Vec<_> =
         selected().flat_map(|built| built.artifact.features.clone()).collect();
     features.sort();
     features.dedup();
     let triple = target.unwrap_or(&toolchain.host);
-    let target = Some(triple.to_owned());
-    let build = Build { target, features, rustc: Some(toolchain.release.clone()) };
+    let build =
+        Build { target: Some(all.into()), features, rustc: Some(toolchain.release.clone()) };
 
     terminal.status("Reading", "Rust");
-    let invocations: Vec<_> = crates.iter().map(|built| built.invocation.clone()).collect();
+    let invocations: Vec<_> = crates().map(|built| built.invocation.clone()).collect();
     let lowering =
         shapecheck_driver::Options { assume_malloc_succeeds: options.assume_malloc_succeeds };
-    let (clients, rust) = match safe::is_all_safe(&invocations) {
-        true => Default::default(),
-        false => shapecheck_driver::lower(&invocations, &workspace.scratch, lowering, &mut program)
-            .map_err(Error::new)?,
-    };
+    let dumps = workspace.folder().join("dumps");
+    let shapecheck_driver::Lowered { clients, interface: rust, mut inputs } =
+        shapecheck_driver::lower(&invocations, &dumps, lowering, &mut program)
+            .map_err(Error::new)?;
     terminal.status("Reading", "C");
-    let units = native::read(settings, crates, scripts, &mut program)?;
+    let units = native.read(target, &mut program, &mut inputs)?;
     let linking = shapecheck_c_frontend::Options {
         assume_malloc_succeeds: options.assume_malloc_succeeds,
         other_system: !has_linux_records(triple, program.target),
@@ -83,9 +102,10 @@ pub fn load(prepared: &Prepared, options: &Options, terminal: &Terminal) -> Resu
         manifest_path: built.artifact.manifest_path.clone().into(),
         target: serde_json::to_value(&built.artifact.target).unwrap_or_default(),
     });
-    let root = workspace.metadata.workspace_root.clone().into();
-    let c_files = units.iter().flat_map(shapecheck_c_frontend::Unit::files_read).collect();
-    Ok(Subject { program, build, root, packages: packages.collect(), mismatches, c_files })
+    let root: std::path::PathBuf = workspace.metadata.workspace_root.clone().into();
+    let folders = prepared.members().into_iter().map(|member| member.folder);
+    spelling::respell(&mut program, folders.chain([root.clone()]));
+    Ok(Subject { program, build, root, packages: packages.collect(), mismatches, inputs })
 }
 
 /// On 64 bits, musl's records are glibc's.
@@ -93,23 +113,14 @@ fn has_linux_records(triple: &str, target: Target) -> bool {
     triple.contains("-linux-gnu") || triple.contains("-linux-musl") && target.pointer_size == 8
 }
 
-/// A file name that stands for a value.
-fn digest(value: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
-}
+/// Changes whenever the layout of a record does.
+const RECORD_FORMAT: &str = "record 2";
 
-/// A reader sees the whole record or none, even if the writer is interrupted.
 fn write_record(path: &Path, record: &impl serde::Serialize) -> Result<()> {
-    let partial = path.with_extension(format!("{}.partial", std::process::id()));
-    let text = serde_json::to_vec(record).cannot("write", path)?;
-    std::fs::create_dir_all(path.parent().unwrap_or(path)).cannot("write", path)?;
-    std::fs::write(&partial, text)
-        .and_then(|()| std::fs::rename(&partial, path))
-        .cannot("write", path)
+    let text = serde_json::to_string(record).cannot("write", path)?;
+    sealed::write(path, RECORD_FORMAT, &text).cannot("write", path)
 }
 
 fn read_record<T: serde::de::DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_slice(&std::fs::read(path).ok()?).ok()
+    serde_json::from_str(&sealed::read(path, RECORD_FORMAT)?).ok()
 }

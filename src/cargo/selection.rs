@@ -5,18 +5,41 @@
 
 use std::path::Path;
 
+use cargo_metadata::Artifact;
 use rustc_hash::FxHashMap;
+use shapecheck_driver::{CrateCommand, Expansion, Invocation};
 
-use super::build::{Crate, Workspace, cargo, output_of};
+use super::build::{Built, cargo, output_of};
+use super::workspace::Workspace;
 use super::wrapper;
 use crate::cli::CargoArgs;
 use crate::error::{Error, Result};
 
-pub fn select(
-    workspace: &Workspace,
-    arguments: &CargoArgs,
-    mut crates: Vec<Crate>,
-) -> Result<Vec<Crate>> {
+/// A crate that was checked and not compiled, as all are that the selected ones link.
+pub struct Crate {
+    pub artifact: Artifact,
+    pub invocation: Invocation,
+}
+
+impl Crate {
+    /// None for the host, unless the user named that.
+    pub fn target(&self) -> Option<&str> {
+        wrapper::values(&self.invocation.args, "--target").next()
+    }
+}
+
+pub fn select(workspace: &Workspace, arguments: &CargoArgs, built: &Built) -> Result<Vec<Crate>> {
+    let mut crates = Vec::new();
+    for (artifact, compilation) in &built.crates {
+        if matches!(&artifact.filenames[..], [only] if only.extension() == Some("rmeta")) {
+            let (name, directory) = (&artifact.target.name, workspace.directory.display());
+            let lost =
+                || format!("the record of how `{name}` was built is lost; delete `{directory}`");
+            let invocation =
+                compilation.as_ref().ok_or_else(lost).map_err(Error::new)?.invocation.clone();
+            crates.push(Crate { artifact: artifact.clone(), invocation });
+        }
+    }
     let specs = |texts: &[String]| -> Result<Vec<Spec>> {
         texts.iter().map(|text| Spec::parse(text, arguments)).collect()
     };
@@ -31,6 +54,10 @@ pub fn select(
             (false, true) => metadata.workspace_default_members.contains(id),
             (false, false) => matches(&included),
         };
+        // It was a mere dependency when it was built.
+        if built.invocation.selected && built.invocation.expansion.is_none() {
+            built.invocation.expansion = Expansion::of(&CrateCommand::new(&built.invocation));
+        }
     }
 
     let by_file: FxHashMap<&Path, usize> = (crates.iter().enumerate())

@@ -87,9 +87,9 @@ pub struct CargoArgs {
     /// Leave the `default` feature off
     #[arg(long)]
     no_default_features: bool,
-    /// Check for this target
-    #[arg(long, value_name = "TRIPLE", env = "CARGO_BUILD_TARGET")]
-    pub target: Option<String>,
+    /// Check for this target; may be repeated
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Vec<String>,
     /// Build in the `shapecheck` folder of this directory
     #[arg(long, value_name = "DIRECTORY")]
     pub target_dir: Option<PathBuf>,
@@ -103,8 +103,14 @@ pub struct CargoArgs {
     #[arg(long, value_name = "PATH")]
     pub manifest_path: Option<PathBuf>,
     /// Override a value of cargo's configuration
-    #[arg(long, value_name = "KEY=VALUE")]
+    #[arg(long, value_name = "KEY=VALUE|PATH")]
     pub config: Vec<String>,
+    /// Build as many crates as possible, and name each that does not compile
+    #[arg(long)]
+    pub keep_going: bool,
+    /// Have cargo write a report of how long the build took
+    #[arg(long, value_name = "FORMATS", require_equals = true)]
+    pub timings: Option<Option<String>>,
     /// Ignore the `rust-version` of packages
     #[arg(long)]
     ignore_rust_version: bool,
@@ -145,6 +151,8 @@ impl CargoArgs {
             ("all-features", self.all_features),
             ("no-default-features", self.no_default_features),
             ("release", self.release),
+            ("keep-going", self.keep_going),
+            ("timings", self.timings == Some(None)),
             ("ignore-rust-version", self.ignore_rust_version),
         ];
         let values: [(_, &[String]); _] = [
@@ -155,7 +163,8 @@ impl CargoArgs {
             ("test", &self.test),
             ("bench", &self.bench),
             ("features", &self.features),
-            ("target", self.target.as_slice()),
+            ("target", &self.target),
+            ("timings", self.timings.as_ref().map_or(&[], Option::as_slice)),
             ("profile", self.profile.as_slice()),
         ];
         flags(&switches, &values)

@@ -25,11 +25,20 @@ pub struct Gallery {
 }
 
 impl Gallery {
-    pub fn new(programs: &Programs, outcome: &Outcome) -> Gallery {
-        let runs = outcome.findings.iter().map(|finding| {
+    /// `shown` are the findings to draw, as indices among those of all the outcomes.
+    pub fn new<'a>(
+        checked: impl Iterator<Item = (&'a Programs<'a>, &'a Outcome)>,
+        shown: &[usize],
+    ) -> Gallery {
+        let (mut shapes, mut findings) = (BTreeMap::new(), Vec::new());
+        for (programs, outcome) in checked {
+            shapes.extend(shape::pictures(programs.cleaned, &outcome.shapes));
+            findings.extend(outcome.findings.iter().map(|finding| (programs, finding)));
+        }
+        let runs = shown.iter().map(|&index| findings[index]).map(|(programs, finding)| {
             finding.replay.as_ref().map_or(Vec::new(), |it| heap::steps(programs, it, finding.code))
         });
-        Gallery { shapes: shape::pictures(programs.cleaned, &outcome.shapes), runs: runs.collect() }
+        Gallery { shapes, runs: runs.collect() }
     }
 
     /// Each shape, and the heap at each fault.

@@ -189,7 +189,7 @@ fn c_in_any_encoding_and_folder() {
 }
 
 #[cfg(unix)]
-fn with_script(project: Project, name: &str, text: &str) -> Project {
+pub fn with_script(project: Project, name: &str, text: &str) -> Project {
     use std::os::unix::fs::PermissionsExt;
 
     let project = project.file(name, &format!("#!/bin/sh\n{text}\n"));

@@ -6,12 +6,16 @@ mod boundary;
 mod c_faults;
 mod caches;
 mod cargo_builds;
+#[cfg(unix)]
+mod cargo_habits;
 mod cases;
 mod client;
 mod containers;
 mod contracts;
 mod decomposition;
 mod forwarders;
+#[cfg(unix)]
+mod freshness;
 mod handles;
 mod harness;
 mod inputs;

@@ -18,6 +18,10 @@ const KEPT: &[&str] = &[
     "rustc_test_marker",
     "RustcMain",
     "rustc_main",
+    "RustcStdInternalSymbol",
+    "rustc_std_internal_symbol",
+    "MacroExport",
+    "macro_export",
     "Repr",
     "repr",
 ];
@@ -77,7 +81,7 @@ fn item_after(mut text: &str) -> Option<(&str, String)> {
     let mut keyword = None;
     let name = loop {
         match words.next()? {
-            word @ ("struct" | "enum" | "union" | "fn" | "static" | "const") => {
+            word @ ("struct" | "enum" | "union" | "fn" | "static" | "const" | "macro_rules!") => {
                 keyword = Some(word)
             }
             "unsafe" | "extern" | "async" | "mut" => {}

@@ -5,9 +5,14 @@ use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
+use crate::Expansion;
+use crate::inputs::listed_files;
+
 /// One rustc command that cargo ran.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Invocation {
+    /// The user's programs that run `rustc`, outermost first. They may change its arguments.
+    pub wrappers: Vec<PathBuf>,
     pub rustc: PathBuf,
     /// Without the program's name.
     pub args: Vec<String>,
@@ -16,6 +21,15 @@ pub struct Invocation {
     pub cwd: PathBuf,
     /// Whether the user asked for this crate to be checked. Build scripts never are.
     pub selected: bool,
+    /// What its macros expand to now, if that has been looked at.
+    pub expansion: Option<Expansion>,
+}
+
+impl Invocation {
+    /// Whether it is known, without a dump, that the crate has no unsafe code.
+    pub fn is_safe(&self) -> bool {
+        self.expansion.as_ref().is_some_and(|expansion| expansion.is_safe)
+    }
 }
 
 const MODELS_NAME: &str = "shapecheck_models";
@@ -40,10 +54,15 @@ const WITH_VALUE: &[&str] =
 
 #[derive(Clone, Debug)]
 pub struct CrateCommand {
+    wrappers: Vec<PathBuf>,
     rustc: PathBuf,
     env: Vec<(String, String)>,
     pub cwd: PathBuf,
     pub is_selected: bool,
+    /// The digest of its [`Expansion`], or empty.
+    expansion: String,
+    /// Whether side runs have them on.
+    debug_assertions: bool,
     /// Each argument, with its value if it is an option that we know.
     options: Vec<(String, Option<String>)>,
 }
@@ -61,8 +80,42 @@ impl CrateCommand {
                 _ => (arg, None),
             });
         }
-        let Invocation { rustc, env, cwd, selected, .. } = invocation.clone();
-        CrateCommand { rustc, env, cwd, is_selected: selected, options }
+        let Invocation { wrappers, rustc, env, cwd, selected, expansion, .. } = invocation.clone();
+        let expansion = expansion.map(|it| it.digest).unwrap_or_default();
+        let (is_selected, debug_assertions) = (selected, false);
+        CrateCommand {
+            wrappers,
+            rustc,
+            env,
+            cwd,
+            is_selected,
+            expansion,
+            debug_assertions,
+            options,
+        }
+    }
+
+    /// The same crate as a debug build has it, if that may be other code than a release build has.
+    pub fn debug_variant(&self) -> Option<CrateCommand> {
+        let dep_info = std::fs::read_to_string(self.dep_info()?).ok()?;
+        self.names_debug_assertions_in(&dep_info)
+            .then(|| CrateCommand { debug_assertions: true, ..self.clone() })
+    }
+
+    pub(crate) fn names_debug_assertions_in(&self, dep_info: &str) -> bool {
+        let names_them =
+            |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains("debug_assertions");
+        listed_files(dep_info).any(|file| std::fs::read(self.cwd.join(file)).is_ok_and(names_them))
+    }
+
+    /// Where the recorded run listed the files that it read.
+    pub fn dep_info(&self) -> Option<PathBuf> {
+        self.dep_info_in(&self.absolute(self.value("--out-dir")?))
+    }
+
+    pub(crate) fn dep_info_in(&self, folder: &Path) -> Option<PathBuf> {
+        let suffix = self.codegen_option("extra-filename").unwrap_or("");
+        Some(folder.join(format!("{}{suffix}.d", self.crate_name()?)))
     }
 
     fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
@@ -88,12 +141,6 @@ impl CrateCommand {
 
     pub fn has_crate_type(&self, kind: &str) -> bool {
         self.values("--crate-type").flat_map(|kinds| kinds.split(',')).any(|each| each == kind)
-    }
-
-    /// Whether it builds code that only runs while compiling.
-    pub fn runs_at_build_time(&self) -> bool {
-        self.has_crate_type("proc-macro")
-            || self.crate_name().is_some_and(|name| name.starts_with("build_script_"))
     }
 
     /// The file that other commands name in `--extern`, without its extension.
@@ -128,9 +175,21 @@ impl CrateCommand {
         clean
     }
 
-    pub fn variable(&self, name: &str) -> Option<String> {
-        let recorded = self.env.iter().rev().find(|(key, _)| key == name);
-        recorded.map(|(_, value)| value.clone()).or_else(|| std::env::var(name).ok())
+    pub(crate) fn sets_variable(&self, name: &str) -> bool {
+        self.env.iter().any(|(key, _)| key == name)
+    }
+
+    /// All that tells its side runs from those of another crate, or of another build of this one.
+    pub(crate) fn identity(&self) -> String {
+        let CrateCommand { wrappers, rustc, cwd, debug_assertions, .. } = self;
+        format!("{:?}", (wrappers, rustc, cwd, debug_assertions, self.kept_args()))
+    }
+
+    /// What else they depend on, but for their [`Inputs`](crate::Inputs).
+    pub(crate) fn state(&self) -> String {
+        // A dependency's metadata has a hash of its own dependencies.
+        let externs: Vec<_> = self.externs().map(|path| crate::file_digest(&path)).collect();
+        format!("{:?}", (externs, &self.env, &self.expansion))
     }
 
     /// The arguments that a side run keeps.
@@ -146,7 +205,9 @@ impl CrateCommand {
 
     /// The same compiler, in the same place and environment, with no arguments.
     pub fn compiler(&self) -> Command {
-        let mut command = Command::new(&self.rustc);
+        let mut programs = self.wrappers.iter().chain([&self.rustc]);
+        let mut command = Command::new(programs.next().unwrap_or(&self.rustc));
+        command.args(programs);
         command.current_dir(&self.cwd).envs(self.env.iter().cloned());
         // The jobserver of the recorded build is gone.
         command.env_remove("CARGO_MAKEFLAGS").env_remove("MAKEFLAGS").env_remove("MFLAGS");
@@ -157,8 +218,9 @@ impl CrateCommand {
     pub fn side_run(&self) -> Command {
         let mut rustc = self.compiler();
         rustc.args(self.kept_args());
-        // The proof has to hold in release builds, where a `debug_assert!` guards nothing.
-        rustc.args(["-Cdebug-assertions=off", "-Coverflow-checks=on", "--cap-lints=allow"]);
+        // The proof has to hold whatever the profile, so the recorded one does not count.
+        rustc.arg(format!("-Cdebug-assertions={}", self.debug_assertions));
+        rustc.args(["-Coverflow-checks=on", "--cap-lints=allow"]);
         rustc.env("RUSTC_BOOTSTRAP", "1").env("RUSTC_ICE", "0").stdin(Stdio::null());
         rustc
     }
@@ -183,10 +245,14 @@ impl CrateCommand {
         };
         CrateCommand {
             options,
+            wrappers: Vec::new(),
             rustc,
             cwd: folder.into(),
-            env: self.env.clone(),
+            // Of the package's variables, only those that choose the toolchain matter.
+            env: self.env.iter().filter(|(name, _)| name.starts_with("RUSTUP_")).cloned().collect(),
             is_selected: true,
+            expansion: String::new(),
+            debug_assertions: false,
         }
     }
 
@@ -213,9 +279,8 @@ mod tests {
         CrateCommand::new(&Invocation {
             rustc: "rustc".into(),
             args: args.split(' ').map(str::to_owned).collect(),
-            env: Vec::new(),
             cwd: "/project".into(),
-            selected: true,
+            ..Invocation::default()
         })
     }
 

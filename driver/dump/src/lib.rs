@@ -1,29 +1,32 @@
 //! Side runs of rustc that print a crate, and the cache of what they print.
 //!
-//! A crate's dumps are one file, which is replaced atomically and read whole. So an interrupted
-//! run leaves nothing half written, and a concurrent one takes nothing away.
+//! A crate's dumps are one sealed file, which is used again only while all its inputs are the same.
 
 pub mod attributes;
 mod command;
 mod def_path;
-pub mod glance;
+mod expansion;
+mod inputs;
 pub mod items;
 mod nesting;
 mod running;
+pub mod sealed;
 
 use std::borrow::Cow;
 use std::fmt::Write as _;
-use std::io::{self, BufRead as _, BufReader, Write as _};
+use std::io::{self, BufRead as _, BufReader};
 use std::path::{Path, PathBuf};
-
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 pub use command::{CrateCommand, Invocation};
 pub use def_path::DefPath;
+pub use expansion::Expansion;
+pub use inputs::{Inputs, digest, file_digest};
 use running::Running;
 
-/// Changes whenever the layout of a cache file does.
-const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 4");
+/// Changes whenever the layout of a cache file does. It is the key under which one is sealed.
+pub const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 5");
 const MIR_SUFFIX: &str = ".runtime-post-cleanup.after.mir";
 /// Starts each section of a cache file. rustc escapes it wherever it prints one.
 const SEPARATOR: char = '\u{1e}';
@@ -64,6 +67,10 @@ impl Dump {
         self.named().find(|(each, _)| *each == name).map_or("", |(_, text)| text)
     }
 
+    fn inputs(&self) -> Option<Inputs> {
+        serde_json::from_str(self.section("inputs")).ok()
+    }
+
     pub fn sections(&self) -> Sections<'_> {
         let mut sections = Sections::default();
         for (name, text) in self.named() {
@@ -83,6 +90,8 @@ pub struct Dumper {
     scratch: PathBuf,
     /// What `rustc -vV` prints.
     version: String,
+    /// Of all the dumps that it has given.
+    inputs: Mutex<Inputs>,
 }
 
 impl Dumper {
@@ -91,7 +100,13 @@ impl Dumper {
         std::fs::create_dir_all(scratch).map_err(unusable)?;
         let scratch = std::path::absolute(scratch).map_err(unusable)?;
         let output = command.compiler().arg("-vV").output().map_err(cannot_run)?;
-        Ok(Dumper { scratch, version: String::from_utf8_lossy(&output.stdout).into_owned() })
+        let version = String::from_utf8_lossy(&output.stdout).into_owned();
+        Ok(Dumper { scratch, version, inputs: Mutex::default() })
+    }
+
+    /// What the dumps so far were made from, besides their commands and the crates that those name.
+    pub fn inputs(&self) -> Inputs {
+        self.inputs.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// The triple that a command compiles for.
@@ -102,7 +117,7 @@ impl Dumper {
 
     /// Where [`Dumper::unpack`] puts these files.
     pub fn folder_for(&self, files: &[(&str, &str)]) -> PathBuf {
-        let key = hash(files.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()]));
+        let key = digest(files.iter().flat_map(|(name, text)| [name, text]));
         self.scratch.join(format!("models-{key}"))
     }
 
@@ -112,55 +127,45 @@ impl Dumper {
         for (name, text) in files {
             let path = folder.join(name);
             if !std::fs::read(&path).is_ok_and(|present| present == text.as_bytes()) {
-                write_atomically(&path, text).map_err(|error| cannot_write(&path, error))?;
+                sealed::write_atomically(&path, text.as_bytes())
+                    .map_err(|error| cannot_write(&path, error))?;
             }
         }
         Ok(())
     }
 
-    /// From the cache, if it is fresh there.
+    /// From the cache, if it is current there.
     pub fn dump(&self, command: &CrateCommand) -> Result<Dump, String> {
-        let args = command.kept_args();
-        let place = [self.version.as_bytes(), command.cwd.as_os_str().as_encoded_bytes()];
-        let key = hash(args.iter().map(|arg| arg.as_bytes()).chain(place));
-        let name = command.crate_name().unwrap_or("crate");
-        let path = self.scratch.join(format!("{name}-{key}.dump"));
-        if let Ok(text) = std::fs::read_to_string(&path) {
-            let cached = Dump::from_text(text);
-            if cached.section("fingerprint") == self.fingerprint(command, &cached) {
-                return Ok(cached);
-            }
+        let dump = self.cached_or_run(command);
+        let mut all = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+        match dump.as_ref().ok().and_then(Dump::inputs) {
+            Some(inputs) => all.add(inputs),
+            None => all.doubt(),
         }
+        dump
+    }
 
-        let started = SystemTime::now();
-        let mut dump = self.run(command)?;
-        let fingerprint = self.fingerprint(command, &dump);
-        let changed_meanwhile = dump.section("files").lines().any(|file| {
-            modified(&command.absolute(file)).is_some_and(|modified| modified > started)
-        });
-        if !changed_meanwhile {
-            push_section(dump.text.to_mut(), "fingerprint", &fingerprint);
-            write_atomically(&path, &dump.text).map_err(|error| cannot_write(&path, error))?;
+    fn cached_or_run(&self, command: &CrateCommand) -> Result<Dump, String> {
+        let name = command.crate_name().unwrap_or("crate");
+        let identity = digest([&self.version, &command.identity()]);
+        let path = self.scratch.join(format!("{name}-{identity}.dump"));
+        let state = digest([identity, command.state()]);
+        if let Some(cached) = sealed::read(&path, FORMAT).map(Dump::from_text)
+            && cached.section("state") == state
+            && cached.inputs().is_some_and(|inputs| inputs.are_current())
+        {
+            return Ok(cached);
         }
+        let mut dump = self.run(command)?;
+        push_section(dump.text.to_mut(), "state", &state);
+        sealed::write(&path, FORMAT, &dump.text).map_err(|error| cannot_write(&path, error))?;
         Ok(dump)
     }
 
-    /// Covers everything but the arguments that a dump depends on.
-    fn fingerprint(&self, command: &CrateCommand, dump: &Dump) -> String {
-        let files = dump.section("files").lines();
-        let mut parts: Vec<Vec<u8>> = vec![FORMAT.into(), self.version.clone().into()];
-        parts.extend(files.map(|file| std::fs::read(command.absolute(file)).unwrap_or_default()));
-        for variable in dump.section("variables").lines() {
-            parts.push(format!("{:?}", command.variable(variable)).into());
-        }
-        // Cargo writes a dependency anew whenever it changes.
-        parts.extend(command.externs().map(|path| format!("{:?}", modified(&path)).into()));
-        hash(parts.iter().map(Vec::as_slice))
-    }
-
     pub fn run(&self, command: &CrateCommand) -> Result<Dump, String> {
-        let unwritable = |error| cannot_write(&self.scratch, error);
-        let folder = tempfile::tempdir_in(&self.scratch).map_err(unwritable)?;
+        let start = SystemTime::now();
+        let folder =
+            tempfile::tempdir().map_err(|error| cannot_write(&tempfile::env::temp_dir(), error))?;
         let folder = folder.path();
         let side_run = || {
             let mut rustc = command.side_run();
@@ -199,8 +204,14 @@ impl Dumper {
         push_section(&mut text, "constants", &mir?);
         push_section(&mut text, "items", &items?);
         push_section(&mut text, "attributes", &attributes::extract(&pretty));
-        collect_files(folder, &mut text)
-            .map_err(|error| format!("cannot read what rustc wrote: {error}"))?;
+        let unreadable = |error| format!("cannot read what rustc wrote: {error}");
+        let dep_info = command.dep_info_in(folder).unwrap_or_default();
+        let dep_info = std::fs::read_to_string(dep_info).map_err(unreadable)?;
+        let files: String = inputs::listed_files(&dep_info).map(|file| file + "\n").collect();
+        push_section(&mut text, "files", &files);
+        let inputs = serde_json::to_string(&Inputs::of_run(command, &dep_info, start));
+        push_section(&mut text, "inputs", &inputs.unwrap_or_default());
+        collect_bodies(&folder.join("bodies"), &mut text).map_err(unreadable)?;
         Ok(Dump::from_text(text))
     }
 }
@@ -217,14 +228,8 @@ fn simple_constants(mir: &mut std::process::ChildStdout) -> io::Result<String> {
     Ok(constants)
 }
 
-fn collect_files(folder: &Path, text: &mut String) -> io::Result<()> {
-    for path in sorted_entries(folder)? {
-        if path.extension().is_some_and(|extension| extension == "d") {
-            push_dependencies(text, &std::fs::read_to_string(&path)?);
-        }
-    }
-    let bodies = folder.join("bodies");
-    for path in if bodies.exists() { sorted_entries(&bodies)? } else { Vec::new() } {
+fn collect_bodies(bodies: &Path, text: &mut String) -> io::Result<()> {
+    for path in if bodies.exists() { sorted_entries(bodies)? } else { Vec::new() } {
         let file = path.file_name().unwrap_or_default().to_string_lossy();
         if let Some((_, name)) = file.strip_suffix(MIR_SUFFIX).and_then(|stem| stem.split_once('.'))
         {
@@ -250,22 +255,6 @@ fn compact_body(dump: &str) -> String {
     dump.split_inclusive('\n').filter(|line| !is_noise(line)).collect()
 }
 
-/// Reads a Makefile in which each source file has an empty rule.
-fn listed_files(makefile: &str) -> impl Iterator<Item = String> {
-    let rules = makefile.lines().filter(|line| !line.starts_with('#'));
-    rules.filter_map(|line| Some(line.strip_suffix(':')?.replace("\\ ", " ")))
-}
-
-fn push_dependencies(text: &mut String, makefile: &str) {
-    let (mut files, mut variables) = (String::new(), String::new());
-    listed_files(makefile).for_each(|file| _ = writeln!(files, "{file}"));
-    for variable in makefile.lines().filter_map(|line| line.strip_prefix("# env-dep:")) {
-        _ = writeln!(variables, "{}", variable.split('=').next().unwrap_or(variable));
-    }
-    push_section(text, "files", &files);
-    push_section(text, "variables", &variables);
-}
-
 fn push_section(text: &mut String, name: &str, contents: &str) {
     _ = writeln!(text, "{SEPARATOR}{name}");
     text.extend(contents.split(SEPARATOR));
@@ -276,26 +265,6 @@ fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
-}
-
-fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
-}
-
-fn hash<'a>(parts: impl Iterator<Item = &'a [u8]>) -> String {
-    let mut hasher = blake3::Hasher::new();
-    for part in parts {
-        hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
-    }
-    hasher.finalize().to_hex()[..32].to_owned()
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    std::fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }
 
 fn cannot_run(error: io::Error) -> String {

@@ -41,7 +41,10 @@ impl Running {
         if !self.child().wait().map_err(cannot_run)?.success() && result.is_ok() {
             let errors = std::fs::read_to_string(&self.log).unwrap_or_default();
             let first: Vec<&str> = errors.trim().lines().take(40).collect();
-            return Err(format!("rustc failed with debug assertions off:\n{}", first.join("\n")));
+            return Err(format!(
+                "rustc failed on it, with debug assertions on or off:\n{}",
+                first.join("\n")
+            ));
         }
         result.map_err(|error| format!("cannot read what rustc printed: {error}"))
     }

@@ -223,10 +223,7 @@ impl Client<'_, '_> {
                 && !survey.is_abstract_destructor(def)
         };
         for &function in &survey.functions {
-            let mut callees = survey.graph.reach([function], is_dependant);
-            if callees.iter().any(|&callee| survey.graph.effects(callee).hides_callees) {
-                callees.extend(survey.functions.iter().copied().filter(|&def| is_dependant(def)));
-            }
+            let callees = survey.graph.reach([function], is_dependant);
             let Some(caller) = self.source(function) else { continue };
             let sources: BTreeSet<_> = callees
                 .into_iter()
@@ -271,15 +268,15 @@ impl Client<'_, '_> {
         for value in survey.exported_callables() {
             self.gap_below(value, "calls through an exported constant or static are not modelled");
         }
-        // What an entry may call, but was never lowered, hides behind something that is not modelled.
-        let functions = self.lowerer.program.functions.values();
-        let lowered: BTreeSet<_> = functions.filter_map(|function| function.source).collect();
-        let entries = survey.entries.iter().map(|entry| entry.def);
-        for def in survey.graph.reach(entries, |callee| survey.is_selected(callee)) {
-            if let Some(source) = self.source(def).filter(|source| !lowered.contains(source))
-                && self.store.has_unsafe_block(survey.enclosing_item(def))
-            {
-                self.lowerer.program.source_functions[source].exported = true;
+    }
+
+    /// Unsafe code is listed even if no root turns out to reach it. This comes last, since it must
+    /// not make a private function count as an export.
+    pub(super) fn list_unsafe_code(&mut self) {
+        for &def in self.survey.functions.iter().filter(|&&def| self.store.holds_unsafe_code(def)) {
+            if let Some(source) = self.source(def) {
+                let function = &mut self.lowerer.program.source_functions[source];
+                (function.checked, function.exported) = (true, true);
             }
         }
     }

@@ -129,6 +129,7 @@ pub fn write(survey: &Survey, lowerer: &mut Lowerer) -> Clients {
     client.record_unchecked_invariants();
     client.add_roots(roots);
     client.add_exports();
+    client.list_unsafe_code();
     client.clients
 }
 

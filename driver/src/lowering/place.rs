@@ -508,6 +508,21 @@ impl<'e, 'a> Emitter<'e, 'a> {
         dest.into()
     }
 
+    /// False in a run, and either answer in a proof.
+    pub(super) fn guess(&mut self) -> Operand {
+        let dest = self.out.register(1);
+        let [proof, done] = [(); 2].map(|()| self.out.block());
+        self.out.emit(Op::Assign { dest, value: constant(0) });
+        self.out
+            .terminate(Terminator::Choice { kind: ChoiceKind::Model, targets: vec![done, proof] });
+        self.out.switch_to(proof);
+        let value = self.choice(ChoiceKind::Even);
+        self.out.emit(Op::Assign { dest, value });
+        self.out.jump(done);
+        self.out.switch_to(done);
+        dest.into()
+    }
+
     /// Runs `step` for each index that `index` has yet to reach. The index is moved on first.
     pub(super) fn count_up(
         &mut self,

@@ -48,6 +48,12 @@ impl BodyLowering<'_, '_, '_> {
             Rvalue::ThreadLocal(def) => {
                 Err(reason!("the thread-local `{}`", self.e.cx.store.short_name(*def)))
             }
+            // A proof covers both builds. A run keeps to a release build, since no real one
+            // makes some of these checks and leaves out others.
+            Rvalue::DebugAssertions => {
+                let is_debug = self.e.guess();
+                self.e.assign(dest, &Place::value(dest.ty.clone(), is_debug))
+            }
             Rvalue::Cast { kind, operand, .. } => {
                 let value = self.operand(operand)?;
                 self.cast(dest, *kind, &value)

@@ -160,8 +160,6 @@ pub struct Function {
     pub is_foreign: bool,
     /// The name that it links as, if it is foreign, `no_mangle` or has an `export_name`.
     pub symbol: Option<Text>,
-    /// The `unsafe` blocks that its author wrote in it and in its closures.
-    pub unsafe_blocks: Vec<Span>,
 }
 
 #[derive(Clone, Debug)]

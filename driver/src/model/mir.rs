@@ -139,6 +139,8 @@ pub enum Rvalue {
         place: Place,
     },
     ThreadLocal(DefId),
+    /// Whether this is a debug build, as a `debug_assert!` of a checked crate asks.
+    DebugAssertions,
     Cast {
         kind: CastKind,
         operand: Operand,

@@ -30,6 +30,10 @@ impl Store {
             TyKind::Slice(element) => format!("[{}]", self.display(element)),
             TyKind::Tuple(fields) if fields.len() == 1 => format!("({},)", self.list(fields)),
             TyKind::Tuple(fields) => format!("({})", self.list(fields)),
+            // The name of the impl that an expression is written in may have that expression in it.
+            TyKind::Unevaluated(ValuePath::Item { def, .. }) if self.is_anonymous(*def) => {
+                "_".into()
+            }
             TyKind::FnItem(path) | TyKind::Unevaluated(path) => self.display_path(path),
             TyKind::FnPtr(signature) => self.display_signature(signature),
             TyKind::Closure { .. } => "{closure}".into(),
@@ -67,6 +71,16 @@ impl Store {
             (None, TyKind::Adt { def, args, .. }) => self.applied(*def, args, 0, "::"),
             (None, _) => format!("<{}>", self.display(&definition.self_ty)),
         }
+    }
+
+    /// What follows `impl` in the source: `Send for Queue<T>`.
+    pub(super) fn impl_header(&self, def: DefId) -> String {
+        let item = self.item(def);
+        let Some(trait_ref) = item.as_impl().and_then(|it| it.trait_ref.as_ref()) else {
+            return self.impl_name(def);
+        };
+        let name = self.applied(trait_ref.def, &trait_ref.args, 1, "");
+        format!("{name} for {}", self.display(trait_ref.self_ty()))
     }
 
     /// The last segment of the item's path.

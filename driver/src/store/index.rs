@@ -30,6 +30,8 @@ impl Namespace {
 pub struct Index<'a> {
     command: CrateCommand,
     pub owners: Vec<Owner<'a>>,
+    /// Macros and assembly, which no path in code leads to.
+    pub unnamed: Vec<Owner<'a>>,
     /// None where two items share a path.
     by_path: FxHashMap<(&'a str, Namespace), Option<usize>>,
     /// What each path holds, with the items of `extern` blocks under the block's parent.
@@ -46,8 +48,9 @@ impl<'a> Index<'a> {
     pub fn new(dump: &'a Dump, command: &CrateCommand) -> Index<'a> {
         let sections = dump.sections();
         let mut owners = hir::read_owners(sections.items);
-        owners.retain(|owner| !matches!(owner.class, "Macro" | "GlobalAsm"));
         owners.sort_by_key(|owner| owner.def.index);
+        let unnamed =
+            owners.extract_if(.., |it| matches!(it.class, "Macro" | "GlobalAsm")).collect();
         let (mut by_path, mut children) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
         for (index, owner) in owners.iter().enumerate() {
@@ -63,6 +66,7 @@ impl<'a> Index<'a> {
         Index {
             command: command.clone(),
             owners,
+            unnamed,
             by_path,
             children,
             by_name,
@@ -83,6 +87,12 @@ impl<'a> Index<'a> {
         by_path.get(&(path, namespace)) == Some(&None)
     }
 
+    /// The dumps of two bodies with one path overwrite each other.
+    pub fn may_be_overwritten(&self, path: &str, namespace: Namespace) -> bool {
+        let mut prefixes = path.match_indices("::").map(|(end, _)| &path[..end]).chain([path]);
+        prefixes.any(|prefix| self.is_ambiguous(prefix, namespace))
+    }
+
     pub fn children(&self, path: &str) -> impl Iterator<Item = &Owner<'a>> + use<'_, 'a> {
         self.children.get(path).into_iter().flatten().map(|&index| &self.owners[index])
     }
@@ -93,21 +103,34 @@ impl<'a> Index<'a> {
     }
 
     pub fn attributes(&self, owner: &Owner<'a>) -> Attributes {
-        let is_type = Namespace::of(owner.class) == Namespace::Type;
+        let is_type = Namespace::of(owner.class) == Namespace::Type && owner.class != "Macro";
         self.attributes.get(&(owner.def.path, is_type)).cloned().unwrap_or_default()
     }
 
-    pub fn is_unsafe_or_linked(&self, owner: &Owner<'a>) -> bool {
-        let attributes = self.attributes(owner);
-        let is_unsafe_function = || {
-            let node = owner.node();
-            let safety = node.field("kind").child("FnSig").field("header").field("safety");
-            node.head == "ForeignItem" || safety.search("Safe").is_none()
-        };
-        owner.unsafe_blocks.iter().any(|span| !is_in_std(span))
-            || attributes.no_mangle
-            || attributes.symbol.is_some()
-            || owner.class == "Fn" && is_unsafe_function()
+    /// Whether a macro of std wrote the code at this span.
+    pub fn is_in_std(&self, span: &str) -> bool {
+        let file = split_span(span).map_or(span, |(file, ..)| file);
+        let path = file.replace('\\', "/");
+        path.contains("/library/")
+            && (path.contains("/rustc/") || path.contains("/rustlib/src/"))
+            && !self.files.contains(&self.file(file))
+    }
+
+    /// Each line of all the crate's MIR, without its comment.
+    pub fn code(&self) -> impl Iterator<Item = &'a str> {
+        self.bodies.values().copied().chain([self.constants]).flat_map(code_lines)
+    }
+
+    /// The same for one item, with the closures and constants that are part of it.
+    pub fn code_of(&self, path: &str) -> impl Iterator<Item = &'a str> + use<'_, 'a> {
+        let own = self.body(path).or_else(|| self.simple_constant(path));
+        let name = path.replace("::", "-");
+        let parts = self.bodies.iter().filter(move |(other, _)| {
+            other
+                .strip_prefix(&name)
+                .is_some_and(|it| it.starts_with("-{") || it.starts_with("-promoted["))
+        });
+        parts.map(|(_, text)| *text).chain(own).flat_map(code_lines)
     }
 
     pub fn body(&self, path: &str) -> Option<&'a str> {
@@ -204,7 +227,7 @@ fn text(path: &Path) -> Text {
     path.to_string_lossy().into()
 }
 
-pub fn is_in_std(file: &str) -> bool {
-    let file = file.replace('\\', "/");
-    file.contains("/library/") && (file.contains("/rustc/") || file.contains("/rustlib/src/"))
+fn code_lines(mir: &str) -> impl Iterator<Item = &str> {
+    let lines = mir.lines().filter(|line| !line.trim_ascii_start().starts_with("//"));
+    lines.map(|line| super::mir::split_comment(line).0)
 }

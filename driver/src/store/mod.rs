@@ -9,17 +9,19 @@ mod hir;
 mod index;
 mod mir;
 mod names;
+mod sites;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shapecheck_dump::{CrateCommand, Dump, Dumper};
+use shapecheck_dump::{CrateCommand, Dump, Dumper, Inputs};
 use shapecheck_ir::{Target, Text};
 
 use self::hir::{Owner, Params, Scope};
 use self::index::{Index, Namespace, split_path};
+pub use self::sites::SiteKind;
 use crate::model::{
     AggregateKind, Body, CrateId, DefId, Item, ItemKind, Rvalue, StatementKind, TraitRef, Ty,
     TyKind,
@@ -113,6 +115,8 @@ impl Store {
         }
         crates.insert(0, std);
         link_dependencies(&mut crates);
+        let debug_variants: Vec<Crate> = crates.iter().filter_map(Crate::debug_variant).collect();
+        crates.extend(debug_variants);
 
         let store = Store {
             target,
@@ -133,17 +137,14 @@ impl Store {
         Ok(Some(store))
     }
 
+    /// What rustc read for the crates that have been looked at so far.
+    pub fn inputs(&self) -> Inputs {
+        self.dumper.inputs()
+    }
+
     /// Dumps the models now, so that a failure is an error and not a gap in every proof.
     pub fn read_models(&self) -> Result<(), Error> {
         self.dump_together(&[MODELS])
-    }
-
-    /// Whether a selected crate has an unsafe block or function, or shares a function with C.
-    pub fn has_unsafe_code(&self) -> bool {
-        let indices = self.selected().into_iter().filter_map(|krate| self.index(krate).ok());
-        indices
-            .into_iter()
-            .any(|index| index.owners.iter().any(|owner| index.is_unsafe_or_linked(owner)))
     }
 
     fn dump_together(&self, batch: &[CrateId]) -> Result<(), Error> {
@@ -295,10 +296,16 @@ impl Store {
         })
     }
 
-    /// Whether the item, or a closure in it, has an `unsafe` block that is not from a macro of std.
-    pub fn has_unsafe_block(&self, def: DefId) -> bool {
-        self.owner(def)
-            .is_some_and(|owner| owner.unsafe_blocks.iter().any(|span| !index::is_in_std(span)))
+    /// The words in the code of a body and of the closures in it, whether or not that can be read.
+    pub fn words_in(&self, def: DefId) -> Option<FxHashSet<&str>> {
+        let key = self.key(def);
+        let index = self
+            .index(key.krate)
+            .ok()
+            .filter(|it| !it.may_be_overwritten(&key.path, key.namespace))?;
+        let words =
+            index.code_of(&key.path).flat_map(|line| line.split(|it| !mir::is_word_letter(it)));
+        Some(words.collect::<FxHashSet<_>>()).filter(|words| !words.is_empty())
     }
 
     /// Whether `def` is part of another item: a closure, or an anonymous or promoted constant.
@@ -503,6 +510,15 @@ impl Crate {
         }
     }
 
+    /// A proof covers debug and release builds, so a crate that tells them apart is checked as both.
+    fn debug_variant(&self) -> Option<Crate> {
+        let command = self.selected.then(|| self.command.debug_variant())??;
+        Some(Crate {
+            dependencies: self.dependencies.clone(),
+            ..Crate::new(&self.name, command, true)
+        })
+    }
+
     /// The work of getting its dump, which another thread may do.
     fn dumping(&self, dumper: &Dumper) -> impl FnOnce() -> Result<Dump, String> + Send {
         let (prepared, command) = (self.prepared, &self.command);
@@ -522,7 +538,7 @@ impl Crate {
 fn read_commands(invocations: &[Invocation]) -> Vec<Crate> {
     let read = |invocation: &Invocation| {
         let command = CrateCommand::new(invocation);
-        let name = command.crate_name().filter(|_| !command.runs_at_build_time())?.to_owned();
+        let name = command.crate_name()?.to_owned();
         Some(Crate::new(&name, command, invocation.selected))
     };
     let mut crates: Vec<Crate> = invocations.iter().filter_map(read).collect();

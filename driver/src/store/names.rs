@@ -17,10 +17,10 @@ pub fn is_std(krate: &str) -> bool {
     matches!(krate, "std" | "core" | "alloc")
 }
 
-/// Whether rustc made the item up to run tests. It may have the name of one of the user's.
+/// Whether rustc made the item up, as it does to run tests. It may have the name of one of the user's.
 pub fn is_harness<'a>(index: &Index<'a>, owner: &Owner<'a>) -> bool {
     let attributes = index.attributes(owner);
-    attributes.describes_test || attributes.runs_tests
+    attributes.describes_test || attributes.is_generated
 }
 
 impl Store {

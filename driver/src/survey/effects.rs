@@ -49,8 +49,8 @@ pub struct Effects {
     /// The bodies that it may run or hand to other code: functions, closures, constants, statics.
     pub callees: BTreeSet<DefId>,
     pub is_unreadable: bool,
-    /// Whether it may lead to bodies that are not among its callees, as `async` code does.
-    pub hides_callees: bool,
+    /// Whether some of it cannot be read, as `async` code cannot. Its callees are then all that it names.
+    pub is_partly_unread: bool,
     pub calls_foreign: bool,
     /// Whether it may change or free memory that it has only a shared reference or a pointer to.
     pub mutates: bool,
@@ -72,6 +72,8 @@ pub struct Effects {
 
 pub struct CallGraph<'s> {
     store: &'s Store,
+    /// Those of the selected crates.
+    items: Vec<DefId>,
     /// The trait impls of the selected crates, by the types that their headers mention.
     impls: FxHashMap<DefId, Vec<DefId>>,
     effects: RefCell<FxHashMap<DefId, Rc<Effects>>>,
@@ -96,14 +98,14 @@ impl<'s> CallGraph<'s> {
                 }
             }
         }
-        CallGraph { store, impls, effects: RefCell::default() }
+        CallGraph { store, items: items.to_vec(), impls, effects: RefCell::default() }
     }
 
     pub fn effects(&self, def: DefId) -> Rc<Effects> {
         if let Some(effects) = self.effects.borrow().get(&def) {
             return effects.clone();
         }
-        let effects = Rc::new(match self.store.body(def) {
+        let mut effects = match self.store.body(def) {
             Ok(body) => Scan {
                 graph: self,
                 body: &body,
@@ -113,14 +115,48 @@ impl<'s> CallGraph<'s> {
             .run(),
             Err(_) => Effects {
                 is_unreadable: true,
-                hides_callees: true,
+                is_partly_unread: true,
                 mutates: true,
                 calls_back: true,
                 ..Effects::default()
             },
-        });
+        };
+        if effects.is_partly_unread && self.store.selected().contains(&self.store.crate_of(def)) {
+            effects.callees.extend(self.named_in(def));
+        }
+        let effects = Rc::new(effects);
         self.effects.borrow_mut().insert(def, effects.clone());
         effects
+    }
+
+    /// The bodies of the selected crates that `def` could lead to, going by the words in its code.
+    fn named_in(&self, def: DefId) -> Vec<DefId> {
+        let (store, words) = (self.store, self.store.words_in(def));
+        let is_named =
+            |def: DefId| words.as_ref().is_none_or(|it| it.contains(&*store.short_name(def)));
+        let mut named = Vec::new();
+        for item in self.items.iter().filter(|&&it| is_named(it)).map(|&it| store.item(it)) {
+            // MIR spells a method with its trait, or else with its type.
+            let container = item.parent.map(|parent| store.item(parent));
+            let spelt_with = container.as_ref().and_then(|it| it.as_impl()).and_then(|it| {
+                it.trait_ref
+                    .as_ref()
+                    .map_or(adt_of(&it.self_ty), |implemented| Some(implemented.def))
+            });
+            let has_code = match &item.kind {
+                ItemKind::Function(function) => function.has_body,
+                ItemKind::Const { has_body } => *has_body,
+                ItemKind::Static(own) => !own.is_foreign,
+                _ => false,
+            };
+            if has_code && spelt_with.is_none_or(is_named) {
+                named.push(item.def);
+            } else if item.as_adt().is_some() {
+                named.extend(self.trait_methods(item.def));
+                named.extend(self.destructors(&Ty::adt(item.def, item.generics.identity())));
+            }
+        }
+        named
     }
 
     /// `start`, and all that it leads to through bodies that pass `enter`.
@@ -254,12 +290,13 @@ impl Scan<'_> {
             StatementKind::StorageLive(_) | StatementKind::StorageDead(_) => {}
             StatementKind::Assume(operand) => self.operand(operand),
             StatementKind::CopyNonOverlapping { .. } => self.unknown(),
-            StatementKind::Unknown(_) => self.unknown_value(),
+            StatementKind::Unknown(_) => self.unknown(),
         }
     }
 
     fn unknown(&mut self) {
         (self.effects.mutates, self.effects.calls_back, self.effects.conjures) = (true, true, true);
+        self.effects.is_partly_unread = true;
     }
 
     fn use_static(&mut self, def: DefId) {
@@ -268,11 +305,6 @@ impl Scan<'_> {
             self.effects.callees.insert(def);
         }
         self.effects.conjures = true;
-    }
-
-    fn unknown_value(&mut self) {
-        self.effects.hides_callees = true;
-        self.unknown();
     }
 
     fn rvalue(&mut self, rvalue: &Rvalue, dest: &Place) {
@@ -292,6 +324,7 @@ impl Scan<'_> {
                 self.effects.reads.extend(adt_of(&self.body.place_ty(place)));
             }
             Rvalue::ThreadLocal(def) => self.use_static(*def),
+            Rvalue::DebugAssertions => {}
             Rvalue::Cast { kind, operand, ty } => {
                 self.operand(operand);
                 let from = self.body.operand_ty(operand);
@@ -317,7 +350,7 @@ impl Scan<'_> {
                     self.effects.writes.extend(adt_of(&self.body.place_ty(dest)));
                 }
             }
-            Rvalue::Unknown(_) => self.unknown_value(),
+            Rvalue::Unknown(_) => self.unknown(),
         }
     }
 

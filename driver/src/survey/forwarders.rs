@@ -83,7 +83,7 @@ impl Survey<'_> {
         let is_safe = |&body: &DefId| {
             let effects = self.graph.effects(body);
             !(self.holds_unsafe(body)
-                || effects.hides_callees
+                || effects.is_partly_unread
                 || effects.conjures
                 || effects.may_leak)
         };

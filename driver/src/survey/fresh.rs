@@ -75,6 +75,7 @@ fn operands_of(value: &Rvalue) -> Vec<&Operand> {
         Rvalue::Ref { .. }
         | Rvalue::RawPtr { .. }
         | Rvalue::ThreadLocal(_)
+        | Rvalue::DebugAssertions
         | Rvalue::Discriminant(_)
         | Rvalue::Unknown(_) => Vec::new(),
     }

@@ -26,7 +26,7 @@ impl Survey<'_> {
         };
         let effects = self.graph.effects(function);
         let finds_memory = self.graph.may(function, |effects| {
-            effects.conjures || effects.calls_foreign || effects.hides_callees
+            effects.conjures || effects.calls_foreign || effects.is_partly_unread
         });
         let fresh = match self.store.body(function) {
             Ok(body) if !finds_memory => fresh_callees(self.store, &body),
@@ -90,7 +90,7 @@ impl Survey<'_> {
         self.graph.reach([function], is_inside).into_iter().all(|body| {
             let effects = self.graph.effects(body);
             !self.holds_unsafe(body)
-                && !effects.hides_callees
+                && !effects.is_partly_unread
                 && effects.reads.union(&effects.writes).all(|&adt| !self.is_sensitive(adt))
         })
     }

@@ -13,8 +13,9 @@ pub struct Attributes {
     pub symbol: Option<String>,
     /// Whether it is the description of a test, which has the test's name.
     pub describes_test: bool,
-    /// Whether it is the `main` that runs the tests.
-    pub runs_tests: bool,
+    /// Whether rustc made it up: the `main` that runs the tests, or a shim for the global allocator.
+    pub is_generated: bool,
+    pub exports_macro: bool,
 }
 
 /// By path, and by whether the item is a type.
@@ -40,7 +41,10 @@ impl Attributes {
                 self.symbol = name.map(|name| name.trim_start_matches("\\u{1}").to_owned());
             }
             Some("RustcTestMarker" | "rustc_test_marker") => self.describes_test = true,
-            Some("RustcMain" | "rustc_main") => self.runs_tests = true,
+            Some(
+                "RustcMain" | "rustc_main" | "RustcStdInternalSymbol" | "rustc_std_internal_symbol",
+            ) => self.is_generated = true,
+            Some("MacroExport" | "macro_export") => self.exports_macro = true,
             Some("Repr" | "repr") => {
                 while let Some(word) = words.next() {
                     let mut bytes = || {

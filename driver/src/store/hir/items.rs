@@ -9,7 +9,7 @@ use crate::model::{
     Ty, TyKind, Variant, Visibility,
 };
 use crate::store::MODELS;
-use crate::store::index::{Index, Namespace, is_in_std, plain_name, split_path, split_span};
+use crate::store::index::{Index, Namespace, plain_name, split_path, split_span};
 
 impl Index<'_> {
     /// rustc prints only where the visibility is written, which is enough to tell these apart.
@@ -219,11 +219,6 @@ impl<'s> Scope<'s> {
             let block = self.store.parent(self.def).and_then(|block| self.store.owner(block));
             signature.abi = block.and_then(|block| abi(block.node().field("kind").field("abi")));
         }
-        let blocks = self.owner.iter().flat_map(|owner| &owner.unsafe_blocks);
-        let index = self.store.index(self.krate).ok();
-        let mut unsafe_blocks: Vec<Span> = blocks.filter_map(|span| index?.span(span)).collect();
-        unsafe_blocks.retain(|span| !is_in_std(&span.file));
-        unsafe_blocks.sort();
         Function {
             has_self: self.has_self(node.field("decl"), &signature.inputs),
             signature,
@@ -231,7 +226,6 @@ impl<'s> Scope<'s> {
             is_async: node.field("header").field("asyncness").head != "NotAsync",
             is_foreign,
             symbol,
-            unsafe_blocks,
         }
     }
 

@@ -43,10 +43,7 @@ struct Parser<'s> {
 
 pub fn read_body<'s>(store: &'s Store, index: &'s Index<'s>, def: DefId) -> Option<Body> {
     let key = store.key(def);
-    // The dumps of such items overwrite each other.
-    let mut prefixes =
-        key.path.match_indices("::").map(|(end, _)| &key.path[..end]).chain([&*key.path]);
-    if prefixes.any(|prefix| index.is_ambiguous(prefix, key.namespace)) {
+    if index.may_be_overwritten(&key.path, key.namespace) {
         return None;
     }
     let text = index.body(&key.path);
@@ -218,6 +215,7 @@ impl<'s> Parser<'s> {
             *nearest = span.unwrap_or_else(|| nearest.clone());
             nearest.clone()
         });
+        let asks_for_debug_build = self.asks_for_debug_build(lines);
         let ((last, _), lines) = lines.split_last()?;
         let mut statements = Vec::new();
         for ((line, _), span) in lines.iter().zip(&mut spans) {
@@ -229,12 +227,28 @@ impl<'s> Parser<'s> {
                     .push(Statement { kind: kind.unwrap_or_else(StatementKind::Unknown), span });
             }
         }
+        if let Some(Statement { kind: StatementKind::Assign(_, value), .. }) =
+            statements.last_mut().filter(|_| asks_for_debug_build)
+        {
+            *value = Rvalue::DebugAssertions;
+        }
         let kind = self.line(last, Parser::terminator).unwrap_or_else(TerminatorKind::Unknown);
         Some(BasicBlock {
             statements,
             terminator: Terminator { kind, span: spans.next()? },
             is_cleanup,
         })
+    }
+
+    /// Whether the block ends in the `if cfg!(debug_assertions)` that `debug_assert!` starts with.
+    /// No other macro of std branches on a constant.
+    fn asks_for_debug_build(&self, lines: &[(&str, &str)]) -> bool {
+        let [.., (assignment, span), (branch, branch_span)] = lines else { return false };
+        assignment.ends_with(" = const false;")
+            && branch.starts_with("switchInt(")
+            && span == branch_span
+            && self.index.is_in_std(span)
+            && self.store.krate(self.store.crate_of(self.def)).selected
     }
 
     fn line<T>(&mut self, line: &'s str, parse: fn(&mut Self) -> Option<T>) -> Result<T, Text> {
@@ -310,7 +324,7 @@ impl<'s> Parser<'s> {
     }
 }
 
-fn is_word_letter(letter: char) -> bool {
+pub fn is_word_letter(letter: char) -> bool {
     letter == '_' || letter.is_ascii_alphanumeric() || !letter.is_ascii()
 }
 
@@ -330,7 +344,7 @@ fn shorten(text: &str) -> String {
 }
 
 /// The code, and the span in the comment after it. A string in the code may hold `//` too.
-fn split_comment(line: &str) -> (&str, &str) {
+pub fn split_comment(line: &str) -> (&str, &str) {
     let comment = line.rmatch_indices("// ").find(|(start, _)| {
         ["scope ", "in scope ", "return place in scope "]
             .iter()
