@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Context, Error, Result};
+use crate::output::escape;
 
 /// A reader sees the old contents or the new, even if this is interrupted.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
@@ -26,7 +27,9 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    write(path, serde_json::to_string_pretty(value).cannot("write", path)? + "\n")
+    let text = serde_json::to_string_pretty(value).cannot("write", path)?;
+    // The file may be standard output, or be printed by a later step of a CI job.
+    write(path, escape::json(&text) + "\n")
 }
 
 pub fn create_folder(path: &Path) -> Result<()> {

@@ -28,8 +28,6 @@ mod tokens;
 
 use std::process::ExitCode;
 
-use colored::Colorize;
-
 use crate::cli::Action;
 use crate::error::Error;
 use crate::explain::Page;
@@ -44,9 +42,10 @@ const STACK_SIZE: usize = if cfg!(target_pointer_width = "64") { 1 << 30 } else 
 
 fn main() -> ExitCode {
     let result = cargo::run_as_tool().unwrap_or_else(|| {
-        env_logger::Builder::from_env("SHAPECHECK_LOG").init();
+        output::start_log();
         let request = match cli::parse()? {
             Action::Check(request) => request,
+            Action::Usage(message) => return Ok(output::usage(&message)),
             Action::Explain(lint) => {
                 output::to_stdout(&lint.map_or_else(explain::index, |it| Page::of(it).to_string()));
                 return Ok(ExitCode::SUCCESS);
@@ -58,8 +57,5 @@ fn main() -> ExitCode {
             worker.map_err(|error| Error::new(format!("cannot start a thread: {error}")))?;
         worker.join().unwrap_or_else(|_| Err(Error::internal("it panicked")))
     });
-    result.unwrap_or_else(|error| {
-        output::to_stderr(&format!("{} {error}", "error:".red().bold()));
-        ExitCode::from(2)
-    })
+    output::finish(result)
 }

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod inputs;
+mod message_format;
 mod options;
 
 use std::ffi::OsString;
@@ -9,7 +10,8 @@ use std::path::PathBuf;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use self::inputs::{CArgs, CargoArgs};
-pub use self::options::{Emit, MessageFormat, Options, SetDomain, Technique};
+pub use self::message_format::MessageFormat;
+pub use self::options::{Emit, Options, SetDomain, Technique};
 use crate::error::{Error, Result};
 use crate::levels::{Level, Lint};
 use crate::partition::Parts;
@@ -17,6 +19,8 @@ use crate::partition::Parts;
 pub enum Action {
     Check(Box<Request>),
     Explain(Option<Lint>),
+    /// The help, the version, or what is wrong with the command line.
+    Usage(clap::Error),
 }
 
 /// A check that the user asked for.
@@ -41,15 +45,17 @@ pub enum Input {
     C(CArgs),
 }
 
-/// Exits with status 2 on a bad command line.
 pub fn parse() -> Result<Action> {
     let mut arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
     // Cargo passes the name of the subcommand first.
     if arguments.first().is_some_and(|first| first == "shapecheck") {
         arguments.remove(0);
     }
-    let matches = Cli::command().get_matches_from(&arguments);
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let matches = Cli::command().try_get_matches_from(&arguments);
+    let (cli, matches) = match matches.and_then(|it| Ok((Cli::from_arg_matches(&it)?, it))) {
+        Ok(parsed) => parsed,
+        Err(message) => return Ok(Action::Usage(message)),
+    };
     let (task, input, options) = match cli.command {
         Some(Command::Explain { lint }) => return Ok(Action::Explain(lint)),
         Some(Command::Merge { parts, options }) => merge(Parts::read(&parts)?, options)?,

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
+use super::MessageFormat;
 use crate::levels::Lint;
 use crate::partition::Partition;
 
 #[derive(Args)]
 pub struct Options {
-    /// How to print diagnostics
-    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    #[command(flatten)]
     pub message_format: MessageFormat,
     /// Pass on the errors and warnings of rustc too, as `cargo check` does
     #[arg(long)]
@@ -77,8 +77,8 @@ pub struct Options {
     /// Print diagnostics only
     #[arg(short, long)]
     pub quiet: bool,
-    /// Number of parallel jobs [default: the number of processors]
-    #[arg(short, long, value_name = "N")]
+    /// Number of parallel jobs; if negative, that many fewer than the processors [default: all]
+    #[arg(short, long, value_name = "N", value_parser = jobs, allow_negative_numbers = true)]
     pub jobs: Option<NonZeroUsize>,
     /// When to use colour
     #[arg(long, value_name = "WHEN", default_value = "auto", env = "CARGO_TERM_COLOR")]
@@ -96,13 +96,17 @@ impl Options {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum MessageFormat {
-    Human,
-    Short,
-    Json,
-    JsonDiagnosticShort,
-    JsonDiagnosticRenderedAnsi,
+fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
+    let processors = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+    match text.parse::<isize>() {
+        Ok(count @ 0..) => NonZeroUsize::new(count.unsigned_abs()).ok_or("jobs may not be 0"),
+        Ok(fewer) => {
+            let left = processors.get().saturating_add_signed(fewer);
+            Ok(NonZeroUsize::new(left).unwrap_or(NonZeroUsize::MIN))
+        }
+        Err(_) if text == "default" => Ok(processors),
+        Err(_) => Err("give a number, or `default`"),
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -126,4 +130,15 @@ pub enum Emit {
     RawIr,
     /// The inferred shapes, and the heap at each fault, for Graphviz
     Dot,
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn jobs_count_as_in_cargo() {
+        let all = std::thread::available_parallelism().unwrap().get();
+        let counts = ["3", "default", "-1", "-100000", "0", "all"]
+            .map(|text| super::jobs(text).ok().map(usize::from));
+        assert_eq!(counts, [Some(3), Some(all), Some(1.max(all - 1)), Some(1), None, None]);
+    }
 }

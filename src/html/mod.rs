@@ -11,6 +11,7 @@ use std::path::Path;
 use crate::error::Result;
 use crate::files;
 use crate::output::Sources;
+use crate::output::escape::is_control;
 use crate::pictures::svg::Layout;
 use crate::pictures::{Gallery, Picture};
 use crate::results::Results;
@@ -92,8 +93,8 @@ pub fn escape(text: &str) -> String {
     for character in text.chars() {
         match character {
             '&' | '<' | '>' | '"' | '\'' => _ = write!(escaped, "&#{};", u32::from(character)),
-            // These would reorder the code that a reviewer sees.
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            // These would hide or reorder the code that a reviewer sees.
+            _ if is_control(character) && !matches!(character, '\t' | '\n') => {
                 escaped.extend(character.escape_unicode())
             }
             _ => escaped.push(character),

@@ -1,15 +1,16 @@
 //! Shows the results: diagnostics in the chosen format, the summary, and the files for other tools.
 
 mod diagnostic;
+pub mod escape;
 mod json;
 pub mod report;
 pub mod sarif;
 mod sources;
+mod streams;
 mod terminal;
 mod text;
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::time::Duration;
 
 use cargo_metadata::Message;
@@ -20,6 +21,8 @@ pub use self::diagnostic::Diagnostic;
 pub use self::json::Package;
 pub use self::report::Build;
 pub use self::sources::Sources;
+pub use self::streams::{finish, start_log, to_stderr, to_stdout, usage};
+use self::streams::{json_to_stdout, styled_to_stderr, tagged_to_stderr};
 pub use self::terminal::Terminal;
 use crate::cli::{MessageFormat, Options};
 use crate::judgement::Judgement;
@@ -31,20 +34,20 @@ pub fn diagnostics(sources: &Sources, diagnostics: &[Diagnostic], format: Messag
     let has_error = diagnostics.iter().any(|diagnostic| diagnostic.level == Level::Error);
     let is_coloured = colored::control::SHOULD_COLORIZE.should_colorize();
     for diagnostic in diagnostics {
-        let human = |is_coloured| text::human(sources, diagnostic, is_coloured);
-        let as_json = |text| to_stdout(&json::message(sources, diagnostic, text));
-        match format {
-            MessageFormat::Human => to_stderr(&(human(is_coloured) + "\n")),
-            MessageFormat::Short => to_stderr(&text::short(sources, diagnostic, is_coloured)),
-            MessageFormat::Json => as_json(human(false) + "\n\n"),
-            MessageFormat::JsonDiagnosticRenderedAnsi => as_json(human(true) + "\n\n"),
-            MessageFormat::JsonDiagnosticShort => {
-                as_json(text::short(sources, diagnostic, false) + "\n")
-            }
+        let render = |is_coloured| match format.is_short {
+            true => text::short(sources, diagnostic, is_coloured),
+            false => text::human(sources, diagnostic, is_coloured) + "\n",
+        };
+        if format.has_json_diagnostics {
+            // Tools print this field as it is.
+            let rendered = escape::styled(&render(format.is_ansi)) + "\n";
+            json_to_stdout(&json::message(sources, diagnostic, rendered));
+        } else {
+            styled_to_stderr(&render(is_coloured));
         }
     }
-    if !matches!(format, MessageFormat::Human | MessageFormat::Short) {
-        to_stdout(&json::finished(!has_error));
+    if format.is_json {
+        json_to_stdout(&json::finished(!has_error));
     }
     has_error
 }
@@ -54,9 +57,9 @@ pub fn forward(message: &Message, options: &Options) {
     let (Message::CompilerMessage(inner), true) = (message, options.compiler_messages) else {
         return;
     };
-    match options.message_format {
-        MessageFormat::Human | MessageFormat::Short => to_stderr(&inner.message.to_string()),
-        _ => to_stdout(&serde_json::to_string(message).unwrap_or_default()),
+    match options.message_format.has_json_diagnostics {
+        true => json_to_stdout(&serde_json::to_string(message).unwrap_or_default()),
+        false => to_stderr(&inner.message.to_string()),
     }
 }
 
@@ -101,18 +104,9 @@ pub fn summary(results: &Results, judgement: &Judgement, time: Duration) {
 }
 
 pub fn status(verb: &str, text: &str) {
-    to_stderr(&format!("{} {text}", format!("{verb:>12}").green().bold()));
+    tagged_to_stderr(format!("{verb:>12}").green().bold(), &escape::line(text));
 }
 
 pub fn note(text: &str) {
-    to_stderr(&format!("{} {text}", "note:".green().bold()));
-}
-
-/// A closed pipe is no reason to stop: the report and the exit status still count.
-pub fn to_stdout(line: &str) {
-    let _ = writeln!(std::io::stdout(), "{line}");
-}
-
-pub fn to_stderr(line: &str) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+    tagged_to_stderr("note:".green().bold(), text);
 }

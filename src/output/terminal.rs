@@ -7,6 +7,7 @@ use clap::ColorChoice;
 use colored::Colorize;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::escape;
 use crate::cli::Options;
 
 /// Shows progress on standard error while it lives, if that is a terminal.
@@ -50,7 +51,7 @@ impl Terminal {
             self.bar.set_style(style.progress_chars("=> "));
         }
         self.bar.set_prefix(format!("{verb:>12}").cyan().bold().to_string());
-        self.bar.set_message(subject.to_owned());
+        self.bar.set_message(escape::line(subject));
     }
 }
 

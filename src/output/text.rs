@@ -1,9 +1,12 @@
 //! The `human` and `short` formats.
+//!
+//! The renderer replaces control characters only in the source, so all other text is escaped here.
 
+use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
-use colored::Colorize;
 
 use super::diagnostic::Diagnostic;
+use super::escape;
 use super::sources::Sources;
 use crate::levels::Level;
 
@@ -13,8 +16,9 @@ pub fn human(sources: &Sources, diagnostic: &Diagnostic, is_coloured: bool) -> S
         Level::Warning => annotate_snippets::Level::WARNING,
         Level::Note | Level::Allow => annotate_snippets::Level::NOTE,
     };
-    let mut group =
-        Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code()));
+    let mut group = Group::with_title(
+        level.primary_title(escape::line(&diagnostic.message)).id(diagnostic.code()),
+    );
     let secondary = diagnostic.secondary.iter().map(|label| (AnnotationKind::Context, label));
     let labels: Vec<_> = [(AnnotationKind::Primary, &diagnostic.primary)]
         .into_iter()
@@ -28,25 +32,28 @@ pub fn human(sources: &Sources, diagnostic: &Diagnostic, is_coloured: bool) -> S
         }
     }
     for (file, source) in &files {
+        let path = escape::line(&sources.results.relative(file));
         let mut annotations = Vec::new();
         for (kind, span, text) in labels.iter().filter(|(_, span, _)| span.file == **file) {
-            let text = Some(text.as_str()).filter(|text| !text.is_empty());
+            let text = Some(escape::line(text)).filter(|text| !text.is_empty());
             if let Some(range) = source.range(span) {
                 annotations.push(kind.span(range).label(text));
             } else {
-                let origin =
-                    Origin::path(sources.results.relative(file)).line(span.start.line as usize);
+                let origin = Origin::path(path.clone()).line(span.start.line as usize);
                 group = group.element(origin.char_column(span.start.column as usize));
                 group =
                     group.elements(text.map(|text| annotate_snippets::Level::NOTE.message(text)));
             }
         }
         if !annotations.is_empty() {
-            let snippet = Snippet::source(&source.text).path(sources.results.relative(file));
+            let snippet = Snippet::source(&source.text).path(path);
             group = group.element(snippet.annotations(annotations));
         }
     }
-    let notes = diagnostic.notes.iter().map(|note| annotate_snippets::Level::NOTE.message(note));
+    let notes = diagnostic
+        .notes
+        .iter()
+        .map(|note| annotate_snippets::Level::NOTE.message(escape::lines(note)));
     let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&[group.elements(notes)])
 }
@@ -54,12 +61,13 @@ pub fn human(sources: &Sources, diagnostic: &Diagnostic, is_coloured: bool) -> S
 pub fn short(sources: &Sources, diagnostic: &Diagnostic, is_coloured: bool) -> String {
     let span = &diagnostic.primary.place;
     let tag = format!("{}[{}]", diagnostic.level.name(), diagnostic.code());
-    let tag = match diagnostic.level {
-        _ if !is_coloured => tag.normal(),
-        Level::Error => tag.red().bold(),
-        Level::Warning => tag.yellow().bold(),
-        Level::Note | Level::Allow => tag.green().bold(),
+    let style = match diagnostic.level {
+        _ if !is_coloured => Style::new(),
+        Level::Error => AnsiColor::Red.on_default().bold(),
+        Level::Warning => AnsiColor::Yellow.on_default().bold(),
+        Level::Note | Level::Allow => AnsiColor::Green.on_default().bold(),
     };
-    let (path, start) = (sources.results.relative(&span.file), span.start);
-    format!("{path}:{}:{}: {tag}: {}", start.line, start.column, diagnostic.message)
+    let (path, start) = (escape::line(&sources.results.relative(&span.file)), span.start);
+    let message = escape::line(&diagnostic.message);
+    format!("{path}:{}:{}: {style}{tag}{style:#}: {message}", start.line, start.column)
 }

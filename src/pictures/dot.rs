@@ -50,7 +50,8 @@ pub fn graph(pictures: &[(String, &Picture)]) -> String {
 const IN_RECORDS: &str = "\"\\{}|<>";
 
 fn escape(text: &str, special: &str) -> String {
-    text.chars()
+    crate::output::escape::line(text)
+        .chars()
         .flat_map(|it| special.contains(it).then_some('\\').into_iter().chain([it]))
         .collect()
 }

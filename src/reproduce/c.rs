@@ -10,6 +10,7 @@ use shapecheck_ir::interp::{Event, Machine};
 use shapecheck_ir::{ChoiceKind, Code, Op, Program, Terminator};
 
 use super::quoted;
+use crate::output::escape;
 use crate::rerun::Watcher;
 use crate::results::{Finding, Results};
 
@@ -155,14 +156,14 @@ pub struct Driver<'a> {
 impl Driver<'_> {
     pub fn text(&self, path: &Path) -> String {
         let Finding { code, message, place, .. } = self.finding;
-        let function = place.function.as_deref().unwrap_or_default();
+        let function = escape::line(place.function.as_deref().unwrap_or_default());
         let tool = if *code == Code::UninitRead { "Valgrind" } else { "AddressSanitizer" };
         let mut text = format!(
             "// {code} in `{function}`: {}\n//\n\
              // Linked with this file, the program fails under {tool} until the fault is mended:\n//\n\
              //     {}\n\n{}",
-            message.replace('\n', " "),
-            self.command(path),
+            escape::line(&message.replace('\n', " ")),
+            escape::line(&self.command(path)),
             include_str!("support/driver.c")
         );
         let leaks = u8::from(*code == Code::MemoryLeak);

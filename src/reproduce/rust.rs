@@ -7,6 +7,7 @@ use shapecheck_ir::Code;
 use shapecheck_ir::interp::script::Need;
 
 use super::transcript::{Fault, Item, Statement, Transcript};
+use crate::output::escape;
 use crate::project::Member;
 use crate::results::{Finding, Results};
 
@@ -123,7 +124,8 @@ impl Test<'_> {
             ));
         }
         lines.push("The story is safe code. The module `support` only serves it.".into());
-        lines.iter().map(|line| format!("//! {line}").trim_end().to_owned() + "\n").collect()
+        let comment = |line| escape::line(format!("//! {line}").trim_end()) + "\n";
+        lines.iter().map(comment).collect()
     }
 
     pub fn command(&self, name: &str) -> String {

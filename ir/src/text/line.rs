@@ -159,6 +159,9 @@ impl<'a> Line<'a> {
                     Some((_, 'n')) => text.push('\n'),
                     Some((_, 'r')) => text.push('\r'),
                     Some((_, escaped @ ('"' | '\\'))) => text.push(escaped),
+                    Some((_, 'u')) if let Some(escaped) = code_point(&mut characters) => {
+                        text.push(escaped)
+                    }
                     _ => return self.error("unknown escape in a string"),
                 },
                 _ => text.push(character),
@@ -175,4 +178,10 @@ impl<'a> Line<'a> {
         };
         Ok((name, self.after("#", Line::number)?))
     }
+}
+
+/// The `{1b}` of `\u{1b}`, which is how the command shows a character that a terminal would obey.
+fn code_point(characters: &mut std::str::CharIndices) -> Option<char> {
+    let digits: String = characters.map(|it| it.1).take_while(|&it| it != '}').collect();
+    char::from_u32(u32::from_str_radix(digits.strip_prefix('{')?, 16).ok()?)
 }
