@@ -11,6 +11,7 @@ use crate::cargo::boundary;
 use crate::check::Subject;
 use crate::cli::{CArgs, Options};
 use crate::error::{Context, Error, Result};
+use crate::files;
 use crate::output::{Build, Terminal};
 use crate::settings::Settings;
 
@@ -141,8 +142,8 @@ struct Entry {
 
 /// The first command for each file, or for each of `only` if that is not empty.
 fn database_commands(path: &Path, only: &[PathBuf]) -> Result<Vec<CompileCommand>> {
-    let text = std::fs::read(path).cannot("read", path)?;
-    let entries: Vec<Entry> = serde_json::from_slice(&text).cannot("parse", path)?;
+    let text = files::read_text(path).cannot("read", path)?;
+    let entries: Vec<Entry> = serde_json::from_str(&text).cannot("parse", path)?;
     let mut commands: Vec<CompileCommand> = Vec::new();
     for entry in entries {
         let words = entry.arguments.or_else(|| shlex::split(entry.command.as_deref()?));

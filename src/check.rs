@@ -48,6 +48,7 @@ pub fn run(request: &Request) -> Result<ExitCode> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, usize::from));
     pool.stack_size(STACK_SIZE).build_global().map_err(Error::new)?;
 
+    options.html.as_deref().map_or(Ok(()), html::require_room)?;
     let project = Project::open(&request.input, options, &terminal)?;
     let how = analysis_options(options, project.settings());
     // Whoever measures or traces the analysis wants it to run.

@@ -52,7 +52,7 @@ pub fn copy(published: &Published, arguments: &CargoArgs) -> Result<CargoArgs> {
     copy_folder(&source, &folder, true)?;
 
     let original = source.join("Cargo.toml");
-    let text = std::fs::read_to_string(&original).cannot("read", &original)?;
+    let text = files::read_text(&original).cannot("read", &original)?;
     let mut manifest: Table = toml::from_str(&text).cannot("parse", &original)?;
     detach(&mut manifest, arguments.selects_tests());
     let path = folder.join("Cargo.toml");

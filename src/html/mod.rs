@@ -8,13 +8,34 @@ mod findings;
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::error::Result;
+use crate::error::{Context, Error, Result};
 use crate::files;
 use crate::output::Sources;
 use crate::output::escape::is_control;
 use crate::pictures::svg::Layout;
 use crate::pictures::{Gallery, Picture};
 use crate::results::Results;
+
+const PAGE: &str = "index.html";
+/// Every page that we write has both of these. Each lies within a line, as Git may change line ends.
+const SIGNATURE: [&str; 2] = [" · shapecheck</title>", "<marker id=\"dangling\""];
+
+/// Refuses a folder in which the page would replace something that we did not write.
+pub fn require_room(folder: &Path) -> Result<()> {
+    let path = folder.join(PAGE);
+    if files::is_taken(folder) && !folder.is_dir() {
+        return Err("it is not a directory").cannot("write the page in", folder);
+    }
+    let has_signature = |text: String| SIGNATURE.iter().all(|mark| text.contains(mark));
+    if !files::is_taken(&path) || path.is_file() && files::read_text(&path).is_ok_and(has_signature)
+    {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "`{}` exists, and shapecheck did not write it; move it, or give `--html` another directory",
+        path.display()
+    )))
+}
 
 pub fn write(folder: &Path, results: &Results, gallery: &Gallery) -> Result<()> {
     let sources = Sources::new(results);
@@ -30,8 +51,10 @@ pub fn write(folder: &Path, results: &Results, gallery: &Gallery) -> Result<()> 
     let page = page.iter().fold(include_str!("page.html").to_owned(), |page, (hole, text)| {
         page.replacen(hole, text, 1)
     });
+    // Another program may have written a page while the check ran.
+    require_room(folder)?;
     files::create_folder(folder)?;
-    files::write(&folder.join("index.html"), page)
+    files::write(&folder.join(PAGE), page)
 }
 
 fn body(name: &str, sources: &Sources, gallery: &Gallery) -> String {

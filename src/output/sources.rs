@@ -24,7 +24,7 @@ impl<'a> Sources<'a> {
         let read = || {
             let bytes =
                 path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
-            Rc::new(SourceText::new(&String::from_utf8_lossy(&bytes)))
+            Rc::new(SourceText::new(&bytes))
         };
         self.texts.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
     }
@@ -39,12 +39,13 @@ pub struct SourceText {
 }
 
 impl SourceText {
-    fn new(whole: &str) -> SourceText {
-        let text = whole.strip_prefix('\u{feff}').unwrap_or(whole);
+    /// Compilers take bytes that are not text in a comment or a string, so those are no error here.
+    fn new(bytes: &[u8]) -> SourceText {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1));
         SourceText {
-            text: text.to_owned(),
-            skipped: whole.len() - text.len(),
+            text: text.to_string(),
+            skipped: encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, length)| length),
             line_starts: line_starts.filter(|&start| start < text.len()).collect(),
         }
     }

@@ -141,7 +141,7 @@ impl Writer<'_> {
         let folder = self.folder.clone().unwrap_or_else(|| results.root.join("shapecheck-tests"));
         let header =
             c::mentioned_words(results).contains("shapecheck").then(|| folder.join("shapecheck.h"));
-        if let Some(header) = header.filter(|it| !it.exists()) {
+        if let Some(header) = header.filter(|it| !files::is_taken(it)) {
             let written = files::create_folder(&folder)
                 .and_then(|()| files::write(&header, shapecheck::HEADER));
             written.map_err(|error| error.to_string())?;
@@ -165,7 +165,9 @@ impl Draft<'_> {
         for number in 2.. {
             let path = self.folder.join(&name).with_extension(self.extension);
             let (text, command) = (self.complete)(&name, &path);
-            if !path.exists() || std::fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
+            if !files::is_taken(&path)
+                || std::fs::read(&path).is_ok_and(|old| old == text.as_bytes())
+            {
                 return files::write(&path, text).map(|()| (path, command));
             }
             name = format!("{stem}_{number}");
@@ -176,7 +178,7 @@ impl Draft<'_> {
 
 /// Whether cargo finds the package's tests by itself.
 fn finds_tests(package: &Path) -> bool {
-    let text = std::fs::read_to_string(package.join("Cargo.toml")).unwrap_or_default();
+    let text = files::read_text(&package.join("Cargo.toml")).unwrap_or_default();
     let manifest: serde_json::Value = toml::from_str(&text).unwrap_or_default();
     manifest["package"]["autotests"] != false
 }

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use self::table::Table;
 use crate::error::{Context, Result};
+use crate::files;
 use crate::levels::{Level, Lint};
 use crate::side_files::SideFile;
 
@@ -52,7 +53,7 @@ impl Settings {
         if named.is_none() && !path.exists() {
             return Ok(Settings::default());
         }
-        let text = std::fs::read_to_string(&path).cannot("read", &path)?;
+        let text = files::read_text(&path).cannot("read", &path)?;
         let values: Value = toml::from_str(&text).cannot("parse", &path)?;
         let shared = Table::read(Some(&values), &path).cannot("use", &path)?;
         Ok(Settings { shared, ..Settings::default() })
