@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::diagnostic::{Diagnostic, Label};
+use super::escape;
 use crate::error::Result;
 use crate::levels::Lint;
 use crate::results::Results;
@@ -45,11 +46,13 @@ pub fn write(path: &Path, results: &Results, diagnostics: &[Diagnostic]) -> Resu
 
 fn rule(lint: Lint) -> Value {
     let page = explain::Page::of(lint);
+    let mut help = message(&page.to_string());
+    help["markdown"] = without_placeholders(&page.to_string()).into();
     json!({
         "id": format!("shapecheck::{}", lint.name()),
-        "shortDescription": {"text": page.summary},
-        "fullDescription": {"text": page.description.replace('\n', " ")},
-        "help": {"text": page.to_string(), "markdown": page.to_string()},
+        "shortDescription": message(page.summary),
+        "fullDescription": message(&page.description.replace('\n', " ")),
+        "help": help,
     })
 }
 
@@ -96,9 +99,14 @@ fn location(root: &Path, Label { place, text }: &Label) -> Value {
     location
 }
 
-/// In SARIF, brackets make a link.
+/// Text with no placeholder (section 3.11.5) and no embedded link (3.11.6). Outside a link the
+/// standard has no escape for brackets, so a space parts them from what would be a destination.
 fn message(text: &str) -> Value {
-    json!({"text": text.replace("](", "] (")})
+    json!({"text": without_placeholders(&escape::lines(text)).replace("](", "] (")})
+}
+
+fn without_placeholders(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
 }
 
 fn uri(path: &Path) -> String {

@@ -87,3 +87,18 @@ fn the_command_that_the_manual_gives_to_rust_analyzer_works() {
     let Message::CompilerMessage(message) = first else { panic!("{first:?}") };
     assert_eq!((run.status, &*message.message.code.unwrap().code), (2, "E0308"));
 }
+
+#[test]
+fn sarif_messages_have_no_placeholders_or_links() {
+    let project = Project::c("void f(void) __asm__(\"{0}[a](1)\");\nint main(void) { f(); }");
+    project.run(&["-W", "unproved", "--sarif", "out.sarif"]);
+    let run = &project.json("out.sarif")["runs"][0];
+    let text = run["results"][0]["message"]["text"].as_str().unwrap();
+    assert!(text.contains("`{{0}}[a] (1)`"), "{text}");
+    for form in ["text", "markdown"] {
+        let rules = run["tool"]["driver"]["rules"].as_array().unwrap().iter();
+        let help: String = rules.map(|rule| rule["help"][form].as_str().unwrap()).collect();
+        let undoubled = help.replace("{{", "").replace("}}", "");
+        assert!(help.contains("{{") && !undoubled.contains(['{', '}']), "{help}");
+    }
+}
