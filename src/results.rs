@@ -1,10 +1,11 @@
 //! What a check found, with no reference to the program. Every output is made from this, and the
 //! cache keeps it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use shapecheck_analysis::{self as analysis, Certainty, Outcome, StepKind, Verdict};
+use shapecheck_analysis::{self as analysis, Certainty, Outcome, RootCause, StepKind, Verdict};
 use shapecheck_ir::{Code, Language, Origin, Program, SpanId};
 
 use crate::check::Subject;
@@ -20,6 +21,15 @@ pub struct Results {
     pub files: Vec<PathBuf>,
     pub findings: Vec<Finding>,
     pub functions: Vec<Function>,
+    pub unlisted: Vec<Unlisted>,
+}
+
+/// A function of the user's that was compiled, and has no verdict.
+#[derive(Serialize, Deserialize)]
+pub struct Unlisted {
+    pub place: Place,
+    /// Whether it would have one if something reached it.
+    pub needs_proof: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,6 +55,7 @@ pub struct Function {
     pub is_rust: bool,
     pub place: Place,
     pub verdict: Verdict,
+    pub root_cause: Option<RootCause>,
     pub assumptions: Vec<String>,
 }
 
@@ -88,8 +99,15 @@ impl Results {
                 is_rust: source.language == Language::Rust,
                 place: Place::of(program, source.span),
                 verdict: function.verdict.clone(),
+                root_cause: function.root_cause.clone(),
                 assumptions: function.assumptions.clone(),
             }
+        });
+        let listed: BTreeSet<_> = outcome.functions.iter().map(|it| it.function).collect();
+        let unlisted = program.source_functions.iter().filter(|(id, _)| !listed.contains(id));
+        let unlisted = unlisted.map(|(_, it)| Unlisted {
+            place: Place::of(program, it.span),
+            needs_proof: it.checked,
         });
         let files = program.files.values().filter(|file| file.origin == Origin::User);
         let mut files: Vec<_> = files.map(|file| file.path.clone()).collect();
@@ -101,6 +119,7 @@ impl Results {
             files,
             findings: findings.collect(),
             functions: functions.collect(),
+            unlisted: unlisted.collect(),
         }
     }
 

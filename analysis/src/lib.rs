@@ -34,7 +34,10 @@ use shapecheck_ir::{Program, Root};
 
 use allowance::Allowance;
 use facts::Facts;
-pub use outcome::{Certainty, Finding, FunctionVerdict, Outcome, Replay, Step, StepKind, Verdict};
+pub use outcome::{
+    CauseKind, Certainty, Finding, FunctionVerdict, Outcome, Replay, RootCause, Step, StepKind,
+    Verdict,
+};
 use prove::Proof;
 use root::{RootResult, check_root};
 pub use settings::{Budget, Effort, RootStats, SetDomain, Techniques};

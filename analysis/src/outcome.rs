@@ -71,6 +71,8 @@ pub enum StepKind {
 pub struct FunctionVerdict {
     pub function: SourceFunctionId,
     pub verdict: Verdict,
+    /// Only an unproved function has one.
+    pub root_cause: Option<RootCause>,
     pub assumptions: Vec<String>,
 }
 
@@ -80,4 +82,27 @@ pub enum Verdict {
     Faulty,
     /// With a reason that the user can act on.
     Unproved(String),
+}
+
+/// What is at the end of a chain of reasons such as "it calls `f`, which is not proved". The report
+/// holds this as it is serialised.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct RootCause {
+    pub kind: CauseKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CauseKind {
+    /// A run confirmed a fault.
+    Fault,
+    /// The proof could not rule a fault out.
+    PossibleFault,
+    /// The proof stopped early.
+    NotAnalysed,
+    /// The front end could not read the code, or cannot stand for all its callers.
+    NotModelled,
+    /// No proof came to the function.
+    Unreached,
 }

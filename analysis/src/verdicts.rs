@@ -5,6 +5,7 @@
 
 mod callers;
 mod forwarders;
+mod reasons;
 mod trials;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,30 +15,23 @@ use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{Code, FunctionId, Program, Role, Root, SourceFunctionId, SpanId};
 
 use self::callers::Standing;
+use self::reasons::{Distance, Doubt, Reason};
 use crate::confirm::{Witness, cause};
 use crate::findings::{confirmed_finding, place_text, possible_finding, sort_key};
 use crate::prove::Proof;
 use crate::root::RootResult;
 use crate::shape::merge_shapes;
-use crate::{Certainty, Finding, FunctionVerdict, Outcome, Step, StepKind, Verdict};
+use crate::{
+    CauseKind, Certainty, Finding, FunctionVerdict, Outcome, RootCause, Step, StepKind, Verdict,
+};
 
 /// What the roots say about one function.
 #[derive(Default)]
 struct Evidence {
     is_faulty: bool,
     /// Reasons not to call it proved, the most telling first.
-    doubts: BTreeSet<(Doubt, String)>,
+    doubts: BTreeSet<Reason>,
     assumptions: BTreeSet<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Doubt {
-    LeadsToFault,
-    PossibleFault,
-    NotAnalysed,
-    CallerNotAnalysed,
-    CalleeNotProved,
-    NeverMet,
 }
 
 struct Assembly<'a> {
@@ -120,15 +114,9 @@ impl Assembly<'_> {
         self.program.functions[item.function()?].source
     }
 
-    fn doubt(
-        &mut self,
-        functions: impl IntoIterator<Item = SourceFunctionId>,
-        doubt: Doubt,
-        reason: &str,
-    ) {
-        for function in functions {
-            self.evidence.entry(function).or_default().doubts.insert((doubt, reason.to_owned()));
-        }
+    /// The function that a root is for, unless it is for a type.
+    fn entry(&self, root: &Root) -> Option<SourceFunctionId> {
+        self.exports.get(&root.function).copied().or(self.program.functions[root.function].source)
     }
 
     fn add_coverage(&mut self, root: &Root, proof: &Proof) {
@@ -139,35 +127,44 @@ impl Assembly<'_> {
             let name =
                 if let Role::Operation(name) = &function.role { name } else { &function.name };
             assumptions.push(format!("`{name}` is not called"));
-            let reason = format!("`{name}` could not be analysed: {reason}");
-            self.doubt(
-                self.reach_of_operation(root, proof, operation),
-                Doubt::NotAnalysed,
-                &reason,
-            );
+            self.doubt_operation(root, proof, operation, name, reason);
         }
         for function in self.reach(root.function, &root.trusts) {
             self.evidence.entry(function).or_default().assumptions.extend(assumptions.clone());
         }
-        if let Some(reason) = &proof.abandoned {
-            self.doubt(self.reach(root.function, &root.trusts), Doubt::NotAnalysed, reason);
+        if let Some(why) = &proof.abandoned {
+            let (home, reached) = (self.entry(root), self.reach(root.function, &root.trusts));
+            self.doubt_around(home, reached, &not_analysed(Distance::Root, why.to_string()));
         }
     }
 
-    /// What an operation calls itself, and what the root only reaches through operations that were
-    /// left out or, perhaps for that reason, never run. Other operations that it runs have their own say.
-    fn reach_of_operation(
-        &self,
+    /// Doubts what an operation calls itself, and what the root only reaches through operations that
+    /// were left out or, perhaps for that reason, never run. Other operations that it runs have their own say.
+    fn doubt_operation(
+        &mut self,
         root: &Root,
         proof: &Proof,
         operation: FunctionId,
-    ) -> BTreeSet<SourceFunctionId> {
-        let is_ordinary = |id: FunctionId| !self.program.functions[id].role.is_operation();
-        let mut own =
+        name: &str,
+        why: &str,
+    ) {
+        let program = self.program;
+        let is_ordinary = |id: FunctionId| !program.functions[id].role.is_operation();
+        let called =
             self.sources_reached(operation, |item| item.function().is_none_or(is_ordinary));
-        let missed = &self.reach(root.function, &root.trusts) - &self.analysed(root, proof);
-        own.extend(missed.into_iter().filter(|id| !self.program.forwarders.contains_key(id)));
-        own
+        let below = self.sources_reached(operation, |_| true);
+        let mut missed = &self.reach(root.function, &root.trusts) - &self.analysed(root, proof);
+        missed.retain(|id| !program.forwarders.contains_key(id));
+        for id in &called | &missed {
+            let distance = match called.contains(&id) {
+                true if *program.source_functions[id].name == *name => Distance::Own,
+                true => Distance::Call,
+                false if below.contains(&id) => Distance::Operation,
+                false => Distance::Root,
+            };
+            let text = format!("`{name}` could not be analysed: {why}");
+            self.doubt([id], &Reason { text, ..not_analysed(distance, why.to_owned()) });
+        }
     }
 
     /// What the root leads to through the operations that its proof ran to their end.
@@ -187,10 +184,13 @@ impl Assembly<'_> {
                 self.doubt_all(root, code);
                 continue;
             };
-            let reason =
-                format!("it leads to the `{code}` at {}", place_text(program, finding.span));
+            let fault = format!("the `{code}` at {}", place_text(program, finding.span));
+            let reason = Reason {
+                text: format!("it leads to {fault}"),
+                ..Reason::new(Doubt::LeadsToFault, CauseKind::Fault, Distance::Call, fault)
+            };
             let running = witness.failure.stack.iter().filter_map(|&s| program.spans[s].function);
-            self.doubt(running.clone(), Doubt::LeadsToFault, &reason);
+            self.doubt_around(program.spans[finding.span].function, running.clone(), &reason);
             match program.spans[finding.span].function {
                 Some(function) => {
                     // A function that is declared inside another is part of it.
@@ -226,7 +226,8 @@ impl Assembly<'_> {
         if standing.is_vacuous {
             let reason =
                 format!("no state was found that meets the preconditions of `{}`", root.name);
-            self.doubt(reached.iter().copied(), Doubt::NotAnalysed, &reason);
+            let reason = not_analysed(Distance::Root, reason);
+            self.doubt_around(self.entry(root), reached.iter().copied(), &reason);
         }
         let is_near = |finding: &&Finding| {
             finding.certainty == Certainty::Confirmed
@@ -252,10 +253,10 @@ impl Assembly<'_> {
                 alarm.involved.iter().filter(is_own).chain(self.exports.get(&root.function));
             let (checked, others): (Vec<_>, Vec<_>) =
                 involved.partition(|&&id| program.source_functions[id].checked);
-            self.doubt(
+            self.doubt_around(
+                program.spans[finding.span].function,
                 if checked.is_empty() { others } else { checked },
-                Doubt::PossibleFault,
-                &reason,
+                &possible_fault(Distance::Call, reason),
             );
             // The other places where a confirmed fault may show are not causes of their own.
             if !alarm.is_vague
@@ -268,24 +269,26 @@ impl Assembly<'_> {
     }
 
     fn doubt_dependants(&mut self) {
-        let is_unanalysed = |id: SourceFunctionId| {
-            let doubts = self.evidence.get(&id).map(|evidence| &evidence.doubts);
-            self.program.source_functions[id].gap.is_some()
-                || doubts.into_iter().flatten().any(|doubt| doubt.0 == Doubt::NotAnalysed)
+        let why_unanalysed = |id: SourceFunctionId| {
+            let mut doubts = self.evidence.get(&id).into_iter().flat_map(|it| &it.doubts);
+            let stopped = doubts.find(|reason| reason.doubt == Doubt::NotAnalysed);
+            self.gap(id).or_else(|| Some(stopped?.cause.clone()))
         };
-        let callers: Vec<_> =
-            self.program.dependants.iter().filter(|entry| is_unanalysed(*entry.0)).collect();
-        for (&caller, dependants) in callers {
+        let callers: Vec<_> = (self.program.dependants.iter())
+            .filter_map(|(&caller, dependants)| Some((caller, dependants, why_unanalysed(caller)?)))
+            .collect();
+        for (caller, dependants, cause) in callers {
             let name = &self.program.source_functions[caller].name;
-            let reason = format!("`{name}` may call it, and could not be analysed");
-            self.doubt(dependants.iter().copied(), Doubt::CallerNotAnalysed, &reason);
+            let text = format!("`{name}` may call it, and could not be analysed");
+            let (doubt, distance) = (Doubt::CallerNotAnalysed, Distance::Call);
+            self.doubt(dependants.iter().copied(), &Reason { doubt, distance, text, cause });
         }
     }
 
     /// A fault that belongs to no function of the user's still stands in the way of a proof.
     fn doubt_all(&mut self, root: &Root, code: Code) {
         let reason = format!("`{code}` could not be ruled out in code that `{}` runs", root.name);
-        self.doubt(self.reach(root.function, &[]), Doubt::PossibleFault, &reason);
+        self.doubt(self.reach(root.function, &[]), &possible_fault(Distance::Root, reason));
     }
 
     fn add_finding(&mut self, finding: Finding) {
@@ -300,7 +303,7 @@ impl Assembly<'_> {
     fn verdict(&self, id: SourceFunctionId) -> Option<FunctionVerdict> {
         let function = &self.program.source_functions[id];
         let evidence = self.evidence.get(&id);
-        let doubt = evidence.and_then(|evidence| evidence.doubts.first());
+        let doubt = evidence.and_then(|it| it.doubts.first()).map(|it| (&it.doubt, &it.text));
         let verdict = match (evidence, &function.gap, doubt) {
             (Some(evidence), ..) if evidence.is_faulty => Verdict::Faulty,
             (_, Some(gap), _) => Verdict::Unproved(gap.to_string()),
@@ -317,6 +320,20 @@ impl Assembly<'_> {
         };
         let assumptions = evidence.filter(|_| verdict == Verdict::Proved);
         let assumptions = assumptions.into_iter().flat_map(|e| &e.assumptions).cloned().collect();
-        Some(FunctionVerdict { function: id, verdict, assumptions })
+        let root_cause = match &verdict {
+            Verdict::Unproved(reason) => self.root_cause(id).or_else(|| {
+                Some(RootCause { kind: CauseKind::Unreached, message: reason.clone() })
+            }),
+            Verdict::Proved | Verdict::Faulty => None,
+        };
+        Some(FunctionVerdict { function: id, verdict, root_cause, assumptions })
     }
+}
+
+fn not_analysed(distance: Distance, message: String) -> Reason {
+    Reason::new(Doubt::NotAnalysed, CauseKind::NotAnalysed, distance, message)
+}
+
+fn possible_fault(distance: Distance, message: String) -> Reason {
+    Reason::new(Doubt::PossibleFault, CauseKind::PossibleFault, distance, message)
 }

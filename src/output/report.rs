@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use shapecheck_analysis::RootCause;
 
 use crate::error::Result;
 use crate::files;
@@ -58,6 +59,7 @@ struct ReportedFunction<'a> {
     location: Location,
     verdict: &'static str,
     reason: Option<&'a str>,
+    root_cause: Option<&'a RootCause>,
     assumptions: &'a [String],
 }
 
@@ -115,6 +117,7 @@ fn function<'a>(results: &Results, function: &'a Function) -> ReportedFunction<'
         location: location(results, &function.place),
         verdict: function.verdict_name(),
         reason: function.reason(),
+        root_cause: function.root_cause.as_ref(),
         assumptions: &function.assumptions,
     }
 }

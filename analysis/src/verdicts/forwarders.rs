@@ -6,8 +6,11 @@ use std::collections::BTreeSet;
 
 use shapecheck_ir::{Role, SourceFunctionId};
 
-use super::{Assembly, Doubt};
+use super::{Assembly, Distance, Doubt, Reason};
 use crate::root::RootResult;
+use crate::{CauseKind, RootCause};
+
+const NEVER_MET: &str = "no proof came to a call of it";
 
 impl Assembly<'_> {
     /// No proof has seen what only runs reach.
@@ -23,7 +26,9 @@ impl Assembly<'_> {
         }
         let missed =
             (&reached - &seen).into_iter().filter(|id| !program.forwarders.contains_key(id));
-        self.doubt(missed, Doubt::NeverMet, "no proof came to a call of it");
+        let reason =
+            Reason::new(Doubt::NeverMet, CauseKind::Unreached, Distance::Own, NEVER_MET.into());
+        self.doubt(missed, &reason);
     }
 
     pub(super) fn judge_forwarders(&mut self) {
@@ -48,8 +53,11 @@ impl Assembly<'_> {
             self.evidence.entry(forwarder).or_default().assumptions = assumptions;
             if let Some(culprit) = culprit {
                 let name = &self.program.source_functions[culprit].name;
-                let reason = format!("it calls `{name}`, which is not proved");
-                self.doubt([forwarder], Doubt::CalleeNotProved, &reason);
+                let text = format!("it calls `{name}`, which is not proved");
+                let unreached = RootCause { kind: CauseKind::Unreached, message: NEVER_MET.into() };
+                let cause = self.root_cause(culprit).unwrap_or(unreached);
+                let (doubt, distance) = (Doubt::CalleeNotProved, Distance::Call);
+                self.doubt([forwarder], &Reason { doubt, distance, text, cause });
             }
         }
     }
