@@ -3,18 +3,19 @@
 //! Users commit it, so every later release must read format 1. It holds no line numbers: a finding
 //! is known by its code, file and function, as in PHPStan's baselines.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::accepted::{self, Accepted, Complaints, Identity};
+use super::coverage::Coverage;
 use super::proofs::{self, Proof};
-use super::{Cause, Complaint, Suppression};
+use super::{Complaint, Suppression};
 use crate::cli::Options;
 use crate::error::{Context, Error, Result};
 use crate::files;
 use crate::levels::{Level, Lint};
-use crate::output::{self, Diagnostic, Sources};
+use crate::output::{self, Diagnostic};
 use crate::project::Member;
 use crate::results::{Function, Place, Position, Results};
 
@@ -36,44 +37,28 @@ struct Section {
     proofs: Option<Vec<Proof>>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Build {
     package: Option<String>,
     target: Option<String>,
     features: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Accepted {
-    #[serde(flatten)]
-    identity: Identity,
-    count: usize,
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Identity {
-    file: String,
-    function: Option<String>,
-    code: String,
-    /// A possible finding that becomes confirmed is news.
-    certainty: Option<String>,
-}
-
 /// The part of the results that belongs to one member.
 struct Share<'a, 'r> {
     build: Build,
-    complaints: BTreeMap<Identity, Vec<&'a mut Complaint<'r>>>,
-    functions: Vec<&'r Function>,
+    complaints: Complaints<'a, 'r>,
+    functions: Vec<&'a Function>,
 }
 
 /// Suppresses what the baseline accepts, after updating it if that is asked for. Reports its stale
 /// entries and the proofs that were lost.
-pub fn apply<'r>(
+pub fn apply(
     path: &Path,
-    sources: &Sources<'r>,
+    coverage: &Coverage,
     members: &[Member],
     options: &Options,
-    complaints: &mut [Complaint<'r>],
+    complaints: &mut [Complaint],
 ) -> Result<Vec<Diagnostic>> {
     let mut baseline = match (path.exists(), options.update_baseline) {
         (true, _) => files::read_versioned(path, "baseline", FORMAT)?,
@@ -83,10 +68,9 @@ pub fn apply<'r>(
             return Err(Error::new(format!("there is no baseline `{path}`; {CURE}")));
         }
     };
-    let mut shares = shares(sources.results, members, complaints);
+    let mut shares = shares(coverage.sources.results, members, complaints);
     if options.update_baseline {
-        let counts =
-            shares.iter().map(|it| baseline.record(it, sources.results, options.record_proofs));
+        let counts = shares.iter().map(|it| baseline.record(it, coverage, options.record_proofs));
         let (findings, proofs) = counts.fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
         files::write_json(path, &baseline)?;
         if !options.quiet {
@@ -94,12 +78,12 @@ pub fn apply<'r>(
             output::status("Recorded", &format!("{findings} accepted, {proofs} proved in {path}"));
         }
     }
-    let file = File { path: std::path::absolute(path).cannot("find", path)?, sources };
+    let file = File { path: std::path::absolute(path).cannot("find", path)?, coverage };
     Ok(shares.iter_mut().flat_map(|share| baseline.compare(share, &file)).collect())
 }
 
 fn shares<'a, 'r>(
-    results: &'r Results,
+    results: &'a Results,
     members: &[Member],
     complaints: &'a mut [Complaint<'r>],
 ) -> Vec<Share<'a, 'r>> {
@@ -109,7 +93,7 @@ fn shares<'a, 'r>(
             target: results.build.target.clone(),
             features: member.features.clone(),
         },
-        complaints: BTreeMap::new(),
+        complaints: Complaints::new(),
         functions: Vec::new(),
     };
     let mut shares: Vec<_> = members.iter().map(share).collect();
@@ -118,48 +102,25 @@ fn shares<'a, 'r>(
         shares[owner(&function.place)].functions.push(function);
     }
     for complaint in complaints.iter_mut().filter(|it| it.suppression.is_none()) {
-        let place = complaint.cause.place();
-        let (function, certainty) = match complaint.cause {
-            Cause::Finding(finding) => {
-                (place.function.clone(), Some(finding.certainty_name().into()))
-            }
-            Cause::Unproved(function) => (Some(function.name.clone()), None),
-        };
-        let (file, code) = (portable(results, place), complaint.cause.lint().name().into());
-        let identity = Identity { file, function, code, certainty };
-        shares[owner(place)].complaints.entry(identity).or_default().push(complaint);
+        let (share, identity) =
+            (owner(complaint.cause.place()), Identity::of(results, complaint.cause));
+        shares[share].complaints.entry(identity).or_default().push(complaint);
     }
     shares
 }
 
-/// The same on every system.
-pub fn portable(results: &Results, place: &Place) -> String {
-    results.relative(&place.file).replace(std::path::MAIN_SEPARATOR, "/")
-}
-
 impl Baseline {
-    /// Replaces the section of one build. Gives how many findings and proofs it now has.
-    fn record(&mut self, share: &Share, results: &Results, with_proofs: bool) -> (usize, usize) {
+    /// Updates the section of one build. Gives how many findings and proofs it now has.
+    fn record(&mut self, share: &Share, coverage: &Coverage, with_proofs: bool) -> (usize, usize) {
         let with_proofs = with_proofs || self.has_proofs(&share.build);
         let earlier = self.builds.extract_if(.., |it| it.build == share.build).last();
-        // An entry stays while its cause does, even if this run's levels hide that.
-        let was_accepted = |identity: &Identity| {
-            earlier.iter().flat_map(|it| &it.findings).any(|it| it.identity == *identity)
-        };
-        let findings: Vec<_> = (share.complaints.iter())
-            .filter(|(identity, complaints)| {
-                matches!(complaints[0].level, Level::Warning | Level::Error)
-                    || was_accepted(identity)
-            })
-            .map(|(identity, all)| Accepted { identity: identity.clone(), count: all.len() })
-            .collect();
-        let proofs = with_proofs.then(|| proofs::record(results, &share.functions));
+        let (findings, proofs) = earlier.map(|it| (it.findings, it.proofs)).unwrap_or_default();
+        let findings = accepted::record(findings, &share.complaints, coverage);
+        let proofs = with_proofs
+            .then(|| proofs::record(proofs.unwrap_or_default(), &share.functions, coverage));
         let counts =
             (findings.iter().map(|it| it.count).sum(), proofs.as_ref().map_or(0, Vec::len));
-        let Build { package, target, features } = &share.build;
-        let build =
-            Build { package: package.clone(), target: target.clone(), features: features.clone() };
-        self.builds.push(Section { build, findings, proofs });
+        self.builds.push(Section { build: share.build.clone(), findings, proofs });
         self.builds.sort_by(|a, b| a.build.cmp(&b.build));
         counts
     }
@@ -172,25 +133,15 @@ impl Baseline {
         let own = self.builds.iter().find(|it| it.build == share.build);
         // A build that was never recorded goes by what the others accept.
         let sections = self.builds.iter().filter(|it| own.is_none() || it.build == share.build);
-        for Accepted { identity, count } in sections.flat_map(|it| &it.findings) {
+        for Accepted { identity, count, .. } in sections.flat_map(|it| &it.findings) {
             // With more than were accepted, there is no telling which one is new.
             let complaints = share.complaints.get_mut(identity).filter(|it| it.len() <= *count);
             complaints.into_iter().flatten().for_each(|it| it.suppress(Suppression::Baseline));
         }
 
-        let mut diagnostics = Vec::new();
-        for Accepted { identity, count } in own.iter().flat_map(|it| &it.findings) {
-            let left = share.complaints.get(identity).map_or(0, Vec::len);
-            if left < *count {
-                let name = identity.function.as_ref().unwrap_or(&identity.file);
-                let (code, left) =
-                    (&identity.code, if left == 0 { "none".into() } else { left.to_string() });
-                let message = format!(
-                    "the baseline accepts {count} `{code}` in `{name}`, which now has {left}"
-                );
-                diagnostics.push(file.stale(name, &message));
-            }
-        }
+        let accepted = own.iter().flat_map(|it| &it.findings);
+        let mut diagnostics: Vec<_> =
+            accepted.filter_map(|it| it.staleness(&share.complaints, file)).collect();
         match own.and_then(|it| it.proofs.as_ref()) {
             Some(recorded) => diagnostics.extend(proofs::compare(recorded, &share.functions, file)),
             None if self.has_proofs(&share.build) => {
@@ -216,7 +167,7 @@ pub fn lost(message: &str, place: Place) -> Diagnostic {
 /// The baseline as a place for diagnostics.
 pub struct File<'a> {
     path: PathBuf,
-    pub sources: &'a Sources<'a>,
+    pub coverage: &'a Coverage<'a>,
 }
 
 impl File<'_> {
@@ -227,7 +178,8 @@ impl File<'_> {
 
     /// The first mention of a name.
     fn place_of(&self, name: &str) -> Place {
-        let (source, quoted) = (self.sources.text(&self.path), serde_json::json!(name).to_string());
+        let (source, quoted) =
+            (self.coverage.sources.text(&self.path), serde_json::json!(name).to_string());
         let top = Position { line: 1, column: 1 };
         let (start, end) = source
             .text

@@ -1,13 +1,18 @@
 //! Decides what is said about the results: applies excluded paths, `allow` comments, the baseline
 //! and the levels, in that order. None of them changes a verdict.
 
+mod accepted;
 mod baseline;
 mod comments;
+mod coverage;
 mod proofs;
+mod scope;
 
 use shapecheck_analysis::Certainty;
 use shapecheck_ir::Code;
 
+use self::coverage::Coverage;
+use self::scope::Scope;
 use crate::cli::Request;
 use crate::error::Result;
 use crate::levels::{Level, Levels, Lint};
@@ -59,13 +64,9 @@ pub fn judge<'r>(
         upkeep.extend(comments::apply(sources, levels.settings, &mut complaints));
     }
     if let Some(path) = &options.baseline {
-        upkeep.extend(baseline::apply(
-            path,
-            sources,
-            &project.members(),
-            options,
-            &mut complaints,
-        )?);
+        let coverage = Coverage::new(Scope::of(request), sources, levels.settings);
+        let members = project.members();
+        upkeep.extend(baseline::apply(path, &coverage, &members, options, &mut complaints)?);
     }
     for diagnostic in &mut upkeep {
         if let Some(lint) = diagnostic.lint {

@@ -4,47 +4,70 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use shapecheck_analysis::Verdict;
+use shapecheck_analysis::{CauseKind, Verdict};
 
-use super::baseline::{File, lost, portable};
+use super::baseline::{File, lost};
+use super::coverage::{Coverage, Presence, Site};
+use super::scope::Scope;
 use crate::output::Diagnostic;
 use crate::results::{Function, Results};
 
 #[derive(Serialize, Deserialize)]
 pub struct Proof {
-    file: String,
-    function: String,
+    #[serde(flatten)]
+    site: Site,
     assumptions: BTreeSet<String>,
+    #[serde(flatten)]
+    scope: Scope,
 }
 
-/// By file and name. A macro may give several functions the same ones.
-fn by_name<'r>(
-    results: &Results,
-    functions: &[&'r Function],
-) -> BTreeMap<(String, String), Vec<&'r Function>> {
-    let mut named = BTreeMap::<_, Vec<_>>::new();
+/// A macro may give several functions the same file and name.
+type BySite<'r> = BTreeMap<Site, Vec<&'r Function>>;
+
+fn by_site<'r>(results: &Results, functions: &[&'r Function]) -> BySite<'r> {
+    let mut named = BySite::new();
     for &function in functions {
-        let key = (portable(results, &function.place), function.name.clone());
-        named.entry(key).or_default().push(function);
+        let site = Site::of(results, &function.place);
+        named
+            .entry(Site { function: Some(function.name.clone()), ..site })
+            .or_default()
+            .push(function);
     }
     named
 }
 
-pub fn record(results: &Results, functions: &[&Function]) -> Vec<Proof> {
-    let named = by_name(results, functions).into_iter();
-    let proved = named.filter(|(_, all)| all.iter().all(|it| it.verdict == Verdict::Proved));
-    let proof = |((file, function), all): (_, Vec<&Function>)| {
-        let assumptions = all.iter().flat_map(|it| it.assumptions.clone()).collect();
-        Proof { file, function, assumptions }
-    };
-    proved.map(proof).collect()
+/// Today's proofs, and the earlier ones that this run did not check.
+pub fn record(earlier: Vec<Proof>, functions: &[&Function], coverage: &Coverage) -> Vec<Proof> {
+    let named = by_site(coverage.sources.results, functions);
+    let is_proved = |all: &[&Function]| all.iter().all(|it| it.verdict == Verdict::Proved);
+    let mut proofs: BTreeMap<_, _> = earlier.into_iter().map(|it| (it.site.clone(), it)).collect();
+    proofs.retain(|site, proof| {
+        named.get(site).is_some_and(|all| is_proved(all)) || !proof.is_checked(&named, coverage)
+    });
+    for (site, all) in named.into_iter().filter(|(_, all)| is_proved(all)) {
+        let assumptions: BTreeSet<_> = all.iter().flat_map(|it| it.assumptions.clone()).collect();
+        let scope = coverage.scope.clone();
+        match proofs.get_mut(&site) {
+            // The targets that a narrower run leaves out may be those that need an assumption.
+            Some(proof) if proof.scope.includes(&scope) && !scope.includes(&proof.scope) => {
+                proof.assumptions.extend(assumptions)
+            }
+            _ => _ = proofs.insert(site.clone(), Proof { site, assumptions, scope }),
+        }
+    }
+    proofs.into_values().collect()
 }
 
 pub fn compare(recorded: &[Proof], functions: &[&Function], baseline: &File) -> Vec<Diagnostic> {
-    let named = by_name(baseline.sources.results, functions);
+    let named = by_site(baseline.coverage.sources.results, functions);
     let mut diagnostics = Vec::new();
-    for Proof { file, function: name, assumptions } in recorded {
-        let in_file = |name: &str| named.get(&(file.clone(), name.to_owned())).cloned();
+    for Proof { site, assumptions, .. } in
+        recorded.iter().filter(|proof| proof.is_checked(&named, baseline.coverage))
+    {
+        let (file, name) = (&site.file, site.function.as_ref().unwrap_or(&site.file));
+        let in_file = |name: &str| {
+            named.get(&Site { file: file.clone(), function: Some(name.into()) }).cloned()
+        };
         // A file that cannot be read is listed under its own name, in place of its functions.
         let unread = || in_file(Path::new(file).file_name()?.to_str()?);
         let moved = || Some(functions.iter().copied().filter(|it| it.name == *name).collect());
@@ -67,4 +90,34 @@ pub fn compare(recorded: &[Proof], functions: &[&Function], baseline: &File) -> 
         }
     }
     diagnostics
+}
+
+impl Proof {
+    /// Whether this run would have made the proof again, if it still holds.
+    fn is_checked(&self, named: &BySite, coverage: &Coverage) -> bool {
+        match coverage.presence(&self.site, &self.scope) {
+            Presence::Gone => true,
+            // To become unreadable is to lose a proof, whatever was selected.
+            Presence::Skipped => coverage.is_unread(&self.site),
+            Presence::Compiled if !self.scope.is_known() => true,
+            // Its only callers may be in the targets that were left out.
+            Presence::Compiled => {
+                coverage.scope.includes(&self.scope) || !self.is_unreached(named, coverage)
+            }
+        }
+    }
+
+    fn is_unreached(&self, named: &BySite, coverage: &Coverage) -> bool {
+        let results = coverage.sources.results;
+        let mut unlisted = results.unlisted.iter().filter(|it| it.needs_proof);
+        // C is only listed if it is exported, and then it needs no caller to be checked.
+        let lacks_caller = |function: &&Function| {
+            let cause = function.root_cause.as_ref();
+            function.is_rust && cause.is_some_and(|it| it.kind == CauseKind::Unreached)
+        };
+        match named.get(&self.site) {
+            Some(listed) => listed.iter().all(lacks_caller),
+            None => unlisted.any(|it| Site::of(results, &it.place) == self.site),
+        }
+    }
 }
