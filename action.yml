@@ -14,22 +14,40 @@ inputs:
   upload-sarif:
     description: "Whether to send the findings to code scanning, which needs `security-events: write`"
     default: "false"
+  category:
+    description: >-
+      The name under which code scanning keeps the findings. An upload replaces the last one of its
+      name. The default is `shapecheck`, and in a matrix job that with a digest of the job's values
+    default: ""
 
 outputs:
   sarif:
     description: The path of the SARIF file
     value: ${{ steps.check.outputs.sarif }}
+  category:
+    description: The category of the findings
+    value: ${{ steps.category.outputs.category }}
 
 runs:
   using: composite
   steps:
+    # The user's toolchain may be too old to build the tool. The tool also embeds what the compiler
+    # that builds it prints, so a fixed release gives every job the same, tested tool.
     - name: Identify this release
       id: release
       shell: bash
       run: |
         sources=$(find "$GITHUB_ACTION_PATH" '(' -name .git -o -name target ')' -prune -o -type f -print |
           sort | git hash-object --stdin-paths)
-        echo "key=$({ rustc -vV; echo "$sources"; } | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
+        if command -v rustup > /dev/null; then
+          compiler=$(sed -n 's/^rust-version = "\([0-9.]*\)".*/\1/p' "$GITHUB_ACTION_PATH/Cargo.toml")
+          echo "toolchain=$compiler" >> "$GITHUB_OUTPUT"
+        else
+          compiler=$(rustc -vV)
+        fi
+        # A binary from one runner image may need a newer C library than another has.
+        key=$(git hash-object --stdin <<< "${ImageOS-} $compiler $sources")
+        echo "key=$key" >> "$GITHUB_OUTPUT"
 
     - name: Restore the tool
       id: tool
@@ -41,7 +59,19 @@ runs:
     - name: Install the tool
       if: steps.tool.outputs.cache-hit != 'true'
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/shapecheck-tool"
+      working-directory: ${{ runner.temp }}
+      env:
+        TOOLCHAIN: ${{ steps.release.outputs.toolchain }}
+      run: |
+        # These are meant for the user's code, and for the user's compiler.
+        unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_RUSTFLAGS CARGO_BUILD_TARGET CARGO_TARGET_DIR
+        cargo=(cargo)
+        if [[ -n $TOOLCHAIN ]]; then
+          unset RUSTC CARGO_BUILD_RUSTC
+          rustup toolchain install "$TOOLCHAIN" --profile minimal --no-self-update
+          cargo=(rustup run "$TOOLCHAIN" cargo)
+        fi
+        "${cargo[@]}" install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/shapecheck-tool"
 
     # Now, because a job that fails saves nothing at its end.
     - name: Keep the tool
@@ -50,6 +80,20 @@ runs:
       with:
         path: ${{ runner.temp }}/shapecheck-tool
         key: ${{ steps.tool.outputs.cache-primary-key }}
+
+    - name: Name the findings
+      id: category
+      shell: bash
+      env:
+        CATEGORY: ${{ inputs.category }}
+        MATRIX: ${{ toJSON(matrix) }}
+      run: |
+        default=shapecheck
+        if [[ $MATRIX == *:* ]]; then
+          default+=-$(git hash-object --stdin <<< "$MATRIX" | cut -c 1-12)
+        fi
+        category=${CATEGORY:-$default}
+        echo "category=${category//[$'\r\n']/}" >> "$GITHUB_OUTPUT"
 
     - name: Check
       id: check
@@ -79,4 +123,4 @@ runs:
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.check.outputs.sarif }}
-        category: shapecheck
+        category: ${{ steps.category.outputs.category }}

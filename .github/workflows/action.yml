@@ -31,3 +31,28 @@ jobs:
         run: |
           test "$OUTCOME" = failure
           jq -e '.runs[0].results[0].ruleId == "shapecheck::use-after-free"' "$SARIF"
+
+  pinned:
+    runs-on: ubuntu-latest
+    strategy:
+      matrix: { rust: ["1.88.0"] }
+    steps:
+      - uses: actions/checkout@v5
+      - name: Pin a toolchain that cannot build the tool
+        env:
+          RUST: ${{ matrix.rust }}
+        run: |
+          printf '[toolchain]\nchannel = "%s"\n' "$RUST" > rust-toolchain.toml
+          rustup toolchain install "$RUST" --profile minimal --no-self-update
+      - id: check
+        uses: ./
+        with:
+          working-directory: examples/queue
+          arguments: -D warnings -D unproved --report report.json
+      - name: The check ran on that toolchain, under a category of its own
+        env:
+          RUST: ${{ matrix.rust }}
+          CATEGORY: ${{ steps.check.outputs.category }}
+        run: |
+          jq -e '.build.rustc == env.RUST' examples/queue/report.json
+          [[ $CATEGORY == shapecheck-?* ]]
