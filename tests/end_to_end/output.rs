@@ -67,6 +67,27 @@ fn json_is_cargos_stream() {
 }
 
 #[test]
+fn formats_combine_as_in_cargo() {
+    let project = Project::c(USE_AFTER_FREE).args(&["-q", "-j", "-1"]);
+    let run = project.run(&["--message-format=JSON,json-render-diagnostics"]);
+    assert_eq!(run.stdout, "{\"reason\":\"build-finished\",\"success\":false}\n");
+    assert_eq!((run.status, run.stderr), (1, project.run(&[]).stderr));
+
+    let short = "--message-format=json-diagnostic-short";
+    let run = project.run(&[short, "--message-format", "json-render-diagnostics"]);
+    assert_eq!(run.stderr, project.run(&["--message-format=short"]).stderr);
+    let run = project.run(&[short, "--message-format=json-diagnostic-rendered-ansi"]);
+    assert!(run.stdout.contains(r#""rendered":"input.c:7:13: \u001b["#), "{}", run.stdout);
+
+    for formats in
+        ["json,json", "human,short", "short,json-diagnostic-short", "json-render-diagnostics,json"]
+    {
+        let run = project.run(&["--message-format", formats]);
+        assert!(run.status == 2 && run.stderr.contains("two kinds"), "{formats}: {}", run.stderr);
+    }
+}
+
+#[test]
 fn colour_only_when_asked_for() {
     let project = Project::c(USE_AFTER_FREE);
     assert!(!project.run(&[]).stderr.contains('\u{1b}'));

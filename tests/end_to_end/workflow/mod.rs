@@ -1,12 +1,16 @@
 //! Living with the tool: settings, suppressions, CI and what can be looked at.
 
 mod baseline;
+mod baseline_scope;
 mod cache;
 mod comments;
+mod encodings;
 mod explain;
+mod logs;
 mod partition;
 mod pictures;
 mod published;
+mod reasons;
 mod reproducers;
 mod settings;
 mod tools;

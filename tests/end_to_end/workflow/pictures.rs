@@ -1,5 +1,6 @@
 //! `--html` and `--emit dot`.
 
+use crate::bad_input::assert_refused;
 use crate::harness::Project;
 
 #[test]
@@ -29,6 +30,25 @@ fn the_page_has_verdicts_shapes_and_steps() {
             .contains("#f0-26'>26</a><td><code>unsafe { … }</code><td><span class='badge faulty'>")
     );
     assert!(part("shapes").contains(">next<") && part("shapes").contains("more Node&#60;T&#62;"));
+}
+
+#[test]
+fn only_our_own_page_is_replaced() {
+    // The code does not compile, so the refusal comes before it is read.
+    let mine = "<title>My notes · shapecheck</title>";
+    let project = Project::c("int main(").file("page/index.html", mine);
+    assert_refused(&project, &["--html", "page"], &["index.html", "shapecheck did not write it"]);
+    assert_refused(&project, &["--html", "input.c"], &["not a directory"]);
+    assert_eq!(project.read("page/index.html"), mine);
+
+    // The sample is what release 0.1.0 wrote. The second run finds the page of the first.
+    let project = project
+        .file("input.c", super::USE_AFTER_FREE)
+        .file("page/index.html", &include_str!("released_page.html").replace('\n', "\r\n"));
+    for _ in 0..2 {
+        assert_eq!(project.run(&["--html", "page"]).status, 1);
+        assert!(project.read("page/index.html").contains("use-after-free"));
+    }
 }
 
 #[test]

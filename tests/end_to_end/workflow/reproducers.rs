@@ -185,3 +185,18 @@ fn the_faulty_cases() {
         .collect();
     assert!(failed.is_empty(), "{failed:#?}");
 }
+
+#[cfg(unix)]
+#[test]
+fn no_name_that_is_taken_is_used_and_no_name_becomes_code() {
+    let name = "a\n#error b.c";
+    let project = Project::empty().file(name, super::USE_AFTER_FREE).args(&["c", name]);
+    let stem = "shapecheck-tests/shapecheck_use_after_free_in_main";
+    let project = project.file(format!("{stem}.c"), "mine");
+    let link = project.root.join(format!("{stem}_2.c"));
+    std::os::unix::fs::symlink("nothing", &link).unwrap();
+    project.emit_tests();
+    assert!(project.read(&format!("{stem}.c")) == "mine" && link.is_symlink());
+    let test = project.read(&format!("{stem}_3.c"));
+    assert!(test.contains(r"a\u{a}#error") && !test.contains("\n#error"), "{test}");
+}
