@@ -58,6 +58,7 @@ pub fn run(request: &Request) -> Result<ExitCode> {
         Error::new(format!("cannot start its threads: {error}; ask for fewer with `-j`"))
     })?;
 
+    options.html.as_deref().map_or(Ok(()), html::require_room)?;
     let project = Project::open(&request.input, options, &terminal)?;
     let how = analysis_options(options, project.settings());
     // Whoever measures or traces the analysis wants it to run.
