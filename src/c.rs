@@ -86,6 +86,7 @@ pub fn load(
         root,
         packages: Vec::new(),
         mismatches,
+        safe_files: Vec::new(),
         inputs: Default::default(),
     })
 }

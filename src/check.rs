@@ -31,6 +31,8 @@ pub struct Subject {
     pub packages: Vec<Package>,
     /// Where Rust and C disagree about a symbol.
     pub mismatches: Vec<shapecheck_ir::interface::Mismatch>,
+    /// The Rust sources, if none has unsafe code. They are then no part of the program.
+    pub safe_files: Vec<PathBuf>,
     /// What was read for it after the build.
     pub inputs: Inputs,
 }

@@ -19,13 +19,15 @@ pub struct Results {
     pub packages: Vec<Package>,
     /// The user's own source files.
     pub files: Vec<PathBuf>,
+    /// Those that were left unread, for want of any unsafe code.
+    pub safe_files: Vec<PathBuf>,
     pub findings: Vec<Finding>,
     pub functions: Vec<Function>,
     pub unlisted: Vec<Unlisted>,
 }
 
 /// A function of the user's that was compiled, and has no verdict.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Unlisted {
     pub place: Place,
     /// Whether it would have one if something reached it.
@@ -117,6 +119,7 @@ impl Results {
             root: subject.root.clone(),
             packages: subject.packages.clone(),
             files,
+            safe_files: subject.safe_files.clone(),
             findings: findings.collect(),
             functions: functions.collect(),
             unlisted: unlisted.collect(),

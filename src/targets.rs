@@ -38,6 +38,8 @@ pub fn merge(parts: &[Results]) -> Option<(Results, Vec<usize>)> {
         }
         merged.functions.sort_by_cached_key(|function| order(&function.place));
         merged.packages.extend(part.packages.iter().cloned());
+        merged.unlisted.extend(part.unlisted.iter().cloned());
+        add_all(&mut merged.safe_files, &part.safe_files);
         add_all(&mut merged.files, &part.files);
         add_all(&mut merged.build.features, &part.build.features);
     }

@@ -8,7 +8,7 @@ pub mod sources;
 pub mod store;
 mod survey;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use shapecheck_dump::{
     CrateCommand, Expansion, Inputs, Invocation, digest, file_digest, sealed,
@@ -52,6 +52,8 @@ pub struct Lowered {
     pub clients: Clients,
     /// What the crates share with C.
     pub interface: Interface,
+    /// The sources, if they have no unsafe code. Then nothing is lowered.
+    pub safe_files: Vec<PathBuf>,
     /// What rustc read to print them.
     pub inputs: Inputs,
 }
@@ -64,19 +66,25 @@ pub fn lower(
     options: Options,
     program: &mut Program,
 ) -> Result<Lowered, Error> {
-    if invocations.iter().filter(|it| it.selected).all(Invocation::is_safe) {
-        return Ok(Lowered::default());
+    let selected = || invocations.iter().filter(|it| it.selected);
+    let safe = |inputs| {
+        let safe_files = selected().flat_map(|it| CrateCommand::new(it).sources()).collect();
+        Ok(Lowered { safe_files, inputs, ..Lowered::default() })
+    };
+    if selected().all(Invocation::is_safe) {
+        return safe(Inputs::default());
     }
     let Some(store) = Store::new(invocations, lowering::MODELS, scratch, program.target)? else {
         return Ok(Lowered::default());
     };
     if !store.has_unsafe_code() {
-        return Ok(Lowered { inputs: store.inputs(), ..Lowered::default() });
+        return safe(store.inputs());
     }
     store.read_models()?;
     let survey = Survey::new(&store);
     let sources = Sources::new(&survey, program);
     let mut lowerer = Lowerer::new(&store, &sources, program, options.assume_malloc_succeeds);
     let clients = client::write(&survey, &mut lowerer);
-    Ok(Lowered { clients, interface: lowerer.finish(), inputs: store.inputs() })
+    let interface = lowerer.finish();
+    Ok(Lowered { clients, interface, safe_files: Vec::new(), inputs: store.inputs() })
 }

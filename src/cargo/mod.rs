@@ -83,7 +83,7 @@ fn load_for(
     let lowering =
         shapecheck_driver::Options { assume_malloc_succeeds: options.assume_malloc_succeeds };
     let dumps = workspace.folder().join("dumps");
-    let shapecheck_driver::Lowered { clients, interface: rust, mut inputs } =
+    let shapecheck_driver::Lowered { clients, interface: rust, mut safe_files, mut inputs } =
         shapecheck_driver::lower(&invocations, &dumps, lowering, &mut program)
             .map_err(Error::new)?;
     terminal.status("Reading", "C");
@@ -104,8 +104,11 @@ fn load_for(
     });
     let root: std::path::PathBuf = workspace.metadata.workspace_root.clone().into();
     let folders = prepared.members().into_iter().map(|member| member.folder);
-    spelling::respell(&mut program, folders.chain([root.clone()]));
-    Ok(Subject { program, build, root, packages: packages.collect(), mismatches, inputs })
+    let spelling = spelling::Spelling::new(folders.chain([root.clone()]));
+    program.files.values_mut().for_each(|file| spelling.apply(&mut file.path));
+    safe_files.iter_mut().for_each(|file| spelling.apply(file));
+    let packages = packages.collect();
+    Ok(Subject { program, build, root, packages, mismatches, safe_files, inputs })
 }
 
 /// On 64 bits, musl's records are glibc's.

@@ -3,23 +3,26 @@
 //! If the manifest is named through a symbolic link, cargo keeps the link in its paths, and a compiler
 //! that asks for its current directory does not. Reports, baselines and settings go by cargo's.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use shapecheck_ir::Program;
+pub struct Spelling {
+    /// Each folder without links, and as cargo spells it.
+    folders: Vec<(PathBuf, PathBuf)>,
+}
 
-/// `folders` are as cargo spells them.
-pub fn respell(program: &mut Program, folders: impl IntoIterator<Item = PathBuf>) {
-    let with_real = |folder: PathBuf| Some((folder.canonicalize().ok()?, folder));
-    let folders: Vec<(PathBuf, PathBuf)> = folders.into_iter().filter_map(with_real).collect();
-    let respelt = |path: &Path| {
-        let holders = folders.iter().filter(|(real, _)| path.starts_with(real));
-        let (real, folder) = holders.max_by_key(|(real, _)| real.components().count())?;
-        Some(folder.join(path.strip_prefix(real).ok()?))
-    };
-    for file in program.files.values_mut() {
-        let is_spelt_so = folders.iter().any(|(_, folder)| file.path.starts_with(folder));
-        if let Some(path) = respelt(&file.path).filter(|_| !is_spelt_so) {
-            file.path = path;
+impl Spelling {
+    pub fn new(folders: impl IntoIterator<Item = PathBuf>) -> Spelling {
+        let with_real = |folder: PathBuf| Some((folder.canonicalize().ok()?, folder));
+        Spelling { folders: folders.into_iter().filter_map(with_real).collect() }
+    }
+
+    pub fn apply(&self, path: &mut PathBuf) {
+        let holders = self.folders.iter().filter(|(real, _)| path.starts_with(real));
+        if self.folders.iter().all(|(_, folder)| !path.starts_with(folder))
+            && let Some((real, folder)) = holders.max_by_key(|(real, _)| real.components().count())
+            && let Ok(rest) = path.strip_prefix(real)
+        {
+            *path = folder.join(rest);
         }
     }
 }

@@ -62,7 +62,7 @@ impl<'a> Coverage<'a> {
         let compiled = self.compiled.get(&*file);
         if !file.exists() {
             Presence::Gone
-        } else if self.settings.excludes(&file) {
+        } else if self.is_excluded(site) {
             Presence::Skipped
         } else if compiled.is_some_and(|all| {
             site.function.is_none() || all.iter().any(|it| it.function == site.function)
@@ -71,7 +71,7 @@ impl<'a> Coverage<'a> {
         } else if self.scope.includes(recorded) {
             Presence::Gone
         } else if compiled.map_or_else(
-            || !self.is_safe_throughout(&file),
+            || !self.sources.results.safe_files.contains(&file),
             |compiled| self.has_other_definition(&file, site, compiled),
         ) {
             Presence::Skipped
@@ -85,6 +85,10 @@ impl<'a> Coverage<'a> {
         let file = self.path(site);
         let name = file.file_name().and_then(|name| name.to_str());
         self.compiled.get(&*file).into_iter().flatten().any(|it| it.function.as_deref() == name)
+    }
+
+    pub fn is_excluded(&self, site: &Site) -> bool {
+        self.settings.excludes(&self.path(site))
     }
 
     fn path(&self, site: &Site) -> PathBuf {
@@ -109,22 +113,5 @@ impl<'a> Coverage<'a> {
                 && tokens::extent(&tokens[at..]).is_some_and(|it| source.text[it].ends_with('}'))
                 && !is_compiled(&tokens[at])
         })
-    }
-
-    /// Targets with no unsafe code give no files to go by, so this goes by cargo's usual layout.
-    fn is_safe_throughout(&self, file: &Path) -> bool {
-        let results = self.sources.results;
-        let mut roots = results.packages.iter().filter_map(|it| it.target["src_path"].as_str());
-        let holds = |root: &Path| {
-            let module = root.parent().and_then(|folder| file.strip_prefix(folder).ok());
-            let is_binary = |module: &Path| module == "main.rs" || module.starts_with("bin");
-            file == root || root.ends_with("lib.rs") && module.is_some_and(|it| !is_binary(it))
-        };
-        tokens::is_rust(file)
-            && !results.files.iter().any(|it| tokens::is_rust(it))
-            && roots.any(|root| holds(Path::new(root)))
-            && tokens::split(&self.sources.text(file).text, true)
-                .iter()
-                .all(|it| it.text != "unsafe")
     }
 }

@@ -97,8 +97,8 @@ impl Proof {
     fn is_checked(&self, named: &BySite, coverage: &Coverage) -> bool {
         match coverage.presence(&self.site, &self.scope) {
             Presence::Gone => true,
-            // To become unreadable is to lose a proof, whatever was selected.
-            Presence::Skipped => coverage.is_unread(&self.site),
+            // To become unreadable or excluded is to lose a proof, whatever was selected.
+            Presence::Skipped => coverage.is_unread(&self.site) || coverage.is_excluded(&self.site),
             Presence::Compiled if !self.scope.is_known() => true,
             // Its only callers may be in the targets that were left out.
             Presence::Compiled => {

@@ -97,15 +97,14 @@ impl CrateCommand {
 
     /// The same crate as a debug build has it, if that may be other code than a release build has.
     pub fn debug_variant(&self) -> Option<CrateCommand> {
-        let dep_info = std::fs::read_to_string(self.dep_info()?).ok()?;
-        self.names_debug_assertions_in(&dep_info)
+        names_debug_assertions(self.sources())
             .then(|| CrateCommand { debug_assertions: true, ..self.clone() })
     }
 
-    pub(crate) fn names_debug_assertions_in(&self, dep_info: &str) -> bool {
-        let names_them =
-            |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains("debug_assertions");
-        listed_files(dep_info).any(|file| std::fs::read(self.cwd.join(file)).is_ok_and(names_them))
+    /// The files that the recorded run read.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let dep_info = self.dep_info().and_then(|path| std::fs::read_to_string(path).ok());
+        listed_files(&dep_info.unwrap_or_default()).map(|file| self.absolute(&file)).collect()
     }
 
     /// Where the recorded run listed the files that it read.
@@ -261,6 +260,11 @@ impl CrateCommand {
         let is_path = path.exists() && (value.contains(['/', '\\']) || value.ends_with(".json"));
         if is_path { path.to_string_lossy().into_owned() } else { value.to_owned() }
     }
+}
+
+pub(crate) fn names_debug_assertions(files: impl IntoIterator<Item = PathBuf>) -> bool {
+    let names_them = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).contains("debug_assertions");
+    files.into_iter().any(|file| std::fs::read(file).is_ok_and(names_them))
 }
 
 /// An `@file` argument stands for the lines of that file.

@@ -9,6 +9,8 @@ use std::time::SystemTime;
 use proc_macro2::{TokenStream, TokenTree};
 use serde::{Deserialize, Serialize};
 
+use crate::command::names_debug_assertions;
+use crate::inputs::listed_files;
 use crate::{CrateCommand, Inputs, digest};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +30,7 @@ impl Expansion {
         let output = rustc.stderr(Stdio::null()).output().ok().filter(|it| it.status.success())?;
         let dep_info = std::fs::read_to_string(command.dep_info_in(folder.path())?).ok()?;
         let is_safe = !command.has_crate_type("proc-macro")
-            && !command.names_debug_assertions_in(&dep_info)
+            && !names_debug_assertions(listed_files(&dep_info).map(|it| command.absolute(&it)))
             && str::from_utf8(&output.stdout).is_ok_and(is_safe);
         let inputs = Inputs::of_run(command, &dep_info, start);
         Some(Expansion { digest: digest([&output.stdout]), is_safe, inputs })

@@ -100,7 +100,8 @@ fn other_c_files_flags_and_excluded_paths_keep_their_entries() {
         .args(&["c", "--baseline", "baseline.json"]);
     project.run(&[&UPDATE[..], &["a.c", "b.c", "--", "-D", "EXTRA"]].concat());
     assert_eq!(project.update(&["a.c", "b.c"]), ["a extra b", "zero"]);
-    project.assert_left_alone(&["a.c", "b.c", "--settings=other.toml"]);
+    let (status, text) = project.short(&["a.c", "b.c", "--settings=other.toml"]);
+    assert!(status == 1 && text.contains("lost-proof") && !text.contains("stale"), "{text}");
     assert_eq!(project.short(&["a.c"]), (0, String::new()));
     assert_eq!(project.update(&["a.c"]), ["a extra b", "zero"]);
 
