@@ -10,6 +10,8 @@ use crate::types::Number;
 
 /// The elements of a longer array are left out.
 const LONGEST_ARRAY: u64 = 16;
+/// So are the members after these. Types that nest can have more than fit in memory.
+const MOST_MEMBERS: usize = 1024;
 
 /// A part of the object.
 #[derive(Clone, Default)]
@@ -47,7 +49,7 @@ impl Unit {
     }
 
     fn add_members(&self, ty: TypeId, part: Part, members: &mut Vec<Member>) {
-        let Some(size) = self.size(ty) else { return };
+        let Some(size) = self.size(ty).filter(|_| members.len() < MOST_MEMBERS) else { return };
         let read = format!("{OBJECT}->{}", part.path);
         let kind = match (self.kind(ty), self.number(ty)) {
             (TypeKind::Record(record), _) => {

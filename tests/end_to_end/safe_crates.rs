@@ -34,3 +34,29 @@ fn unsafe_code_from_the_macro_of_a_dependency_is_found() {
     let report = project.report(&[]);
     assert!(report.confirmed().any(|finding| finding.code == "null-deref"), "{report}");
 }
+
+#[test]
+fn what_std_writes_and_a_safe_procedural_macro_list_nothing() {
+    let source = "#[derive(Clone, Copy)] pub struct Plain;
+        thread_local!(static COUNT: u8 = 1);
+        #[global_allocator] static ALLOCATOR: std::alloc::System = std::alloc::System;";
+    let report = Project::library(source).report(&[]);
+    assert!(report.functions.is_empty(), "{report}");
+
+    let source = "use proc_macro::TokenStream;
+        /// Nothing unsafe.
+        #[proc_macro] pub fn same(input: TokenStream) -> TokenStream { input }";
+    let manifest = format!("{MANIFEST}[lib]\nproc-macro = true");
+    let report = Project::library(source).file("Cargo.toml", &manifest).report(&[]);
+    assert!(report.functions.is_empty(), "{report}");
+}
+
+#[test]
+fn an_unsafe_impl_can_be_allowed_after_a_shebang() {
+    let source = "#!/usr/bin/env -S run src/*\npub struct Address(*mut u8);
+        // shapecheck: allow(unproved) it is never read
+        unsafe impl Send for Address {}";
+    let project = Project::library(source);
+    project.report(&[]).assert_unproved("unsafe impl Send for Address", "promise");
+    assert_eq!(project.run(&["-D", "unproved", "-D", "warnings"]).status, 0);
+}

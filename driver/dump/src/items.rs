@@ -94,7 +94,8 @@ impl Compactor {
     fn body_line(&mut self, depth: usize, line: &str) {
         if depth == 2 {
             self.literal = line.strip_suffix(": Body {").map(|number| (number.to_owned(), 0));
-        } else if line == "UserProvided," {
+        } else if matches!(line, "UserProvided," | "kind: InlineAsm(") {
+            // The assembly of a naked function is in no unsafe block.
             self.in_unsafe_block = true;
         } else if self.in_unsafe_block {
             if let Some(span) = line.strip_prefix("span: ") {

@@ -60,6 +60,8 @@ struct Client<'a, 'l> {
     depth: usize,
     /// The types that those routines are for.
     subjects: Vec<Ty>,
+    /// How many parts of the value in use have been gone through.
+    parts_used: usize,
     clients: Clients,
 }
 
@@ -120,6 +122,7 @@ pub fn write(survey: &Survey, lowerer: &mut Lowerer) -> Clients {
         current: RootNotes::default(),
         depth: 0,
         subjects: Vec::new(),
+        parts_used: 0,
         clients: Clients::default(),
     };
     let roots = client.write_roots();

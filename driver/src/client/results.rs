@@ -13,6 +13,8 @@ use crate::survey::{Tie, adt_of, field_types, is_cell, is_raw_pointer, leaves};
 
 /// Types that contain themselves are followed this far.
 const MAX_DEPTH: usize = 12;
+/// And through this many parts, since one that contains itself several times grows with each level.
+const MAX_PARTS: usize = 1024;
 
 /// Where a value came from.
 #[derive(Clone)]
@@ -125,6 +127,7 @@ impl Client<'_, '_> {
         origin: &Origin,
     ) -> Lowered<()> {
         let ty = &value.place.ty;
+        self.parts_used = if value.depth == 0 { 0 } else { self.parts_used + 1 };
         if self.survey.is_abstract(ty) {
             self.check_invariant(out, value.place, origin.call)?;
             return match value.access {
@@ -136,7 +139,7 @@ impl Client<'_, '_> {
         if is_plain {
             self.script_read(out, value);
             self.lowerer.emitter(out).observe(value.place)?;
-        } else if value.depth == MAX_DEPTH {
+        } else if value.depth >= MAX_DEPTH || self.parts_used > MAX_PARTS {
             self.unmodelled(out, ty, origin)?;
         } else if self.use_inside(out, value, origin)? {
             return Ok(());

@@ -31,12 +31,17 @@ impl Lowerer<'_> {
                 self.store.std_type("boxed::Box"),
                 vec![pointee.clone(), Ty::adt(self.store.std_type("alloc::Global"), Vec::new())],
             )],
+            // In `struct F(pub fn(F))`, each callback can make and call another.
+            TyKind::FnPtr(_) if self.open_callbacks.contains(ty) => return false,
             TyKind::FnPtr(signature) => {
-                return !signature.is_unsafe
+                self.open_callbacks.push(ty.clone());
+                let (inputs, output) = (signature.inputs.clone(), signature.output.clone());
+                let can_make = self.open_callbacks.len() < 32
+                    && !signature.is_unsafe
                     && !signature.variadic
-                    && self
-                        .callback("", signature.inputs.clone(), signature.output.clone())
-                        .is_ok();
+                    && self.callback("", inputs, output).is_ok();
+                self.open_callbacks.pop();
+                return can_make;
             }
             TyKind::Array(element, _) => vec![element.clone()],
             TyKind::Tuple(fields) => fields.clone(),

@@ -72,6 +72,8 @@ pub struct Lowerer<'a> {
     selections: FxHashMap<TraitRef, traits::Selection>,
     /// How many questions about types are open, each for the sake of the one before.
     depth: u32,
+    /// The function pointers that those are about, when they ask whether a value can be made.
+    open_callbacks: Vec<Ty>,
     layouts: FxHashMap<Ty, Lowered<Rc<Layout>>>,
     needs_drop: FxHashMap<Ty, bool>,
     stand_ins: stand_ins::StandIns,
@@ -104,6 +106,7 @@ impl<'a> Lowerer<'a> {
             normal_forms: FxHashMap::default(),
             selections: FxHashMap::default(),
             depth: 0,
+            open_callbacks: Vec::new(),
             layouts: FxHashMap::default(),
             needs_drop: FxHashMap::default(),
             stand_ins: Default::default(),

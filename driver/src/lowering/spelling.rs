@@ -10,6 +10,8 @@ use crate::model::{Ty, TyKind, Visibility};
 
 /// The elements of a longer array are left out.
 const LONGEST_ARRAY: u64 = 16;
+/// So are the members after these. Types that nest can have more than fit in memory.
+const MOST_MEMBERS: usize = 1024;
 
 /// A part of the object.
 #[derive(Clone)]
@@ -85,7 +87,7 @@ impl Lowerer<'_> {
             _ => None,
         };
         let (read, pointee) = match (ty.kind(), &*self.std_name(ty), first) {
-            _ if size == 0 => return Ok(()),
+            _ if size == 0 || members.len() >= MOST_MEMBERS => return Ok(()),
             (TyKind::Int(int), ..) => {
                 members.push(part.member(size, place, MemberKind::Integer { signed: int.signed }));
                 return Ok(());

@@ -305,7 +305,9 @@ impl Store {
             .filter(|it| !it.may_be_overwritten(&key.path, key.namespace))?;
         let words =
             index.code_of(&key.path).flat_map(|line| line.split(|it| !mir::is_word_letter(it)));
-        Some(words.collect::<FxHashSet<_>>()).filter(|words| !words.is_empty())
+        // A function always has some code, and a type or a plain constant may have none.
+        let may_lack_code = self.owner(def).is_some_and(|owner| owner.class != "Fn");
+        Some(words.collect::<FxHashSet<_>>()).filter(|words| may_lack_code || !words.is_empty())
     }
 
     /// Whether `def` is part of another item: a closure, or an anonymous or promoted constant.
