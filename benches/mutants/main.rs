@@ -72,11 +72,11 @@ fn main() -> ExitCode {
     ExitCode::from(u8::from(!is_sound))
 }
 
-/// Only the Rust programs of `tests/cases` have tests to run them with.
+/// Only the Rust programs of the families have tests to run them with.
 fn all_mutants(extension: &str) -> Vec<(PathBuf, Mutant)> {
     let patterns: &[&str] = match extension {
-        "c" => &["cases/c/*/ok.c", "papers/*/*.c"],
-        _ => &["cases/rust/*/ok.rs"],
+        "c" => &["programs/families/c/*/ok.c", "papers/*/*.c"],
+        _ => &["programs/families/rust/*/ok.rs"],
     };
     let paths = patterns.iter().flat_map(|pattern| {
         glob::glob(&format!("{}/tests/{pattern}", glob::Pattern::escape(REPOSITORY)))

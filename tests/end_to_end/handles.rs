@@ -55,7 +55,7 @@ fn check_methods(methods: &str) {
 }
 
 fn shared(methods: &str) -> String {
-    let source = include_str!("../cases/rust/refcount/ok.rs");
+    let source = include_str!("../programs/families/rust/refcount/ok.rs");
     format!("{source} impl<T> Shared<T> {{ {methods}\n }}")
 }
 

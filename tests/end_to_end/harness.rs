@@ -10,6 +10,9 @@ use std::process::Command;
 
 use serde::Deserialize;
 
+use crate::marks::{self, Mark};
+pub use crate::twins::twins;
+
 pub const MANIFEST: &str =
     "[package]\nname = \"input\"\nversion = \"0.0.0\"\nedition = \"2021\"\n[workspace]\n";
 
@@ -18,8 +21,7 @@ pub struct Project {
     pub root: PathBuf,
     arguments: Vec<String>,
     variables: Vec<(String, String)>,
-    /// File name, line and code.
-    marks: Vec<(String, u32, String)>,
+    marks: Vec<Mark>,
 }
 
 impl Project {
@@ -50,6 +52,11 @@ impl Project {
 
     /// A C file, a library's source or a crate's folder, by its path in the repository.
     pub fn at(path: impl AsRef<Path>) -> Project {
+        // Some tests still name the families by their former folder.
+        let path = match path.as_ref().strip_prefix("tests/cases") {
+            Ok(case) => Path::new("tests/programs/families").join(case),
+            Err(_) => path.as_ref().to_owned(),
+        };
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("c") => Project::c(&std::fs::read_to_string(path).unwrap()),
@@ -73,17 +80,11 @@ impl Project {
     /// Writes a file, without its markers.
     pub fn file(mut self, path: impl AsRef<Path>, text: &str) -> Project {
         let path = self.root.join(path);
-        let name = path.file_name().unwrap().to_string_lossy().into_owned();
-        self.marks.retain(|mark| mark.0 != name);
-        let mut lines = Vec::new();
-        for (number, line) in (1..).zip(text.split('\n')) {
-            let (code, marker) = line.split_once("//~").unwrap_or((line, ""));
-            let codes = marker.split_whitespace().take(1).flat_map(|codes| codes.split('|'));
-            self.marks.extend(codes.map(|code| (name.clone(), number, code.to_owned())));
-            lines.push(code);
-        }
+        let (text, marks) = marks::strip(&path, text);
+        self.marks.retain(|mark| !path.ends_with(&mark.file_name));
+        self.marks.extend(marks);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, lines.join("\n")).unwrap();
+        std::fs::write(path, text).unwrap();
         self
     }
 
@@ -145,20 +146,8 @@ impl Project {
 
     pub fn is_marked(&self, finding: &Finding) -> bool {
         let Location { file, line, .. } = &finding.location;
-        let matches = |mark: &(String, u32, String)| {
-            Path::new(file).ends_with(&mark.0) && (mark.1, &mark.2) == (*line, &finding.code)
-        };
-        self.marks.iter().any(matches)
+        self.marks.iter().any(|mark| mark.matches(file, *line, &finding.code))
     }
-}
-
-/// The two programs that `«faulty¦mended»` stands for. The mended one has no markers.
-pub fn twins(source: &str) -> [String; 2] {
-    let parts = |skipped| {
-        let parts = source.split(['«', '¦', '»']).enumerate();
-        parts.filter(|(index, _)| index % 3 != skipped).map(|(_, part)| part).collect::<String>()
-    };
-    [parts(2), parts(1).replace("//~", "//")]
 }
 
 pub struct Run {

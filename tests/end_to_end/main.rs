@@ -6,11 +6,11 @@ mod boundary;
 mod c_faults;
 mod caches;
 mod cargo_builds;
-mod cases;
 mod client;
 mod containers;
 mod contracts;
 mod decomposition;
+mod examples;
 mod forwarders;
 mod handles;
 mod harness;
@@ -18,6 +18,8 @@ mod inputs;
 mod libraries;
 mod locks;
 mod low_level;
+#[path = "../support/marks.rs"]
+mod marks;
 mod misses;
 mod output;
 mod papers;
@@ -25,4 +27,6 @@ mod precision;
 mod rust_language;
 mod safe_crates;
 mod shapes;
+#[path = "../support/twins.rs"]
+mod twins;
 mod workflow;

@@ -59,6 +59,6 @@ fn an_edit_to_one_method_checks_its_whole_type_again() {
 /// Each starts from nothing, and the cheap ones come first, so a hard proof costs several.
 #[test]
 fn a_hard_proof_takes_several_attempts() {
-    let run = Project::at("tests/cases/c/avl/ok.c").run(&["--stats"]);
+    let run = Project::at("tests/programs/families/c/avl/ok.c").run(&["--stats"]);
     assert!(run.stderr.contains("attempts=5 "), "{}", run.stderr);
 }

@@ -1,0 +1,61 @@
+//! Writes one form of a program into a folder where the command can check it.
+
+use std::path::{Path, PathBuf};
+
+use crate::listing::Kind;
+use crate::marks::{self, Mark};
+use crate::program::{File, Form, Program};
+use crate::twins::twins;
+
+pub struct Scratch {
+    pub root: PathBuf,
+    /// Where the fault may show. Only a correct form has none.
+    pub marks: Vec<Mark>,
+}
+
+impl Scratch {
+    /// The folder depends only on the program, so its dependencies stay built between runs.
+    pub fn write(program: &Program, form: Form) -> Result<Scratch, String> {
+        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs").join(&program.name);
+        if root.exists() {
+            std::fs::remove_dir_all(&root).unwrap();
+        }
+        let write_all = |files: &[File]| -> Vec<Mark> {
+            files.iter().flat_map(|file| write(&root, file, form)).collect()
+        };
+        let shared_marks = write_all(&program.shared_files);
+        let own_marks = write_all(&program.own_files);
+        if program.kind == Kind::Rust {
+            std::fs::write(root.join("Cargo.toml"), manifest(program)).unwrap();
+        }
+        // A shared marker would otherwise excuse a program whose own fault is not found.
+        let marks = if own_marks.is_empty() { shared_marks } else { own_marks };
+        if form == Form::Faulty && marks.is_empty() {
+            return Err("The faulty twin needs a `//~ CODE` marker.".into());
+        }
+        Ok(Scratch { root, marks })
+    }
+}
+
+fn write(root: &Path, file: &File, form: Form) -> Vec<Mark> {
+    let [faulty, mended] = twins(&file.text);
+    let (text, marks) =
+        marks::strip(&file.path, if form == Form::Faulty { &faulty } else { &mended });
+    let path = root.join(&file.path);
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, text).unwrap();
+    marks
+}
+
+/// It has only dotted keys, so that a header's line can add to any table.
+fn manifest(program: &Program) -> String {
+    let path = &program.own_files[0].path;
+    let target = match program.headers.is_binary {
+        true => format!("bin = [{{ name = \"input\", path = {path:?} }}]"),
+        false => format!("lib.path = {path:?}"),
+    };
+    let more = program.headers.manifest.join("\n");
+    format!(
+        "package.name = \"input\"\npackage.edition = \"2021\"\nworkspace = {{}}\n{target}\n{more}\n"
+    )
+}
