@@ -1,5 +1,10 @@
-//! Measures the programs of `tests/papers` with each technique switched off in turn, and prints the
-//! tables of `docs/benchmarks.md`. An argument picks the programs whose paths contain it.
+//! Measures the programs of `tests/programs/papers` with each technique switched off in turn, and
+//! prints the tables of `docs/benchmarks.md`. An argument picks the programs whose paths contain it.
+
+#[path = "../tests/support/twins.rs"]
+mod twins;
+#[path = "../tests/support/vendored.rs"]
+mod vendored;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -24,7 +29,7 @@ struct Measurement {
 fn main() {
     let filter =
         std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    let papers = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/papers");
+    let papers = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/papers");
     for (folder, flags) in TABLES {
         println!("\n| `{folder}` |{} |", flags.join(" | "));
         for (path, defines) in programs(&papers.join(folder)) {
@@ -84,17 +89,16 @@ fn fastest(measure: impl Fn() -> Measurement) -> Measurement {
 
 /// Checks the mended twin of the program at `path`.
 fn measure(papers: &Path, path: &Path, defines: &[String], flag: &str) -> Measurement {
-    let twins = std::fs::read_to_string(path).expect("the program is text");
-    let parts = twins.split(['«', '¦', '»']).enumerate().filter(|part| part.0 % 3 != 1);
+    let [_, source] = twins::twins(&std::fs::read_to_string(path).expect("the program is text"));
     let mended =
         Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mended-{}.c", std::process::id()));
-    std::fs::write(&mended, parts.map(|part| part.1).collect::<String>())
-        .expect("the target folder can be written");
+    std::fs::write(&mended, source).expect("the target folder can be written");
 
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-shapecheck"));
     command.arg("c").arg(&mended).args(["--stats", "-D", "unproved"]);
     command.args((!flag.is_empty()).then_some(flag));
     command.arg("--").args(defines).arg("-I").arg(papers).arg("-I").arg(path.with_file_name(""));
+    command.env("C_INCLUDE_PATH", vendored::include_path());
     let log = mended.with_extension("log");
     let start = Instant::now();
     let mut child = command

@@ -4,6 +4,10 @@
 //! `cargo bench --bench mutants -- [c|rust] [COUNT]` tries so many of each language, evenly spread.
 
 mod slips;
+#[path = "../../tests/support/twins.rs"]
+mod twins;
+#[path = "../../tests/support/vendored.rs"]
+mod vendored;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,6 +16,7 @@ use std::process::{Command, ExitCode, Output};
 use rayon::prelude::*;
 use serde_json::Value;
 use slips::Mutant;
+use twins::twins;
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 const MANIFEST: &str =
@@ -75,17 +80,16 @@ fn main() -> ExitCode {
 /// Only the Rust programs of the families have tests to run them with.
 fn all_mutants(extension: &str) -> Vec<(PathBuf, Mutant)> {
     let patterns: &[&str] = match extension {
-        "c" => &["programs/families/c/*/ok.c", "papers/*/*.c"],
-        _ => &["programs/families/rust/*/ok.rs"],
+        "c" => &["families/c/*/ok.c", "papers/*/*.c"],
+        _ => &["families/rust/*/ok.rs"],
     };
     let paths = patterns.iter().flat_map(|pattern| {
-        glob::glob(&format!("{}/tests/{pattern}", glob::Pattern::escape(REPOSITORY)))
+        glob::glob(&format!("{}/tests/programs/{pattern}", glob::Pattern::escape(REPOSITORY)))
             .expect("the pattern is valid")
     });
     let of_file = |path: PathBuf| {
-        let twins = std::fs::read_to_string(&path).expect("the program is text");
-        let mended = twins.split(['«', '¦', '»']).enumerate().filter(|part| part.0 % 3 != 1);
-        let mutants = slips::mutants(&mended.map(|part| part.1).collect::<String>());
+        let [_, mended] = twins(&std::fs::read_to_string(&path).expect("the program is text"));
+        let mutants = slips::mutants(&mended);
         mutants.into_iter().map(move |mutant| (path.clone(), mutant))
     };
     paths.flatten().flat_map(of_file).collect()
@@ -101,7 +105,7 @@ fn judge(folder: &Path, original: &Path, mutant: &Mutant) -> Outcome {
     let mut check = Command::new(env!("CARGO_BIN_EXE_cargo-shapecheck"));
     let includes = [
         original.with_file_name(""),
-        Path::new(REPOSITORY).join("tests/papers"),
+        Path::new(REPOSITORY).join("tests/programs/papers"),
         Path::new(REPOSITORY).join("contracts/include"),
     ];
     let includes = includes.map(|path| format!("-I{}", path.display()));
@@ -199,6 +203,7 @@ fn run(folder: &Path, command: &mut Command) -> Output {
     command
         .current_dir(folder)
         .env_remove("CARGO_TARGET_DIR")
+        .env("C_INCLUDE_PATH", vendored::include_path())
         .output()
         .expect("the tool is installed")
 }

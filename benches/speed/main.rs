@@ -8,6 +8,10 @@ mod crates;
 mod measure;
 mod programs;
 mod scaling;
+#[path = "../../tests/support/twins.rs"]
+mod twins;
+#[path = "../../tests/support/vendored.rs"]
+mod vendored;
 
 use std::path::Path;
 

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::measure::{Cost, Target, command, median, print_row, run, shapecheck, write};
+use crate::twins::twins;
+use crate::vendored;
 
 const RUNS: usize = 3;
 
@@ -36,12 +38,11 @@ pub fn against_gcc(folder: &Path) {
 
 /// The time of each mended twin.
 fn papers(folder: &Path) -> Vec<(f64, PathBuf)> {
-    let papers = format!("{}/tests/papers", env!("CARGO_MANIFEST_DIR"));
+    let papers = format!("{}/tests/programs/papers", env!("CARGO_MANIFEST_DIR"));
     let paths = glob::glob(&format!("{}/*/*.c", glob::Pattern::escape(&papers)));
     let time = |path: PathBuf| {
-        let twins = std::fs::read_to_string(&path).expect("the program is text");
-        let parts = twins.split(['«', '¦', '»']).enumerate().filter(|part| part.0 % 3 != 1);
-        write(&folder.join("mended.c"), &parts.map(|part| part.1).collect::<String>());
+        let [_, mended] = twins(&std::fs::read_to_string(&path).expect("the program is text"));
+        write(&folder.join("mended.c"), &mended);
         let beside = path.with_file_name("").display().to_string();
         // The definitions give `sequence.c` its largest size.
         let flags = ["-I", &papers, "-I", &beside, "-DAVL", "-DINSERTIONS=32"];
@@ -54,7 +55,7 @@ fn papers(folder: &Path) -> Vec<(f64, PathBuf)> {
 /// The seconds until the program is proved or found faulty, if it is.
 fn answer(folder: &Path, arguments: &[&str], flags: &[&str]) -> Option<f64> {
     let mut check = shapecheck(folder, &["c", "--no-cache", "--report=report.json"]);
-    check.args(arguments).arg("--").args(flags);
+    check.args(arguments).arg("--").args(flags).env("C_INCLUDE_PATH", vendored::include_path());
     let seconds = fastest(|| run(&mut check));
     let report = std::fs::read(folder.join("report.json")).expect("there is a report");
     let report: serde_json::Value = serde_json::from_slice(&report).expect("a report is JSON");

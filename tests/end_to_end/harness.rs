@@ -53,28 +53,41 @@ impl Project {
     /// A C file, a library's source or a crate's folder, by its path in the repository.
     pub fn at(path: impl AsRef<Path>) -> Project {
         // Some tests still name the families by their former folder.
-        let path = match path.as_ref().strip_prefix("tests/cases") {
-            Ok(case) => Path::new("tests/programs/families").join(case),
-            Err(_) => path.as_ref().to_owned(),
-        };
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
-        match path.extension().and_then(|extension| extension.to_str()) {
-            Some("c") => Project::c(&std::fs::read_to_string(path).unwrap()),
-            Some("rs") => Project::library(&std::fs::read_to_string(path).unwrap()),
-            _ => Project::empty().folder(&path, Path::new("")),
+        match path.as_ref().strip_prefix("tests/cases") {
+            Ok(case) => Project::form_at(&Path::new("tests/programs/families").join(case), 0),
+            Err(_) => Project::form_at(path.as_ref(), 0),
         }
     }
 
-    fn folder(mut self, from: &Path, to: &Path) -> Project {
+    /// The faulty and the mended form of such a program.
+    pub fn twins_at(path: impl AsRef<Path>) -> [Project; 2] {
+        [0, 1].map(|form| Project::form_at(path.as_ref(), form))
+    }
+
+    fn form_at(path: &Path, form: usize) -> Project {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("c") => Project::c(&twins(&read(&path))[form]),
+            Some("rs") => Project::library(&twins(&read(&path))[form]),
+            _ => Project::empty().folder(&path, Path::new(""), form),
+        }
+    }
+
+    fn folder(mut self, from: &Path, to: &Path, form: usize) -> Project {
         for entry in from.read_dir().unwrap().map(Result::unwrap) {
             let (from, to) = (entry.path(), to.join(entry.file_name()));
             if from.is_file() {
-                self = self.file(to, &std::fs::read_to_string(from).unwrap());
+                self = self.file(to, &twins(&read(&from))[form]);
             } else if entry.file_name() != "target" {
-                self = self.folder(&from, &to);
+                self = self.folder(&from, &to, form);
             }
         }
         self
+    }
+
+    /// Adds a header, by its path in the repository.
+    pub fn header(self, path: &str) -> Project {
+        self.file(Path::new(path).file_name().unwrap(), &read(path))
     }
 
     /// Writes a file, without its markers.
@@ -148,6 +161,11 @@ impl Project {
         let Location { file, line, .. } = &finding.location;
         self.marks.iter().any(|mark| mark.matches(file, *line, &finding.code))
     }
+}
+
+/// A file of the repository.
+pub fn read(path: impl AsRef<Path>) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
 pub struct Run {

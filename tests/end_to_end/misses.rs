@@ -1,22 +1,7 @@
-//! What `docs/benchmarks.md` counts as missed. Each test holds today's answer for one cause.
+//! Misses that no single program shows: those of speed, and of generated code. The others are the
+//! known misses of `tests/programs`.
 
 use crate::harness::{MANIFEST, Project};
-
-#[test]
-fn a_list_over_an_unsafe_trait_with_no_impl_in_sight_is_unproved() {
-    let source = "
-        use std::ptr::null_mut;
-        pub unsafe trait Linked { unsafe fn link(node: *mut Self) -> *mut *mut Self; }
-        pub struct Stack<T: Linked>(*mut T);
-        impl<T: Linked> Stack<T> {
-            pub fn new() -> Self { Stack(null_mut()) }
-            pub fn push(&mut self, node: Box<T>) {
-                let node = Box::into_raw(node);
-                unsafe { *T::link(node) = std::mem::replace(&mut self.0, node) }
-            }
-        }";
-    Project::library(source).report(&[]).assert_unproved("Stack::<T>::push", "Linked");
-}
 
 #[test]
 fn a_dependency_that_spells_numbers_as_types_is_not_read() {

@@ -56,6 +56,7 @@ fn serves_a_program(path: &Path) -> bool {
     let is_snapshot = has_extension(path, SNAPSHOT_EXTENSION);
     path.ends_with(AUXILIARY)
         || has_extension(path, "h")
+        || path.ends_with("README.md")
         || is_snapshot && Kind::of(&path.with_extension("")).is_some()
 }
 

@@ -1,0 +1,11 @@
+/* An allocation may fail. */
+
+#include <stdlib.h>
+
+int main(void)
+{
+    int *p = malloc(4);
+    «¦if (p)»
+        *p = 1; //~ null-deref
+    free(p);
+}

@@ -1,0 +1,15 @@
+//! A method that cannot be called costs only the proofs of what it calls. This one reads the top of
+//! a stack that may be empty.
+//@ known-miss: missed: no arbitrary `TcpStream` can be made
+
+include!("auxiliary/stack.rs");
+
+impl<T> Stack<T> {
+    pub fn log(&self, _: &std::net::TcpStream) {
+        self.first();
+    }
+
+    fn first(&self) -> &T { //~ null-deref
+        unsafe { &(*self.top).value } //~ null-deref
+    }
+}

@@ -1,0 +1,16 @@
+//! A caller writes any value to a public field.
+
+pub struct Table {
+    cells: [u8; 4],
+    «pub ¦»index: usize,
+}
+
+impl Table {
+    pub fn new() -> Table {
+        Table { cells: [0; 4], index: 3 }
+    }
+
+    pub fn get(&self) -> u8 {
+        unsafe { *self.cells.as_ptr().add(self.index) } //~ out-of-bounds
+    }
+}

@@ -1,0 +1,60 @@
+//! An insertion does not find the key that was just missed. The twin may insert a key that is
+//! there, and loses its node.
+
+use std::{collections::HashMap, hash::Hash, ptr::null_mut};
+
+struct Node {
+    prev: *mut Node,
+    next: *mut Node,
+}
+
+pub struct Cache<K> {
+    map: HashMap<K, *mut Node>,
+    ring: *mut Node,
+}
+
+fn node() -> *mut Node {
+    Box::into_raw(Box::new(Node { prev: null_mut(), next: null_mut() })) //~ memory-leak
+}
+
+unsafe fn unlink(node: *mut Node) {
+    (*(*node).prev).next = (*node).next;
+    (*(*node).next).prev = (*node).prev;
+}
+
+impl<K: Hash + Eq> Cache<K> {
+    pub fn new() -> Self {
+        let ring = node();
+        unsafe { *ring = Node { prev: ring, next: ring } };
+        Cache { map: HashMap::new(), ring }
+    }
+
+    unsafe fn link(&mut self) -> *mut Node {
+        let node = node();
+        *node = Node { prev: self.ring, next: (*self.ring).next };
+        (*(*node).next).prev = node;
+        (*self.ring).next = node;
+        node
+    }
+
+    pub fn add(&mut self, key: K) {
+        «let known = self.map.is_empty() && self.map.contains_key(&key);¦let known = self.map.contains_key(&key);»
+        if !known {
+            let node = unsafe { self.link() };
+            self.map.insert(key, node);
+        }
+    }
+
+    pub fn remove(&mut self, key: &K) {
+        let Some(node) = self.map.remove(key) else { return };
+        unsafe { unlink(node) };
+        drop(unsafe { Box::from_raw(node) });
+    }
+}
+
+impl<K> Drop for Cache<K> {
+    fn drop(&mut self) {
+        self.map.drain().for_each(|(_, node)| drop(unsafe { Box::from_raw(node) }));
+        drop(unsafe { Box::from_raw(self.ring) });
+    }
+}

@@ -1,0 +1,16 @@
+//! A reference must not point into the family of handles that was left.
+
+include!("auxiliary/counted.rs");
+
+impl<T> Counted<T> {
+    pub fn detach(&mut self) -> &T //~ use-after-free
+    where
+        T: Clone,
+    {
+        let old = self.inner;
+        if self.count().get() > 1 {
+            *self = Counted::new(self.get().clone());
+        }
+        unsafe { &(*«old¦self.inner»).value }
+    }
+}
