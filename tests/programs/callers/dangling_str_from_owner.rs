@@ -1,0 +1,16 @@
+//! A getter's `&str` is not tied to its owner.
+//@ known-miss: missed: a result that shares memory with its owner is not modelled
+
+pub struct Name {
+    text: String,
+}
+
+impl Name {
+    pub fn new(text: String) -> Self {
+        Name { text }
+    }
+
+    pub fn get<'a>(&self) -> &'a str { //~ use-after-free
+        unsafe { &*(self.text.as_str() as *const str) } //~ use-after-free
+    }
+}

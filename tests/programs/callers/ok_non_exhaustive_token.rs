@@ -1,0 +1,19 @@
+//! Sound: a `#[non_exhaustive]` token, which other crates cannot build, proves that `init` has run.
+//@ known-miss: FALSE-ERROR: the client builds a `#[non_exhaustive]` struct
+
+use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
+
+static TABLE: AtomicPtr<u32> = AtomicPtr::new(std::ptr::null_mut());
+static VALUE: u32 = 7;
+
+#[non_exhaustive]
+pub struct Ready;
+
+pub fn init() -> Ready {
+    TABLE.store(&VALUE as *const u32 as *mut u32, SeqCst);
+    Ready
+}
+
+pub fn lookup(_: &Ready) -> u32 {
+    unsafe { *TABLE.load(SeqCst) }
+}

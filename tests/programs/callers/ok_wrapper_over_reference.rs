@@ -1,0 +1,40 @@
+//! Sound: a wrapper holds any impl of an unsafe trait, one of which is a reference.
+//@ known-miss: FALSE-ERROR: a borrow inside a type argument ends too early
+
+pub unsafe trait Sink {
+    fn room(&self) -> usize;
+    /// Needs `room() > 0`.
+    unsafe fn poke(&mut self);
+}
+
+unsafe impl Sink for &mut [u8] {
+    fn room(&self) -> usize {
+        self.len()
+    }
+
+    unsafe fn poke(&mut self) {
+        unsafe { *self.get_unchecked_mut(0) = 1 }
+    }
+}
+
+pub struct Wrap<B> {
+    inner: B,
+}
+
+impl<B> Wrap<B> {
+    pub fn new(inner: B) -> Self {
+        Wrap { inner }
+    }
+
+    pub fn into_inner(self) -> B {
+        self.inner
+    }
+}
+
+impl<B: Sink> Wrap<B> {
+    pub fn touch(&mut self) {
+        if self.inner.room() > 0 {
+            unsafe { self.inner.poke() }
+        }
+    }
+}

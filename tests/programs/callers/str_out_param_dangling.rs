@@ -1,0 +1,7 @@
+//! A function stores a dangling pointer through `&mut Option<&str>`.
+//@ known-miss: UNSOUND: a reference that is stored through an argument is not read later
+
+pub fn describe<'a>(code: u8, out: &mut Option<&'a str>) {
+    let text = String::from(if code == 0 { "ok" } else { "failed" });
+    *out = Some(unsafe { &*(text.as_str() as *const str) }); //~ use-after-free
+}

@@ -1,0 +1,21 @@
+/* A bounds check relies on signed wrap-around, which the optimiser removes. */
+//@ known-miss: missed: the analysis runs out of steps
+
+#include <stdlib.h>
+
+static char table[256];
+
+static __attribute__((noinline)) int get(int base)
+{
+    if (base < 0 || base + 100 < base)
+        return 0;
+    if (base + 100 >= 256)
+        return 0;
+    return table[base]; //~ out-of-bounds
+}
+
+int main(int argc, char **argv)
+{
+    table[0] = argc;
+    return argc > 1 ? get(atoi(argv[1])) : 0;
+}

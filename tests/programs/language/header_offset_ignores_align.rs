@@ -1,0 +1,38 @@
+//! A value is placed right after a one-word header, whatever its alignment.
+//@ known-miss: UNSOUND: alignment is not checked
+
+use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
+
+pub struct Thin<T> {
+    ptr: *mut u8,
+    ty: std::marker::PhantomData<T>,
+}
+
+fn layout<T>() -> Layout {
+    Layout::from_size_align(8 + std::mem::size_of::<T>(), 8).unwrap()
+}
+
+impl<T> Thin<T> {
+    pub fn new(value: T) -> Self {
+        let ptr = unsafe { alloc(layout::<T>()) };
+        if ptr.is_null() {
+            handle_alloc_error(layout::<T>())
+        }
+        unsafe { (ptr.add(8) as *mut T).write(value) }; //~ misaligned
+        Thin { ptr, ty: std::marker::PhantomData }
+    }
+
+    pub fn get(&self) -> &T { //~ misaligned
+        unsafe { &*(self.ptr.add(8) as *const T) } //~ misaligned
+    }
+}
+
+impl<T> Drop for Thin<T> {
+    fn drop(&mut self) {
+        unsafe {
+            let v = (self.ptr.add(8) as *mut T).read();
+            dealloc(self.ptr, layout::<T>());
+            drop(v)
+        }
+    }
+}

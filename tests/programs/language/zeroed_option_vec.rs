@@ -1,0 +1,20 @@
+//! A table is zero-filled on the belief that all zeroes is `None` for `Option<Vec<u8>>`.
+//@ known-miss: UNSOUND: zero bytes are taken for `None`
+
+pub struct Table {
+    slots: [Option<Vec<u8>>; 2],
+}
+
+impl Table {
+    pub fn new() -> Self {
+        Table { slots: unsafe { std::mem::zeroed() } } //~ invalid-value|null-deref
+    }
+
+    pub fn put(&mut self, i: usize, bytes: Vec<u8>) {
+        self.slots[i] = Some(bytes)
+    }
+
+    pub fn get(&self, i: usize) -> Option<&Vec<u8>> {
+        self.slots[i].as_ref()
+    }
+}

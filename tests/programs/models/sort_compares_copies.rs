@@ -1,0 +1,11 @@
+//! A sort may show its comparison copies of the items, which lie outside the slice.
+//@ known-miss: UNSOUND: the model of a sort compares the items in place
+
+pub fn order(items: &mut [u32]) -> usize {
+    let range = items.as_ptr_range();
+    items.sort_by(|a, b| {
+        unsafe { std::hint::assert_unchecked(range.contains(&(a as *const u32))) }; //~ invalid-value
+        a.cmp(b)
+    });
+    items.len()
+}

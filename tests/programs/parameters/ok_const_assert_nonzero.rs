@@ -1,0 +1,21 @@
+//! Sound: a compile-time assertion rules out N = 0.
+//@ known-miss: FALSE-ERROR: an instance that does not compile is tried
+
+pub struct Ring<const N: usize> {
+    slots: [u8; N],
+    at: usize,
+}
+
+impl<const N: usize> Ring<N> {
+    const NONZERO: () = assert!(N > 0);
+
+    pub fn new() -> Self {
+        let () = Self::NONZERO;
+        Ring { slots: [0; N], at: 0 }
+    }
+
+    pub fn push(&mut self, byte: u8) {
+        unsafe { *self.slots.get_unchecked_mut(self.at) = byte };
+        self.at = if self.at + 1 == N { 0 } else { self.at + 1 };
+    }
+}

@@ -1,0 +1,17 @@
+//! Sound: a sealed trait's associated array type is trusted for its size.
+//@ known-miss: unproved: a borrow from this `as_ref` is not modelled
+
+mod private {
+    pub trait Sealed {}
+    impl Sealed for [u8; 4] {}
+    impl Sealed for [u8; 8] {}
+}
+
+pub trait Key: private::Sealed + AsRef<[u8]> {}
+
+impl Key for [u8; 4] {}
+impl Key for [u8; 8] {}
+
+pub fn first<K: Key>(key: &K) -> u8 {
+    unsafe { *key.as_ref().get_unchecked(0) }
+}
