@@ -12,10 +12,7 @@ const CONTRACT_SIGNS: [&str; 3] = ["SHAPECHECK_CHECK", "shapecheck::invariant!",
 
 fn without_contracts(source: &str) -> String {
     let is_contract = |line: &str| CONTRACT_SIGNS.iter().any(|sign| line.contains(sign));
-    source.lines().filter(|line| !is_contract(line)).collect::<Vec<_>>().join(
-        "
-",
-    )
+    source.lines().filter(|line| !is_contract(line)).collect::<Vec<_>>().join("\n")
 }
 
 #[track_caller]
