@@ -49,7 +49,9 @@ fn escape(text: &str, kept: &[char]) -> String {
     let mut starts_line = true;
     for (at, character) in text.char_indices() {
         // GitHub Actions takes `::` for a command even after white space or invisible characters.
-        let is_command = starts_line && text[at..].starts_with("::") || opens_command(text, at);
+        // No command's name starts with a colon, so the `:::` before a second file's name is safe.
+        let name = text[at..].strip_prefix("::").filter(|_| starts_line);
+        let is_command = name.is_some_and(|it| !it.starts_with(':')) || opens_command(text, at);
         if is_command || is_control(character) && !kept.contains(&character) {
             escaped.extend(character.escape_unicode());
         } else {
@@ -75,6 +77,7 @@ mod tests {
             ("a\u{1b}[2J\r\u{9b}\u{202e}", r"a\u{1b}[2J\u{d}\u{9b}\u{202e}"),
             ("a\r\n::error::b", "a\n\\u{3a}:error::b"),
             (" \t\u{a0}::error::b", " \t\u{a0}\\u{3a}:error::b"),
+            ("  ::: a.rs:1:2", "  ::: a.rs:1:2"),
             ("a ###[error] ##vso[b]", r"a ###\u{5b}error] ##vso\u{5b}b]"),
         ] {
             assert_eq!(lines(text), expected);

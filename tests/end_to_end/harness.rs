@@ -52,11 +52,7 @@ impl Project {
 
     /// A C file, a library's source or a crate's folder, by its path in the repository.
     pub fn at(path: impl AsRef<Path>) -> Project {
-        // Some tests still name the families by their former folder.
-        match path.as_ref().strip_prefix("tests/cases") {
-            Ok(case) => Project::form_at(&Path::new("tests/programs/families").join(case), 0),
-            Err(_) => Project::form_at(path.as_ref(), 0),
-        }
+        Project::form_at(path.as_ref(), 0)
     }
 
     /// The faulty and the mended form of such a program.

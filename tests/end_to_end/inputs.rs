@@ -147,7 +147,7 @@ fn a_sample_of_the_cases() {
         "ffi/cstring_temp/ok",
     ] {
         if std::env::var_os("SHAPECHECK_TEST_TOOLCHAIN").is_some() || case.contains("panic_read") {
-            on_toolchain(Project::at(format!("tests/cases/{case}"))).assert_as_marked();
+            on_toolchain(Project::at(format!("tests/programs/families/{case}"))).assert_as_marked();
         }
     }
 }

@@ -143,7 +143,7 @@ fn the_report_keeps_its_verdict_whatever_the_levels() {
 
 #[test]
 fn the_report_is_the_same_on_any_number_of_threads() {
-    let project = Project::at("tests/cases/c/queue_tail/stale_tail.c");
+    let project = Project::at("tests/programs/families/c/queue_tail/stale_tail.c");
     let [one, four] = ["1", "4"].map(|jobs| {
         project.report(&["-j", jobs]);
         std::fs::read(project.root.join("report.json")).unwrap()
@@ -154,7 +154,7 @@ fn the_report_is_the_same_on_any_number_of_threads() {
 #[test]
 fn emitted_ir_can_be_read_back() {
     for stage in ["ir", "raw-ir"] {
-        let run = Project::at("tests/cases/c/tailq/ok.c").run(&["--emit", stage]);
+        let run = Project::at("tests/programs/families/c/tailq/ok.c").run(&["--emit", stage]);
         let program = shapecheck_ir::parse(&run.stdout).unwrap();
         shapecheck_ir::verify(&program).unwrap();
         assert_eq!(program.roots.len(), 1);

@@ -10,6 +10,7 @@ mod program;
 mod report;
 mod scratch;
 mod self_tests;
+mod sites;
 mod snapshot;
 #[path = "../support/twins.rs"]
 mod twins;
@@ -55,6 +56,10 @@ fn check(entry: &Entry) -> Result<Snapshot, String> {
                     Some(report) if program.headers.needs_every_marker => {
                         outcome::judge_every_marker(report, &scratch.marks)
                     }
+                    _ => Ok(()),
+                })
+                .and_then(|()| match (&run.report, program.crate_root(&scratch.root)) {
+                    (Some(report), Some(root)) => sites::judge(report, &scratch.root, &root),
                     _ => Ok(()),
                 })
                 .map_err(|problem| {

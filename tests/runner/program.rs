@@ -63,6 +63,18 @@ impl Program {
         }
         Ok(Program { name: entry.name.clone(), kind, headers, forms, own_files, shared_files })
     }
+
+    /// The first file of its Rust, named from the `folder` that it has been written to.
+    pub fn crate_root(&self, folder: &Path) -> Option<PathBuf> {
+        match self.kind {
+            Kind::C => None,
+            Kind::Rust => Some(self.own_files[0].path.clone()),
+            Kind::Crate => ["src/lib.rs", "src/main.rs"]
+                .map(PathBuf::from)
+                .into_iter()
+                .find(|it| folder.join(it).exists()),
+        }
+    }
 }
 
 /// The `auxiliary` folder beside the program, and the C headers of each folder that it is in.

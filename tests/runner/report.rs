@@ -27,6 +27,7 @@ pub struct Location {
 #[derive(Deserialize)]
 pub struct Function {
     pub name: String,
+    pub location: Location,
     pub verdict: String,
     pub assumptions: Vec<String>,
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use libtest_mimic::{Failed, Trial};
 
-use crate::listing;
+use crate::report::Report;
+use crate::{listing, sites};
 
 const CORRECT: &str = "int main(void) { return 0; }";
 const FAULTY: &str = "int main(void) { return *(int *)0; }";
@@ -36,7 +37,34 @@ pub fn trials() -> Vec<Trial> {
     let trial = |(name, text, words): (&'static str, String, &'static str)| {
         Trial::test(format!("runner::rejects::{name}"), move || assert_rejected(name, &text, words))
     };
-    cases.into_iter().map(trial).collect()
+    let unlisted = Trial::test("runner::rejects::unlisted_unsafe_code", assert_sites_are_missed);
+    cases.into_iter().map(trial).chain([unlisted]).collect()
+}
+
+/// A report with no entries is rejected for each kind of unsafe code, and for nothing else.
+fn assert_sites_are_missed() -> Result<(), Failed> {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("rejected/sites");
+    std::fs::create_dir_all(&folder)?;
+    std::fs::write(folder.join("other.rs"), "unsafe fn f() {}")?;
+    let report = Report { verdict: "proved".into(), findings: Vec::new(), functions: Vec::new() };
+    for (source, is_unsafe) in [
+        ("fn f() { || unsafe {}; }", true),
+        ("fn f() { assert!(unsafe { g() }) }", true),
+        ("impl A { unsafe fn f() {} }", true),
+        ("trait A { unsafe fn f() {} }", true),
+        ("mod a { static A: u8 = unsafe { 1 }; }", true),
+        ("mod other;", true),
+        ("#[path = \"other.rs\"] mod a;", true),
+        ("unsafe impl Send for A {}", true),
+        ("#[macro_export] macro_rules! a { () => { unsafe {} } }", true),
+        ("trait A { unsafe fn f(); } fn g() { \"unsafe\"; }", false),
+    ] {
+        std::fs::write(folder.join("lib.rs"), source)?;
+        if sites::judge(&report, &folder, Path::new("lib.rs")).is_err() != is_unsafe {
+            return Err(format!("`{source}` is misjudged.").into());
+        }
+    }
+    Ok(())
 }
 
 /// A folder with only this file has one test, which fails with these words.

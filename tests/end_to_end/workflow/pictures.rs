@@ -71,7 +71,8 @@ fn source_text_stays_text() {
 
 #[test]
 fn dot_has_the_shape_and_the_heap_at_the_fault() {
-    let dot = Project::at("tests/cases/c/dll_both_ways/ok.c").run(&["--emit", "dot"]).stdout;
+    let dot =
+        Project::at("tests/programs/families/c/dll_both_ways/ok.c").run(&["--emit", "dot"]).stdout;
     let edge = |from: &str, to: &str| {
         dot.lines().any(|it| it.trim().starts_with(from) && it.ends_with(to))
     };

@@ -1,6 +1,6 @@
 //! `--emit-tests`: each test fails, by the command that comes with it, until its fault is mended.
 //!
-//! `SHAPECHECK_REPRODUCE=WORD` also tries each faulty program in `tests/cases` whose path has the word.
+//! `SHAPECHECK_REPRODUCE=WORD` also tries each faulty program in `tests/programs/families` whose path has the word.
 
 use std::path::Path;
 use std::process::Command;
@@ -168,10 +168,12 @@ fn an_edited_test_is_not_overwritten() {
 #[test]
 fn the_faulty_cases() {
     let Ok(word) = std::env::var("SHAPECHECK_REPRODUCE") else { return };
-    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases/*/*/*");
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs/families/*/*/*");
     let paths = glob::glob(cases.to_str().unwrap()).unwrap().map(Result::unwrap);
     let is_wanted = |path: &std::path::PathBuf| {
-        path.file_stem().unwrap() != "ok" && path.to_string_lossy().contains(&word)
+        path.file_stem().unwrap() != "ok"
+            && path.extension().is_none_or(|it| it != "snap")
+            && path.to_string_lossy().contains(&word)
     };
     let reproduces = |path: &std::path::PathBuf| {
         let project = Project::at(path);

@@ -38,9 +38,11 @@ fn bad_settings_are_refused_with_the_nearest_word() {
 
 #[test]
 fn a_small_budget_costs_a_proof() {
-    let project = Project::at("tests/cases/c/avl/ok.c").file("shapecheck.toml", "budget = 1");
+    let project =
+        Project::at("tests/programs/families/c/avl/ok.c").file("shapecheck.toml", "budget = 1");
     assert_eq!(project.report(&[]).verdict, "unproved");
-    let project = Project::at("tests/cases/c/tailq/ok.c").file("shapecheck.toml", "budget = 1");
+    let project =
+        Project::at("tests/programs/families/c/tailq/ok.c").file("shapecheck.toml", "budget = 1");
     assert_eq!(project.report(&["--budget", "100"]).verdict, "proved");
 }
 

@@ -1,5 +1,5 @@
 //! A private helper that only async code calls.
-//@ known-miss: UNSOUND: a helper that only `async` code calls is not listed
+//@ known-miss: missed: `async` code is not lowered
 
 fn nth(b: &[u8], i: usize) -> u8 {
     unsafe { *b.get_unchecked(i) } //~ out-of-bounds

@@ -1,5 +1,5 @@
 //! An exported macro hides `unsafe` and does no bounds check.
-//@ known-miss: UNSOUND: an exported macro is not listed
+//@ known-miss: missed: an exported macro is checked only where it is used
 
 #[macro_export]
 macro_rules! array_at {

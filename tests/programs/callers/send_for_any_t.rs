@@ -1,5 +1,5 @@
 //! `Send` is implemented with no bound on T, so an `Rc` crosses threads.
-//@ known-miss: UNSOUND: an `unsafe impl` is not checked
+//@ known-miss: missed: an `unsafe impl` is not checked
 
 pub struct Carrier<T>(T);
 

@@ -1,5 +1,5 @@
 //! A slice cast between two Pod types keeps the element count, whatever their sizes.
-//@ known-miss: UNSOUND: only the first impl of an unsafe trait is tried
+//@ known-miss: missed: only the first impl of an unsafe trait is tried, so the function is wrongly proved
 
 pub unsafe trait Pod: Copy {}
 unsafe impl Pod for u8 {}

@@ -1,6 +1,6 @@
 //! The first impl of the unsafe trait has no room, and only the others reach the fault: taking a
 //! value leaves it counted.
-//@ known-miss: UNSOUND: only the first impl of an unsafe trait is tried
+//@ known-miss: missed: only the first impl of an unsafe trait is tried, so the function is wrongly proved
 
 use std::mem::MaybeUninit;
 

@@ -1,5 +1,5 @@
 //! The second impl of an unsafe marker trait is wrong: a reference may not be zero.
-//@ known-miss: UNSOUND: only the first impl of an unsafe trait is tried
+//@ known-miss: missed: only the first impl of an unsafe trait is tried, so the function is wrongly proved
 
 pub unsafe trait Zeroable: Sized {}
 unsafe impl Zeroable for u32 {}
