@@ -3,6 +3,8 @@
 //! Guarantees that an allowance depends only on the program and the user's budget, never on time or on
 //! the order of work. Costly roots share a pool, so that a large program takes a bounded time.
 
+use std::collections::BTreeSet;
+
 use shapecheck_ir::{FunctionId, Role};
 
 use crate::Budget;
@@ -53,9 +55,15 @@ impl Allowance {
                 && facts.instructions_near(root) >= LARGE_ROOT
         };
         let roots = || facts.program.roots.iter().map(|root| root.function);
-        let client = LARGE_CLIENTS.share(roots().filter(|&root| is_large_client(root)).count());
-        let other = LARGE_ROOTS.share(roots().filter(|&root| is_large_root(root)).count());
-        let guessed = GUESSED_ROOTS.share(roots().filter(|&root| is_guessed(root)).count());
+        // A crate that is read twice, as for a debug build, has each root twice. The second reading
+        // must not cost the first its proofs or its findings.
+        let count = |is_member: &dyn Fn(FunctionId) -> bool| {
+            let members = facts.program.roots.iter().filter(|root| is_member(root.function));
+            members.map(|root| &root.name).collect::<BTreeSet<_>>().len()
+        };
+        let client = LARGE_CLIENTS.share(count(&is_large_client));
+        let other = LARGE_ROOTS.share(count(&is_large_root));
+        let guessed = GUESSED_ROOTS.share(count(&is_guessed));
         let most = |root| match (is_large_client(root), is_large_root(root)) {
             _ if is_guessed(root) => guessed,
             (true, _) => client,
