@@ -14,7 +14,9 @@ fn assert_inert(run: &Run) {
     let log = format!("{}\n{}", run.stdout, run.stderr);
     assert!(log.contains("error]"), "the text is not shown: {log}");
     assert!(!log.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']), "{log:?}");
-    assert!(!log.contains("##[") && !log.lines().any(|it| it.trim().starts_with("::")), "{log}");
+    // A diagnostic names a second place after `:::`, and no command's name starts with a colon.
+    let is_command = |line: &str| line.starts_with("::") && !line.starts_with(":::");
+    assert!(!log.contains("##[") && !log.lines().map(str::trim).any(is_command), "{log}");
 }
 
 fn c_literal(text: &str) -> String {
