@@ -1,6 +1,6 @@
 //! Typed MIR, as rustc has it once drops are elaborated and before it optimises.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::Text;
 
 use super::{DefId, Span, Ty, TyKind, ValuePath};
@@ -21,6 +21,8 @@ pub struct Body {
     pub blocks: Vec<BasicBlock>,
     /// The functions that it names and that are safe to call, whether or not they have a model.
     pub safe_functions: FxHashSet<ValuePath>,
+    /// For those, the inputs that are references whose lifetime is nowhere else in the signature.
+    pub brief_borrows: FxHashMap<ValuePath, Vec<usize>>,
 }
 
 #[derive(Clone, Debug)]

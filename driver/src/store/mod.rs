@@ -56,6 +56,8 @@ pub struct Store {
     bodies: RefCell<FxHashMap<DefId, Result<Rc<Body>, Text>>>,
     /// For each crate, its impls by their trait.
     impls: RefCell<FxHashMap<CrateId, Rc<ImplsByTrait>>>,
+    /// The items that have been named with lifetime arguments.
+    seen_with_lifetimes: RefCell<FxHashSet<DefId>>,
     /// How many items are being converted, each for the sake of the one before.
     depth: std::cell::Cell<u32>,
 }
@@ -129,6 +131,7 @@ impl Store {
             items: RefCell::default(),
             bodies: RefCell::default(),
             impls: RefCell::default(),
+            seen_with_lifetimes: RefCell::default(),
             depth: 0.into(),
         };
 
@@ -323,6 +326,14 @@ impl Store {
         let item = Rc::new(Scope::new(self, def).item());
         self.items.borrow_mut().insert(def, item.clone());
         item
+    }
+
+    /// Whether a type has lifetime parameters. For one of std's that has no model, only its uses say.
+    pub fn has_lifetimes(&self, def: DefId) -> bool {
+        match self.owner(def) {
+            Some(_) => !self.item(def).generics.lifetimes.is_empty(),
+            None => self.seen_with_lifetimes.borrow().contains(&def),
+        }
     }
 
     fn params(&self, def: DefId) -> Rc<Params> {

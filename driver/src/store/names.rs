@@ -89,6 +89,9 @@ impl Store {
         if self.is_wrapper(def) && args.len() == 1 {
             return args.remove(0);
         }
+        if !regions.0.is_empty() {
+            self.seen_with_lifetimes.borrow_mut().insert(def);
+        }
         let (def, args) = self.named_atomic(def, &args).unwrap_or((def, args));
         Ty::new(TyKind::Adt { def, args: Scope::complete_args(self, def, args), regions })
     }

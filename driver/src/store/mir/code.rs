@@ -2,6 +2,7 @@
 
 use shapecheck_ir::Text;
 
+use super::borrows::brief_borrows;
 use super::{Parser, shorten};
 use crate::model::{
     AdtKind, AggregateKind, AssertKind, BinOp, BlockIndex, CastKind, ConstValue, Constant, Local,
@@ -122,7 +123,8 @@ impl Parser<'_> {
             let path = self.path()?;
             Some(Operand::Const(match self.resolve_value(&path) {
                 Ok(function) => {
-                    if self.safe_spellings.contains(path.printed) {
+                    if let Some(signature) = self.safe_spellings.get(path.printed) {
+                        self.body.brief_borrows.insert(function.clone(), brief_borrows(signature));
                         self.body.safe_functions.insert(function.clone());
                     }
                     Constant { ty: Ty::new(TyKind::FnItem(function)), value: ConstValue::ZeroSized }
@@ -278,7 +280,13 @@ impl Parser<'_> {
             let (names, values): (Vec<_>, _) = self.named_fields()?.into_iter().unzip();
             (first_field, operands) = (names.into_iter().next(), values);
         }
-        if def == Some(self.store.std_type("marker::PhantomData")) {
+        // Which value of a type with no model it is, such as `ErrorKind::Other`, is not kept.
+        let is_unmodelled = def.is_some_and(|def| {
+            self.store.crate_of(def) == self.store.models() && self.store.owner(def).is_none()
+        });
+        if def == Some(self.store.std_type("marker::PhantomData"))
+            || is_unmodelled && operands.is_empty()
+        {
             return Some(Rvalue::Aggregate(AggregateKind::Adt { variant: 0 }, operands));
         }
         let item = def.map(|def| self.store.item(def));

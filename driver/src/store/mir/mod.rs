@@ -3,6 +3,7 @@
 //! Each parser gives none for text that it does not understand in full, and the statement or the
 //! type around it becomes an `Unknown`.
 
+mod borrows;
 mod captures;
 mod code;
 mod literals;
@@ -11,7 +12,7 @@ mod types;
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use shapecheck_ir::Text;
 
 use super::Store;
@@ -34,8 +35,8 @@ struct Parser<'s> {
     depth: u32,
     body: Body,
     variables: Vec<captures::Variable<'s>>,
-    /// The functions that the dump's comments show to be safe, as it spells them.
-    safe_spellings: FxHashSet<&'s str>,
+    /// The functions that the dump's comments show to be safe, as it spells them, and their types.
+    safe_spellings: FxHashMap<&'s str, &'s str>,
     types: FxHashMap<&'s str, Ty>,
     /// Each file as printed, if it is one of the crate's.
     files: FxHashMap<&'s str, Option<Text>>,
@@ -67,7 +68,7 @@ impl<'s> Parser<'s> {
             depth: 0,
             body: Body::default(),
             variables: Vec::new(),
-            safe_spellings: FxHashSet::default(),
+            safe_spellings: FxHashMap::default(),
             types: FxHashMap::default(),
             files: FxHashMap::default(),
         }
@@ -359,10 +360,11 @@ pub fn split_comment(line: &str) -> (&str, &str) {
     }
 }
 
-/// The path in `fn(u8) {path}, val: Value(path) }`, unless the function is unsafe.
-fn safe_function(comment: &str) -> Option<&str> {
+/// The path and the signature in `fn(u8) {path}, val: Value(path) }`, unless the function is unsafe.
+fn safe_function(comment: &str) -> Option<(&str, &str)> {
     let (ty, value) = comment.rsplit_once(", val: Value(")?;
-    let qualifiers = ty.split_once("fn(")?.0;
-    let is_function = ty.ends_with('}') && !qualifiers.contains("unsafe ");
-    value.strip_suffix(") }").filter(|_| is_function)
+    let (qualifiers, signature) = ty.split_once("fn(")?;
+    let path = value.strip_suffix(") }")?;
+    let signature = signature.strip_suffix('}').filter(|_| !qualifiers.contains("unsafe "))?;
+    Some((path, signature.strip_suffix(path).unwrap_or(signature)))
 }

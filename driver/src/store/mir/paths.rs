@@ -19,6 +19,7 @@ pub(super) enum Segment<'s> {
         name: &'s str,
         args: Vec<Ty>,
         bindings: Vec<(Text, Ty)>,
+        has_lifetimes: bool,
     },
     /// `<T>` or `<impl T>`.
     Impl(Ty),
@@ -123,11 +124,16 @@ impl Parser<'_> {
             meanings = match segment {
                 Segment::Impl(ty) => vec![Meaning::Type(ty.clone())],
                 Segment::TraitImpl(trait_ref) => vec![Meaning::Trait(trait_ref.clone())],
-                Segment::Name { name, args, .. } => {
+                Segment::Name { name, args, has_lifetimes, .. } => {
                     let mut next: Vec<_> = meanings
                         .iter()
                         .flat_map(|outer| self.step(outer, name, args, wanted))
                         .collect();
+                    for meaning in next.iter().filter(|_| *has_lifetimes) {
+                        if let Meaning::Def(def, _) = meaning {
+                            self.store.seen_with_lifetimes.borrow_mut().insert(*def);
+                        }
+                    }
                     if position == 0 && wanted.is_none() {
                         next.extend(self.crate_roots(name));
                     }

@@ -272,7 +272,7 @@ impl<'s> Parser<'s> {
         } else {
             self.word()?
         };
-        let (mut args, mut bindings) = (Vec::new(), Vec::new());
+        let (mut args, mut bindings, mut has_lifetimes) = (Vec::new(), Vec::new(), false);
         let turbofish = |parser: &mut Self| {
             (parser.eat("::") && !parser.starts_impl() && parser.eat("<")).then_some(())
         };
@@ -282,13 +282,15 @@ impl<'s> Parser<'s> {
                     parser.attempt(|parser| parser.word().filter(|_| parser.eat(" = ")))
                 {
                     bindings.push((Text::from(name), parser.ty()?));
-                } else if !parser.lifetime() {
+                } else if parser.lifetime() {
+                    has_lifetimes = true;
+                } else {
                     args.push(parser.const_literal().or_else(|| parser.ty())?);
                 }
                 Some(())
             })?;
         }
-        Some(Segment::Name { name, args, bindings })
+        Some(Segment::Name { name, args, bindings, has_lifetimes })
     }
 
     fn starts_impl(&mut self) -> bool {
