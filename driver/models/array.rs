@@ -22,6 +22,13 @@ impl<T, const N: usize> IntoIter<T, N> {
     }
 }
 
+impl<T, const N: usize> crate::observe::Observe for IntoIter<T, N> {
+    fn observe(&self) {
+        let rest = (self.items.as_ptr() as *const T).wrapping_add(self.start);
+        builtin::observe(unsafe { core::slice::from_raw_parts(rest, self.end - self.start) })
+    }
+}
+
 impl<T, const N: usize> Drop for IntoIter<T, N> {
     fn drop(&mut self) {
         builtin::drop_in_place(core::ptr::slice_from_raw_parts_mut(

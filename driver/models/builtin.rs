@@ -18,6 +18,12 @@ builtins! {
     /// Whether every value of the type holds one of a type parameter.
     fn holds_parameter[T]() -> bool;
     fn same_type[A: ?Sized, B: ?Sized]() -> bool;
+    /// A number that no other type has.
+    fn type_number[T: ?Sized]() -> u32;
+    /// The same, but stand-ins that have the same model count as one.
+    fn shape_number[T: ?Sized]() -> u32;
+    /// 1 for a type parameter, 2 for a type that mentions one, and 0 for any other.
+    fn parameter_use[T: ?Sized]() -> u8;
     /// Takes a variant and a field.
     fn offset_of[T](u32, u32) -> usize;
     fn discriminant[T](*const T) -> isize;

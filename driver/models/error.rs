@@ -1,6 +1,6 @@
 //! `Error`, and the boxing that `?` does.
 
-use core::fmt::{Debug, Display};
+use core::fmt::{Debug, Display, Formatter};
 
 use crate::boxed::Box;
 use crate::builtin;
@@ -16,6 +16,29 @@ impl<E: Error + 'static> From<E> for Box<dyn Error> {
         builtin::reinterpret(real::boxed::Box::new(error) as real::boxed::Box<dyn Error>)
     }
 }
+
+impl From<&str> for Box<dyn Error> {
+    fn from(text: &str) -> Self {
+        Self::from(String::from(text))
+    }
+}
+
+impl From<String> for Box<dyn Error> {
+    fn from(text: String) -> Self {
+        Self::from(Message(text))
+    }
+}
+
+#[derive(Debug)]
+struct Message(String);
+
+impl Display for Message {
+    fn fmt(&self, f: &mut Formatter<'_>) -> core::fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+impl Error for Message {}
 
 impl Error for std::io::Error {}
 

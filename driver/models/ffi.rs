@@ -1,4 +1,4 @@
-//! C's types, `CStr` and `CString`.
+//! C's types, `CStr`, `CString` and `OsStr`.
 
 use core::ops::Deref;
 
@@ -193,4 +193,10 @@ impl From<&CStr> for CString {
     fn from(text: &CStr) -> CString {
         crate::borrow::ToOwned::to_owned(text)
     }
+}
+
+/// Its methods go by their signatures.
+#[repr(transparent)]
+pub struct OsStr {
+    bytes: [u8],
 }

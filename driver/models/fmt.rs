@@ -385,6 +385,13 @@ impl<'a> Arguments<'a> {
     }
 }
 
+/// Reading the text runs the impls that make it, and a panic in one of them may be caught.
+impl crate::observe::Observe for Arguments<'_> {
+    fn observe(&self) {
+        builtin::unwinds(|text: *mut Self| unsafe { (*text).print() }, &mut { *self });
+    }
+}
+
 /// The text is not modelled, so this is any text.
 pub fn format(text: Arguments<'_>) -> String {
     text.print();

@@ -78,6 +78,12 @@ pub mod hash_map {
         link: Link<Slot<(K, V)>>,
     }
 
+    impl<K, V, S> crate::observe::Observe for OccupiedEntry<'_, K, V, S> {
+        fn observe(&self) {
+            crate::builtin::observe(&self.map);
+        }
+    }
+
     pub struct VacantEntry<'a, K, V, S = RandomState, A = Global> {
         map: &'a mut HashMap<K, V, S, A>,
         hash: u64,
@@ -279,6 +285,12 @@ pub mod hash_table {
         pub fn remove(self) -> (T, VacantEntry<'a, T>) {
             let Slot { hash, value } = unsafe { self.owner.table.remove(self.link) };
             (value, VacantEntry { owner: self.owner, hash })
+        }
+    }
+
+    impl<T> crate::observe::Observe for OccupiedEntry<'_, T> {
+        fn observe(&self) {
+            crate::builtin::observe(&self.owner);
         }
     }
 

@@ -10,8 +10,10 @@
 extern crate alloc as real;
 
 mod alloc;
+mod any;
 mod array;
 mod borrow;
+mod borrows;
 mod boxed;
 mod builtin;
 mod cell;
@@ -34,11 +36,14 @@ mod marker;
 mod mem;
 mod net;
 mod num;
+mod observe;
+mod opaque;
 mod ops;
 mod option;
 mod os;
 mod panic;
 mod panicking;
+mod path;
 mod pin;
 mod process;
 mod ptr;

@@ -16,6 +16,9 @@ impl<F: ops::FnOnce<()>> ops::FnOnce<()> for AssertUnwindSafe<F> {
     }
 }
 
+/// Stands for what a panic carries.
+pub struct Unkept;
+
 struct Attempt<F, R> {
     body: ManuallyDrop<F>,
     result: MaybeUninit<R>,
@@ -31,7 +34,7 @@ fn run<F: FnOnce() -> R, R>(attempt: *mut Attempt<F, R>) {
 pub fn catch_unwind<F: FnOnce() -> R, R>(body: F) -> crate::thread::Result<R> {
     let mut attempt = Attempt { body: ManuallyDrop::new(body), result: MaybeUninit::uninit() };
     if builtin::unwinds(run::<F, R>, &mut attempt) {
-        Err(Box::new(()))
+        Err(Box::new(Unkept))
     } else {
         Ok(builtin::reinterpret(attempt.result))
     }

@@ -157,6 +157,27 @@ macro_rules! counted_pointer {
 
         forward_to_target!($name);
 
+        impl<T: ?Sized> crate::observe::Observe for $name<T> {
+            fn observe(&self) {
+                builtin::observe(&self.inner().strong);
+                // Handles may form a cycle, so a run must be able to stop.
+                if builtin::either() {
+                    builtin::observe(&self.inner().value)
+                }
+            }
+        }
+
+        impl<T: ?Sized> crate::observe::Observe for Weak<T> {
+            fn observe(&self) {
+                if let Some(inner) = self.inner
+                    && self.strong_count() != 0
+                    && builtin::either()
+                {
+                    builtin::observe(unsafe { &(*inner.as_ptr()).value })
+                }
+            }
+        }
+
         impl<T> Weak<T> {
             pub fn new() -> Self {
                 Weak { inner: None, allocator: PhantomData }

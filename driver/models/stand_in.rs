@@ -8,7 +8,6 @@ use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
-use core::ops::{Bound, Deref, DerefMut, RangeBounds};
 use core::ptr::NonNull;
 
 use real::boxed::Box;
@@ -17,6 +16,7 @@ use real::string::String;
 use real::vec::Vec;
 
 use crate::builtin::{self, any};
+use crate::observe::Observe;
 
 /// Where a stand-in keeps the key that its lawful comparisons go by.
 pub trait Store {
@@ -176,47 +176,32 @@ impl<S: Store> Hasher for Value<S> {
     }
 }
 
-/// Stands in for a parameter that lends a `T`. It need not lend the same one each time.
-pub struct Lender<T: ?Sized>(Box<T>, Box<T>);
-
-fn lends_second() -> bool {
-    builtin::assumption("a parameter that lends a value has at most two to choose from");
-    lies()
+/// The store of a parameter whose methods return borrows. `L` is a tuple with a `Loan` for each
+/// type that they lend.
+pub struct Lending<T, L> {
+    loans: L,
+    owning: Owning<T>,
 }
 
-impl<T: ?Sized> Deref for Lender<T> {
-    type Target = T;
-    fn deref(&self) -> &T {
-        if lends_second() { &self.1 } else { &self.0 }
+impl<T, L> Store for Lending<T, L> {
+    fn new(key: u8) -> Self {
+        Lending { loans: any(), owning: Owning::new(key) }
+    }
+    fn key(&self) -> u8 {
+        self.owning.key()
     }
 }
 
-impl<T: ?Sized> DerefMut for Lender<T> {
-    fn deref_mut(&mut self) -> &mut T {
-        if lends_second() { &mut self.1 } else { &mut self.0 }
-    }
+/// A call lends what is in the box, or what is in place, or a new value that is never freed. One
+/// box is enough, since it takes only one dangling borrow to make a fault.
+pub struct Loan<T: ?Sized, I> {
+    pub boxed: Box<T>,
+    /// A `T`, or one element of it.
+    pub in_place: I,
 }
 
-impl<T: ?Sized> AsRef<T> for Lender<T> {
-    fn as_ref(&self) -> &T {
-        self
-    }
-}
-
-impl<T: ?Sized> AsMut<T> for Lender<T> {
-    fn as_mut(&mut self) -> &mut T {
-        self
-    }
-}
-
-impl<T> RangeBounds<T> for Lender<(Bound<T>, Bound<T>)> {
-    fn start_bound(&self) -> Bound<&T> {
-        (**self).0.as_ref()
-    }
-    fn end_bound(&self) -> Bound<&T> {
-        (**self).1.as_ref()
-    }
-}
+/// A text of one byte.
+pub struct Ascii(u8);
 
 /// An allocator other than the global one. The driver hands these two functions to any unsafe
 /// trait whose required methods have their signatures.
@@ -270,7 +255,11 @@ arbitrary! {
     [T: ?Sized] PhantomData<T> => builtin::uninit();
     [T] Option<T> => if builtin::again() { Some(any()) } else { None };
     [T, const N: usize] [T; N] => core::array::from_fn(|_| any());
-    [T: ?Sized] Lender<T> => Lender(any(), any());
+    [] Ascii => {
+        let byte = any::<u8>();
+        builtin::assume(byte < 0x80);
+        Ascii(byte)
+    };
     [T] MaybeUninit<T> => MaybeUninit::uninit();
     [T] core::cell::Cell<T> => core::cell::Cell::new(any());
     [T] core::cell::RefCell<T> => core::cell::RefCell::new(any());
@@ -288,6 +277,8 @@ arbitrary! {
     [T] Box<T> => Box::new(any());
     [T] Box<[T]> => any::<Vec<T>>().into_boxed_slice();
     [] Box<str> => any::<String>().into_boxed_str();
+    [] Box<std::ffi::OsStr> => builtin::reinterpret(any::<Box<str>>());
+    [] Box<std::path::Path> => builtin::reinterpret(any::<Box<str>>());
     [] Box<core::ffi::CStr> => builtin::reinterpret(any::<CString>());
     [T] Vec<T> => {
         if builtin::is_proof() && is_number::<T>() { return numbers(any(), 0); }
@@ -340,64 +331,9 @@ fn numbers<T>(byte: u8, spare: usize) -> Vec<T> {
     items
 }
 
-/// A type with private fields, through which safe code can still read.
-pub trait Observe {
-    fn observe(&self);
-}
-
 impl<S: Store> Observe for Value<S> {
     fn observe(&self) {
         self.0.key();
-    }
-}
-
-impl<T: ?Sized> Observe for Lender<T> {
-    fn observe(&self) {
-        builtin::observe(&self.0)
-    }
-}
-
-impl<T: ?Sized> Observe for Box<T> {
-    fn observe(&self) {
-        builtin::observe::<T>(self)
-    }
-}
-
-impl<T> Observe for core::cell::Cell<T> {
-    fn observe(&self) {
-        builtin::observe(unsafe { &*self.as_ptr() })
-    }
-}
-
-impl<T> Observe for [T] {
-    fn observe(&self) {
-        if let Some(item) = self.get(any::<usize>()) {
-            builtin::observe(item)
-        }
-    }
-}
-
-impl<T, const N: usize> Observe for [T; N] {
-    fn observe(&self) {
-        builtin::observe(&self[..])
-    }
-}
-
-impl<T> Observe for Vec<T> {
-    fn observe(&self) {
-        builtin::observe(&self[..])
-    }
-}
-
-impl Observe for String {
-    fn observe(&self) {
-        builtin::observe(&self.as_str())
-    }
-}
-
-impl Observe for CString {
-    fn observe(&self) {
-        builtin::observe(&self.as_c_str())
     }
 }
 
@@ -406,7 +342,23 @@ pub fn overwrite<T>(place: &mut T) {
     *place = any();
 }
 
+pub fn perhaps_overwrite<T>(place: &mut T) {
+    if builtin::either() {
+        overwrite(place)
+    }
+}
+
+/// Safe code can change the case of a text, which a run never does.
+pub fn overwrite_text(text: &mut [u8]) {
+    if builtin::is_proof() {
+        overwrite_slice(text)
+    }
+}
+
 pub fn overwrite_slice<T>(items: &mut [T]) {
+    if builtin::is_proof() && is_number::<T>() {
+        return builtin::fill(items.as_mut_ptr(), any(), items.len());
+    }
     while builtin::again() {
         if let Some(item) = items.get_mut(any::<usize>()) {
             overwrite(item);

@@ -45,6 +45,12 @@ impl RawWakerVTable {
 
 pub struct RawWaker(*const (), &'static RawWakerVTable);
 
+impl crate::observe::Observe for RawWaker {
+    fn observe(&self) {
+        crate::builtin::observe(&(self.0, self.1))
+    }
+}
+
 impl RawWaker {
     pub fn new(data: *const (), vtable: &'static RawWakerVTable) -> Self {
         RawWaker(data, vtable)

@@ -209,6 +209,19 @@ pub struct VacantEntry<'a, K, V, A = Global> {
     key: K,
 }
 
+impl<K, V> crate::observe::Observe for OccupiedEntry<'_, K, V> {
+    fn observe(&self) {
+        crate::builtin::observe(&self.map);
+    }
+}
+
+impl<K, V> crate::observe::Observe for VacantEntry<'_, K, V> {
+    fn observe(&self) {
+        crate::builtin::observe(&self.map);
+        crate::builtin::observe(&self.key);
+    }
+}
+
 entry_methods!([K, V][K, V]);
 
 impl<'a, K, V> OccupiedEntry<'a, K, V> {

@@ -390,6 +390,12 @@ pub struct OccupiedEntry<'a, K, V, A = Global> {
     allocator: PhantomData<A>,
 }
 
+impl<K, V> crate::observe::Observe for OccupiedEntry<'_, K, V> {
+    fn observe(&self) {
+        crate::builtin::observe(&self.table);
+    }
+}
+
 pub struct VacantEntry<'a, K, V, A = Global> {
     table: &'a mut Table<(K, V)>,
     hash: u64,

@@ -8,6 +8,7 @@ use core::ptr::null_mut;
 
 use crate::builtin::{self, add, align_of, size_of, sub};
 use crate::guess::guesses;
+use crate::observe::Observe;
 
 #[repr(C)]
 pub struct Node<T> {
@@ -198,5 +199,20 @@ impl<T> Cursor<T> {
     }
     pub fn copy(&self) -> Self {
         Cursor { next: self.next, end: self.end, left: self.left }
+    }
+}
+
+impl<T> Observe for Cursor<T> {
+    fn observe(&self) {
+        let mut rest = self.copy();
+        while let Some(item) = rest.step() {
+            builtin::observe::<T>(item)
+        }
+    }
+}
+
+impl<T> Observe for List<T> {
+    fn observe(&self) {
+        builtin::observe(&Cursor { next: self.head, end: null_mut(), left: self.length })
     }
 }

@@ -1,18 +1,26 @@
-//! All that safe code could do: make any value, read all of one, or act on a signature.
+//! Makes any value that safe code could.
 
-use shapecheck_ir::{Address, BinaryOp, ChoiceKind, Op, Operand, Terminator, Text};
+use shapecheck_ir::{Address, BinaryOp, ChoiceKind, Op, Operand, Terminator};
 
-use super::calls::Frame;
 use super::instance::Instance;
+use super::opaque::Opaque;
 use super::place::constant;
+use super::signature::Unread;
 use super::traits::Answer;
-use super::types::{has_reference, pointee};
-use super::{Callee, Emitter, Lowered, Lowerer, Place, reason};
-use crate::model::{AdtKind, Ty, TyKind, ValuePath, Visibility};
+use super::{Emitter, Lowered, Lowerer, Place, reason};
+use crate::model::{Ty, TyKind};
 
 impl Lowerer<'_> {
     /// Whether [`Emitter::make_any`] covers every value that safe code can make of the type.
+    ///
+    /// That leaves out an opaque type with a lifetime, since nothing could free what it borrows.
     pub fn can_make(&mut self, ty: &Ty) -> bool {
+        self.can_invent(ty)
+            && !self.reaches(ty, &mut |cx, part| cx.opaque(part) == Some(Opaque::View))
+    }
+
+    /// The same, for a value whose borrows are of memory that is never freed.
+    pub(super) fn can_invent(&mut self, ty: &Ty) -> bool {
         self.can_make_within(ty, &mut Vec::new())
     }
 
@@ -27,10 +35,7 @@ impl Lowerer<'_> {
             | TyKind::Float(_)
             | TyKind::StandIn { .. } => Vec::new(),
             TyKind::Ptr { pointee, .. } => return !self.is_unsized(pointee),
-            TyKind::Ref { pointee, .. } => vec![Ty::adt(
-                self.store.std_type("boxed::Box"),
-                vec![pointee.clone(), Ty::adt(self.store.std_type("alloc::Global"), Vec::new())],
-            )],
+            TyKind::Ref { pointee, .. } => vec![self.boxed(pointee)],
             // In `struct F(pub fn(F))`, each callback can make and call another.
             TyKind::FnPtr(_) if self.open_callbacks.contains(ty) => return false,
             TyKind::FnPtr(signature) => {
@@ -39,17 +44,18 @@ impl Lowerer<'_> {
                 let can_make = self.open_callbacks.len() < 32
                     && !signature.is_unsafe
                     && !signature.variadic
-                    && self.callback("", inputs, output).is_ok();
+                    && self.callback("", Unread::new(inputs, output)).is_ok();
                 self.open_callbacks.pop();
                 return can_make;
             }
             TyKind::Array(element, _) => vec![element.clone()],
             TyKind::Tuple(fields) => fields.clone(),
-            TyKind::Adt { .. }
-                if self.is_inert(ty) || &*self.std_name(ty) == "marker::PhantomData" =>
-            {
-                Vec::new()
-            }
+            TyKind::Adt { .. } if let Some(kind) = self.opaque(ty) => match kind {
+                Opaque::Inert | Opaque::View => Vec::new(),
+                Opaque::Token => return self.is_plain_token(ty),
+                Opaque::Text => return false,
+            },
+            TyKind::Adt { .. } if &*self.std_name(ty) == "marker::PhantomData" => Vec::new(),
             TyKind::Adt { .. } if self.boxed_object(ty).is_some() => Vec::new(),
             TyKind::Adt { args, .. } if self.has_model_trait("stand_in::Arbitrary", ty) => {
                 let contents = |arg: &Ty| match arg.kind() {
@@ -58,19 +64,8 @@ impl Lowerer<'_> {
                 };
                 args.iter().map(contents).filter(|arg| !self.is_unsized(arg)).collect()
             }
-            TyKind::Adt { def, .. } => {
-                let item = self.store.item(*def);
-                let is_open = item.as_adt().is_some_and(|adt| {
-                    adt.kind != AdtKind::Union
-                        && adt
-                            .variants
-                            .iter()
-                            .flat_map(|variant| &variant.fields)
-                            .all(|field| field.visibility == Visibility::Public)
-                });
-                let Some(variants) = self.variants(ty).ok().filter(|_| is_open) else {
-                    return false;
-                };
+            TyKind::Adt { .. } => {
+                let Some(variants) = self.open_fields(ty) else { return false };
                 variants.concat()
             }
             TyKind::Never => Vec::new(),
@@ -82,6 +77,19 @@ impl Lowerer<'_> {
         all
     }
 
+    /// Whether a value is sure to exist. Making one of a type that has none ends the run.
+    pub(super) fn has_values(&mut self, ty: &Ty) -> bool {
+        !self.reaches(ty, &mut |cx, part| match part.kind() {
+            TyKind::Adt { .. } => cx.variants(part).is_ok_and(|variants| variants.is_empty()),
+            kind => *kind == TyKind::Never,
+        })
+    }
+
+    pub(super) fn boxed(&self, ty: &Ty) -> Ty {
+        let global = Ty::adt(self.store.std_type("alloc::Global"), Vec::new());
+        Ty::adt(self.store.std_type("boxed::Box"), vec![ty.clone(), global])
+    }
+
     /// For a `Box<dyn Trait>`, a box of the stand-in that it is made from.
     fn boxed_object(&mut self, ty: &Ty) -> Option<Ty> {
         let TyKind::Adt { def, args, .. } = ty.kind() else { return None };
@@ -90,115 +98,9 @@ impl Lowerer<'_> {
         Some(Ty::adt(*def, vec![self.object_stand_in(object)?, allocator.clone()]))
     }
 
-    fn has_model_trait(&mut self, path: &str, ty: &Ty) -> bool {
+    pub(super) fn has_model_trait(&mut self, path: &str, ty: &Ty) -> bool {
         let is_models = !matches!(ty.kind(), TyKind::Adt { def, .. } if !self.is_model(*def));
         is_models && self.answer(&self.std_trait(path, vec![ty.clone()])) == Answer::Yes
-    }
-
-    /// Whether observing, overwriting and dropping cover all that safe code can do with a value.
-    fn can_receive(&mut self, ty: &Ty) -> bool {
-        match ty.kind() {
-            TyKind::Ptr { .. } => true,
-            TyKind::Tuple(fields) => fields.iter().all(|field| self.can_receive(field)),
-            _ => {
-                let target = pointee(ty).unwrap_or(ty);
-                let hides_effects = target.any(&mut |part| {
-                    matches!(
-                        part.kind(),
-                        TyKind::Ref { mutable: true, .. } | TyKind::FnPtr(_) | TyKind::Dyn { .. }
-                    ) || self.std_name(part).starts_with("cell::")
-                });
-                !hides_effects && self.can_make(ty)
-            }
-        }
-    }
-
-    /// Safe code of the caller's, with this signature.
-    pub(super) fn callback(
-        &mut self,
-        subject: &str,
-        inputs: Vec<Ty>,
-        output: Ty,
-    ) -> Lowered<Callee> {
-        if let Some(input) = inputs.iter().find(|input| !self.can_receive(input)) {
-            return Err(reason!(
-                "{subject}, which may use its `{}` in any way",
-                self.store.display(input)
-            ));
-        }
-        let is_own_state = |input: &Ty| {
-            pointee(input).is_some_and(|ty| matches!(ty.kind(), TyKind::StandIn { .. }))
-        };
-        let lent = inputs.iter().skip(inputs.first().is_some_and(is_own_state).into());
-        if !self.can_make(&output) || has_reference(&output) && lent.into_iter().any(has_reference)
-        {
-            return Err(reason!(
-                "{subject}, which may return any `{}`",
-                self.store.display(&output)
-            ));
-        }
-        let instance =
-            Instance::Safe { inputs: inputs.clone(), output: output.clone(), name: None };
-        Ok(self.declare(instance, "the caller's code", inputs, output))
-    }
-
-    /// A safe function of std that has no model, if it can reach no code or memory but std's own.
-    pub(super) fn unmodelled_function(
-        &mut self,
-        path: &ValuePath,
-        inputs: Vec<Ty>,
-        output: Ty,
-    ) -> Option<Callee> {
-        let is_std = match path {
-            ValuePath::Item { def, .. }
-            | ValuePath::Trait { trait_ref: crate::model::TraitRef { def, .. }, .. } => {
-                self.is_model(*def)
-            }
-            ValuePath::Inherent { .. } => true,
-            ValuePath::Constructor { .. } => false,
-        };
-        let mut mentioned = [&inputs[..], std::slice::from_ref(&output)].concat();
-        path.map(&mut |ty| {
-            mentioned.push(ty.clone());
-            ty.clone()
-        });
-        let reaches_further = mentioned.iter().any(|ty| {
-            ty.any(&mut |part| match part.kind() {
-                TyKind::Adt { def, .. } => {
-                    !self.is_model(*def) || self.std_path(*def).starts_with("mem::")
-                }
-                TyKind::Bool
-                | TyKind::Char
-                | TyKind::Int(_)
-                | TyKind::Float(_)
-                | TyKind::Str
-                | TyKind::Never
-                | TyKind::Const(_)
-                | TyKind::Ref { .. }
-                | TyKind::Array(..)
-                | TyKind::Slice(_)
-                | TyKind::Tuple(_) => false,
-                _ => true,
-            })
-        });
-        // A borrow that it returned, or stored through a `&mut`, could point into its arguments.
-        let keeps_borrows =
-            has_reference(&output) || inputs.iter().filter_map(pointee).any(has_reference);
-        if !is_std
-            || reaches_further
-            || keeps_borrows
-            || !inputs.iter().all(|input| self.can_receive(input))
-            || !self.can_make(&output)
-        {
-            return None;
-        }
-        let name = self.spell(path);
-        let instance = Instance::Safe {
-            inputs: inputs.clone(),
-            output: output.clone(),
-            name: Some(name.as_str().into()),
-        };
-        Some(self.declare(instance, name, inputs, output))
     }
 }
 
@@ -218,8 +120,8 @@ impl Emitter<'_, '_> {
             }
             TyKind::FnPtr(signature) => {
                 let (inputs, output) = (signature.inputs.clone(), signature.output.clone());
-                let mut callee =
-                    self.cx.callback("a function pointer", inputs.clone(), output.clone())?;
+                let code = Unread::new(inputs.clone(), output.clone());
+                let mut callee = self.cx.callback("a function pointer", code)?;
                 if signature.abi.as_ref().is_some_and(|abi| !abi.ends_with("-unwind")) {
                     let instance = Instance::NoUnwind { inputs, output };
                     callee = self.cx.declare(instance, "a callback", callee.inputs, callee.output);
@@ -235,8 +137,12 @@ impl Emitter<'_, '_> {
                 self.make_any(&boxed)?;
                 return self.unsize(dest, &boxed);
             }
-            _ if !self.cx.can_make(ty) => {
+            _ if !self.cx.can_invent(ty) => {
                 return Err(reason!("an arbitrary `{}`", self.cx.store.display(ty)));
+            }
+            _ if self.cx.opaque(ty) == Some(Opaque::Token) => return self.make_token(dest, true),
+            _ if let Some(view) = self.cx.representation(ty) => {
+                return self.make_any(&dest.as_type(view));
             }
             _ if self.cx.has_model_trait("stand_in::Arbitrary", ty) => {
                 self.cx.method("stand_in::Arbitrary", ty, "arbitrary")?
@@ -273,7 +179,12 @@ impl Emitter<'_, '_> {
         self.set(dest, value)
     }
 
-    pub(super) fn make_any_parts(&mut self, dest: &Place) -> Lowered<()> {
+    /// Writes any variant, whose fields `make` writes.
+    pub(super) fn make_parts(
+        &mut self,
+        dest: &Place,
+        make: &mut dyn FnMut(&mut Self, &Place) -> Lowered<()>,
+    ) -> Lowered<()> {
         let layout = self.cx.layout(&dest.ty)?;
         if !layout.is_inhabited {
             self.out.emit(Op::Assume(constant(0)));
@@ -290,7 +201,7 @@ impl Emitter<'_, '_> {
             let mut fields = Vec::new();
             for (_, ty) in &layout.fields[variant] {
                 let field = self.temporary(ty)?;
-                self.make_any(&field)?;
+                make(self, &field)?;
                 fields.push(field);
             }
             self.build(dest, variant, &fields)?;
@@ -298,125 +209,5 @@ impl Emitter<'_, '_> {
         }
         self.out.switch_to(done);
         Ok(())
-    }
-
-    /// Reads all that safe code outside the type's module can reach from the place. It never
-    /// unwinds.
-    pub fn observe(&mut self, place: &Place) -> Lowered<()> {
-        let ty = self.cx.behind(&place.ty);
-        let callee = match ty.kind() {
-            TyKind::Ref { .. } => {
-                let target = self.deref(place)?;
-                self.touch(&target)?;
-                return self.observe(&target);
-            }
-            TyKind::Str | TyKind::Dyn { .. } | TyKind::Closure { .. } => return Ok(()),
-            _ if self.cx.has_model_trait("stand_in::Observe", &ty) => {
-                self.cx.method("stand_in::Observe", &ty, "observe")?
-            }
-            _ if self.cx.variants(&ty).is_err() => return self.require_initialised(place),
-            _ => {
-                let name = format!("observe::<{}>", self.cx.store.display(&ty));
-                self.cx.declare(
-                    Instance::Observe(ty.clone()),
-                    name,
-                    vec![Ty::reference(false, ty.clone())],
-                    Ty::unit(),
-                )
-            }
-        };
-        let (reference, abort) = (self.borrow(place, false)?, self.abort_block());
-        self.call(&callee, &[reference], &Place::unit(), Some(abort))
-    }
-
-    pub(super) fn observe_parts(&mut self, reference: &Place) -> Lowered<()> {
-        let place = self.deref(reference)?;
-        let layout = self.cx.layout(&place.ty)?;
-        if layout.is_union {
-            return Ok(());
-        }
-        let item = if let TyKind::Adt { def, .. } = place.ty.kind() {
-            Some(self.cx.store.item(*def))
-        } else {
-            None
-        };
-        let adt = item.as_ref().and_then(|item| item.as_adt());
-        let done = self.out.block();
-        for (variant, block) in self.match_variant(&place)? {
-            self.out.switch_to(block);
-            for index in 0..layout.fields[variant].len() {
-                if adt.is_none_or(|adt| {
-                    adt.variants[variant].fields[index].visibility == Visibility::Public
-                }) {
-                    let field = self.field(&place, variant, index)?;
-                    self.observe(&field)?;
-                }
-            }
-            self.out.jump(done);
-        }
-        self.out.switch_to(done);
-        Ok(())
-    }
-
-    /// The body of a callback, or of the function of std called `name`.
-    pub(super) fn act_safely(
-        &mut self,
-        name: Option<&Text>,
-        Frame { params, result }: &Frame,
-    ) -> Lowered<()> {
-        let is_number =
-            matches!(result.ty.kind(), TyKind::Int(_) | TyKind::Float(_) | TyKind::Bool);
-        if let Some(name) = name {
-            self.out.emit(Op::Assumption(reason!(
-                "`{name}`, which has no model, does only what its signature allows"
-            )));
-            let writes = params
-                .iter()
-                .any(|param| matches!(param.ty.kind(), TyKind::Ref { mutable: true, .. }));
-            if writes || !(is_number || self.cx.is_inert(&result.ty) || result.ty == Ty::unit()) {
-                self.out.emit(Op::Approximate);
-            }
-        } else if has_reference(&result.ty) {
-            let text = "references that a parameter's methods return are not kept too long";
-            self.out.emit(Op::Assumption(text.into()));
-        }
-        for param in params {
-            self.observe(param)?;
-        }
-        for param in params {
-            self.use_up(param)?;
-        }
-        let (returns, panics) = (self.out.block(), self.out.block());
-        self.out.terminate(Terminator::Choice {
-            kind: ChoiceKind::Failure,
-            targets: vec![returns, panics],
-        });
-        self.out.switch_to(panics);
-        if name.is_some() {
-            self.out.emit(Op::Approximate);
-        }
-        self.panic(None);
-        self.out.switch_to(returns);
-        if name.is_some() && is_number { self.make_unknown(result) } else { self.make_any(result) }
-    }
-
-    /// Overwrites what a `&mut` points to, and drops anything else.
-    fn use_up(&mut self, value: &Place) -> Lowered<()> {
-        match value.ty.kind() {
-            TyKind::Tuple(fields) => (0..fields.len()).try_for_each(|index| {
-                let field = self.field(value, 0, index)?;
-                self.use_up(&field)
-            }),
-            TyKind::Ref { mutable: true, pointee, .. } => {
-                let callee = match pointee.kind() {
-                    TyKind::Slice(element) => self
-                        .cx
-                        .model_function("stand_in::overwrite_slice", vec![element.clone()])?,
-                    _ => self.cx.model_function("stand_in::overwrite", vec![pointee.clone()])?,
-                };
-                self.call(&callee, std::slice::from_ref(value), &Place::unit(), None)
-            }
-            _ => self.drop(value, None),
-        }
     }
 }

@@ -6,7 +6,8 @@ use super::calls::Frame;
 use super::contracts::Postcondition;
 use super::place::{Location, constant};
 use super::pointer_names::{Definitions, becomes_raw_pointer};
-
+use super::signature::Unread;
+use super::types::pointee;
 use super::{Callee, Emitter, Lowered, Place, reason};
 use crate::model::{
     self, AssertKind, BlockIndex, Body, ConstValue, DefId, Local, Projection, Rvalue, Span,
@@ -326,6 +327,15 @@ impl BodyLowering<'_, '_, '_> {
         let mut args =
             operands.iter().map(|operand| self.operand(operand)).collect::<Lowered<Vec<_>>>()?;
         let dest = self.place(result)?;
+        // In a constant, a call such as `Duration::from_secs(1)` has no effect but its result.
+        if self.initialising.is_some()
+            && self.e.cx.is_inert(&dest.ty)
+            && !args
+                .iter()
+                .any(|arg| self.e.cx.reaches(&arg.ty, &mut |_, it| pointee(it).is_some()))
+        {
+            return self.e.make_named(&dest, true);
+        }
         let (signature, target) = match function.ty.kind() {
             TyKind::FnPtr(signature) => (Some(signature.clone()), self.e.scalar(&function)?),
             TyKind::FnItem(path) => {
@@ -387,15 +397,41 @@ impl BodyLowering<'_, '_, '_> {
         }
         let inputs: Vec<Ty> = args.iter().map(|arg| arg.ty.clone()).collect();
         self.e.cx.resolve(&path, Some((&inputs, &dest.ty))).or_else(|reason| {
-            let is_safe = match self.body.operand_ty(written).kind() {
-                TyKind::FnItem(written) => self.body.safe_functions.contains(written),
-                _ => false,
+            let Some(code) = self.by_signature(written, inputs, &dest.ty) else {
+                return Err(reason);
             };
-            is_safe
-                .then(|| self.e.cx.unmodelled_function(&path, inputs, dest.ty.clone()))
-                .flatten()
-                .ok_or(reason)
+            let cx = &mut *self.e.cx;
+            match &path {
+                // The models lack this method of one of std's traits, and the caller has written it.
+                ValuePath::Trait { trait_ref, name, args }
+                    if args.is_empty()
+                        && cx.stand_in_has(trait_ref)
+                        && cx.store.item(trait_ref.def).member(name).is_none() =>
+                {
+                    cx.callback("", code).map_err(|_| reason)
+                }
+                _ => cx.unmodelled_function(&path, code).ok_or(reason),
+            }
         })
+    }
+
+    /// A call that goes by the types of its operands, if the function is safe.
+    fn by_signature(
+        &self,
+        callee: &model::Operand,
+        inputs: Vec<Ty>,
+        output: &Ty,
+    ) -> Option<Unread> {
+        let callee = self.body.operand_ty(callee);
+        let TyKind::FnItem(path) = callee.kind() else { return None };
+        self.body.safe_functions.contains(path).then_some(())?;
+        let brief = self.body.brief_borrows.get(path);
+        let mut code = Unread::new(inputs, output.clone());
+        code.sources.retain(|source| {
+            !brief.is_some_and(|brief| brief.contains(&source.input))
+                || pointee(&code.inputs[source.input]).is_none_or(|ty| self.e.cx.has_borrow(ty))
+        });
+        Some(code)
     }
 
     /// Guards against a model whose parameters are not std's, and against a path that was misread.

@@ -7,7 +7,7 @@ use shapecheck_ir::{
 use super::arithmetic::is_signed;
 use super::place::constant;
 use super::{Emitter, Lowered, Place, reason};
-use crate::model::{BinOp, Ty, UnOp};
+use crate::model::{BinOp, Ty, TyKind, UnOp};
 
 /// The allocator that an allocator parameter stands for.
 const PARAMETER_ALLOCATOR: Allocator = Allocator::Custom(0);
@@ -168,6 +168,16 @@ impl Emitter<'_, '_> {
             ("needs_drop", [ty], []) => constant(self.cx.needs_drop(ty).into()),
             ("holds_parameter", [ty], []) => constant(self.cx.holds_stand_in(ty).into()),
             ("same_type", [left, right], []) => constant((left == right).into()),
+            ("type_number", [ty], []) => constant(self.cx.type_number(ty)?),
+            ("shape_number", [ty], []) => constant(self.cx.type_number(&self.cx.shape(ty))?),
+            ("parameter_use", [ty], []) => {
+                let is_parameter = |ty: &Ty| matches!(ty.kind(), TyKind::StandIn { .. });
+                constant(if is_parameter(ty) {
+                    1
+                } else {
+                    2 * u64::from(ty.any(&mut |it| is_parameter(it)))
+                })
+            }
             ("discriminant", _, [pointer]) => {
                 let place = self.deref(pointer)?;
                 self.discriminant(&place, self.cx.word)?

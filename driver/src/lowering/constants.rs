@@ -12,7 +12,7 @@ use super::arithmetic::{is_float, is_signed};
 use super::instance::Instance;
 use super::place::{Location, constant};
 use super::traits::Selection;
-use super::types::pointee;
+use super::types::{pointee, unknown_part};
 use super::{Callee, Emitter, Lowered, Lowerer, Place, reason};
 use crate::model::{self, ConstValue, DefId, ItemKind, Local, Ty, TyKind, ValuePath};
 use crate::sources::Sources;
@@ -219,6 +219,14 @@ impl Emitter<'_, '_> {
                 if let Some(float) = self.cx.float_constant(&path) {
                     let value = self.temporary(&float)?;
                     return self.make_unknown(&value).map(|()| value);
+                }
+                // The constants of such a type, like `Duration::ZERO`, are values of it.
+                if let ValuePath::Inherent { self_ty, .. } = &path
+                    && self.cx.is_inert(self_ty)
+                    && (ty == *self_ty || unknown_part(&ty).is_some())
+                {
+                    let value = self.temporary(self_ty)?;
+                    return self.make_named(&value, in_initialiser).map(|()| value);
                 }
                 let (def, args) = self.cx.constant_item(&path)?;
                 let ty = self.cx.instantiate(&self.cx.store.body(def)?.locals[0].ty, &args);

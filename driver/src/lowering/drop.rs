@@ -3,6 +3,7 @@
 use shapecheck_ir::{BlockId, Terminator};
 
 use super::instance::Instance;
+use super::opaque::Opaque;
 use super::traits::or_unknown;
 use super::types::unknown_part;
 use super::{Callee, Emitter, Lowered, Lowerer, Place};
@@ -37,7 +38,8 @@ impl Lowerer<'_> {
             TyKind::Array(element, _) | TyKind::Slice(element) => self.needs_drop(element),
             TyKind::StandIn { .. } => self.needs_drop(&self.behind(ty)),
             _ if self.drop_impl(ty).is_some() => true,
-            _ if self.is_inert(ty) || self.keeps_fields(ty) => false,
+            _ if let Some(kind) = self.opaque(ty) => kind == Opaque::Token,
+            _ if self.keeps_fields(ty) => false,
             _ => self.variants(ty).map_or(true, |variants| {
                 variants
                     .iter()
@@ -98,7 +100,12 @@ impl Emitter<'_, '_> {
         let ty = &place.ty;
         match ty.kind() {
             _ if !self.cx.needs_drop(ty) => return Ok(()),
-            TyKind::StandIn { .. } => return self.drop_glue(&place.as_type(self.cx.behind(ty))),
+            TyKind::Adt { .. } if self.cx.is_opaque(ty) && !self.cx.is_plain_token(ty) => {
+                return Err(self.cx.no_model(ty));
+            }
+            _ if let Some(model) = self.cx.representation(ty) => {
+                return self.drop_glue(&place.as_type(model));
+            }
             TyKind::Dyn { .. } => return self.drop_virtual(place),
             TyKind::Array(..) | TyKind::Slice(_) => return self.drop_elements(place),
             _ => {}

@@ -10,6 +10,7 @@ use shapecheck_ir::{
 };
 
 use super::layout::Tag;
+use super::observe::OBSERVE;
 use super::place::{Location, constant};
 use super::types::{Metadata, array_length, pointee};
 use super::{Emitter, Lowered, Lowerer, Place};
@@ -82,15 +83,14 @@ impl Lowerer<'_> {
             let methods = self.vtables.methods[filled..].to_vec();
             self.vtables.tables[index].filled += methods.len();
             for (slot, (trait_ref, name)) in (FIRST_METHOD_SLOT + filled as u64..).zip(methods) {
-                if !self.object_has(&object, &trait_ref) {
+                let method = if &*self.std_path(trait_ref.def) == OBSERVE {
+                    self.model_function("observe::concrete", vec![concrete.clone()])
+                } else if self.object_has(&object, &trait_ref) {
+                    self.trait_method(&with_self(&trait_ref, concrete.clone()), &name, &[], None)
+                } else {
                     continue;
-                }
-                let function = match self.trait_method(
-                    &with_self(&trait_ref, concrete.clone()),
-                    &name,
-                    &[],
-                    None,
-                ) {
+                };
+                let function = match method {
                     Ok(callee) => callee.id,
                     Err(reason) => self.unsupported_function(reason),
                 };

@@ -1,7 +1,10 @@
 //! Finds the code that a path means once its types are known, and declares a function for it.
 
+use std::rc::Rc;
+
 use shapecheck_ir::{FunctionId, Text};
 
+use super::signature::Unread;
 use super::traits::{Answer, Selection, or_unknown};
 use super::types::unknown_part;
 use super::{Lowered, Lowerer, reason};
@@ -58,6 +61,12 @@ pub(super) enum Instance {
         name: Text,
         args: Vec<Ty>,
     },
+    /// Calls a trait's provided method for a stand-in whose override could not be modelled.
+    Provided {
+        def: DefId,
+        args: Vec<Ty>,
+        assumption: Text,
+    },
     /// A callback with an ABI in which a panic aborts.
     NoUnwind {
         inputs: Vec<Ty>,
@@ -65,13 +74,8 @@ pub(super) enum Instance {
     },
     Any(Ty),
     Observe(Ty),
-    /// Safe code that does all that its signature allows. The name is that of a function of std
-    /// that it stands for; without one, it is a callback or a method of a stand-in.
-    Safe {
-        inputs: Vec<Ty>,
-        output: Ty,
-        name: Option<Text>,
-    },
+    /// Safe code that does all that its signature allows.
+    Unread(Rc<Unread>),
 }
 
 /// The types at a call, which supply the arguments that a model has and std's function lacks.
@@ -255,14 +259,13 @@ impl Lowerer<'_> {
         let self_ty = trait_ref.self_ty();
         let label = format!("{}::{name}", self.store.short_name(trait_ref.def));
         let Ok(selection) = self.select(trait_ref) else {
-            let (inputs, output) =
-                self.safe_signature(trait_ref, name, args).ok_or_else(|| missing(self))?;
+            let (_, code) = self.safe_method(trait_ref, name, args).ok_or_else(|| missing(self))?;
             let path = ValuePath::Trait {
                 trait_ref: trait_ref.clone(),
                 name: name.clone(),
                 args: args.to_vec(),
             };
-            return self.unmodelled_function(&path, inputs, output).ok_or_else(|| missing(self));
+            return self.unmodelled_function(&path, code).ok_or_else(|| missing(self));
         };
         let provided = self.store.item(trait_ref.def).member(name);
         match selection {
@@ -322,65 +325,6 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn stand_in_method(
-        &mut self,
-        trait_ref: &TraitRef,
-        name: &Text,
-        args: &[Ty],
-    ) -> Option<Lowered<Callee>> {
-        let mut as_self = trait_ref.clone();
-        as_self.args[0] = self.behind(trait_ref.self_ty());
-        // The blanket impl clones, which is lawful in the way that keys need.
-        let owns_itself = &*self.std_path(trait_ref.def) == "borrow::ToOwned"
-            && self.project(trait_ref, &"Owned".into(), &[]).as_ref() == Some(trait_ref.self_ty());
-        for model in [as_self, trait_ref.map(&mut |arg| self.behind(arg))] {
-            if let Ok(Selection::Impl { def, .. }) = self.select(&model)
-                && self.is_model(def)
-                && (owns_itself || !self.is_blanket(def))
-            {
-                return Some(self.trait_method(&model, name, args, None));
-            }
-        }
-        let member = self.store.item(trait_ref.def).member(name)?;
-        let item = self.store.item(member);
-        let has_body = item.as_function()?.has_body;
-        let provided =
-            |cx: &mut Self| cx.item_function(member, [&trait_ref.args, args].concat(), None);
-        if let Some([allocate, deallocate]) = self.allocator_methods(trait_ref.def) {
-            return Some(if *name == allocate {
-                let (_, output) = self.declared_signature(trait_ref, name, args)?;
-                let TyKind::Adt { args, .. } = output.kind() else { return None };
-                self.model_function("stand_in::allocate", args[1..].to_vec())
-            } else if *name == deallocate {
-                self.model_function("stand_in::deallocate", Vec::new())
-            } else {
-                provided(self)
-            });
-        }
-        // An impl may override what the trait provides, which matters when the result is simple.
-        let callback = self.safe_signature(trait_ref, name, args).map(|(inputs, output)| {
-            let borrows_self = super::types::has_reference(
-                &item
-                    .as_function()
-                    .map_or_else(Ty::unit, |function| function.signature.output.clone()),
-            );
-            let subject = reason!(
-                "`{}::{name}` of `{}`",
-                self.store.short_name(trait_ref.def),
-                self.store.display(trait_ref.self_ty())
-            );
-            match borrows_self {
-                true => Err(reason!("{subject}, which returns a borrow")),
-                false => self.callback(&subject, inputs, output),
-            }
-        });
-        match callback {
-            Some(Ok(callee)) if !has_body || args.is_empty() => Some(Ok(callee)),
-            _ if has_body => Some(provided(self)),
-            other => other,
-        }
-    }
-
     fn declared_signature(
         &mut self,
         trait_ref: &TraitRef,
@@ -391,17 +335,6 @@ impl Lowerer<'_> {
         let args = [&trait_ref.args, args].concat();
         let signature = item.as_function()?.signature.map(&mut |ty| self.instantiate(ty, &args));
         Some((signature.inputs, signature.output))
-    }
-
-    fn safe_signature(
-        &mut self,
-        trait_ref: &TraitRef,
-        name: &str,
-        args: &[Ty],
-    ) -> Option<(Vec<Ty>, Ty)> {
-        let item = self.store.item(self.store.item(trait_ref.def).member(name)?);
-        item.as_function().filter(|function| !function.signature.is_unsafe)?;
-        self.declared_signature(trait_ref, name, args)
     }
 
     /// What a closure, a function or a function pointer takes and gives.
@@ -443,9 +376,14 @@ impl Lowerer<'_> {
     /// may do anything, as opposed to a payload's destructor, clone or comparison.
     pub fn callers_code(&self) -> Vec<(shapecheck_ir::FunctionId, bool)> {
         let functions = self.instances.iter().filter_map(|(instance, callee)| match instance {
-            Instance::Safe { name: None, .. }
-            | Instance::Sealed { .. }
-            | Instance::Virtual { .. } => Some((callee.id, true)),
+            Instance::Unread(code) => {
+                // A library may call the methods of the stand-ins that it is given.
+                let is_stand_in = &mut |ty: &Ty| matches!(ty.kind(), TyKind::StandIn { .. });
+                let mut types = code.inputs.iter().chain([&code.output]);
+                (code.library.is_none() || types.any(|ty| ty.any(is_stand_in)))
+                    .then_some((callee.id, true))
+            }
+            Instance::Sealed { .. } | Instance::Virtual { .. } => Some((callee.id, true)),
             Instance::Body { def, .. }
                 if self.is_model(*def) && self.store.path(*def).starts_with("std::stand_in::") =>
             {

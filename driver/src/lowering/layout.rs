@@ -147,12 +147,16 @@ impl Lowerer<'_> {
                 }
             }
             TyKind::Tuple(_) | TyKind::Closure { .. } => self.record(ty, None)?,
-            TyKind::StandIn { .. } => {
-                let model = self.layout(&self.behind(ty))?;
+            TyKind::StandIn { .. } | TyKind::Adt { .. }
+                if self.metadata(ty)? == Metadata::None
+                    && let Some(model) = self.representation(ty) =>
+            {
+                let model = self.layout(&model)?;
                 let kind = self.program.types[model.id].kind.clone();
                 Layout {
                     id: self.ir_type(ty, model.size, kind),
                     fields: vec![Vec::new()],
+                    is_guaranteed: model.is_guaranteed && !self.is_opaque(ty),
                     ..(*model).clone()
                 }
             }
@@ -180,7 +184,9 @@ impl Lowerer<'_> {
 
     fn ir_type(&mut self, ty: &Ty, size: u64, kind: TypeKind) -> TypeId {
         let named = match ty.kind() {
-            TyKind::Adt { def, args, .. } if &*self.std_path(*def) == "stand_in::Payload" => {
+            TyKind::Adt { def, args, .. }
+                if matches!(&*self.std_path(*def), "stand_in::Payload" | "opaque::Contents") =>
+            {
                 &args[0]
             }
             _ => ty,

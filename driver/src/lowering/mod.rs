@@ -7,10 +7,13 @@
 mod arbitrary;
 mod arithmetic;
 mod body;
+mod borrows;
 mod builtins;
 mod calls;
+mod closures;
 mod constants;
 mod contracts;
+mod dependencies;
 mod drop;
 mod dynamic;
 mod exports;
@@ -18,12 +21,17 @@ mod instance;
 mod interface;
 mod layout;
 mod layout_uses;
+mod lenders;
 mod models;
+mod observe;
+mod opaque;
+mod overrides;
 mod place;
 mod pointer_names;
 mod rvalue;
 mod scalars;
 mod shims;
+mod signature;
 mod spelling;
 mod stand_ins;
 mod traits;
@@ -76,6 +84,8 @@ pub struct Lowerer<'a> {
     open_callbacks: Vec<Ty>,
     layouts: FxHashMap<Ty, Lowered<Rc<Layout>>>,
     needs_drop: FxHashMap<Ty, bool>,
+    /// The numbers that stand for types in a `TypeId`.
+    type_numbers: FxHashMap<Ty, u64>,
     stand_ins: stand_ins::StandIns,
     instances: FxHashMap<Instance, Callee>,
     pending: VecDeque<(Instance, Callee)>,
@@ -109,6 +119,7 @@ impl<'a> Lowerer<'a> {
             open_callbacks: Vec::new(),
             layouts: FxHashMap::default(),
             needs_drop: FxHashMap::default(),
+            type_numbers: FxHashMap::default(),
             stand_ins: Default::default(),
             instances: FxHashMap::default(),
             pending: VecDeque::new(),
@@ -139,6 +150,8 @@ impl<'a> Lowerer<'a> {
     /// Lowers what is left, and what is exported to C. Gives Rust's side of what they share.
     pub fn finish(mut self) -> Interface {
         self.request_exports();
+        self.drain();
+        self.skip_unsupported_dependencies();
         self.drain();
         self.add_spellings();
         self.interface()

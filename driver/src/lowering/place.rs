@@ -420,6 +420,10 @@ impl<'e, 'a> Emitter<'e, 'a> {
     /// The discriminant of the variant that the place holds, in `size` bytes.
     pub(super) fn discriminant(&mut self, place: &Place, size: u8) -> Lowered<Operand> {
         let layout = self.cx.layout(&place.ty)?;
+        if self.cx.is_open_enum(&place.ty) {
+            self.require_initialised(place)?;
+            return Ok(self.out.define(size, |dest| Op::Unknown { dest }));
+        }
         if let TyKind::Adt { def, .. } = place.ty.kind()
             && self.cx.store.item(*def).as_adt().is_none()
         {

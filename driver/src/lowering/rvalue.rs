@@ -3,6 +3,7 @@
 use shapecheck_ir::{Op, Operand};
 
 use super::body::BodyLowering;
+use super::opaque::Opaque;
 use super::place::{Location, constant};
 use super::types::{Metadata, array_length, pointee};
 use super::{Lowered, Place, reason};
@@ -16,6 +17,13 @@ impl BodyLowering<'_, '_, '_> {
         match operand {
             model::Operand::Copy(place) | model::Operand::Move(place) => {
                 let place = self.place(place)?;
+                // Both copies would seem to own one block.
+                if matches!(operand, model::Operand::Copy(_))
+                    && self.e.cx.opaque(&place.ty) == Some(Opaque::Token)
+                    && !self.e.cx.has_known_destructor(&place.ty)
+                {
+                    return Err(reason!("a copy of {}", self.e.cx.no_model(&place.ty)));
+                }
                 self.e.read(place)
             }
             model::Operand::Const(constant) => {
@@ -143,6 +151,9 @@ impl BodyLowering<'_, '_, '_> {
                 self.e.assign(&element, value)
             }),
 
+            (AggregateKind::Adt { .. }, _) if self.e.cx.is_opaque(&dest.ty) => {
+                self.e.make_named(dest, self.initialising.is_some())
+            }
             (AggregateKind::Adt { variant }, _) => self.e.build(dest, *variant, fields),
             (AggregateKind::Tuple | AggregateKind::Closure, _) => self.e.build(dest, 0, fields),
             (AggregateKind::Union { field }, [value]) => {

@@ -4,6 +4,7 @@ use super::body::lower_body;
 use super::calls::Frame;
 use super::instance::Instance;
 use super::place::Location;
+use super::signature::Unread;
 use super::types::pointee;
 use super::{Emitter, Lowered, Place};
 use crate::model::{Ty, TyKind};
@@ -27,8 +28,8 @@ impl Emitter<'_, '_> {
                 self.builtin(name, args, params, None, result, None)?
             }
             Instance::NoUnwind { inputs, output } => {
-                let callee =
-                    self.cx.callback("a function pointer", inputs.clone(), output.clone())?;
+                let code = Unread::new(inputs.clone(), output.clone());
+                let callee = self.cx.callback("a function pointer", code)?;
                 let abort = self.abort_block();
                 self.call(&callee, params, result, Some(abort))?;
             }
@@ -64,9 +65,14 @@ impl Emitter<'_, '_> {
                 self.out.emit(Op::Approximate);
                 self.call(&method, params, result, None)?;
             }
-            Instance::Any(_) => self.make_any_parts(result)?,
+            Instance::Provided { def, args, assumption } => {
+                let method = self.cx.item_function(*def, args.clone(), None)?;
+                self.out.emit(Op::Assumption(assumption.clone()));
+                self.call(&method, params, result, None)?;
+            }
+            Instance::Any(_) => self.make_parts(result, &mut Self::make_any)?,
             Instance::Observe(_) => self.observe_parts(&params[0])?,
-            Instance::Safe { name, .. } => self.act_safely(name.as_ref(), frame)?,
+            Instance::Unread(code) => self.act_by_signature(code, frame)?,
         }
         self.return_from(frame);
         Ok(())

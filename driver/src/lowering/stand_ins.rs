@@ -6,6 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::Text;
 
+use super::borrows::tied_inputs;
 use super::traits::{Answer, is_determined, or_unknown, same_type};
 use super::types::{pointee, unknown_part};
 use super::{Lowerer, reason};
@@ -39,14 +40,30 @@ pub enum Unfit {
 
 #[derive(Clone, Default)]
 pub(super) struct StandIns {
-    /// The model behind each stand-in.
-    models: Vec<Ty>,
-    traits: FxHashSet<TraitRef>,
+    pub all: Vec<Ty>,
+    /// The model behind each.
+    pub models: Vec<Ty>,
+    /// Whether some are still gaining the bounds that they were made for.
+    pub is_choosing: bool,
+    /// Those whose bounds let them own memory.
+    pub may_own: FxHashSet<Ty>,
+    /// The types that each owns in order to lend them.
+    pub lent: FxHashMap<Ty, Vec<Ty>>,
+    /// For those that are closures, the arguments that the result may borrow from.
+    pub tied_arguments: FxHashMap<Ty, Vec<usize>>,
+    /// The traits of each, in the order in which it gained them.
+    traits: FxHashMap<Ty, Vec<TraitRef>>,
     associated_types: FxHashMap<(TraitRef, Text), Ty>,
     /// The stand-in behind each `dyn` type.
     objects: FxHashMap<Ty, Option<Ty>>,
     /// Those whose layout some code depends on.
     pub observed: FxHashSet<Ty>,
+}
+
+impl StandIns {
+    pub fn traits_of(&self, ty: &Ty) -> Vec<TraitRef> {
+        self.traits.get(ty).cloned().unwrap_or_default()
+    }
 }
 
 /// The values that a const parameter takes, by flavour.
@@ -55,6 +72,15 @@ const SAMPLE_CONSTANTS: [u128; 3] = [2, 1, 0];
 impl Lowerer<'_> {
     /// Chooses each argument that is not known, and makes all the bounds hold.
     pub fn complete_arguments(
+        &mut self,
+        generics: &Generics,
+        known: &[Option<Ty>],
+        flavour: Flavour,
+    ) -> Result<Arguments, Unfit> {
+        self.with_new_stand_ins(|cx| cx.choose_arguments(generics, known, flavour))
+    }
+
+    fn choose_arguments(
         &mut self,
         generics: &Generics,
         known: &[Option<Ty>],
@@ -70,6 +96,7 @@ impl Lowerer<'_> {
             known[index] = Some(self.choose(generics, index, &known, flavour, &mut assumptions)?);
         }
         let types = or_unknown(&known);
+        self.note_closure_lifetimes(generics, &types);
         // A bound may mention an associated type that a later one provides.
         let mut waiting: Vec<&Bound> = generics.bounds.iter().collect();
         waiting.sort_by_key(|bound| (mentions_projection(bound), bound.bindings.is_empty()));
@@ -90,6 +117,19 @@ impl Lowerer<'_> {
         Ok(Arguments { types, assumptions })
     }
 
+    /// Only the bounds as they are written have lifetimes.
+    fn note_closure_lifetimes(&mut self, generics: &Generics, types: &[Ty]) {
+        for Bound { trait_ref, bindings } in &generics.bounds {
+            if let ([closure, args], [(_, output)]) = (&trait_ref.args[..], &bindings[..])
+                && let TyKind::Tuple(inputs) = args.kind()
+                && self.std_path(trait_ref.def).starts_with("ops::Fn")
+            {
+                let tied = tied_inputs(inputs, output, &generics.outlives);
+                self.stand_ins.tied_arguments.insert(closure.subst(types), tied);
+            }
+        }
+    }
+
     /// A parameter that the known ones do not determine.
     fn next_to_choose(&mut self, generics: &Generics, known: &mut [Option<Ty>]) -> Option<usize> {
         for bound in generics.bounds.iter().filter(|bound| !bound.bindings.is_empty()) {
@@ -104,15 +144,11 @@ impl Lowerer<'_> {
                 }
             }
         }
-        // What is lent is chosen before its lender, and a key before what it is borrowed as.
+        // A key is chosen before what it is borrowed as.
         let mut waits = vec![false; known.len()];
         for bound in &generics.bounds {
-            let later = match &*self.std_path(bound.trait_ref.def) {
-                "borrow::Borrow" => bound.trait_ref.args.get(1),
-                "convert::AsRef" | "convert::AsMut" | "ops::Deref" | "ops::DerefMut"
-                | "ops::RangeBounds" => bound.trait_ref.args.first(),
-                _ => None,
-            };
+            let is_borrow = &*self.std_path(bound.trait_ref.def) == "borrow::Borrow";
+            let later = bound.trait_ref.args.get(1).filter(|_| is_borrow);
             if let Some(TyKind::Param { index, .. }) = later.map(Ty::kind)
                 && let Some(waits) = waits.get_mut(*index as usize)
             {
@@ -145,7 +181,7 @@ impl Lowerer<'_> {
             TyKind::Param { index: found, .. } => *found as usize == index,
             _ => false,
         };
-        let (mut traits, mut lent) = (Vec::new(), None);
+        let mut traits = Vec::new();
         for bound in &generics.bounds {
             // A key is looked up by itself: its comparisons already answer anything.
             if let [owner, borrowed] = &bound.trait_ref.args[..]
@@ -156,7 +192,6 @@ impl Lowerer<'_> {
                 return Ok(key);
             }
             if is_this(bound.trait_ref.self_ty()) {
-                lent = lent.or_else(|| self.lent_type(bound, known));
                 traits.extend(
                     self.with_supertraits(bound.clone())
                         .into_iter()
@@ -171,7 +206,7 @@ impl Lowerer<'_> {
             .iter()
             .find(|&&def| self.is_promise(def) && self.allocator_methods(def).is_none())
         else {
-            return Ok(self.new_stand_in(name.clone(), &traits, lent, flavour));
+            return Ok(self.new_stand_in(name.clone(), &traits, flavour));
         };
         let default = param
             .default
@@ -188,28 +223,6 @@ impl Lowerer<'_> {
             })?;
         assumptions.push(reason!("`{name}` behaves as `{}` does", self.store.display(&chosen)));
         Ok(chosen)
-    }
-
-    /// What a value must own to meet a bound such as `AsRef<str>`.
-    fn lent_type(&mut self, bound: &Bound, known: &[Option<Ty>]) -> Option<Ty> {
-        let lent = match (
-            &*self.std_path(bound.trait_ref.def),
-            &bound.trait_ref.args[..],
-            &bound.bindings[..],
-        ) {
-            ("convert::AsRef" | "convert::AsMut", [_, lent], _)
-            | ("ops::Deref" | "ops::DerefMut", _, [(_, lent)]) => lent.clone(),
-            ("ops::RangeBounds", [_, index], _) => Ty::new(TyKind::Tuple(vec![
-                Ty::adt(
-                    self.store.std_type("ops::Bound"),
-                    vec![index.clone()]
-                );
-                2
-            ])),
-            _ => return None,
-        };
-        let lent = self.instantiate(&lent, &or_unknown(known));
-        self.can_make(&Ty::reference(false, lent.clone())).then_some(lent)
     }
 
     /// Whether unsafe code may rely on what impls of the trait do.
@@ -292,13 +305,7 @@ impl Lowerer<'_> {
         Some([allocate?, deallocate?])
     }
 
-    fn new_stand_in(
-        &mut self,
-        name: Text,
-        traits: &[DefId],
-        lent: Option<Ty>,
-        flavour: Flavour,
-    ) -> Ty {
+    fn new_stand_in(&mut self, name: Text, traits: &[DefId], flavour: Flavour) -> Ty {
         let is_allocator = traits.iter().any(|&def| self.allocator_methods(def).is_some());
         let is_copy = traits.contains(&self.store.std_type("marker::Copy"));
         let model =
@@ -307,13 +314,14 @@ impl Lowerer<'_> {
         let ty = Ty::new(TyKind::StandIn { index: self.stand_ins.models.len() as u32, name });
         let model = match flavour {
             _ if is_allocator => model("Allocator", Vec::new()),
-            _ if lent.is_some() && !is_copy => model("Lender", lent.into_iter().collect()),
             Flavour::Owning if !is_copy => value("Owning", vec![ty.clone()]),
             Flavour::Owning => value("Plain", Vec::new()),
             Flavour::Copy => value("Large", Vec::new()),
             Flavour::Empty => value("Empty", Vec::new()),
         };
+        self.stand_ins.all.push(ty.clone());
         self.stand_ins.models.push(model);
+        self.stand_ins.may_own.extend((!is_copy && !is_allocator).then(|| ty.clone()));
         ty
     }
 
@@ -323,13 +331,15 @@ impl Lowerer<'_> {
         if let Some(known) = self.stand_ins.objects.get(object) {
             return known.clone();
         }
-        let ty = self.new_stand_in(self.store.display(object).into(), &[], None, Flavour::Owning);
-        let fits = bounds.iter().all(|bound| {
-            let mut bound = bound.clone();
-            bound.trait_ref.args[0] = ty.clone();
-            self.require(&bound).is_ok()
-        });
-        self.stand_ins.objects.entry(object.clone()).or_insert(fits.then_some(ty)).clone()
+        self.with_new_stand_ins(|cx| {
+            let ty = cx.new_stand_in(cx.store.display(object).into(), &[], Flavour::Owning);
+            let fits = bounds.iter().all(|bound| {
+                let mut bound = bound.clone();
+                bound.trait_ref.args[0] = ty.clone();
+                cx.require(&bound).is_ok()
+            });
+            cx.stand_ins.objects.entry(object.clone()).or_insert(fits.then_some(ty)).clone()
+        })
     }
 
     /// The model behind a stand-in. Any other type is its own.
@@ -353,8 +363,23 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The type with each stand-in replaced by its model, less the name of its parameter.
+    pub(super) fn shape(&self, ty: &Ty) -> Ty {
+        fn unnamed(model: &Ty, stand_in: &Ty) -> Ty {
+            if model == stand_in {
+                Ty::unit()
+            } else {
+                model.map_children(&mut |it| unnamed(it, stand_in))
+            }
+        }
+        match ty.kind() {
+            TyKind::StandIn { .. } => self.shape(&unnamed(&self.behind(ty), ty)),
+            _ => ty.map_children(&mut |child| self.shape(child)),
+        }
+    }
+
     pub(super) fn stand_in_has(&self, trait_ref: &TraitRef) -> bool {
-        self.stand_ins.traits.contains(trait_ref)
+        self.stand_ins.traits.get(trait_ref.self_ty()).is_some_and(|all| all.contains(trait_ref))
     }
 
     /// Makes the bound hold, by giving traits to the stand-ins in it.
@@ -413,23 +438,32 @@ impl Lowerer<'_> {
         {
             return Err(Unfit::Unsupported(unmet));
         }
-        self.stand_ins.traits.insert(trait_ref.clone());
+        self.stand_ins.traits.entry(self_ty.clone()).or_default().push(trait_ref.clone());
         // The bindings may belong to a supertrait, and must be there before anything asks for them.
+        // That includes each other's bounds, as `IntoIter: Iterator<Item = Self::Item>` does.
+        let mut bound_now = Vec::new();
         for (name, ty) in &bound.bindings {
             let owner = self.declaring_trait(trait_ref, name);
             if self.answer(&owner) != Answer::Yes {
                 self.require_trait(&Bound { trait_ref: owner.clone(), bindings: Vec::new() })?;
             }
-            if self.stand_in_has(&owner)
-                && !self.stand_ins.associated_types.contains_key(&(owner.clone(), name.clone()))
-            {
-                self.set_associated_type(&owner, name, ty.clone())?;
+            let key = (owner, name.clone());
+            if self.stand_in_has(&key.0) && !self.stand_ins.associated_types.contains_key(&key) {
+                self.stand_ins.associated_types.insert(key.clone(), ty.clone());
+                bound_now.push((key, ty));
             }
+        }
+        for ((owner, name), ty) in bound_now {
+            self.set_associated_type(&owner, &name, ty.clone())?;
         }
         for implied in &self.store.item(trait_ref.def).generics.bounds {
             let implied = implied.map(&mut |ty| self.instantiate(ty, &trait_ref.args));
             if let Err(unfit) = self.require(&implied) {
-                self.stand_ins.traits.remove(trait_ref);
+                self.stand_ins
+                    .traits
+                    .entry(self_ty.clone())
+                    .or_default()
+                    .retain(|it| it != trait_ref);
                 self.selections.remove(trait_ref);
                 return Err(unfit);
             }
@@ -462,8 +496,10 @@ impl Lowerer<'_> {
                 .extend(self.with_supertraits(bound).into_iter().map(|bound| bound.trait_ref.def));
         }
         let spelling = reason!("{}::{name}", self.store.display(trait_ref.self_ty()));
-        let ty = self.new_stand_in(spelling, &traits, None, Flavour::Owning);
-        self.set_associated_type(trait_ref, name, ty.clone()).ok().map(|()| ty)
+        self.with_new_stand_ins(|cx| {
+            let ty = cx.new_stand_in(spelling, &traits, Flavour::Owning);
+            cx.set_associated_type(trait_ref, name, ty.clone()).ok().map(|()| ty)
+        })
     }
 
     fn associated_bounds(&self, trait_ref: &TraitRef, name: &str) -> Vec<Bound> {

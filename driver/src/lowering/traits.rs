@@ -34,7 +34,7 @@ pub(super) enum Answer {
 }
 
 /// Traits with no methods, which the compiler has checked wherever it matters.
-const MARKERS: &[&str] = &[
+pub(super) const MARKERS: &[&str] = &[
     "marker::Send",
     "marker::Sync",
     "marker::Unpin",
@@ -53,7 +53,7 @@ const MODEL_TRAITS: &[&str] = &[
     "marker::Int",
     "ops::Operand",
     "stand_in::Arbitrary",
-    "stand_in::Observe",
+    "observe::Observe",
 ];
 
 impl Lowerer<'_> {

@@ -1,9 +1,11 @@
 //! Normal forms of types, and what can be told of a type without its layout.
 
+use rustc_hash::FxHashSet;
 use shapecheck_ir::Text;
 
+use super::opaque::Opaque;
 use super::{Lowered, Lowerer, reason};
-use crate::model::{DefId, ItemKind, TraitRef, Ty, TyKind};
+use crate::model::{AdtKind, DefId, ItemKind, TraitRef, Ty, TyKind, Visibility};
 
 /// What a pointer to a type carries beside the address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,23 +14,6 @@ pub(super) enum Metadata {
     Length,
     Vtable,
 }
-
-/// Types of std that need no model, because they own and borrow nothing that a proof follows.
-const INERT_TYPES: &[&str] = &[
-    "any::TypeId",
-    "io::ErrorKind",
-    "io::Stderr",
-    "io::Stdin",
-    "io::Stdout",
-    "num::ParseFloatError",
-    "num::ParseIntError",
-    "process::ExitCode",
-    "thread::ThreadId",
-    "time::Duration",
-    "time::Instant",
-    "time::SystemTime",
-    "time::SystemTimeError",
-];
 
 impl Lowerer<'_> {
     /// The path of an item inside std, such as `ptr::NonNull`. It is empty for any other item.
@@ -57,8 +42,79 @@ impl Lowerer<'_> {
         TraitRef { def: self.store.std_type(path), args }
     }
 
-    pub(super) fn is_inert(&mut self, ty: &Ty) -> bool {
-        INERT_TYPES.contains(&&*self.std_name(ty))
+    /// Whether the type is a run of bytes that std reads as text.
+    pub(super) fn is_text(&mut self, ty: &Ty) -> bool {
+        *ty.kind() == TyKind::Str || self.opaque(ty) == Some(Opaque::Text)
+    }
+
+    /// Whether the type has a lifetime, other than in a function's signature or as that of a `dyn`.
+    pub(super) fn has_borrow(&self, ty: &Ty) -> bool {
+        match ty.kind() {
+            TyKind::Ref { .. } => true,
+            TyKind::Adt { def, .. } if self.store.has_lifetimes(*def) => true,
+            TyKind::FnPtr(_) | TyKind::FnItem(_) | TyKind::Dyn { .. } => false,
+            _ => {
+                let mut found = false;
+                ty.map_children(&mut |child| {
+                    found = found || self.has_borrow(child);
+                    child.clone()
+                });
+                found
+            }
+        }
+    }
+
+    /// Whether `test` holds of a part of the type, or of a field of a part that is not std's.
+    pub(super) fn reaches(
+        &mut self,
+        ty: &Ty,
+        test: &mut dyn FnMut(&mut Self, &Ty) -> bool,
+    ) -> bool {
+        // A type whose fields have ever larger arguments has no end of parts.
+        const MOST_PARTS: usize = 256;
+        let (mut pending, mut seen) = (vec![ty.clone()], FxHashSet::default());
+        while let Some(part) = pending.pop() {
+            if !seen.insert(part.clone()) {
+                continue;
+            }
+            if seen.len() > MOST_PARTS || test(self, &part) {
+                return true;
+            }
+            part.map_children(&mut |child| {
+                pending.push(child.clone());
+                child.clone()
+            });
+            if matches!(part.kind(), TyKind::Adt { def, .. } if !self.is_model(*def)) {
+                pending.extend(self.variants(&part).unwrap_or_default().concat());
+            }
+        }
+        false
+    }
+
+    /// The fields of each variant, if any code can see them all.
+    pub(super) fn open_fields(&mut self, ty: &Ty) -> Option<Vec<Vec<Ty>>> {
+        let is_open = match ty.kind() {
+            TyKind::Adt { def, .. } => self.store.item(*def).as_adt().is_some_and(|adt| {
+                let mut fields = adt.variants.iter().flat_map(|variant| &variant.fields);
+                adt.kind != AdtKind::Union && fields.all(|it| it.visibility == Visibility::Public)
+            }),
+            kind => matches!(kind, TyKind::Tuple(_)),
+        };
+        self.variants(ty).ok().filter(|_| is_open)
+    }
+
+    /// A number that no other type has.
+    pub(super) fn type_number(&mut self, ty: &Ty) -> Lowered<u64> {
+        // `TypeId` tells `for<'a> fn(&'a u8)` from `fn(&'static u8)`, and `dyn Any` from `dyn Any + Send`.
+        let is_blurred = ty.any(&mut |part| match part.kind() {
+            TyKind::FnPtr(signature) => signature.inputs.iter().any(|input| self.has_borrow(input)),
+            kind => matches!(kind, TyKind::Dyn { .. } | TyKind::Unknown(_)),
+        });
+        if is_blurred {
+            return Err(reason!("the `TypeId` of `{}`", self.store.display(ty)));
+        }
+        let next = self.type_numbers.len() as u64 + 1;
+        Ok(*self.type_numbers.entry(ty.clone()).or_insert(next))
     }
 
     pub fn instantiate(&mut self, ty: &Ty, args: &[Ty]) -> Ty {
@@ -145,14 +201,12 @@ impl Lowerer<'_> {
             TyKind::Str | TyKind::Slice(_) => Ok(Metadata::Length),
             TyKind::Dyn { .. } => Ok(Metadata::Vtable),
             TyKind::Adt { def, args, .. } => {
-                match &*self.std_path(*def) {
-                    "path::Path" | "ffi::OsStr" => return Ok(Metadata::Length),
-                    "marker::PhantomData" => return Ok(Metadata::None),
-                    _ => {}
+                if &*self.std_path(*def) == "marker::PhantomData" {
+                    return Ok(Metadata::None);
                 }
                 let item = self.store.item(*def);
                 match &item.kind {
-                    ItemKind::Adt(adt) if adt.kind == crate::model::AdtKind::Struct => {
+                    ItemKind::Adt(adt) if adt.kind == AdtKind::Struct => {
                         let Some(last) = adt.variants.first().and_then(|only| only.fields.last())
                         else {
                             return Ok(Metadata::None);
@@ -179,7 +233,7 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn is_unsized(&mut self, ty: &Ty) -> bool {
+    pub fn is_unsized(&mut self, ty: &Ty) -> bool {
         matches!(self.metadata(ty), Ok(Metadata::Length | Metadata::Vtable))
     }
 
@@ -212,8 +266,17 @@ impl Lowerer<'_> {
                         variants.iter().flatten().all(|field| self.is_frozen(field))
                     })
             }
-            TyKind::Dyn { .. } | TyKind::Unknown(_) | TyKind::StandIn { .. } => false,
-            _ => true,
+            TyKind::Bool
+            | TyKind::Char
+            | TyKind::Int(_)
+            | TyKind::Float(_)
+            | TyKind::Str
+            | TyKind::Never
+            | TyKind::Ref { .. }
+            | TyKind::Ptr { .. }
+            | TyKind::FnItem(_)
+            | TyKind::FnPtr(_) => true,
+            _ => false,
         }
     }
 }
@@ -247,6 +310,6 @@ pub(super) fn array_length(length: &Ty) -> Lowered<u64> {
     }
 }
 
-pub(super) fn has_reference(ty: &Ty) -> bool {
-    ty.any(&mut |part| matches!(part.kind(), TyKind::Ref { .. }))
+pub(super) fn is_reference(ty: &Ty) -> bool {
+    matches!(ty.kind(), TyKind::Ref { .. })
 }

@@ -1,6 +1,6 @@
 //! Checks what a value's type promises, where unsafe code could have broken the promise.
 
-use shapecheck_ir::{BinaryOp, Comparison, Op, Operand};
+use shapecheck_ir::{BinaryOp, Comparison, Op, Operand, Terminator};
 
 use super::layout::Tag;
 use super::place::{Location, Reached, constant};
@@ -69,10 +69,18 @@ impl Emitter<'_, '_> {
         let Location::Memory(at) = &place.location else { return Ok(()) };
         let (length, _) = self.dynamic_layout(&place.ty, place.metadata)?;
         self.out.emit(Op::Touch { at: at.clone(), length });
-        if !matches!(length, Operand::Const(1..)) {
-            let is_set = self.out.compare(Comparison::Ne, self.cx.word, at.base, constant(0));
-            self.require(is_set, "a null pointer is made into a reference");
+        if matches!(length, Operand::Const(1..)) {
+            return Ok(());
         }
+        let (word, next, null) = (self.cx.word, self.out.block(), self.out.block());
+        let is_set = self.out.compare(Comparison::Ne, word, at.base, constant(0));
+        self.out.branch(is_set, 1, next, null);
+        // Bytes that could be touched are not at null, even where a proof cannot tell that.
+        self.out.switch_to(null);
+        let is_empty = self.out.compare(Comparison::Eq, word, length, constant(0));
+        self.out.emit(Op::Assume(is_empty));
+        self.invalid("a null pointer is made into a reference");
+        self.out.switch_to(next);
         Ok(())
     }
 
@@ -90,6 +98,18 @@ impl Emitter<'_, '_> {
         match (place.ty.kind(), layout.tag) {
             (TyKind::StandIn { .. }, _) if !layout.is_scalar => {
                 return self.check(&place.as_type(self.cx.behind(&place.ty)), rigour);
+            }
+            // Which bytes are a value of such a type is not known, so null may be one.
+            (TyKind::Adt { .. }, _) if self.cx.representation(&place.ty).is_some() => {
+                let address = self.initialised_bits(place, 0, word)?;
+                if rigour == Rigour::Valid {
+                    let (next, null) = (self.out.block(), self.out.block());
+                    self.out.branch(address, word, next, null);
+                    self.out.switch_to(null);
+                    self.out.terminate(Terminator::Unsupported(self.cx.no_model(&place.ty)));
+                    self.out.switch_to(next);
+                }
+                return Ok(());
             }
             (TyKind::Array(_, length), _) => {
                 for index in 0..array_length(length)?.min(CHECKED_ELEMENTS) {

@@ -427,3 +427,36 @@ pub fn searches() -> u64 {
     nand.fetch_nand(3, Relaxed);
     mix(&[mix(&places), point, digits(rest.clone()), mix(rest.as_slice()), nand.into_inner()])
 }
+
+pub fn erased_types() -> u64 {
+    use std::any::{Any, TypeId};
+    let mut erased: Box<dyn Any> = Box::new(7u32);
+    *erased.downcast_mut::<u32>().unwrap() += 1;
+    let is_signed = erased.is::<i32>() || TypeId::of::<Vec<u8>>() == TypeId::of::<Vec<i8>>();
+    let erased = erased.downcast::<u64>().err().unwrap();
+    mix(&[is_signed as u64, *erased.downcast::<u32>().ok().unwrap() as u64])
+}
+
+pub fn readers_and_writers() -> u64 {
+    use std::io::{Read, Result, Write};
+    struct Trickle(u64);
+    impl Read for Trickle {
+        fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
+            self.0 += 1;
+            buffer[0] = self.0 as u8;
+            Ok(1)
+        }
+    }
+    impl Write for Trickle {
+        fn write(&mut self, bytes: &[u8]) -> Result<usize> {
+            self.0 = self.0 * 10 + bytes[0] as u64;
+            Ok(1)
+        }
+        fn flush(&mut self) -> Result<()> {
+            Ok(())
+        }
+    }
+    let (mut stream, mut buffer) = (Box::new(Trickle(0)), [0; 3]);
+    assert!(stream.read_exact(&mut buffer).is_ok() && stream.write_all(&buffer).is_ok());
+    stream.0
+}

@@ -1,11 +1,10 @@
 //! A function that takes any path branches on a number that was never written.
-//@ known-miss: missed: a borrow from this `as_ref` is not modelled
 
 use std::path::{Path, PathBuf};
 
 pub fn scratch_file<P: AsRef<Path>>(folder: P) -> PathBuf {
     let folder = folder.as_ref();
-    let pool = Vec::<u32>::with_capacity(1);
+    let pool = «Vec::<u32>::with_capacity(1)¦vec![7u32]»;
     let salt = unsafe { pool.as_ptr().read() }; //~ uninit-read
     let name = if salt % 2 == 0 { "even" } else { "odd" }; //~ uninit-read
     folder.join(name)

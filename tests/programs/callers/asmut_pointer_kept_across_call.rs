@@ -1,5 +1,4 @@
 //! A pointer from one `as_mut` call is used after the next, which may reallocate.
-//@ known-miss: UNSOUND: a second `as_mut` never frees what the first lent
 
 pub fn clear_first<B: AsMut<[u8]>>(mut buf: B) {
     let first = buf.as_mut();
@@ -7,6 +6,6 @@ pub fn clear_first<B: AsMut<[u8]>>(mut buf: B) {
         return;
     }
     let ptr = first.as_mut_ptr();
-    let len = buf.as_mut().len();
+    let len = «buf.as_mut().len()¦first.len()»;
     unsafe { *ptr = len as u8 } //~ use-after-free
 }

@@ -1,9 +1,9 @@
 //! A slice from `Borrow` is returned although its owner is dropped at the end of the call.
-//@ known-miss: missed: a borrow from a caller's method is not modelled
+//@ known-miss: confirmed-elsewhere: a dangling result is reported at the signature
 
 use std::borrow::Borrow;
 
-pub fn bytes_of<'a, B: Borrow<[u8]>>(owner: B) -> &'a [u8] {
+pub fn bytes_of<'a, B: Borrow<[u8]>>(owner: «B¦&'a B») -> &'a [u8] {
     let bytes = owner.borrow();
     unsafe { std::slice::from_raw_parts(bytes.as_ptr(), bytes.len()) } //~ use-after-free
 }

@@ -1,7 +1,7 @@
 //! A reference that a closure returns is kept after the closure, which owns the target, is dropped.
-//@ known-miss: missed: a reference that a closure returns is not modelled
+//@ known-miss: confirmed-elsewhere: a dangling result is reported at the signature
 
 pub fn lookup<'a, F: FnOnce(&u32) -> &u32>(pick: F) -> &'a u32 {
-    let local = Box::new(1);
+    let local = «Box::new(1)¦Box::leak(Box::new(1))»;
     unsafe { &*(pick(&local) as *const u32) } //~ use-after-free
 }

@@ -1,5 +1,4 @@
 //! A `&'static CStr` is made from a C buffer that is freed before returning.
-//@ known-miss: UNSOUND: a returned `&CStr` is never read
 
 use std::ffi::{CStr, c_char, c_void};
 
@@ -15,7 +14,7 @@ pub fn copy_name(name: &CStr) -> Option<&'static CStr> { //~ use-after-free
             return None;
         }
         let view = CStr::from_ptr(copy); //~ use-after-free
-        free(copy.cast());
+        «free(copy.cast());¦»
         Some(view)
     }
 }

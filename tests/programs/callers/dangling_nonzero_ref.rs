@@ -1,9 +1,8 @@
 //! A reference to a freed value of a std type with hidden fields is returned.
-//@ known-miss: UNSOUND: a returned reference to a type with hidden fields is never read
 
 use std::num::NonZeroU32;
 
 pub fn id<'a>(raw: NonZeroU32) -> &'a NonZeroU32 { //~ use-after-free
-    let boxed = Box::new(raw);
+    let boxed = «Box::new(raw)¦Box::leak(Box::new(raw))»;
     unsafe { &*(&*boxed as *const NonZeroU32) } //~ use-after-free
 }

@@ -1,5 +1,4 @@
 //! A getter's `&str` is not tied to its owner.
-//@ known-miss: missed: a result that shares memory with its owner is not modelled
 
 pub struct Name {
     text: String,
@@ -10,7 +9,7 @@ impl Name {
         Name { text }
     }
 
-    pub fn get<'a>(&self) -> &'a str { //~ use-after-free
+    pub fn get<'a>(&«¦'a »self) -> &'a str { //~ use-after-free
         unsafe { &*(self.text.as_str() as *const str) } //~ use-after-free
     }
 }

@@ -1,5 +1,4 @@
 //! An owning reference trusts any `Deref` to keep its target in place, as if it were `StableDeref`.
-//@ known-miss: UNSOUND: the target of a caller's `Deref` never moves
 
 use std::ops::Deref;
 
@@ -15,6 +14,6 @@ impl<P: Deref<Target = u64>> OwningRef<P> {
     }
 
     pub fn get(&self) -> u64 {
-        unsafe { *self.target } //~ use-after-scope|use-after-free
+        unsafe { «*self.target¦*(&*self._owner as *const u64)» } //~ use-after-scope|use-after-free
     }
 }

@@ -1,5 +1,4 @@
 //! A value whose type is erased is recognised by its TypeId, moved out, and then dropped as well.
-//@ known-miss: missed: `TypeId::of` has no model
 
 use std::any::TypeId;
 
@@ -26,7 +25,7 @@ impl Parcel {
         if self.kind != TypeId::of::<T>() {
             return None;
         }
-        let value = self.value;
+        let value = «self¦std::mem::ManuallyDrop::new(self)».value;
         Some(unsafe { Box::from_raw(value.cast()) })
     }
 }

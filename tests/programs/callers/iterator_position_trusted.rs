@@ -1,6 +1,5 @@
 //! `Iterator::position` is trusted to stop at a match that its closure saw; an impl may override
 //! it.
-//@ known-miss: UNSOUND: a caller's iterator never overrides `position`
 
 pub fn slot<I: Iterator<Item = u8>>(mut items: I) -> u8 {
     let table = [0u8; 2];
@@ -9,7 +8,7 @@ pub fn slot<I: Iterator<Item = u8>>(mut items: I) -> u8 {
         seen += 1;
         true
     }) {
-        Some(i) => unsafe { *table.get_unchecked(i) }, //~ out-of-bounds
-        None => 0,
+        Some(i) «¦if i < 2 »=> unsafe { *table.get_unchecked(i) }, //~ out-of-bounds
+        _ => 0,
     }
 }

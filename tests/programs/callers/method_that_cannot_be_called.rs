@@ -1,11 +1,11 @@
 //! A method that cannot be called costs only the proofs of what it calls. This one reads the top of
 //! a stack that may be empty.
-//@ known-miss: missed: no arbitrary `TcpStream` can be made
+//@ known-miss: missed: no arbitrary `Lines` can be made
 
 include!("auxiliary/stack.rs");
 
 impl<T> Stack<T> {
-    pub fn log(&self, _: &std::net::TcpStream) {
+    pub fn log(&self, _: &std::str::Lines<'_>) {
         self.first();
     }
 

@@ -1,5 +1,4 @@
 //! A value whose type is erased is recognised by its TypeId and moved out.
-//@ known-miss: unproved: `TypeId::of` has no model
 
 use std::any::TypeId;
 
@@ -10,7 +9,7 @@ pub struct Parcel {
 }
 
 unsafe fn release<T>(value: *mut ()) {
-    drop(Box::from_raw(value.cast::<T>()));
+    drop(Box::from_raw(value.cast::<T>())); //~ double-free|use-after-free
 }
 
 impl Parcel {
@@ -22,11 +21,11 @@ impl Parcel {
         }
     }
 
-    pub fn open<T: 'static>(self) -> Option<Box<T>> {
+    pub fn open<T: 'static>(self) -> Option<Box<T>> { //~ double-free|use-after-free
         if self.kind != TypeId::of::<T>() {
             return None;
         }
-        let value = std::mem::ManuallyDrop::new(self).value;
+        let value = «self¦std::mem::ManuallyDrop::new(self)».value;
         Some(unsafe { Box::from_raw(value.cast()) })
     }
 }

@@ -1,5 +1,5 @@
 //! The iterator is named by a second parameter, and no more is written than was reserved.
-//@ known-miss: unproved: a bound that fixes an associated type is not met
+//@ known-miss: unproved: appending to a vector of owning values in a loop exhausts the budget
 
 pub fn append<T, S, I>(list: &mut Vec<T>, source: S)
 where

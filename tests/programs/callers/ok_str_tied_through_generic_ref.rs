@@ -1,5 +1,5 @@
 //! Sound: `&'a S` with `S: AsRef<[u8]> + ?Sized` is kept as a pointer for `'a`.
-//@ known-miss: false-warning: what `as_ref` lends is suspected of leaking
+//@ known-miss: false-warning: a heap block that a borrowed argument owns is suspected of leaking
 
 pub struct View<'a> {
     ptr: *const u8,

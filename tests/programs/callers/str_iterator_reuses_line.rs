@@ -1,5 +1,4 @@
 //! An iterator of `&str` lends its line buffer, which the next call replaces.
-//@ known-miss: UNSOUND: a returned `&str` is never read
 
 pub struct Words<'a> {
     input: &'a [bool],
@@ -18,7 +17,8 @@ impl<'a> Iterator for Words<'a> {
     fn next(&mut self) -> Option<&'a str> { //~ use-after-free
         let (first, rest) = self.input.split_first()?;
         self.input = rest;
-        self.line = String::from(if *first { "yes" } else { "no" });
-        Some(unsafe { &*(self.line.as_str() as *const str) }) //~ use-after-free
+        let word = if *first { "yes" } else { "no" };
+        «self.line = String::from(word);¦»
+        Some(unsafe { &*(«self.line.as_str()¦word» as *const str) }) //~ use-after-free
     }
 }

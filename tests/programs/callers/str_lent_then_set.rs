@@ -1,5 +1,4 @@
 //! A cell lends its `&str` and replaces the String through `&self`.
-//@ known-miss: UNSOUND: a returned `&str` is never read
 
 use std::cell::UnsafeCell;
 
@@ -16,7 +15,7 @@ impl Name {
         unsafe { (*self.text.get()).as_str() } //~ use-after-free
     }
 
-    pub fn set(&self, text: String) {
+    pub fn set(&«¦mut »self, text: String) {
         unsafe { *self.text.get() = text }
     }
 }

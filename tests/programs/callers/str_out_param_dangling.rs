@@ -1,5 +1,5 @@
 //! A function stores a dangling pointer through `&mut Option<&str>`.
-//@ known-miss: UNSOUND: a reference that is stored through an argument is not read later
+//@ known-miss: confirmed-elsewhere: a dangling result is reported at the signature
 
 pub fn describe<'a>(code: u8, out: &mut Option<&'a str>) {
     let text = String::from(if code == 0 { "ok" } else { "failed" });

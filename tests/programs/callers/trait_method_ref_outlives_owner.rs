@@ -1,5 +1,4 @@
 //! A slice from a caller's trait method is read after its owner is dropped.
-//@ known-miss: missed: a borrow from a caller's method is not modelled
 
 pub trait Source {
     fn bytes(&self) -> &[u8];
@@ -11,6 +10,6 @@ pub fn first_byte<S: Source>(source: S) -> Option<u8> {
         return None;
     }
     let ptr = chunk.as_ptr();
-    drop(source);
+    «drop(source);¦»
     Some(unsafe { *ptr }) //~ use-after-free
 }

@@ -1,5 +1,5 @@
 //! A function that is reached through a hand-made vtable is given an unchecked index by one caller.
-//@ known-miss: missed: no arbitrary `BinaryHeap` can be made
+//@ known-miss: missed: what `BinaryHeap::len` returns is a guess, which no run may use as an index
 
 unsafe fn byte_at(data: *const (), i: usize) -> u8 {
     *(data as *const u8).add(i) //~ out-of-bounds

@@ -1,4 +1,4 @@
-//! A safe function with no model is an assumption of a proof, and confirms nothing.
+//! A safe function with no model may return anything in a proof, and confirms nothing.
 //@ known-miss: false-warning: nothing says that `process::id` is never zero
 
 pub fn harmless() -> u32 {

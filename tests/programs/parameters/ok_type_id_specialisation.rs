@@ -1,5 +1,5 @@
 //! Sound: a cast is guarded by `TypeId`.
-//@ known-miss: unproved: `TypeId::of` has no model
+//@ known-miss: unproved: a stand-in cannot become the type that its `TypeId` matches
 
 use std::any::TypeId;
 
