@@ -1,0 +1,10 @@
+//! A type of std with no model still owns its memory.
+
+use std::collections::BinaryHeap;
+use std::path::PathBuf;
+
+pub fn take(path: PathBuf, queue: &BinaryHeap<usize>) -> (PathBuf, usize) { //~ use-after-free|double-free
+    let path = «path¦std::mem::ManuallyDrop::new(path)»;
+    let address: *const PathBuf = &«¦*»path;
+    (unsafe { address.read() }, queue.len())
+}
