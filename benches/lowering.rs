@@ -30,7 +30,7 @@ const C_LIBRARIES: &str =
 
 const TIME_LIMIT: Duration = Duration::from_secs(90);
 
-/// Words of the reasons that name a missing model, or a limit of the client, and no form of MIR.
+/// Words of the reasons that name a missing model, or a limit of the obligations, and no form of MIR.
 const BEYOND_THE_BODY: [&str; 6] =
     ["no model", "no body", "its model", "returns a borrow", "may use its", "may return any"];
 

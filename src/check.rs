@@ -190,13 +190,16 @@ impl Check<'_> {
             crate::cargo::boundary::explain(mismatches, program, &mut outcome);
             outcome
         };
-        let outcomes = subjects.iter_mut().map(check).collect();
+        let outcomes: Vec<Outcome> = subjects.iter_mut().map(check).collect();
         drop(terminal);
         if let Task::Merge(parts) = &self.request.task {
             parts.require_complete()?;
         }
-        if let Some(reused) = roots.as_ref().map(Roots::reused).filter(|&reused| reused > 0) {
-            self.tell("Fresh", &format!("{reused} of {total} roots"));
+        let stats = || outcomes.iter().flat_map(|outcome| &outcome.stats);
+        let reused: usize = stats().map(|root| root.reused).sum();
+        if roots.is_some() && reused > 0 {
+            let total: usize = stats().map(|root| root.obligations).sum();
+            self.tell("Fresh", &format!("{reused} of {total} obligations"));
         }
         cache.inspect(|cache| cache.delete_old_entries());
         Ok((outcomes, splitter.map(|it| it.into_part(&self.request.arguments))))

@@ -11,7 +11,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
-use shapecheck_analysis::{Lookup, Record, Store};
+use shapecheck_analysis::{Lemma, Lookup, Record, Store};
 
 use crate::cache::{seal, unseal};
 use crate::error::{Error, Result};
@@ -98,6 +98,14 @@ impl Store for Splitter<'_> {
         self.cache.inspect(|cache| cache.keep(key, record));
         self.collect(key, record);
     }
+
+    fn lemma(&self, key: &str) -> Option<Lemma> {
+        self.cache?.lemma(key)
+    }
+
+    fn keep_lemma(&self, key: &str, lemma: &Lemma) {
+        self.cache.inspect(|cache| cache.keep_lemma(key, lemma));
+    }
 }
 
 /// The results of all parts.
@@ -162,4 +170,10 @@ impl Store for Parts {
     }
 
     fn keep(&self, _key: &str, _record: &Record) {}
+
+    fn lemma(&self, _key: &str) -> Option<Lemma> {
+        None
+    }
+
+    fn keep_lemma(&self, _key: &str, _lemma: &Lemma) {}
 }

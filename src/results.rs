@@ -58,6 +58,8 @@ pub struct Function {
     pub place: Place,
     pub verdict: Verdict,
     pub root_cause: Option<RootCause>,
+    /// The functions that it only waits for.
+    pub blocked_by: Vec<String>,
     pub assumptions: Vec<String>,
 }
 
@@ -102,6 +104,11 @@ impl Results {
                 place: Place::of(program, source.span),
                 verdict: function.verdict.clone(),
                 root_cause: function.root_cause.clone(),
+                blocked_by: function
+                    .blocked_by
+                    .iter()
+                    .map(|&id| program.source_functions[id].name.to_string())
+                    .collect(),
                 assumptions: function.assumptions.clone(),
             }
         });

@@ -1,7 +1,7 @@
 //! How many steps each root may take.
 //!
 //! Guarantees that an allowance depends only on the program and the user's budget, never on time or on
-//! the order of work. Costly roots share a pool, so that a large program takes a bounded time.
+//! the order of work. Costly programs and exports share a pool, so that a large program takes a bounded time.
 
 use std::collections::BTreeSet;
 
@@ -12,9 +12,9 @@ use crate::facts::Facts;
 
 /// What the longest attempt at a root gets, unless it has to share.
 const FULL_STEPS: u64 = 240_000_000;
+/// The same for each obligation of a root that has some.
+const OBLIGATION_STEPS: u64 = 60_000_000;
 
-/// In operations.
-const LARGE_CLIENT: usize = 60;
 /// In instructions that it may reach.
 const LARGE_ROOT: usize = 600;
 
@@ -24,7 +24,6 @@ struct Pool {
     most: u64,
 }
 
-const LARGE_CLIENTS: Pool = Pool { steps: 640_000_000, least: 30_000_000, most: 320_000_000 };
 const LARGE_ROOTS: Pool = Pool { steps: 8 * FULL_STEPS, least: 2_000_000, most: FULL_STEPS };
 /// A library has many, and a wrong guess at a precondition makes any effort vain.
 const GUESSED_ROOTS: Pool = Pool { steps: 128_000_000, least: 60_000, most: 24_000_000 };
@@ -46,7 +45,6 @@ pub struct Allowance {
 impl Allowance {
     /// One for each root of the program, in order.
     pub fn of_roots(facts: &Facts<'_>, budget: Budget) -> Vec<Allowance> {
-        let is_large_client = |root: FunctionId| facts.operations_near(root) >= LARGE_CLIENT;
         let is_guessed =
             |root| facts.program.functions[root].role == Role::Caller { guesses: true };
         let is_large_root = |root: FunctionId| {
@@ -61,14 +59,13 @@ impl Allowance {
             let members = facts.program.roots.iter().filter(|root| is_member(root.function));
             members.map(|root| &root.name).collect::<BTreeSet<_>>().len()
         };
-        let client = LARGE_CLIENTS.share(count(&is_large_client));
         let other = LARGE_ROOTS.share(count(&is_large_root));
         let guessed = GUESSED_ROOTS.share(count(&is_guessed));
-        let most = |root| match (is_large_client(root), is_large_root(root)) {
+        let most = |root| match root {
             _ if is_guessed(root) => guessed,
-            (true, _) => client,
-            (false, true) => other,
-            (false, false) => FULL_STEPS,
+            _ if facts.operations_near(root) > 0 => OBLIGATION_STEPS,
+            _ if is_large_root(root) => other,
+            _ => FULL_STEPS,
         };
         roots().map(|root| Allowance { most: most(root), budget }).collect()
     }

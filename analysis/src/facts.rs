@@ -27,8 +27,6 @@ struct Near {
     operations: usize,
     instructions: usize,
     makes_array: bool,
-    /// Whether its own body does.
-    calls_operation: bool,
 }
 
 /// The control flow of one body.
@@ -81,13 +79,9 @@ impl<'p> Facts<'p> {
         constants
     }
 
-    /// How many operations of a client `function` leads to.
+    /// How many operations of a generated caller `function` leads to.
     pub fn operations_near(&self, function: FunctionId) -> usize {
         self.near(function).operations
-    }
-
-    pub fn calls_operation(&self, function: FunctionId) -> bool {
-        self.near(function).calls_operation
     }
 
     /// Whether `function`, or anything that it leads to, declares or allocates an array.
@@ -103,27 +97,24 @@ impl<'p> Facts<'p> {
     fn near(&self, function: FunctionId) -> &Near {
         self.near[function.index()].get_or_init(|| {
             let items: Vec<Item> = self.reach(function).collect();
-            let mut globals: Vec<_> = items.iter().filter_map(|item| item.global()).collect();
+            let mut globals: Vec<_> = self.proof_reach(function).filter_map(Item::global).collect();
             globals.sort_unstable();
             let functions =
                 || items.iter().filter_map(|item| Some(&self.program.functions[item.function()?]));
             let blocks = functions().flat_map(|f| &f.body).flat_map(|body| body.blocks.values());
-            let mut own =
-                self.program.functions[function].body.iter().flat_map(|body| body.blocks.values());
             let mut bodies = functions().flat_map(|function| &function.body);
             Near {
                 makes_array: bodies.any(|body| makes_array(self.program, body)),
-                calls_operation: own.any(|block| match block.terminator {
-                    Terminator::Call { callee: Operand::Function(callee), .. } => {
-                        self.program.functions[callee].role.is_operation()
-                    }
-                    _ => false,
-                }),
                 globals,
                 operations: functions().filter(|f| f.role.is_operation()).count(),
                 instructions: blocks.map(|block| 1 + block.insts.len()).sum(),
             }
         })
+    }
+
+    /// What a proof of `function` may come to.
+    pub fn proof_reach(&self, function: FunctionId) -> impl Iterator<Item = Item> {
+        self.references.proof_reach(self.program, function, |_| true).into_iter()
     }
 
     fn reach(&self, function: FunctionId) -> impl Iterator<Item = Item> {

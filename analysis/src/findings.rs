@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use shapecheck_ir::interp::Narration;
+use shapecheck_ir::interp::names::{Names, is_binding};
 use shapecheck_ir::{Position, Program, SpanId, Violation};
 
 use crate::confirm::Witness;
@@ -15,7 +16,7 @@ pub fn confirmed_finding(
     Witness { failure, story, replay, .. }: &Witness,
 ) -> Option<Finding> {
     let (&place, calls) = failure.stack.split_last()?;
-    let mut trace = client_steps(program, story);
+    let mut trace = caller_steps(program, story);
     let (created, ended) = match failure.fault.violation {
         Violation::OutOfScope(_) => ("the variable starts here", "its scope ends here"),
         _ => ("allocated here", "freed here"),
@@ -52,29 +53,23 @@ fn step(program: &Program, kind: StepKind, span: SpanId, message: String) -> Ste
     Step { kind, span: program.as_written(span), message }
 }
 
-fn client_steps(program: &Program, story: &[Narration]) -> Vec<Step> {
-    let mut counter = 0..;
-    let mut spell = |line: &Narration| {
-        let mut text = line.text.to_string();
+fn caller_steps(program: &Program, story: &[Narration]) -> Vec<Step> {
+    let (mut counter, mut names, mut steps) = (0.., Names::default(), Vec::new());
+    for line in story {
+        if is_binding(&line.text) {
+            names.bind(line.operation, &line.text, line.values[0]);
+            continue;
+        }
+        let mut text = names.fill_in(line.operation, &line.text);
         for value in &line.values {
             text = text.replacen("{}", &value.to_string(), 1);
         }
         while text.contains("{#}") {
             text = text.replacen("{#}", &counter.next().unwrap_or(0).to_string(), 1);
         }
-        text
-    };
-    // A run that faults while it makes an argument never gets to the call that takes it.
-    let mut open = Vec::new();
-    for (index, line) in story.iter().enumerate() {
-        if line.text.ends_with("= {") {
-            open.push(index);
-        } else if line.text.ends_with(" };") && !line.text.contains('{') {
-            open.pop();
-        }
+        steps.push(step(program, StepKind::SafeCode, line.span, text));
     }
-    let lines = story.iter().enumerate().filter(|(index, _)| !open.contains(index));
-    lines.map(|(_, line)| step(program, StepKind::Client, line.span, spell(line))).collect()
+    steps
 }
 
 fn call_steps(program: &Program, calls: &[SpanId], place: SpanId) -> Vec<Step> {
@@ -84,7 +79,7 @@ fn call_steps(program: &Program, calls: &[SpanId], place: SpanId) -> Vec<Step> {
         .zip(callees)
         .filter_map(|(&call, &inside)| {
             let callee = program.spans[inside].function?;
-            // A closure's code, and a client's call, bear the name of the function itself.
+            // A closure's code, and an obligation's call, bear the name of the function itself.
             (program.spans[call].function != Some(callee)).then(|| {
                 let message = format!("`{}` is called here", program.source_functions[callee].name);
                 step(program, StepKind::Call, call, message)

@@ -12,6 +12,7 @@ mod doomed;
 mod facts;
 mod findings;
 mod learn;
+mod obligations;
 mod outcome;
 mod prove;
 mod root;
@@ -34,6 +35,7 @@ use shapecheck_ir::{Program, Root};
 
 use allowance::Allowance;
 use facts::Facts;
+use obligations::Tasks;
 pub use outcome::{
     CauseKind, Certainty, Finding, FunctionVerdict, Outcome, Replay, RootCause, Step, StepKind,
     Verdict,
@@ -43,7 +45,7 @@ use root::{RootResult, check_root};
 pub use settings::{Budget, Effort, RootStats, SetDomain, Techniques};
 pub use shape::{Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
 use slice::Slice;
-pub use store::{Lookup, Record, Store};
+pub use store::{Lemma, Lookup, Record, Store};
 
 /// Calls nest as deeply in the analysis as they do in the program.
 const STACK_BYTES: usize = 256 << 20;
@@ -101,13 +103,16 @@ pub fn check_with(
         let start = Instant::now();
         let store = store.map(|store| (store, ranks[index]));
         let check = || check_slice(program, root, options.techniques, allowance, store);
-        let result =
-            catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| abandoned(INTERNAL_ERROR));
+        let (result, proved) = catch_unwind(AssertUnwindSafe(check))
+            .unwrap_or_else(|_| (abandoned(INTERNAL_ERROR), 0));
+        let obligations = root.obligations.len().max(1);
         report(done.fetch_add(1, Ordering::Relaxed) + 1);
         let stats = RootStats {
             root: root.name.to_string(),
             effort: result.proof.stats,
             attempts: result.attempts,
+            obligations,
+            reused: obligations - proved,
             time: start.elapsed(),
         };
         (result, stats)
@@ -136,34 +141,37 @@ fn ranks(facts: &Facts<'_>) -> Vec<usize> {
     ranks
 }
 
-/// `store` comes with the root's rank.
+/// `store` comes with the root's rank. Also gives how many obligations had to be proved.
 fn check_slice(
     program: &Program,
     root: &Root,
     techniques: Techniques,
     allowance: Allowance,
     store: Option<(&dyn Store, usize)>,
-) -> RootResult {
+) -> (RootResult, usize) {
     let slice = &Slice::new(program, root);
     let store = store.map(|(store, rank)| (store, store::key(slice, techniques, allowance), rank));
     let lookup =
         store.as_ref().map_or(Lookup::Unknown, |(store, key, rank)| store.look_up(key, *rank));
-    let (record, attempts) = match lookup {
-        Lookup::Known(record) => (*record, 0),
-        Lookup::Elsewhere => return abandoned("another partition checks it"),
+    let (record, attempts, proved) = match lookup {
+        Lookup::Known(record) => (*record, 0, 0),
+        Lookup::Elsewhere => {
+            return (abandoned("another partition checks it"), root.obligations.len().max(1));
+        }
         Lookup::Unknown => {
-            let (facts, root) = (Facts::new(&slice.program), slice.program.roots[0].function);
-            let check = || check_root(&facts, root, techniques, allowance);
+            let facts = Facts::new(&slice.program);
+            let tasks = Tasks::new(&facts, store.as_ref().map(|it| it.0));
+            let check = || check_root(&tasks, techniques, allowance);
             let RootResult { proof, witnesses, attempts } =
                 catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| abandoned(INTERNAL_ERROR));
             let record = Record { proof, witnesses };
             store.inspect(|(store, key, _)| store.keep(key, &record));
-            (record, attempts)
+            (record, attempts, if root.obligations.is_empty() { 1 } else { tasks.proved() })
         }
     };
     let mut result = RootResult { proof: record.proof, witnesses: record.witnesses, attempts };
     slice.restore(program, &mut result);
-    result
+    (result, proved)
 }
 
 fn abandoned(reason: &str) -> RootResult {

@@ -60,7 +60,7 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StepKind {
     /// The message is a line of the safe code that triggers the fault.
-    Client,
+    SafeCode,
     /// Something happened to the block at fault: it was allocated, freed, or went out of scope.
     Block,
     /// A call that leads to the fault.
@@ -73,6 +73,8 @@ pub struct FunctionVerdict {
     pub verdict: Verdict,
     /// Only an unproved function has one.
     pub root_cause: Option<RootCause>,
+    /// The faulty and unproved functions that it waits for, if nothing else keeps it from a proof.
+    pub blocked_by: Vec<SourceFunctionId>,
     pub assumptions: Vec<String>,
 }
 

@@ -1,13 +1,16 @@
 //! Checks one root: runs it, tries to prove it, and looks harder for whatever stays open.
 
-use shapecheck_ir::{Code, FunctionId, Role};
+use std::collections::BTreeSet;
+
+use shapecheck_ir::{Code, FunctionId, Role, Text};
 
 use crate::Techniques;
 use crate::allowance::Allowance;
 use crate::confirm::{Explorer, Witness};
 use crate::facts::Facts;
 use crate::learn::{HeapGraph, Roles, stated_members};
-use crate::prove::{MANY_OPERATIONS, Precision, Proof, Refinement, Settings, prove};
+use crate::obligations::{Tasks, discharge};
+use crate::prove::{Precision, Proof, Refinement, Settings, prove};
 
 /// Most proofs need far less. An attempt at the wrong precision may need far more, so both are
 /// tried briefly before either gets the whole budget.
@@ -25,7 +28,9 @@ const EXHAUSTION_STEPS: u64 = 40_000_000;
 const ARRAY_STEPS: u64 = 40_000_000;
 
 const FURTHER_SAMPLINGS: u32 = 16;
-const FEW_OPERATIONS: usize = 12;
+const FEW_OBLIGATIONS: usize = 12;
+/// Each costs one more attempt.
+const MOST_SUSPECTS: usize = 2;
 
 pub struct RootResult {
     pub proof: Proof,
@@ -33,15 +38,15 @@ pub struct RootResult {
     pub attempts: u32,
 }
 
-pub fn check_root(
-    facts: &Facts<'_>,
-    root: FunctionId,
-    techniques: Techniques,
-    allowance: Allowance,
-) -> RootResult {
+/// Checks the first root of the tasks' program.
+pub fn check_root(tasks: &Tasks<'_>, techniques: Techniques, allowance: Allowance) -> RootResult {
+    let (facts, root) = (tasks.facts, tasks.facts.program.roots[0].function);
     let explorer = Explorer::new(facts, root);
     let mut check = Check {
         facts,
+        tasks,
+        culprits: BTreeSet::new(),
+        acquitted: BTreeSet::new(),
         root,
         techniques,
         explorer,
@@ -52,18 +57,12 @@ pub fn check_root(
         allowance,
     };
     let mut proof = check.best_proof();
-    let is_clean = proof.is_complete() && proof.alarms.is_empty();
-    // A forwarder may lead to a fault that another root answers for.
-    let forwards = || facts.program.functions.values().any(|it| it.role == Role::Forwarder);
-    debug_assert!(
-        !is_clean || !check.explorer.has_witness() || forwards(),
-        "a run contradicts a proof"
-    );
-    // With its budget spent no finer cases were tried. Coarse ones often lose a block, and in a
-    // large client they lose much else.
-    let is_large = facts.operations_near(root) >= MANY_OPERATIONS;
-    for alarm in proof.alarms.iter_mut().filter(|_| proof.ran_out) {
-        alarm.is_vague |= is_large || alarm.fault.code() == Code::MemoryLeak;
+    let is_clean = proof.weakness() == Proof::default().weakness();
+    debug_assert!(!is_clean || !check.explorer.has_witness(), "a run contradicts a proof");
+    // With its budget spent no finer cases were tried, and coarse ones often lose a block.
+    let nested = proof.obligations.iter_mut().flat_map(|discharge| &mut discharge.alarms);
+    for alarm in proof.alarms.iter_mut().chain(nested).filter(|_| proof.ran_out) {
+        alarm.is_vague |= alarm.fault.code() == Code::MemoryLeak;
     }
     RootResult { proof, witnesses: check.explorer.into_witnesses(), attempts: check.attempts }
 }
@@ -75,6 +74,11 @@ fn is_costly(proof: &Proof) -> bool {
 
 struct Check<'f> {
     facts: &'f Facts<'f>,
+    tasks: &'f Tasks<'f>,
+    /// The operations that attempts leave out.
+    culprits: BTreeSet<Text>,
+    /// The sets of them that have been tried.
+    acquitted: BTreeSet<BTreeSet<Text>>,
     root: FunctionId,
     techniques: Techniques,
     explorer: Explorer<'f>,
@@ -94,8 +98,8 @@ impl Check<'_> {
         if let Some(proof) = arrays.take_if(|arrays| self.is_final(arrays, &coarse)) {
             return proof;
         }
-        // Finer cases may end a small proof sooner, but never a large client's.
-        let is_large = coarse.ran_out && self.facts.operations_near(self.root) > FEW_OPERATIONS;
+        // Finer cases may end a small proof sooner, but never one with many obligations.
+        let is_large = coarse.ran_out && coarse.obligations.len() > FEW_OBLIGATIONS;
         let mut fine = (self.may_gain(&coarse) && !is_large)
             .then(|| self.attempt(Precision::Fine, BRIEF_STEPS));
         if let Some(proof) = fine.take_if(|fine| fine.is_complete() && !self.may_gain(fine)) {
@@ -107,6 +111,9 @@ impl Check<'_> {
             let best = arrays.as_ref().filter(|own| own.is_complete()).unwrap_or(&coarse);
             self.explorer.search(best, self.allowance);
         }
+        if let Some(proof) = self.without_culprits(&coarse) {
+            return proof;
+        }
         let is_better =
             |own: &Proof| !own.ran_out && (coarse.ran_out || own.weakness() < coarse.weakness());
         if let Some(proof) = arrays.filter(|own| self.explorer.has_witness() && is_better(own)) {
@@ -115,6 +122,9 @@ impl Check<'_> {
         if coarse.ran_out {
             coarse = self.long_attempt();
             self.explorer.search(&coarse, self.allowance);
+            if let Some(proof) = self.without_culprits(&coarse) {
+                return proof;
+            }
         }
 
         if !self.explorer.has_witness() && self.may_gain(&coarse) && !is_costly(&coarse) {
@@ -128,6 +138,32 @@ impl Check<'_> {
             }
         }
         fine.filter(|fine| fine.weakness() < coarse.weakness()).unwrap_or(coarse)
+    }
+
+    /// A method that leaves a dangling pointer behind would cost all that follow it their proofs. If
+    /// the confirmed faults are gone without such a method, it is what is wrong.
+    fn without_culprits(&mut self, spoilt: &Proof) -> Option<Proof> {
+        (!spoilt.obligations.is_empty()).then_some(())?;
+        let suspects: Vec<Text> =
+            self.explorer.culprits().into_iter().take(MOST_SUSPECTS).collect();
+        let alone = suspects.iter().map(|it| BTreeSet::from([it.clone()]));
+        for culprits in alone.chain([suspects.iter().cloned().collect()]) {
+            if culprits.is_empty() || !self.acquitted.insert(culprits.clone()) {
+                continue;
+            }
+            self.culprits = culprits;
+            let proof = self.attempt(Precision::Coarse, self.allowance.most());
+            let others =
+                || spoilt.obligations.iter().zip(&proof.obligations).filter(|it| !it.1.is_culprit);
+            let is_cure = !proof.alarms.iter().any(|alarm| self.explorer.has_confirmed(alarm))
+                && others().filter(|it| !it.1.holds()).count()
+                    < others().filter(|it| !it.0.holds()).count();
+            if is_cure {
+                return Some(proof);
+            }
+        }
+        self.culprits.clear();
+        None
     }
 
     fn first_attempt(&mut self) -> Proof {
@@ -151,7 +187,6 @@ impl Check<'_> {
         let after_a_fault = self.allowance.steps(STEPS_AFTER_A_FAULT);
         let steps = if self.explorer.has_witness() { after_a_fault } else { self.allowance.most() };
         self.attempt_with(Settings {
-            has_overtime: self.facts.operations_near(self.root) > 0,
             pause: Some(self.allowance.steps(MIDDLE_STEPS)),
             ..Settings::new(Precision::Coarse, steps, self.techniques)
         })
@@ -221,7 +256,7 @@ impl Check<'_> {
     fn is_final(&self, proof: &Proof, coarse: &Proof) -> bool {
         !self.may_gain(proof)
             && proof.abandoned.is_none()
-            && (proof.left_out.is_empty() || proof.weakness() <= coarse.weakness())
+            && (proof.is_complete() || proof.weakness() <= coarse.weakness())
     }
 
     /// A proof with no alarm, by a refinement that suits what `coarse` met.
@@ -231,7 +266,7 @@ impl Check<'_> {
                 Refinement::Exhaustion,
                 Precision::Fine,
                 EXHAUSTION_STEPS,
-                self.explorer.seems_finite(),
+                coarse.obligations.len() <= 1 && self.explorer.seems_finite(),
             ),
             (Refinement::Stretches, Precision::Fine, BRIEF_STEPS, !coarse.ran_out),
             (
@@ -250,6 +285,10 @@ impl Check<'_> {
 
     fn run(&mut self, settings: Settings) -> Proof {
         self.attempts += 1;
+        if !self.facts.program.roots[0].obligations.is_empty() {
+            let settings = Settings { pause: None, ..settings };
+            return discharge(self.tasks, &self.roles, settings, &self.culprits);
+        }
         let descends = settings.precision == Precision::Coarse || !self.lost_track;
         let mut reconsider = || {
             self.explorer.search(&Proof::abandoned("it is under way".into()), self.allowance);

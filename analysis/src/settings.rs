@@ -1,5 +1,7 @@
 //! What can be switched off, to measure its effect, and what is measured.
 
+use serde::{Deserialize, Serialize};
+
 use std::time::Duration;
 
 /// The switches are on by default. Another choice may cost time or proofs, but never soundness.
@@ -27,7 +29,7 @@ impl Default for Budget {
 }
 
 /// How a state keeps the sets that its member pointers lie in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SetDomain {
     /// A union of disjoint parts for each pointer.
     #[default]
@@ -48,7 +50,7 @@ impl Default for Techniques {
 }
 
 /// What one attempt at a proof took.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effort {
     /// The most states that any loop head kept.
     pub disjuncts: usize,
@@ -71,6 +73,10 @@ pub struct RootStats {
     /// That of the attempt which counted.
     pub effort: Effort,
     pub attempts: u32,
+    /// A root with none of its own counts as one.
+    pub obligations: usize,
+    /// Those that needed no new proof.
+    pub reused: usize,
     /// For all attempts and concrete runs.
     pub time: Duration,
 }

@@ -4,29 +4,34 @@
 //! line numbers. A root is always checked on its slice, so code that it does not reach, and lines
 //! that only move, cannot change its result. That is what lets a stored result stand for a new one.
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 use shapecheck_ir::interp::Failure;
 use shapecheck_ir::{
-    Body, Contents, Fault, FunctionId, GlobalId, Op, Operand, Position, Program, Root,
-    SourceFunctionId, Span, SpanId, TypeId, TypeKind,
+    Body, Contents, Fault, Function, FunctionId, GlobalId, Op, Operand, Position, Program, Role,
+    Root, SourceFunctionId, Span, SpanId, Text, TypeId, TypeKind,
 };
 
 use crate::confirm::Witness;
+use crate::domain::Renumbering;
 use crate::findings::{PLACE_MARK, place_text};
-use crate::prove::{Alarm, Proof};
+use crate::obligations::Discharge;
+use crate::prove::{Alarm, Progress, Proof, Task};
 use crate::root::RootResult;
 
 pub struct Slice {
-    /// It has one root.
+    /// Its first root is the one that it is a slice for.
     pub program: Program,
     functions: Numbering<FunctionId>,
     globals: Numbering<GlobalId>,
     sources: Numbering<SourceFunctionId>,
     spans: Numbering<SpanId>,
     types: Numbering<TypeId>,
+    /// Whether it leaves out what only concrete runs call.
+    is_for_proof: bool,
 }
 
 /// Between the ids of the whole program and those of a slice.
@@ -59,22 +64,62 @@ impl<Id: EntityRef + Hash> Numbering<Id> {
 
 impl Slice {
     pub fn new(whole: &Program, root: &Root) -> Slice {
-        let mut slice = Slice {
+        let mut slice = Slice::empty(whole, false);
+        let mut root = Root { trusts: Vec::new(), ..root.clone() };
+        root.function = slice.functions.number(root.function);
+        for obligation in &mut root.obligations {
+            obligation.function = slice.functions.number(obligation.function);
+            obligation.source = slice.sources.number(obligation.source);
+        }
+        slice.program.roots.push(root);
+        slice.complete(whole);
+        slice
+    }
+
+    /// The code that a task needs, and the task in the terms of that.
+    pub fn of_task(whole: &Program, task: &Task) -> (Slice, Task) {
+        let mut slice = Slice::empty(whole, true);
+        let function = slice.functions.number(task.function);
+        slice.complete(whole);
+        let known = slice.program.functions.len();
+        let mut invariants = task.invariants.clone();
+        invariants.values_mut().for_each(|it| it.renumber(&mut Narrowing(&mut slice, whole)));
+        slice.complete(whole);
+        // A value may hold a pointer to a function that the obligation does not name.
+        let held = slice.program.functions.keys().skip(known);
+        slice.program.roots =
+            [function].into_iter().chain(held).map(|id| Root::new("", id)).collect();
+        let mut types: Vec<TypeId> = task.roles.types().collect();
+        types.sort_by_key(|&ty| (&whole.types[ty].name, whole.types[ty].size, ty));
+        types.into_iter().for_each(|ty| _ = slice.ty(whole, ty));
+        let roles = task.roles.renumbered(|ty| slice.ty(whole, ty));
+        (slice, Task { function, invariants, roles, start: task.start.clone(), ..*task })
+    }
+
+    fn empty(whole: &Program, is_for_proof: bool) -> Slice {
+        Slice {
             program: Program::new(whole.target),
             functions: Numbering::new(),
             globals: Numbering::new(),
             sources: Numbering::new(),
             spans: Numbering::new(),
             types: Numbering::new(),
-        };
-        let function = slice.functions.number(root.function);
-        slice.program.roots.push(Root { function, trusts: Vec::new(), ..root.clone() });
+            is_for_proof,
+        }
+    }
+
+    /// Copies all that has a number, and all that this mentions.
+    fn complete(&mut self, whole: &Program) {
+        let slice = self;
         loop {
             if let Some(id) = slice.functions.pending(&slice.program.functions) {
-                let mut function = whole.functions[id].clone();
-                function.source = function.source.map(|id| slice.sources.number(id));
-                function.body.iter_mut().for_each(|body| slice.body(whole, body));
-                slice.program.functions.push(function);
+                let Function { name, symbol, source, role, body } = &whole.functions[id];
+                let is_left_out = slice.is_for_proof && *role == Role::Sequence;
+                let mut body = body.as_ref().filter(|_| !is_left_out).cloned();
+                let source = source.map(|id| slice.sources.number(id));
+                body.iter_mut().for_each(|body| slice.body(whole, body));
+                let (name, symbol, role) = (name.clone(), symbol.clone(), role.clone());
+                slice.program.functions.push(Function { name, symbol, source, role, body });
             } else if let Some(id) = slice.globals.pending(&slice.program.globals) {
                 let mut global = whole.globals[id].clone();
                 match &mut global.contents {
@@ -91,7 +136,7 @@ impl Slice {
                 (source.span, source.gap) = (slice.span(whole, source.span), None);
                 slice.program.source_functions.push(source);
             } else {
-                return slice;
+                return;
             }
         }
     }
@@ -176,12 +221,33 @@ impl Slice {
         whole: &Program,
         RootResult { proof, witnesses, attempts: _ }: &mut RootResult,
     ) {
+        self.restore_proof(whole, proof);
+        for Witness { failure, story, replay } in witnesses {
+            let Failure { fault, stack, created, ended, culprit } = failure;
+            self.restore_fault(fault);
+            self.spans.restore(stack.iter_mut().chain(created).chain(ended));
+            self.spans.restore(story.iter_mut().map(|line| &mut line.span));
+            self.functions.restore(culprit.iter_mut().chain([&mut replay.root]));
+        }
+    }
+
+    pub fn restore_progress(
+        &self,
+        whole: &Program,
+        Progress { proof, weakened, has_written: _ }: &mut Progress,
+    ) {
+        self.restore_proof(whole, proof);
+        weakened.values_mut().for_each(|invariant| invariant.renumber(&mut Restoring(self)));
+    }
+
+    fn restore_proof(&self, whole: &Program, proof: &mut Proof) {
         let Proof {
             alarms,
             left_out,
-            entered,
+            obligations,
             shapes,
             abandoned,
+            has_returned: _,
             assumptions: _,
             ran_out: _,
             is_imprecise: _,
@@ -193,6 +259,30 @@ impl Slice {
             has_runs: _,
             stats: _,
         } = proof;
+        self.restore_failures(whole, alarms, abandoned, left_out);
+        for discharge in obligations {
+            let Discharge {
+                alarms,
+                abandoned,
+                left_out,
+                is_culprit: _,
+                was_entered: _,
+                has_returned: _,
+                assumptions: _,
+                blockers: _,
+            } = discharge;
+            self.restore_failures(whole, alarms, abandoned, left_out);
+        }
+        self.types.restore(shapes.iter_mut().map(|shape| &mut shape.ty));
+    }
+
+    fn restore_failures(
+        &self,
+        whole: &Program,
+        alarms: &mut [Alarm],
+        abandoned: &mut Option<Text>,
+        left_out: &mut BTreeMap<FunctionId, Text>,
+    ) {
         for Alarm { fault, stack, involved, is_vague: _, is_sealed: _, lost_track: _ } in alarms {
             self.restore_fault(fault);
             self.spans.restore(stack);
@@ -201,17 +291,9 @@ impl Slice {
         for reason in abandoned.iter_mut().chain(left_out.values_mut()) {
             *reason = self.restore_places(whole, reason).into();
         }
-        let function = |id: &FunctionId| self.functions.to_whole[*id];
-        *left_out = left_out.iter().map(|(id, reason)| (function(id), reason.clone())).collect();
-        *entered = entered.iter().map(function).collect();
-        self.types.restore(shapes.iter_mut().map(|shape| &mut shape.ty));
-        for Witness { failure, story, replay } in witnesses {
-            let Failure { fault, stack, created, ended } = failure;
-            self.restore_fault(fault);
-            self.spans.restore(stack.iter_mut().chain(created).chain(ended));
-            self.spans.restore(story.iter_mut().map(|line| &mut line.span));
-            replay.root = function(&replay.root);
-        }
+        let restored =
+            |(&id, reason): (&FunctionId, &Text)| (self.functions.to_whole[id], reason.clone());
+        *left_out = left_out.iter().map(restored).collect();
     }
 
     fn restore_places(&self, whole: &Program, text: &str) -> String {
@@ -225,5 +307,38 @@ impl Slice {
 
     fn restore_fault(&self, Fault { ty, violation: _, pointer: _ }: &mut Fault) {
         self.types.restore(ty);
+    }
+}
+
+/// From the ids of the whole program to those of a slice, which grows to have them.
+struct Narrowing<'a>(&'a mut Slice, &'a Program);
+
+impl Renumbering for Narrowing<'_> {
+    fn ty(&mut self, id: TypeId) -> TypeId {
+        self.0.ty(self.1, id)
+    }
+
+    fn function(&mut self, id: FunctionId) -> FunctionId {
+        self.0.functions.number(id)
+    }
+
+    fn global(&mut self, id: GlobalId) -> GlobalId {
+        self.0.globals.number(id)
+    }
+}
+
+struct Restoring<'a>(&'a Slice);
+
+impl Renumbering for Restoring<'_> {
+    fn ty(&mut self, id: TypeId) -> TypeId {
+        self.0.types.to_whole[id]
+    }
+
+    fn function(&mut self, id: FunctionId) -> FunctionId {
+        self.0.functions.to_whole[id]
+    }
+
+    fn global(&mut self, id: GlobalId) -> GlobalId {
+        self.0.globals.to_whole[id]
     }
 }

@@ -1,16 +1,16 @@
-//! Results of roots that are kept from one check for another.
+//! Results of roots and of obligations that are kept from one check for another.
 //!
 //! Guarantees that two roots have the same key only if their slices, techniques and allowances are
 //! the same. Telling builds of this crate apart is up to whoever keeps the records.
 
-use std::fmt::Write;
+use std::fmt::{Debug, Write};
 
 use serde::{Deserialize, Serialize};
 
 use crate::Techniques;
 use crate::allowance::Allowance;
 use crate::confirm::Witness;
-use crate::prove::Proof;
+use crate::prove::{Progress, Proof, Settings, Task};
 use crate::slice::Slice;
 
 pub trait Store: Sync {
@@ -19,6 +19,10 @@ pub trait Store: Sync {
 
     /// Called for each root that was `Unknown`, once it has been checked.
     fn keep(&self, key: &str, record: &Record);
+
+    fn lemma(&self, key: &str) -> Option<Lemma>;
+
+    fn keep_lemma(&self, key: &str, lemma: &Lemma);
 }
 
 pub enum Lookup {
@@ -35,10 +39,22 @@ pub struct Record {
     pub(crate) witnesses: Vec<Witness>,
 }
 
+/// The result of one obligation from some invariants. It too only means something under its key.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Lemma(pub(crate) Progress);
+
 pub(crate) fn key(slice: &Slice, techniques: Techniques, allowance: Allowance) -> String {
+    digest(&(&slice.program, techniques, allowance))
+}
+
+pub(crate) fn key_of_task(slice: &Slice, task: &Task, settings: Settings) -> String {
+    digest(&(&slice.program, task, settings))
+}
+
+fn digest(content: &dyn Debug) -> String {
     // The derived `Debug` shows every field, including those that the text form leaves out.
     let mut digest = Digest { hasher: blake3::Hasher::new(), buffer: String::new() };
-    write!(digest, "{:?}", (&slice.program, techniques, allowance)).expect("hashing cannot fail");
+    write!(digest, "{content:?}").expect("hashing cannot fail");
     digest.hasher.update(digest.buffer.as_bytes()).finalize().to_hex().to_string()
 }
 

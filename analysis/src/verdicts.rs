@@ -1,10 +1,12 @@
 //! Turns the results of all roots into findings and a verdict for each function.
 //!
-//! Guarantees that a function is proved only if some root reaches it, and every root that reaches
-//! it covered all its runs and raised no alarm while it was running; or if it only calls such functions.
+//! Guarantees that a function is proved only if some proof reaches it, no alarm was raised while it was
+//! running, and all that it rests on is proved too.
 
+mod blocking;
 mod callers;
-mod forwarders;
+mod internal;
+mod obligations;
 mod reasons;
 mod trials;
 
@@ -12,26 +14,37 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use shapecheck_ir::references::{Item, References};
-use shapecheck_ir::{Code, FunctionId, Program, Role, Root, SourceFunctionId, SpanId};
+use shapecheck_ir::{Code, FunctionId, Program, Root, SourceFunctionId, SpanId};
 
 use self::callers::Standing;
 use self::reasons::{Distance, Doubt, Reason};
 use crate::confirm::{Witness, cause};
 use crate::findings::{confirmed_finding, place_text, possible_finding, sort_key};
-use crate::prove::Proof;
+use crate::prove::{Alarm, Proof};
 use crate::root::RootResult;
 use crate::shape::merge_shapes;
 use crate::{
     CauseKind, Certainty, Finding, FunctionVerdict, Outcome, RootCause, Step, StepKind, Verdict,
 };
 
+const UNREACHED: &str = "nothing that is checked calls it, and it has no contract";
+
 /// What the roots say about one function.
 #[derive(Default)]
 struct Evidence {
     is_faulty: bool,
+    /// The first fault that was confirmed in it.
+    fault: Option<String>,
     /// Reasons not to call it proved, the most telling first.
     doubts: BTreeSet<Reason>,
+    /// It is not proved unless these are.
+    rests_on: BTreeSet<SourceFunctionId>,
     assumptions: BTreeSet<String>,
+    /// Whether a proof of one of its own obligations called it, and saw it return.
+    was_called: bool,
+    has_returned: bool,
+    /// A confirmed fault that a call of it led to.
+    leads_to: Option<String>,
 }
 
 struct Assembly<'a> {
@@ -40,6 +53,8 @@ struct Assembly<'a> {
     /// What each root of a library calls, and those of them that are exported.
     exports: BTreeMap<FunctionId, SourceFunctionId>,
     exported: BTreeSet<SourceFunctionId>,
+    /// The functions that have obligations of their own.
+    entries: BTreeSet<SourceFunctionId>,
     evidence: BTreeMap<SourceFunctionId, Evidence>,
     findings: BTreeMap<(SpanId, Code), Finding>,
     /// The shortest finding for each [`cause`].
@@ -47,6 +62,28 @@ struct Assembly<'a> {
 }
 
 pub fn assemble(program: &Program, references: &References, results: &[RootResult]) -> Outcome {
+    let (internal, real): (Vec<_>, Vec<_>) =
+        program.roots.iter().zip(results).partition(|(root, _)| root.is_internal);
+    let mut outcome = assemble_roots(program, references, &real);
+    if !internal.is_empty() {
+        let mut alone = assemble_roots(program, references, &internal);
+        alone.functions.retain(|it| !program.safe_callers.contains_key(&it.function));
+        outcome = internal::weigh(outcome, alone, |span| program.spans[span].function);
+    }
+    outcome.functions.sort_by_key(|verdict| {
+        let function = &program.source_functions[verdict.function];
+        (sort_key(program, function.span), &function.name)
+    });
+    outcome.findings.sort_by_key(|finding| (sort_key(program, finding.span), finding.code));
+    let shapes = merge_shapes(results.iter().map(|result| &result.proof.shapes[..]));
+    Outcome { shapes, ..outcome }
+}
+
+fn assemble_roots(
+    program: &Program,
+    references: &References,
+    results: &[(&Root, &RootResult)],
+) -> Outcome {
     let exports = program.library.exports.iter();
     let exports: BTreeMap<_, _> = exports
         .filter_map(|it| Some((it.caller, program.functions[it.function].source?)))
@@ -54,27 +91,32 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
     let exported =
         exports.values().copied().filter(|&it| program.source_functions[it].exported).collect();
     let (evidence, findings, by_cause) = Default::default();
+    let obligations = results.iter().flat_map(|(root, _)| &root.obligations);
+    let entries = obligations.filter(|it| it.calls_source).map(|it| it.source).collect();
     let mut assembly =
-        Assembly { program, references, exports, exported, evidence, findings, by_cause };
-    let judge = |(root, result)| Standing::of(program, references, root, result);
-    let standings: Vec<_> =
-        program.roots.par_iter().zip(results).with_max_len(1).map(judge).collect();
-    for (standing, result) in standings.iter().zip(results) {
-        assembly.add_coverage(standing.root, &result.proof);
+        Assembly { program, references, exports, exported, entries, evidence, findings, by_cause };
+    let judge = |&(root, result)| Standing::of(program, references, root, result);
+    let standings: Vec<_> = results.par_iter().with_max_len(1).map(judge).collect();
+    for standing in &standings {
         assembly.add_witnesses(standing.root, &standing.witnesses);
     }
-    for (standing, result) in standings.iter().zip(results) {
-        assembly.add_alarms(standing, &result.proof);
+    for (standing, (_, result)) in standings.iter().zip(results) {
+        match standing.root.obligations.is_empty() {
+            true => assembly.add_proof(standing, &result.proof),
+            false => assembly.add_obligations(standing, &result.proof),
+        }
     }
-    assembly.doubt_dependants();
-    assembly.doubt_what_is_passed_over(results);
-    assembly.judge_forwarders();
-    let mut functions: Vec<_> =
-        program.source_functions.keys().filter_map(|id| assembly.verdict(id)).collect();
-    functions.sort_by_key(|verdict| {
-        let function = &program.source_functions[verdict.function];
-        (sort_key(program, function.span), &function.name)
-    });
+    assembly.blame_failed_callers();
+    assembly.add_dependants();
+    assembly.doubt_vacuous_proofs();
+    assembly.add_safe_callers();
+    let blockers = assembly.root_blockers();
+    let blocking: BTreeSet<_> = blockers.values().flatten().copied().collect();
+    let verdict = |id| {
+        let blocked_by = blockers.get(&id).cloned().unwrap_or_default();
+        assembly.verdict(id, blocked_by, blocking.contains(&id))
+    };
+    let functions = program.source_functions.keys().filter_map(verdict).collect();
     let mut findings: Vec<_> = assembly.findings.into_values().collect();
     for (cause, finding) in assembly.by_cause {
         let is_cause = |step: &Step| step.kind == StepKind::Block && step.span == cause;
@@ -84,9 +126,7 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
             findings.push(finding);
         }
     }
-    findings.sort_by_key(|finding| (sort_key(program, finding.span), finding.code));
-    let shapes = merge_shapes(results.iter().map(|result| &result.proof.shapes[..]));
-    Outcome { findings, functions, shapes, ..Outcome::default() }
+    Outcome { findings, functions, ..Outcome::default() }
 }
 
 impl Assembly<'_> {
@@ -119,61 +159,20 @@ impl Assembly<'_> {
         self.exports.get(&root.function).copied().or(self.program.functions[root.function].source)
     }
 
-    fn add_coverage(&mut self, root: &Root, proof: &Proof) {
-        let mut assumptions: Vec<String> =
-            proof.assumptions.iter().map(|a| a.to_string()).collect();
-        for (&operation, reason) in &proof.left_out {
-            let function = &self.program.functions[operation];
-            let name =
-                if let Role::Operation(name) = &function.role { name } else { &function.name };
-            assumptions.push(format!("`{name}` is not called"));
-            self.doubt_operation(root, proof, operation, name, reason);
+    /// For a root that is proved as a whole.
+    fn add_proof(&mut self, standing: &Standing<'_>, proof: &Proof) {
+        let root = standing.root;
+        let (home, reached) = (self.entry(root), self.reach(root.function, &root.trusts));
+        for &function in &reached {
+            let assumptions = proof.assumptions.iter().map(|it| it.to_string());
+            self.evidence.entry(function).or_default().assumptions.extend(assumptions);
         }
-        for function in self.reach(root.function, &root.trusts) {
-            self.evidence.entry(function).or_default().assumptions.extend(assumptions.clone());
+        let vacuous = format!("no state was found that meets the preconditions of `{}`", root.name);
+        let reasons = proof.abandoned.iter().map(|why| why.to_string());
+        for why in reasons.chain(standing.is_vacuous.then_some(vacuous)) {
+            self.doubt_around(home, reached.iter().copied(), &not_analysed(Distance::Root, why));
         }
-        if let Some(why) = &proof.abandoned {
-            let (home, reached) = (self.entry(root), self.reach(root.function, &root.trusts));
-            self.doubt_around(home, reached, &not_analysed(Distance::Root, why.to_string()));
-        }
-    }
-
-    /// Doubts what an operation calls itself, and what the root only reaches through operations that
-    /// were left out or, perhaps for that reason, never run. Other operations that it runs have their own say.
-    fn doubt_operation(
-        &mut self,
-        root: &Root,
-        proof: &Proof,
-        operation: FunctionId,
-        name: &str,
-        why: &str,
-    ) {
-        let program = self.program;
-        let is_ordinary = |id: FunctionId| !program.functions[id].role.is_operation();
-        let called =
-            self.sources_reached(operation, |item| item.function().is_none_or(is_ordinary));
-        let below = self.sources_reached(operation, |_| true);
-        let mut missed = &self.reach(root.function, &root.trusts) - &self.analysed(root, proof);
-        missed.retain(|id| !program.forwarders.contains_key(id));
-        for id in &called | &missed {
-            let distance = match called.contains(&id) {
-                true if *program.source_functions[id].name == *name => Distance::Own,
-                true => Distance::Call,
-                false if below.contains(&id) => Distance::Operation,
-                false => Distance::Root,
-            };
-            let text = format!("`{name}` could not be analysed: {why}");
-            self.doubt([id], &Reason { text, ..not_analysed(distance, why.to_owned()) });
-        }
-    }
-
-    /// What the root leads to through the operations that its proof ran to their end.
-    fn analysed(&self, root: &Root, proof: &Proof) -> BTreeSet<SourceFunctionId> {
-        let has_run = |id: FunctionId| {
-            !self.program.functions[id].role.is_operation()
-                || proof.entered.contains(&id) && !proof.left_out.contains_key(&id)
-        };
-        self.sources_reached(root.function, |item| item.function().is_none_or(has_run))
+        proof.alarms.iter().for_each(|alarm| self.add_alarm(standing, alarm, None));
     }
 
     fn add_witnesses(&mut self, root: &Root, witnesses: &[&Witness]) {
@@ -184,13 +183,7 @@ impl Assembly<'_> {
                 self.doubt_all(root, code);
                 continue;
             };
-            let fault = format!("the `{code}` at {}", place_text(program, finding.span));
-            let reason = Reason {
-                text: format!("it leads to {fault}"),
-                ..Reason::new(Doubt::LeadsToFault, CauseKind::Fault, Distance::Call, fault)
-            };
             let running = witness.failure.stack.iter().filter_map(|&s| program.spans[s].function);
-            self.doubt_around(program.spans[finding.span].function, running.clone(), &reason);
             match program.spans[finding.span].function {
                 Some(function) => {
                     // A function that is declared inside another is part of it.
@@ -201,8 +194,16 @@ impl Assembly<'_> {
                             .is_some_and(|rest| rest.starts_with("::"))
                             || id == function
                     };
-                    for id in running.filter(holds_fault) {
-                        self.evidence.entry(id).or_default().is_faulty = true;
+                    let fault = format!("the `{code}` at {}", place_text(program, finding.span));
+                    for id in running {
+                        let evidence = self.evidence.entry(id).or_default();
+                        if holds_fault(&id) {
+                            evidence.is_faulty = true;
+                            evidence.fault.get_or_insert_with(|| fault.clone());
+                        } else {
+                            evidence.rests_on.insert(function);
+                            evidence.leads_to.get_or_insert_with(|| fault.clone());
+                        }
                     }
                 }
                 None => self.doubt_all(root, code),
@@ -219,70 +220,69 @@ impl Assembly<'_> {
         }
     }
 
-    fn add_alarms(&mut self, standing: &Standing<'_>, proof: &Proof) {
+    /// `caller` is the function whose obligation raised the alarm, if one did.
+    fn add_alarm(
+        &mut self,
+        standing: &Standing<'_>,
+        alarm: &Alarm,
+        caller: Option<SourceFunctionId>,
+    ) {
         let (program, Standing { root, witnesses, .. }) = (self.program, standing);
-        // A type has several roots, and a run of any of them may have shown the cause of an alarm.
-        let reached = self.reach(root.function, &root.trusts);
-        if standing.is_vacuous {
-            let reason =
-                format!("no state was found that meets the preconditions of `{}`", root.name);
-            let reason = not_analysed(Distance::Root, reason);
-            self.doubt_around(self.entry(root), reached.iter().copied(), &reason);
-        }
-        let is_near = |finding: &&Finding| {
-            finding.certainty == Certainty::Confirmed
-                && program.spans[finding.span]
-                    .function
-                    .is_some_and(|function| reached.contains(&function))
+        let code = alarm.fault.code();
+        let Some(finding) = possible_finding(program, alarm).filter(|_| !alarm.involved.is_empty())
+        else {
+            return self.doubt_all(root, code);
         };
-        let near = self.findings.values().filter(is_near).map(|finding| finding.code);
-        let confirmed: BTreeSet<Code> =
-            near.chain(witnesses.iter().map(|witness| witness.failure.fault.code())).collect();
-        for alarm in &proof.alarms {
-            let code = alarm.fault.code();
-            let Some(finding) =
-                possible_finding(program, alarm).filter(|_| !alarm.involved.is_empty())
-            else {
-                self.doubt_all(root, code);
-                continue;
-            };
-            let place = place_text(program, finding.span);
-            let reason = format!("`{code}` could not be ruled out at {place}{}", standing.caveat());
-            let is_own = |id: &&SourceFunctionId| standing.export.is_none() || reached.contains(id);
-            let involved =
-                alarm.involved.iter().filter(is_own).chain(self.exports.get(&root.function));
-            let (checked, others): (Vec<_>, Vec<_>) =
-                involved.partition(|&&id| program.source_functions[id].checked);
-            self.doubt_around(
-                program.spans[finding.span].function,
-                if checked.is_empty() { others } else { checked },
-                &possible_fault(Distance::Call, reason),
-            );
-            // The other places where a confirmed fault may show are not causes of their own.
-            if !alarm.is_vague
-                && !confirmed.contains(&code)
-                && standing.may_report(program, &finding)
-            {
-                self.add_finding(finding);
+        let reached = self.reach(root.function, &root.trusts);
+        let (home, place) =
+            (program.spans[finding.span].function, place_text(program, finding.span));
+        let reason = format!("`{code}` could not be ruled out at {place}{}", standing.caveat());
+        let is_own = |id: &&SourceFunctionId| standing.export.is_none() || reached.contains(id);
+        let involved = alarm.involved.iter().filter(is_own).chain(self.exports.get(&root.function));
+        let (checked, others): (Vec<_>, Vec<_>) =
+            involved.partition(|&&id| program.source_functions[id].checked);
+        let mut involved = if checked.is_empty() { others } else { checked };
+        // A function with obligations of its own answers only for those.
+        involved.retain(|id| caller.is_none() || !self.entries.contains(id));
+        involved.extend(caller);
+        let is_faulty =
+            |id: &SourceFunctionId| self.evidence.get(id).is_some_and(|it| it.is_faulty);
+        match home.filter(is_faulty) {
+            Some(faulty) => involved.into_iter().filter(|&id| id != faulty).for_each(|id| {
+                self.evidence.entry(id).or_default().rests_on.insert(faulty);
+            }),
+            None => self.doubt_around(home, involved, &possible_fault(Distance::Call, reason)),
+        }
+        // The other places where a confirmed fault may show are not causes of their own. A type has
+        // several roots, and a run of any of them may have shown the cause.
+        let span = finding.span;
+        let is_near = |finding: &Finding| {
+            finding.certainty == Certainty::Confirmed
+                && (finding.code == code || finding.span == span)
+                && program.spans[finding.span].function.is_some_and(|it| reached.contains(&it))
+        };
+        let is_explained = self.findings.values().any(is_near)
+            || witnesses.iter().any(|witness| witness.failure.fault.code() == code);
+        if !alarm.is_vague && !is_explained && standing.may_report(program, &finding) {
+            self.add_finding(finding);
+        }
+    }
+
+    /// What a function may call in a state that no proof has seen waits for that function.
+    fn add_dependants(&mut self) {
+        for (&caller, dependants) in &self.program.dependants {
+            let mut doubts = self.evidence.get(&caller).into_iter().flat_map(|it| &it.doubts);
+            if doubts.any(|it| it.doubt == Doubt::NotAnalysed) || self.gap(caller).is_some() {
+                for &id in dependants {
+                    self.evidence.entry(id).or_default().rests_on.insert(caller);
+                }
             }
         }
     }
 
-    fn doubt_dependants(&mut self) {
-        let why_unanalysed = |id: SourceFunctionId| {
-            let mut doubts = self.evidence.get(&id).into_iter().flat_map(|it| &it.doubts);
-            let stopped = doubts.find(|reason| reason.doubt == Doubt::NotAnalysed);
-            self.gap(id).or_else(|| Some(stopped?.cause.clone()))
-        };
-        let callers: Vec<_> = (self.program.dependants.iter())
-            .filter_map(|(&caller, dependants)| Some((caller, dependants, why_unanalysed(caller)?)))
-            .collect();
-        for (caller, dependants, cause) in callers {
-            let name = &self.program.source_functions[caller].name;
-            let text = format!("`{name}` may call it, and could not be analysed");
-            let (doubt, distance) = (Doubt::CallerNotAnalysed, Distance::Call);
-            self.doubt(dependants.iter().copied(), &Reason { doubt, distance, text, cause });
-        }
+    fn doubt_unreached(&mut self, functions: Vec<SourceFunctionId>) {
+        let (doubt, kind) = (Doubt::NeverMet, CauseKind::Unreached);
+        self.doubt(functions, &Reason::new(doubt, kind, Distance::Own, UNREACHED.into()));
     }
 
     /// A fault that belongs to no function of the user's still stands in the way of a proof.
@@ -300,33 +300,51 @@ impl Assembly<'_> {
         }
     }
 
-    fn verdict(&self, id: SourceFunctionId) -> Option<FunctionVerdict> {
+    /// A function with no unsafe code is listed when others wait for it, or nothing else would show
+    /// its possible fault.
+    fn verdict(
+        &self,
+        id: SourceFunctionId,
+        mut blocked_by: Vec<SourceFunctionId>,
+        is_blocking: bool,
+    ) -> Option<FunctionVerdict> {
         let function = &self.program.source_functions[id];
         let evidence = self.evidence.get(&id);
-        let doubt = evidence.and_then(|it| it.doubts.first()).map(|it| (&it.doubt, &it.text));
+        let doubt = evidence.and_then(|it| it.doubts.first());
+        let is_listed =
+            |doubt: Doubt| function.checked || is_blocking || doubt == Doubt::PossibleFault;
         let verdict = match (evidence, &function.gap, doubt) {
             (Some(evidence), ..) if evidence.is_faulty => Verdict::Faulty,
             (_, Some(gap), _) => Verdict::Unproved(gap.to_string()),
-            // An unchecked function is listed when nothing else would show its possible fault.
-            (.., Some((kind, reason))) if function.checked || *kind == Doubt::PossibleFault => {
-                Verdict::Unproved(reason.clone())
-            }
+            (.., Some(reason)) if is_listed(reason.doubt) => Verdict::Unproved(reason.text.clone()),
             _ if !function.checked => return None,
+            _ if !blocked_by.is_empty() => Verdict::Unproved(self.waiting_for(&blocked_by)),
             (Some(_), ..) => Verdict::Proved,
-            _ if function.exported => {
-                Verdict::Unproved("nothing that is checked calls it, and it has no contract".into())
-            }
+            _ if function.exported => Verdict::Unproved(UNREACHED.into()),
             _ => return None,
         };
         let assumptions = evidence.filter(|_| verdict == Verdict::Proved);
         let assumptions = assumptions.into_iter().flat_map(|e| &e.assumptions).cloned().collect();
         let root_cause = match &verdict {
-            Verdict::Unproved(reason) => self.root_cause(id).or_else(|| {
-                Some(RootCause { kind: CauseKind::Unreached, message: reason.clone() })
-            }),
-            Verdict::Proved | Verdict::Faulty => None,
+            Verdict::Unproved(reason) => {
+                self.root_cause(*blocked_by.first().unwrap_or(&id)).or_else(|| {
+                    Some(RootCause { kind: CauseKind::Unreached, message: reason.clone() })
+                })
+            }
+            Verdict::Proved | Verdict::Faulty => {
+                blocked_by.clear();
+                None
+            }
         };
-        Some(FunctionVerdict { function: id, verdict, root_cause, assumptions })
+        Some(FunctionVerdict { function: id, verdict, root_cause, blocked_by, assumptions })
+    }
+
+    fn waiting_for(&self, blockers: &[SourceFunctionId]) -> String {
+        let first = &self.program.source_functions[blockers[0]].name;
+        match blockers.len() - 1 {
+            0 => format!("it only waits for `{first}`"),
+            more => format!("it only waits for `{first}` and {more} more"),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ impl Linker<'_> {
     pub fn add_entry(&mut self) {
         if let Some(main) = self.main() {
             let function = self.call_main(main);
-            self.program.roots.push(Root { name: "main".into(), function, trusts: Vec::new() });
+            self.program.roots.push(Root::new("main", function));
         }
         let constructors = self.constructors();
         let Some(&first) = constructors.first() else { return };

@@ -281,7 +281,7 @@ arbitrary! {
     [] Box<std::path::Path> => builtin::reinterpret(any::<Box<str>>());
     [] Box<core::ffi::CStr> => builtin::reinterpret(any::<CString>());
     [T] Vec<T> => {
-        if builtin::is_proof() && is_number::<T>() { return numbers(any(), 0); }
+        if builtin::is_proof() { return if is_number::<T>() { numbers(any(), 0) } else { filled() }; }
         let mut items = Vec::new();
         while builtin::again() { items.push(any()); }
         if builtin::either() { items.shrink_to_fit(); }
@@ -328,6 +328,22 @@ fn numbers<T>(byte: u8, spare: usize) -> Vec<T> {
     let mut items = Vec::with_capacity(capacity);
     builtin::fill(items.as_mut_ptr(), byte, length);
     unsafe { items.set_len(length) };
+    items
+}
+
+/// For a proof, any vector. Its buffer has a size that is not known, and so is an array from the start.
+fn filled<T>() -> Vec<T> {
+    let capacity = any::<usize>();
+    builtin::assume(capacity <= isize::MAX as usize / builtin::size_of::<T>().max(1));
+    let mut items = Vec::<T>::with_capacity(capacity);
+    while builtin::again() {
+        let length = items.len();
+        builtin::assume(length < items.capacity());
+        unsafe {
+            items.as_mut_ptr().add(length).write(any());
+            items.set_len(builtin::add(length, 1));
+        }
+    }
     items
 }
 

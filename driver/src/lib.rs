@@ -1,12 +1,12 @@
 //! Reads Rust crates through the user's own rustc, and lowers them to the heap IR.
 
-mod client;
+mod api;
 mod contracts;
 pub mod lowering;
 pub mod model;
+mod obligations;
 pub mod sources;
 pub mod store;
-mod survey;
 
 use std::path::{Path, PathBuf};
 
@@ -16,11 +16,11 @@ pub use shapecheck_dump::{
 use shapecheck_ir::Program;
 use shapecheck_ir::interface::Interface;
 
-pub use crate::client::Clients;
+use crate::api::Api;
 use crate::lowering::Lowerer;
+pub use crate::obligations::Steps;
 use crate::sources::Sources;
 use crate::store::Store;
-use crate::survey::Survey;
 
 /// Why nothing could be checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ pub struct Options {
 
 #[derive(Default)]
 pub struct Lowered {
-    pub clients: Clients,
+    pub steps: Steps,
     /// What the crates share with C.
     pub interface: Interface,
     /// The sources, if they have no unsafe code. Then nothing is lowered.
@@ -58,7 +58,7 @@ pub struct Lowered {
     pub inputs: Inputs,
 }
 
-/// Adds the selected crates to `program`: their functions, all that those call, and the roots that
+/// Adds the selected crates to `program`: their functions, all that those call, and the steps that
 /// stand for every safe caller. What rustc prints is kept in `scratch` for later runs.
 pub fn lower(
     invocations: &[Invocation],
@@ -81,10 +81,10 @@ pub fn lower(
         return safe(store.inputs());
     }
     store.read_models()?;
-    let survey = Survey::new(&store);
-    let sources = Sources::new(&survey, program);
+    let api = Api::new(&store);
+    let sources = Sources::new(&api, program);
     let mut lowerer = Lowerer::new(&store, &sources, program, options.assume_malloc_succeeds);
-    let clients = client::write(&survey, &mut lowerer);
+    let steps = obligations::write(&api, &mut lowerer);
     let interface = lowerer.finish();
-    Ok(Lowered { clients, interface, safe_files: Vec::new(), inputs: store.inputs() })
+    Ok(Lowered { steps, interface, safe_files: Vec::new(), inputs: store.inputs() })
 }

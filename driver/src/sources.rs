@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::{Language, Origin, Program, SourceFunction, SourceFunctionId, SpanId, Text};
 
+use crate::api::Api;
 use crate::contracts;
 use crate::model::{DefId, Span};
 use crate::store::{SiteKind, Store};
-use crate::survey::Survey;
 
 #[derive(Default)]
 pub struct Sources {
@@ -16,8 +16,8 @@ pub struct Sources {
 
 impl Sources {
     /// Adds every function of the selected crates to the program's list.
-    pub(crate) fn new(survey: &Survey, program: &mut Program) -> Sources {
-        let store = survey.store;
+    pub(crate) fn new(api: &Api, program: &mut Program) -> Sources {
+        let store = api.store;
         let user_files =
             store.selected().into_iter().flat_map(|krate| store.files(krate)).collect();
         let mut sources = Sources { functions: FxHashMap::default(), user_files };
@@ -40,13 +40,13 @@ impl Sources {
                 })
             })
         };
-        let checkers = survey.checkers();
-        for &def in &survey.functions {
+        let checkers = api.checkers();
+        for &def in &api.functions {
             let (name, span) = (contracts::shown_name(store, def), sources.own_span(store, def));
             let id = add(&sources, program, store.crate_of(def), name.into(), span);
             let function = &mut program.source_functions[id];
-            function.checked |= survey.is_checked(def) && !checkers.contains(&def);
-            function.exported |= survey.is_exported(def) && !checkers.contains(&def);
+            function.checked |= api.is_checked(def) && !checkers.contains(&def);
+            function.exported |= api.is_exported(def) && !checkers.contains(&def);
             if (function.checked || store.holds_unsafe_code(def)) && function.gap.is_none() {
                 function.gap = store.body(def).err();
             }
@@ -59,7 +59,12 @@ impl Sources {
                 let id =
                     add(&sources, program, krate, site.name.into(), outer.unwrap_or(site.span));
                 let function = &mut program.source_functions[id];
-                (function.checked, function.gap) = (true, Some(why_unchecked(site.kind).into()));
+                function.checked = true;
+                if matches!(site.kind, SiteKind::Impl) && api.thread_safety(site.def).is_some() {
+                    sources.functions.insert(site.def, id);
+                } else {
+                    function.gap = Some(why_unchecked(site.kind).into());
+                }
             }
         }
         sources

@@ -62,14 +62,10 @@ fn interpreted(folder: &Path, source: &str, functions: &[&str]) -> String {
     };
     let mut program = Program::new(Target { pointer_size: size_of::<usize>() as u8 });
     let scratch = tempfile::tempdir().unwrap();
-    let _clients =
+    let _lowered =
         shapecheck_driver::lower(&[invocation], scratch.path(), Options::default(), &mut program)
             .unwrap();
-    let root = |&name: &&str| Root {
-        name: name.into(),
-        function: program.function_for_symbol(name),
-        trusts: Vec::new(),
-    };
+    let root = |&name: &&str| Root::new(name, program.function_for_symbol(name));
     program.roots = functions.iter().map(root).collect();
     shapecheck_ir::verify(&program).unwrap();
     shapecheck_ir::passes::clean_up(&mut program);

@@ -18,10 +18,12 @@ pub enum Code {
     FfiMismatch,
     BrokenInvariant,
     AssertionFailure,
+    Aliasing,
+    DataRace,
 }
 
 impl Code {
-    pub const ALL: [Code; 13] = [
+    pub const ALL: [Code; 15] = [
         Code::NullDeref,
         Code::UseAfterFree,
         Code::DoubleFree,
@@ -35,6 +37,8 @@ impl Code {
         Code::FfiMismatch,
         Code::BrokenInvariant,
         Code::AssertionFailure,
+        Code::Aliasing,
+        Code::DataRace,
     ];
 
     pub fn name(self) -> &'static str {
@@ -52,6 +56,8 @@ impl Code {
             Code::FfiMismatch => "ffi-mismatch",
             Code::BrokenInvariant => "broken-invariant",
             Code::AssertionFailure => "assertion-failure",
+            Code::Aliasing => "aliasing",
+            Code::DataRace => "data-race",
         }
     }
 

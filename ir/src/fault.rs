@@ -25,6 +25,10 @@ pub enum Violation {
     UninitPointer(Use),
     UninitValue,
     ReadOnly,
+    /// Writing or freeing what the caller has lent by a shared reference.
+    Lent(Use),
+    /// A `&mut` overlaps another reference.
+    Aliased,
     /// Freeing something other than the start of a heap block.
     NotAllocated,
     WrongAllocator {
@@ -68,7 +72,9 @@ impl Fault {
             | Violation::OutOfScope(Use::Free)
             | Violation::OutOfBounds(Use::Free)
             | Violation::Wild(Use::Free)
+            | Violation::Lent(Use::Free)
             | Violation::NotAllocated => Code::InvalidFree,
+            Violation::Lent(_) | Violation::Aliased => Code::Aliasing,
             Violation::Null(_) => Code::NullDeref,
             Violation::Freed(_) => Code::UseAfterFree,
             Violation::OutOfScope(_) => Code::UseAfterScope,
@@ -100,6 +106,10 @@ impl Fault {
             Violation::UninitPointer(how) => format!("{} an uninitialised pointer", how.through()),
             Violation::UninitValue => "use of an uninitialised value".to_owned(),
             Violation::ReadOnly => "write to read-only memory".to_owned(),
+            Violation::Lent(how) => format!("{} memory behind a shared reference", how.of()),
+            Violation::Aliased => {
+                "safe code is left with a `&mut` that overlaps another reference".to_owned()
+            }
             Violation::NotAllocated => "free of a pointer that no allocator returned".to_owned(),
             Violation::WrongAllocator { allocated, freed } => format!(
                 "{object} from {} is freed through {}",
@@ -134,6 +144,8 @@ impl Fault {
             Violation::UninitPointer(_) => format!("{pointer} {is} uninitialised"),
             Violation::UninitValue => format!("this {is} uninitialised"),
             Violation::ReadOnly => format!("{pointer} {points} to a constant"),
+            Violation::Lent(_) => format!("{pointer} {points} to what the caller only lent"),
+            Violation::Aliased => format!("the reference that this gives {is} not the only one"),
             Violation::NotAllocated => format!("{pointer} {is} not the start of a heap block"),
             Violation::WrongAllocator { .. } => "freed here".to_owned(),
             Violation::WrongLayout => format!("the size or alignment {is} not the allocation's"),

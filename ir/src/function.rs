@@ -19,12 +19,21 @@ pub struct Function {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Role {
     Ordinary,
-    /// One thing that a generated client may do, named as in "`Queue::<T>::sort` is not called".
-    /// If it cannot be analysed, the proof goes on as if calling it never returned: all that it
-    /// calls is then unproved, and the other proofs of the root list that as an assumption.
+    /// One step of a generated caller, named after the function that it calls. The stack of a fault
+    /// starts at the innermost one. If a proof cannot analyse it, the proof goes on as if it never
+    /// returned, and what called it waits for it.
     Operation(Text),
-    /// An operation that only does what a series of others can. Runs take it, and proofs do not.
-    Forwarder,
+    /// Strings operations together for concrete runs. No proof calls it.
+    Sequence,
+    /// For a proof, gives the variables that its arguments point to any state of the invariant. If
+    /// that is `frozen`, nothing may change it. Runs execute the body.
+    Produce {
+        invariant: Text,
+        frozen: bool,
+    },
+    /// For a proof, takes away all that its arguments and the globals in its body reach, and adds that
+    /// state to the invariant. Runs execute the body, and the variables outlive their functions.
+    Consume(Text),
     /// A copy, made by the clean-up passes, of a function that a contract calls. It claims nothing,
     /// and each definition that it calls claims cells afresh.
     Checker,
@@ -39,7 +48,7 @@ pub enum Role {
 
 impl Role {
     pub fn is_operation(&self) -> bool {
-        matches!(self, Role::Operation(_) | Role::Forwarder)
+        matches!(self, Role::Operation(_))
     }
 
     pub fn is_caller(&self) -> bool {

@@ -208,7 +208,7 @@ pub enum Op {
         zeroed: bool,
     },
     /// Null is `invalid-free`. `layout` is a size and an alignment that must equal the block's.
-    /// With `Allocator::Stack`, it ends an allocation of the running function early.
+    /// With `Allocator::Stack`, it ends a variable.
     Free {
         pointer: Operand,
         allocator: Allocator,
@@ -236,6 +236,17 @@ pub enum Op {
         right: Operand,
         length: Operand,
     },
+    /// Faults with `aliasing` if the two ranges, each a pointer and a length, have a byte in common.
+    /// Both were just accessed.
+    AssertUnaliased([(Operand, Operand); 2]),
+    /// Lends the block that the operand points into as shared, or takes it back. To write or free a
+    /// lent block is a fault. A pointer to no block is ignored.
+    Share {
+        pointer: Operand,
+        is_lent: bool,
+    },
+    /// Ends the block that the operand points into, if that is still live: a lifetime is over.
+    Expire(Operand),
     /// Faults with `uninit-read` unless every bit is initialised.
     AssertInit {
         value: Operand,
@@ -262,12 +273,12 @@ pub enum Op {
         at: Address,
     },
 
-    /// From here on this run reports no leak: it panicked, or the client forgot a value.
+    /// From here on this run reports no leak: it panicked, or the caller forgot a value.
     ExcuseLeaks,
     /// If the operand points into a live heap block, neither that block nor what it reaches leaks.
     Disown(Operand),
     /// The proof gives up, for `reason`, unless the blocks that the two operands point to reach no
-    /// heap block in common. Concrete runs go on regardless.
+    /// heap block in common, nor each other. A lent block does not count. Concrete runs go on regardless.
     RequireSeparate {
         left: Operand,
         right: Operand,
@@ -275,9 +286,11 @@ pub enum Op {
     },
     /// From here on the run may be one that no real execution makes, so it confirms nothing.
     Approximate,
+    /// The call that an obligation is about has returned.
+    Returned,
     /// Proofs of code that runs this list the text as an assumption.
     Assumption(Text),
-    /// A line of the safe code that a generated client stands for. Each `{}` takes the next value,
+    /// A line of the safe code that a generated caller stands for. Each `{}` takes the next value,
     /// as an unsigned number, and `{#}` a number that counts up through the story.
     Narrate {
         text: Text,

@@ -19,6 +19,7 @@ pub mod interp;
 pub mod passes;
 mod program;
 pub mod references;
+mod root;
 mod source;
 pub mod spelling;
 mod text;
@@ -39,7 +40,8 @@ pub use instruction::{
     Access, Address, Allocator, BinaryOp, ChoiceKind, Comparison, Inst, Op, Operand, Terminator,
     UnaryOp,
 };
-pub use program::{Contents, Global, Program, Root, Target};
+pub use program::{Contents, Global, Program, Target};
+pub use root::{Obligation, Root};
 pub use source::{Language, Origin, Position, SourceFile, SourceFunction, Span};
 pub use text::{ParseError, parse};
 pub use types::{Field, Type, TypeKind};

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::spelling::Spelling;
 use crate::{
-    Body, FileId, Function, FunctionId, GlobalId, Library, Operand, Origin, Reg, Role, SourceFile,
-    SourceFunction, SourceFunctionId, Span, SpanId, Text, Type, TypeId, TypeKind,
+    Body, FileId, Function, FunctionId, GlobalId, Library, Operand, Origin, Reg, Role, Root,
+    SourceFile, SourceFunction, SourceFunctionId, Span, SpanId, Text, Type, TypeId, TypeKind,
 };
 
 /// Memory is little-endian.
@@ -29,8 +29,9 @@ pub struct Program {
     /// For a function, those that its source may lead to and that no root checks for every caller.
     /// They lose their proofs if it cannot be analysed, even where the calls were never lowered.
     pub dependants: BTreeMap<SourceFunctionId, BTreeSet<SourceFunctionId>>,
-    /// The functions that are proved if those that they call are, with no proof of their own.
-    pub forwarders: BTreeMap<SourceFunctionId, BTreeSet<SourceFunctionId>>,
+    /// The functions that do only what any safe caller could, each with those that it calls. The
+    /// compiler has checked them, so they have no obligation.
+    pub safe_callers: BTreeMap<SourceFunctionId, BTreeSet<SourceFunctionId>>,
     /// Add to this through [`Program::add_file`].
     pub files: PrimaryMap<FileId, SourceFile>,
     /// Add to this through [`Program::add_span`].
@@ -44,17 +45,6 @@ pub struct Program {
     type_ids: FxHashMap<Type, TypeId>,
     function_symbols: FxHashMap<Text, FunctionId>,
     global_symbols: FxHashMap<Text, GlobalId>,
-}
-
-/// A function with no parameters whose runs are checked. Each root starts from the initial globals.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Root {
-    /// For people: `main`, `Queue<T>`.
-    pub name: Text,
-    pub function: FunctionId,
-    /// Functions that another root checks for every caller like this one. They, and what only they
-    /// call, keep their proofs if this root cannot be analysed.
-    pub trusts: Vec<SourceFunctionId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,7 +90,7 @@ impl Program {
             roots: Vec::new(),
             library: Library::default(),
             dependants: BTreeMap::new(),
-            forwarders: BTreeMap::new(),
+            safe_callers: BTreeMap::new(),
             files: PrimaryMap::new(),
             spans: PrimaryMap::new(),
             types: PrimaryMap::new(),

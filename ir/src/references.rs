@@ -3,7 +3,7 @@
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashSet;
 
-use crate::{Contents, FunctionId, GlobalId, Operand, Program};
+use crate::{Contents, FunctionId, GlobalId, Operand, Program, Role, Root};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Item {
@@ -28,7 +28,7 @@ pub struct References {
 
 impl References {
     pub fn from_roots(program: &Program) -> References {
-        let roots = program.roots.iter().map(|root| Item::Function(root.function));
+        let roots = program.roots.iter().flat_map(Root::functions).map(Item::Function);
         References::from_items(program, roots.collect())
     }
 
@@ -62,6 +62,19 @@ impl References {
             reached.extend(self.graph.neighbors(item).filter(|&to| seen.insert(to) && enter(to)));
         }
         reached
+    }
+
+    /// The same, without the functions that only concrete runs call.
+    pub fn proof_reach(
+        &self,
+        program: &Program,
+        start: FunctionId,
+        mut enter: impl FnMut(Item) -> bool,
+    ) -> Vec<Item> {
+        let is_run = |item: Item| {
+            item.function().is_some_and(|id| program.functions[id].role == Role::Sequence)
+        };
+        self.reach(Item::Function(start), |item| !is_run(item) && enter(item))
     }
 
     /// Groups of items that lead to each other, callees first, and whether each is a cycle.

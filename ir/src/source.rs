@@ -34,7 +34,7 @@ pub struct Span {
     /// Exclusive.
     pub end: Position,
     /// The function that answers for this code. A closure's code names its parent. A generated
-    /// client names the method that it is calling, and points at that method's signature.
+    /// caller names the method that it is calling, and points at that method's signature.
     pub function: Option<SourceFunctionId>,
     /// The call that this code was inlined into. Front ends leave it empty.
     pub inlined_at: Option<SpanId>,

@@ -277,12 +277,19 @@ impl BodyChecker<'_> {
             | Op::EndContract { condition, .. } => self.sized(1, &[condition]),
             Op::AssertInit { value, size } => self.sized(size, &[value]),
             Op::AssertApart { left, right, length } => self.words(&[left, right, length]),
-            Op::Disown(pointer) => self.words(&[pointer]),
+            Op::AssertUnaliased([left, right]) => self.words(&[left.0, left.1, right.0, right.1]),
+            Op::Disown(pointer) | Op::Expire(pointer) | Op::Share { pointer, .. } => {
+                self.words(&[pointer])
+            }
             Op::RequireSeparate { left, right, .. } => self.words(&[left, right]),
             Op::Narrate { ref values, .. } => self.any_size(values),
             Op::Claim { ref at, length } => self.words(&[at.base, length]),
             Op::Refute { ref at } => self.words(&[at.base]),
-            Op::ExcuseLeaks | Op::BeginContract | Op::Approximate | Op::Assumption(_) => Ok(()),
+            Op::ExcuseLeaks
+            | Op::BeginContract
+            | Op::Approximate
+            | Op::Returned
+            | Op::Assumption(_) => Ok(()),
         }
     }
 

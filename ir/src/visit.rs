@@ -13,8 +13,10 @@ macro_rules! operands_of_op {
             | Op::AssertInit { value, .. }
             | Op::Assume(value)
             | Op::Disown(value)
+            | Op::Expire(value)
+            | Op::Share { pointer: value, .. }
             | Op::Assert { condition: value, .. }
-| Op::EndContract { condition: value, .. }
+            | Op::EndContract { condition: value, .. }
             | Op::BlockSize { pointer: value, .. } => $visit(value),
             Op::Binary { left, right, .. }
             | Op::Compare { left, right, .. }
@@ -43,6 +45,12 @@ macro_rules! operands_of_op {
                 $visit(right);
                 $visit(length);
             }
+            Op::AssertUnaliased(ranges) => {
+                for (pointer, length) in ranges {
+                    $visit(pointer);
+                    $visit(length);
+                }
+            }
             Op::Free { pointer, layout, .. } => {
                 $visit(pointer);
                 if let Some((size, align)) = layout {
@@ -60,7 +68,8 @@ macro_rules! operands_of_op {
             | Op::Enter(_)
             | Op::Leave(_)
             | Op::ExcuseLeaks
-| Op::BeginContract
+            | Op::Returned
+            | Op::BeginContract
             | Op::Approximate
             | Op::Assumption(_) => {}
         }

@@ -83,7 +83,7 @@ fn load_for(
     let lowering =
         shapecheck_driver::Options { assume_malloc_succeeds: options.assume_malloc_succeeds };
     let dumps = workspace.folder().join("dumps");
-    let shapecheck_driver::Lowered { clients, interface: rust, mut safe_files, mut inputs } =
+    let shapecheck_driver::Lowered { steps, interface: rust, mut safe_files, mut inputs } =
         shapecheck_driver::lower(&invocations, &dumps, lowering, &mut program)
             .map_err(Error::new)?;
     terminal.status("Reading", "C");
@@ -95,7 +95,7 @@ fn load_for(
     };
     let c = (&units[..], Default::default());
     let mismatches = boundary::link(&mut program, &rust, c, settings, linking)?;
-    clients.finish(&mut program);
+    steps.add_roots(&mut program);
 
     let packages = selected().map(|built| Package {
         id: built.artifact.package_id.repr.clone(),

@@ -40,6 +40,8 @@ impl Page {
             Lint::Code(Code::FfiMismatch) => include_str!("ffi-mismatch.md"),
             Lint::Code(Code::BrokenInvariant) => include_str!("broken-invariant.md"),
             Lint::Code(Code::AssertionFailure) => include_str!("assertion-failure.md"),
+            Lint::Code(Code::Aliasing) => include_str!("aliasing.md"),
+            Lint::Code(Code::DataRace) => include_str!("data-race.md"),
             Lint::Unproved => include_str!("unproved.md"),
             Lint::UnusedAllow => include_str!("unused-allow.md"),
             Lint::StaleBaseline => include_str!("stale-baseline.md"),

@@ -62,7 +62,7 @@ fn card(sources: &Sources, finding: &Finding, steps: &[Step]) -> String {
 
 /// The safe code that triggers it, with the line that is running marked.
 fn story(finding: &Finding, told: usize) -> String {
-    let lines = finding.trace.iter().filter(|step| step.kind == StepKind::Client);
+    let lines = finding.trace.iter().filter(|step| step.kind == StepKind::SafeCode);
     let line = |(number, step): (usize, &crate::results::Step)| {
         format!(
             "<span class='line{}'>{}</span>",

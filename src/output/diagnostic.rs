@@ -51,18 +51,18 @@ impl Diagnostic {
             finding.place.clone(),
         );
         this.primary.text = finding.label.clone();
-        let mut client = String::new();
+        let mut safe_code = String::new();
         for step in &finding.trace {
             let label = Label { place: step.place.clone(), text: step.message.clone() };
-            if step.kind == StepKind::Client {
-                client += &format!("\n    {}", step.message);
+            if step.kind == StepKind::SafeCode {
+                safe_code += &format!("\n    {}", step.message);
             } else if label != this.primary && !this.secondary.contains(&label) {
                 this.secondary.push(label.clone());
             }
             this.flow.push(label);
         }
-        if !client.is_empty() {
-            this.notes.push(format!("safe code can trigger this:{client}"));
+        if !safe_code.is_empty() {
+            this.notes.push(format!("safe code can trigger this:{safe_code}"));
         }
         if finding.certainty == Certainty::Possible {
             this.notes

@@ -10,7 +10,7 @@ mod streams;
 mod terminal;
 mod text;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use cargo_metadata::Message;
@@ -80,7 +80,7 @@ pub fn shapes(source: &str, results: &Results) {
 }
 
 pub fn stats(stats: &[RootStats]) {
-    for RootStats { root, effort, attempts, time } in stats {
+    for RootStats { root, effort, attempts, time, .. } in stats {
         let Effort { disjuncts, iterations, steps } = effort;
         let seconds = time.as_secs_f64();
         let counts = format!("disjuncts={disjuncts} iterations={iterations} steps={steps}");
@@ -99,8 +99,28 @@ pub fn summary(results: &Results, judgement: &Judgement, time: Duration) {
     let seconds = time.as_secs_f64();
     status(
         "Finished",
-        &format!("{proved} proved, {faulty} faulty, {unproved} unproved in {seconds:.2}s"),
+        &format!(
+            "{proved} proved, {faulty} faulty, {unproved} unproved{} in {seconds:.2}s",
+            waiting(results)
+        ),
     );
+}
+
+/// ` (12 only wait for `push` and 1 more)`, naming the function that the most wait for.
+fn waiting(results: &Results) -> String {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for name in results.functions.iter().flat_map(|function| &function.blocked_by) {
+        *counts.entry(name).or_default() += 1;
+    }
+    let Some((first, _)) = counts.iter().rev().max_by_key(|entry| entry.1) else {
+        return String::new();
+    };
+    let count = results.functions.iter().filter(|it| !it.blocked_by.is_empty()).count();
+    let verb = if count == 1 { "waits" } else { "wait" };
+    match counts.len() - 1 {
+        0 => format!(" ({count} only {verb} for `{first}`)"),
+        more => format!(" ({count} only {verb} for `{first}` and {more} more)"),
+    }
 }
 
 pub fn status(verb: &str, text: &str) {

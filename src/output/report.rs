@@ -60,6 +60,7 @@ struct ReportedFunction<'a> {
     verdict: &'static str,
     reason: Option<&'a str>,
     root_cause: Option<&'a RootCause>,
+    blocked_by: &'a [String],
     assumptions: &'a [String],
 }
 
@@ -118,6 +119,7 @@ fn function<'a>(results: &Results, function: &'a Function) -> ReportedFunction<'
         verdict: function.verdict_name(),
         reason: function.reason(),
         root_cause: function.root_cause.as_ref(),
+        blocked_by: &function.blocked_by,
         assumptions: &function.assumptions,
     }
 }

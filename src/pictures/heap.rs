@@ -85,6 +85,7 @@ impl Watcher for Film<'_> {
         }
         if let Event::Execute(Op::Narrate { text, .. }) = event
             && Line::of(text).is_none()
+            && !shapecheck_ir::interp::names::is_binding(text)
         {
             self.told += 1;
             self.line = None;

@@ -90,7 +90,7 @@ impl Writer<'_> {
         self.programs.rerun(replay, finding.code, &mut transcript)?;
         if let Some(Need::Impossible(what)) = transcript.needs.last() {
             return Err(format!("its run needs {what}"));
-        } else if transcript.statements().next().is_none() {
+        } else if transcript.statements.is_empty() {
             return Err("its run does not start in safe Rust".into());
         }
         let entry = finding.trace.first().map_or(&finding.place, |step| &step.place);

@@ -1,4 +1,4 @@
-//! Writes a run of the client as a Rust test.
+//! Writes a run of a library's caller as a Rust test.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use shapecheck_ir::Code;
 use shapecheck_ir::interp::script::Need;
 
-use super::transcript::{Fault, Item, Statement, Transcript};
+use super::transcript::{Fault, Statement, Transcript};
 use crate::output::escape;
 use crate::project::Member;
 use crate::results::{Finding, Results};
 
-const STAND_INS: [&str; 8] =
-    ["Owning", "Plain", "Large", "Empty", "Lender", "Items::", "Iterable::", "reply()"];
+const STAND_INS: [&str; 7] =
+    ["Owning", "Plain", "Large", "Empty", "Items::", "Iterable::", "reply()"];
 
 pub struct Test<'a> {
     pub results: &'a Results,
@@ -57,7 +57,7 @@ impl Test<'_> {
 
         self.transcript.impls.iter().for_each(|it| _ = writeln!(text, "{it}\n"));
         let lacks_memory =
-            self.transcript.statements().any(|it| it.faults.contains(&Fault::NoMemory));
+            self.transcript.statements.iter().any(|it| it.faults.contains(&Fault::NoMemory));
         text += match self.host() {
             Some(_) => {
                 "mod support {\n    use super::std;\n    use self::std::prelude::v1::*;\n    use self::std::{eprintln, format};\n"
@@ -115,7 +115,9 @@ impl Test<'_> {
         lines.push(format!("This test fails under {tool} until the fault is mended:"));
         lines.extend([String::new(), format!("    {}", self.command(name)), String::new()]);
         let has_c = self.results.functions.iter().any(|function| !function.is_rust);
-        if !has_c && !self.transcript.statements().any(|it| it.faults.contains(&Fault::NoMemory)) {
+        if !has_c
+            && !self.transcript.statements.iter().any(|it| it.faults.contains(&Fault::NoMemory))
+        {
             let flags =
                 if *code == Code::MemoryLeak { "" } else { "MIRIFLAGS=-Zmiri-ignore-leaks " };
             lines.push(format!(
@@ -199,69 +201,30 @@ fn relative_path(from: &Path, to: &Path) -> PathBuf {
 /// The body of the test.
 fn story(transcript: &Transcript, code: Code) -> String {
     let mut story = Story::default();
-    for (index, item) in transcript.items.iter().enumerate() {
-        match item {
-            Item::Open { catches: true } => story.open("caught(|| {", Some("});")),
-            Item::Open { catches: false } if declares(&transcript.items[index + 1..]) => {
-                story.open("{", Some("}"))
-            }
-            Item::Open { catches: false } => story.open("", None),
-            Item::Close => story.close(),
-            Item::Statement(statement) => story.add(statement, transcript),
-        }
-    }
-    if let Some(Item::Statement(last)) = transcript.items.last()
+    transcript.statements.iter().for_each(|statement| story.add(statement, transcript));
+    if let Some(last) = transcript.statements.last()
         && last.code.starts_with("let mut result = ")
         && !last.panics
         && code == Code::UseAfterFree
     {
         story.line("Returned(&result).read();");
     }
-    while !story.ends.is_empty() {
-        story.close();
+    if std::mem::take(&mut story.is_in_loop) {
+        story.line("}");
     }
     story.lines.iter().map(|line| format!("        {line}\n")).collect()
-}
-
-/// Whether the scope that these items start declares a variable.
-fn declares(items: &[Item]) -> bool {
-    let mut depth = 0_usize;
-    for item in items {
-        match item {
-            Item::Open { .. } => depth += 1,
-            Item::Close if depth == 0 => break,
-            Item::Close => depth -= 1,
-            Item::Statement(it) if depth == 0 && it.code.starts_with("let ") => return true,
-            Item::Statement(_) => {}
-        }
-    }
-    false
 }
 
 #[derive(Default)]
 struct Story {
     lines: Vec<String>,
-    /// What ends each open block. An operation that declares nothing needs no block.
-    ends: Vec<Option<&'static str>>,
+    is_in_loop: bool,
     is_armed: bool,
 }
 
 impl Story {
     fn line(&mut self, text: &str) {
-        self.lines.push("    ".repeat(self.ends.iter().flatten().count()) + text);
-    }
-
-    fn open(&mut self, start: &str, end: Option<&'static str>) {
-        if end.is_some() {
-            self.line(start);
-        }
-        self.ends.push(end);
-    }
-
-    fn close(&mut self) {
-        if let Some(Some(end)) = self.ends.pop() {
-            self.line(end);
-        }
+        self.lines.push("    ".repeat(self.is_in_loop.into()) + text);
     }
 
     fn add(&mut self, statement: &Statement, transcript: &Transcript) {
@@ -279,7 +242,15 @@ impl Story {
             self.line(&format!("arm(&[{}]);", faults.join(", ")));
         }
         let code = &typed_pools(&statement.code, transcript);
-        let moved = code.split_once(" = *Box::new(").filter(|_| self.ends.is_empty());
+        // A block would end the other variables too.
+        let declared = || {
+            self.lines.iter().filter_map(|line| line.strip_prefix("let mut ")?.split(' ').next())
+        };
+        let is_alone = |name: &str| {
+            declared().all(|it| it == name || it == "result" || it.starts_with("part"))
+        };
+        let moved =
+            code.split_once(" = *Box::new(").filter(|it| is_alone(it.1.trim_end_matches(");")));
         if statement.panics {
             self.line(&format!("caught(|| {{ {code} }});"));
         } else if let Some((binding, name)) = moved {
@@ -291,15 +262,13 @@ impl Story {
                 .chain(earlier)
                 .chain([name, "};".into()])
                 .collect();
-        } else if code.ends_with('{') || code.starts_with('{') {
-            self.open(code, Some(if code.starts_with("let ") { "return };" } else { "}" }));
-        } else if code.ends_with('}') || code.ends_with("};") && !code.contains('{') {
-            let (last, end) = code.split_at(code.rfind('}').unwrap_or(0));
-            if !last.is_empty() {
-                self.line(last.trim_end());
-            }
-            self.ends.pop();
-            self.line(end);
+        } else if code.starts_with("for ") {
+            self.line(code);
+            self.is_in_loop = true;
+        } else if let Some(last) = code.strip_suffix(" }").filter(|_| self.is_in_loop) {
+            self.line(last);
+            self.is_in_loop = false;
+            self.line("}");
         } else {
             self.line(code);
         }
@@ -316,7 +285,8 @@ fn typed_pools(code: &str, transcript: &Transcript) -> String {
         return code.to_owned();
     };
     let list = |index| match transcript
-        .statements()
+        .statements
+        .iter()
         .any(|it| it.code.contains(&format!("{name}.{index}.push(")))
     {
         true => "vec![]",

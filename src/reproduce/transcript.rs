@@ -1,7 +1,8 @@
-//! Follows a run of the client, and writes down the statements that it stands for.
+//! Follows a run of a library's caller, and writes down the statements that it stands for.
 
 use std::collections::BTreeSet;
 
+use shapecheck_ir::interp::names::{Names, is_binding};
 use shapecheck_ir::interp::script::{Form, Line, Need, Speller};
 use shapecheck_ir::interp::{Event, Machine};
 use shapecheck_ir::{ChoiceKind, Op, Operand, Program, Terminator};
@@ -10,15 +11,6 @@ use crate::rerun::Watcher;
 
 /// What the driver calls the functions that stand for closures and other methods of the caller's.
 const CALLBACK: &str = "the caller's code";
-
-pub enum Item {
-    /// An operation of the client starts. What it declares ends with it.
-    Open {
-        catches: bool,
-    },
-    Close,
-    Statement(Statement),
-}
 
 #[derive(Default)]
 pub struct Statement {
@@ -39,7 +31,7 @@ pub enum Fault {
 
 pub struct Transcript<'p> {
     program: &'p Program,
-    pub items: Vec<Item>,
+    pub statements: Vec<Statement>,
     pub needs: BTreeSet<Need>,
     /// The impls that make a stand-in an allocator.
     pub impls: BTreeSet<String>,
@@ -47,70 +39,55 @@ pub struct Transcript<'p> {
     /// The keys that lies hand out.
     pub keys: BTreeSet<u8>,
     depth: usize,
-    scopes: Vec<Scope>,
+    names: Names,
+    /// What stands for a spelling in the lines of one run of an operation.
+    aliases: Vec<(u32, String, String)>,
     /// The depth of the callback that is running.
     callback: Option<usize>,
     /// The name of the file whose code is making a decision.
     decider: String,
 }
 
-#[derive(Default)]
-struct Scope {
-    depth: usize,
-    /// Its place among the items, once it has a statement.
-    start: Option<usize>,
-    aliases: Vec<(String, String)>,
-}
-
 impl<'p> Transcript<'p> {
     pub fn new(program: &'p Program) -> Transcript<'p> {
         Transcript {
             program,
-            items: Vec::new(),
+            statements: Vec::new(),
+            names: Names::default(),
             needs: BTreeSet::new(),
             impls: BTreeSet::new(),
             c_allocation_fails: false,
             keys: BTreeSet::new(),
             depth: 0,
-            scopes: vec![Scope::default()],
+            aliases: Vec::new(),
             callback: None,
             decider: String::new(),
         }
     }
 
-    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
-        self.items
-            .iter()
-            .filter_map(|item| if let Item::Statement(it) = item { Some(it) } else { None })
-    }
-
     fn latest(&mut self) -> Option<&mut Statement> {
-        let mut items = self.items.iter_mut().rev();
-        items.find_map(|item| if let Item::Statement(it) = item { Some(it) } else { None })
+        self.statements.last_mut()
     }
 
     fn follow_calls(&mut self, machine: &Machine<'_>) {
         let depth = machine.depth();
-        while let Some(scope) = self.scopes.pop_if(|scope| scope.depth > depth) {
-            self.items.extend(scope.start.map(|_| Item::Close));
-        }
         self.callback.take_if(|callback| *callback > depth);
         if std::mem::replace(&mut self.depth, depth) >= depth {
             return;
         }
         let function = &self.program.functions[machine.position().0];
-        // A constructor, which returns whether it succeeded, declares what lives on.
-        if function.role.is_operation()
-            && function.body.as_ref().is_some_and(|it| it.result.is_none())
-        {
-            self.scopes.push(Scope { depth, ..Scope::default() });
-        } else if &*function.name == CALLBACK && self.callback.is_none() {
+        if &*function.name == CALLBACK && self.callback.is_none() {
             self.callback = Some(depth);
             self.latest().into_iter().for_each(|statement| statement.answers.push(Vec::new()));
         }
     }
 
     fn narrate(&mut self, machine: &Machine<'_>, text: &str, values: &[Operand]) {
+        let operation = machine.operation();
+        if is_binding(text) {
+            let address = machine.peek(values[0]).map_or(0, |it| it.bits);
+            return self.names.bind(operation, text, address);
+        }
         let mut spell = |form: &Form| {
             let text =
                 Speller { machine, addresses: values.iter(), needs: &mut self.needs }.spell(form);
@@ -122,40 +99,36 @@ impl<'p> Transcript<'p> {
         match Line::of(text) {
             Some(Line::Instead(form)) => {
                 let code = spell(&form);
-                let code = self.resolve(code);
+                let code = self.resolve(operation, code);
                 self.latest().into_iter().for_each(|statement| statement.code.clone_from(&code));
             }
             Some(Line::Also(form)) => {
                 let code = spell(&form);
                 if code.starts_with("unsafe impl ") {
                     _ = self.impls.insert(code)
-                } else {
-                    self.add(code)
+                } else if !code.is_empty() {
+                    self.add(operation, code)
                 }
             }
             Some(Line::Alias(spelling, meaning)) => {
-                self.scopes
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|it| it.aliases.push((spelling.clone(), meaning.clone())));
+                self.aliases.push((operation, spelling, meaning))
             }
             None if text.starts_with("//") => self.remark(text),
-            None => self.add(text.replace("dbg!(", "inspect(&")),
+            None => self.add(operation, text.into()),
         }
     }
 
-    fn resolve(&self, code: String) -> String {
+    fn resolve(&mut self, operation: u32, code: String) -> String {
         let mut aliases: Vec<_> =
-            self.scopes.iter().flat_map(|scope| &scope.aliases).rev().collect();
-        aliases.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
-        aliases.into_iter().fold(code, |code, (spelling, meaning)| code.replace(spelling, meaning))
+            self.aliases.iter().rev().filter(|it| it.0 == operation).collect();
+        aliases.sort_by_key(|(_, spelling, _)| std::cmp::Reverse(spelling.len()));
+        let code = aliases
+            .into_iter()
+            .fold(code, |code, (_, spelling, meaning)| code.replace(spelling, meaning));
+        self.names.fill_in(operation, &code)
     }
 
-    fn add(&mut self, code: String) {
-        for scope in self.scopes.iter_mut().skip(1).filter(|scope| scope.start.is_none()) {
-            scope.start = Some(self.items.len());
-            self.items.push(Item::Open { catches: false });
-        }
+    fn add(&mut self, operation: u32, code: String) {
         let code = match code.strip_prefix("let ") {
             Some(rest)
                 if !rest.starts_with("mut ")
@@ -166,8 +139,8 @@ impl<'p> Transcript<'p> {
             }
             _ => code,
         };
-        let code = self.resolve(code);
-        self.items.push(Item::Statement(Statement { code, ..Statement::default() }));
+        let code = self.resolve(operation, code);
+        self.statements.push(Statement { code, ..Statement::default() });
     }
 
     /// A comment of the story says what came of the latest fault.
@@ -179,11 +152,6 @@ impl<'p> Transcript<'p> {
             let code = &statement.code;
             let is_whole = !code.starts_with("let ") && !code.contains(['{', '}']);
             statement.panics |= text.starts_with("// That call") || is_whole;
-            // What panics may be a value that is dropped as its operation ends.
-            let start = self.scopes.iter().rev().find_map(|scope| scope.start);
-            if let Some(start) = start.filter(|_| !text.starts_with("// That call")) {
-                self.items[start] = Item::Open { catches: true };
-            }
         }
     }
 }

@@ -202,6 +202,7 @@ pub struct Function {
     pub location: Location,
     pub verdict: String,
     pub reason: Option<String>,
+    pub blocked_by: Vec<String>,
     pub assumptions: Vec<String>,
 }
 

@@ -18,6 +18,7 @@ mod libraries;
 #[path = "../support/marks.rs"]
 mod marks;
 mod misses;
+mod obligations;
 mod output;
 mod precision;
 mod safe_crates;

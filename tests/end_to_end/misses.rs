@@ -20,27 +20,6 @@ fn a_dependency_that_spells_numbers_as_types_is_not_read() {
     project.report(&[]).assert_unproved("first", "its types nest too deeply");
 }
 
-/// So an edit costs as much as the proof of the type, which is far more than clippy takes.
-#[test]
-fn an_edit_to_one_method_checks_its_whole_type_again() {
-    let source = |first: u8| {
-        format!(
-            "pub struct Cell(*mut u8);
-            impl Cell {{
-                pub fn new() -> Cell {{ Cell(Box::into_raw(Box::new(0))) }}
-                pub fn get(&self) -> u8 {{ unsafe {{ *self.0 }} }}
-                pub fn reset(&mut self) {{ unsafe {{ *self.0 = {first} }} }}
-            }}
-            impl Drop for Cell {{ fn drop(&mut self) {{ drop(unsafe {{ Box::from_raw(self.0) }}) }} }}
-            pub fn apart() -> u8 {{ unsafe {{ *[1u8].as_ptr() }} }}"
-        )
-    };
-    let project = Project::library(&source(1)).args(&["--target-dir", "target", "-v"]);
-    project.assert_as_marked();
-    let run = project.file("src/lib.rs", &source(2)).run(&[]);
-    assert!(run.stderr.contains("Fresh 1 of 2 roots"), "{}", run.stderr);
-}
-
 /// Each starts from nothing, and the cheap ones come first, so a hard proof costs several.
 #[test]
 fn a_hard_proof_takes_several_attempts() {

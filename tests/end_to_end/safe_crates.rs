@@ -53,10 +53,10 @@ fn what_std_writes_and_a_safe_procedural_macro_list_nothing() {
 
 #[test]
 fn an_unsafe_impl_can_be_allowed_after_a_shebang() {
-    let source = "#!/usr/bin/env -S run src/*\npub struct Address(*mut u8);
-        // shapecheck: allow(unproved) it is never read
-        unsafe impl Send for Address {}";
+    let source = "#!/usr/bin/env -S run src/*\npub unsafe trait Zeroable {}
+        // shapecheck: allow(unproved) zero is a number
+        unsafe impl Zeroable for u8 {}";
     let project = Project::library(source);
-    project.report(&[]).assert_unproved("unsafe impl Send for Address", "promise");
+    project.report(&[]).assert_unproved("unsafe impl Zeroable for u8", "promise");
     assert_eq!(project.run(&["-D", "unproved", "-D", "warnings"]).status, 0);
 }

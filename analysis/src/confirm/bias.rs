@@ -17,13 +17,13 @@ const MANY_MOVES: usize = 12;
 pub struct Decision {
     pub site: Site,
     pub value: u128,
-    /// Whether it picked what a client does next.
+    /// Whether it picked what a caller does next.
     pub is_move: bool,
     /// Whether it is an input of one byte.
     pub is_byte: bool,
 }
 
-/// A client's choice of what to do next, and the target that it took.
+/// A caller's choice of what to do next, and the target that it took.
 type Move = (Site, u128);
 
 /// What earlier runs have taught.
@@ -69,7 +69,7 @@ pub struct Biased<'a> {
     /// A panic excuses leaks, so many runs have none.
     allows_failures: bool,
     latest_move: Option<Move>,
-    /// How likely a byte that a client makes up is to be one of `bytes`, so that keys meet again.
+    /// How likely a byte that a caller makes up is to be one of `bytes`, so that keys meet again.
     echo: f32,
     bytes: Vec<u128>,
     has_many_moves: bool,

@@ -177,8 +177,10 @@ impl Goals {
             has_byte[usize::from(decision.value as u8)] = true;
         }
         for &(goal, given) in &tests.0 {
-            // Small numbers are counters and flags, and habits draw them anyway.
+            // Small numbers are counters and flags, and habits draw them anyway. A test for zero is
+            // mostly one of a length, which a byte only happens to equal.
             if given != goal.1
+                && goal.1 != 0
                 && given > 3
                 && has_byte[usize::from(given as u8)]
                 && self.is_open(goal)

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use shapecheck_ir::interp::{self, End, Failure, Machine, Memory, Narration, Run};
-use shapecheck_ir::{Code, FunctionId, Program, SpanId};
+use shapecheck_ir::{Code, FunctionId, Program, Role, SpanId, Text};
 
 use crate::Replay;
 use crate::allowance::Allowance;
@@ -26,7 +26,7 @@ const STEPS_PER_RUN: u64 = 200_000;
 const STEPS_OF_ONLY_RUN: u64 = 10_000_000;
 const SAMPLING_STEPS: u64 = 60_000;
 const SEARCH_STEPS: u64 = 12_000_000;
-/// A client with more operations than this searches for longer, since a fault needs a few of them in a row.
+/// A root with more operations than this searches for longer, since a fault needs a few of them in a row.
 const OPERATIONS_PER_SEARCH: u64 = 20;
 const MOST_SEARCHES: u64 = 4;
 /// What starting a run costs, so that short runs cannot go on for ever.
@@ -61,6 +61,8 @@ pub struct Explorer<'f> {
     found: BTreeMap<Signature, Vec<Decision>>,
     /// The same for each [`cause`].
     causes: BTreeMap<SpanId, Vec<Decision>>,
+    /// The operations that freed a block which a later one used, each with its shortest such run.
+    culprits: BTreeMap<Text, Vec<Decision>>,
     is_deterministic: bool,
     /// The steps of the search so far, and at its latest new fault.
     searched: (u64, Option<u64>),
@@ -78,6 +80,7 @@ impl<'f> Explorer<'f> {
             wariness: Wariness::default(),
             found: BTreeMap::new(),
             causes: BTreeMap::new(),
+            culprits: BTreeMap::new(),
             is_deterministic: false,
             searched: (0, None),
             has_text: false,
@@ -171,11 +174,17 @@ impl<'f> Explorer<'f> {
 
     /// Whether `proof` has an alarm that no run has confirmed.
     pub fn leaves_alarms_open(&self, proof: &Proof) -> bool {
-        let is_confirmed = |alarm: &Alarm| {
-            let place = alarm.stack.last().map(|&span| self.facts.program.as_written(span));
-            self.found.contains_key(&(alarm.fault.code(), place))
+        !proof.alarms.iter().all(|alarm| self.has_confirmed(alarm))
+    }
+
+    pub fn has_confirmed(&self, alarm: &Alarm) -> bool {
+        let place = alarm.stack.last().map(|&span| self.facts.program.as_written(span));
+        // An invariant does not say where its blocks were allocated.
+        let is_leak = |code: Code| {
+            code == Code::MemoryLeak && !self.facts.program.roots[0].obligations.is_empty()
         };
-        !proof.alarms.iter().all(is_confirmed)
+        self.found.contains_key(&(alarm.fault.code(), place))
+            || is_leak(alarm.fault.code()) && self.found.keys().any(|found| is_leak(found.0))
     }
 
     /// Whether the runs that try hardest to go on still end soon, so that all may be few enough to list.
@@ -190,6 +199,13 @@ impl<'f> Explorer<'f> {
     #[cfg(test)]
     pub fn faults(&self) -> impl Iterator<Item = Signature> {
         self.found.keys().copied()
+    }
+
+    /// The likeliest first. Once a value is broken any operation may free too much, but only after a longer run.
+    pub fn culprits(&self) -> Vec<Text> {
+        let mut culprits = Vec::from_iter(&self.culprits);
+        culprits.sort_by_key(|(_, decisions)| decisions.len());
+        culprits.into_iter().map(|(name, _)| name.clone()).collect()
     }
 
     pub fn has_witness(&self) -> bool {
@@ -245,6 +261,11 @@ impl<'f> Explorer<'f> {
         }
         for failure in failures(run) {
             keep_shortest(&mut self.found, sign(program, failure), decisions);
+            if let Some(Role::Operation(name)) =
+                failure.culprit.map(|id| &program.functions[id].role)
+            {
+                keep_shortest(&mut self.culprits, name.clone(), decisions);
+            }
             if let Some(cause) = cause(program, failure) {
                 keep_shortest(&mut self.causes, cause, decisions);
             }

@@ -4,12 +4,13 @@
 
 use std::hash::{Hash, Hasher};
 
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::{Allocator, SpanId, TypeId};
 
 use super::{Expr, Fill, Run, Var};
 
 /// Something that only serves messages, and so never tells two states apart.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Hint<T>(pub T);
 
 impl<T> PartialEq for Hint<T> {
@@ -24,7 +25,7 @@ impl<T> Hash for Hint<T> {
     fn hash<H: Hasher>(&self, _hasher: &mut H) {}
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Block {
     pub allocator: Allocator,
     /// Once it has ended, a constant that its size was at least.
@@ -47,7 +48,7 @@ pub struct Block {
 }
 
 /// A block that has ended owns no memory, so two variables may stand for the same one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Life {
     /// Live. On the heap, it may leak; on the stack, its function does not name it again.
     Disowned,
@@ -58,7 +59,7 @@ pub enum Life {
 }
 
 /// Beyond 16 bytes, the only constant is zero.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Cell {
     pub offset: u64,
     pub size: u64,

@@ -8,6 +8,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::{Allocator, TypeId};
 
 use super::{Args, Expr, Kind, Range, Tags, Tiling, Var};
@@ -15,10 +16,20 @@ use super::{Args, Expr, Kind, Range, Tags, Tiling, Var};
 /// The name of a last parameter that takes the place of null, as the `nil` of a textbook tree does.
 pub const SENTINEL: u64 = 1 << 47;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct DefId(u32);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+impl DefId {
+    pub(super) fn at(position: usize) -> DefId {
+        DefId(position as u32)
+    }
+
+    pub(super) fn position(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Definition {
     /// The type of its blocks. It guides folding, and proves nothing.
     pub ty: Option<TypeId>,
@@ -32,7 +43,7 @@ pub struct Definition {
     pub rules: Vec<Rule>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Rule {
     pub allocator: Allocator,
     pub size: Range,
@@ -51,7 +62,7 @@ pub struct Rule {
 
 /// The size of a block with a flexible array: `fixed + each * n`, where the cell at `offset`, whose
 /// content is `Within`, holds `n`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Count {
     pub offset: u64,
     pub each: i64,
@@ -64,7 +75,7 @@ impl Count {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Content {
     Is(Term),
     /// Some initialised integer.
@@ -73,7 +84,7 @@ pub enum Content {
     Partial(u8),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Term {
     /// A constant, or the address of a global or a function.
     Fixed(Expr),
@@ -84,7 +95,7 @@ pub enum Term {
     Local(u64, i64),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Call {
     /// `None` calls the definition itself, with no `end`. Then `length` says only whether the pointer
     /// is null: it is 0 if so, and at least 1 if not. With a sentinel it says nothing.

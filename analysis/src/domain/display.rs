@@ -105,7 +105,7 @@ impl Display for State {
             let unique = if bound.is_unique { " once" } else { "" };
             write!(
                 out,
-                " | {}.{} in {{{}}}{unique}",
+                " | {}.{:?} in {{{}}}{unique}",
                 holder.var,
                 holder.kind.1,
                 list(bound.atoms.iter().map(atom))

@@ -3,13 +3,14 @@
 //!
 //! A value that is held in `k` bytes means its sum modulo 2^(8k), so wrapping arithmetic is exact.
 
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::arithmetic::to_signed;
 use shapecheck_ir::{FunctionId, GlobalId};
 use smallvec::{SmallVec, smallvec};
 
 use super::Pairing;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Var {
     /// Existentially quantified in its state.
     Local(u32),
@@ -27,7 +28,7 @@ impl Var {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Expr {
     pub constant: i128,
     /// In order of variable, with no zero coefficient.

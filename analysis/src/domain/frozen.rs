@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 use super::{Block, DefId, Definition, Fill, Grammar, Rule, State};
 
 const FROZEN: u64 = 1 << 63;
+/// The like for one block that the program itself lends, and takes back.
+const LENT: u64 = 1 << 62;
 
 impl Block {
     pub fn is_frozen(&self) -> bool {
@@ -15,7 +17,15 @@ impl Block {
     }
 
     pub fn alignment(&self) -> u64 {
-        self.align & !FROZEN
+        self.align & !(FROZEN | LENT)
+    }
+
+    pub fn is_lent(&self) -> bool {
+        self.align & LENT != 0
+    }
+
+    pub fn set_lent(&mut self, is_lent: bool) {
+        self.align = self.align & !LENT | if is_lent { LENT } else { 0 };
     }
 }
 

@@ -4,11 +4,13 @@
 //! Guarantees that `range` covers every value that satisfies all that was assumed. Bounds tighten
 //! ranges as in interval propagation (Davis, 1987), for a fixed number of rounds.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Expr, Range, Var};
 
 const LONGEST_CHAIN: u32 = 2;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Numbers {
     vars: Vec<VarInfo>,
     /// Sums of several variables, with no constant, and whose first coefficient is positive.
@@ -18,7 +20,7 @@ pub struct Numbers {
     pub is_thorough: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct VarInfo {
     range: Range,
     /// An address also names its block, so equal numbers do not make two of them interchangeable.

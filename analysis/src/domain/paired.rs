@@ -6,13 +6,15 @@
 //! another block of the state. So the list needs no predicate, and its order is free. Only `unpair`
 //! may touch such a cell.
 
+use serde::{Deserialize, Serialize};
+
 use super::garbage::Reach;
 use super::{Block, Cell, Content, Expr, Grammar, Rule, State, Term, Var};
 
 const UNIT: i64 = 4;
 
 /// A cell at address `x` that holds `p` has its partner at `p + other`, which holds `x - own`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Pairing {
     /// Tells lists apart.
     pub ring: u8,

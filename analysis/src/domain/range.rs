@@ -1,7 +1,9 @@
 //! Intervals of mathematical integers (Cousot and Cousot, 1977). Every operation over-approximates.
 
+use serde::{Deserialize, Serialize};
+
 /// The extreme values of `i128` stand for the infinities.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Range {
     pub lo: i128,
     pub hi: i128,

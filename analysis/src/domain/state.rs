@@ -3,6 +3,7 @@
 //! Guarantees that its live blocks and its predicates own disjoint memory, and together own all the
 //! heap that the running function can reach (Chang, Rival and Necula, 2007; Li, 2018, ch. 2).
 
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::{Reg, SlotId, SpanId};
 use smallvec::SmallVec;
 
@@ -16,7 +17,7 @@ pub const EXACT: u64 = 0;
 const FEW_BLOCKS: usize = 24;
 
 /// Where a value is held from outside the heap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Name {
     Slot(SlotId),
     /// A block that was allocated on the stack at run time.
@@ -27,7 +28,7 @@ pub enum Name {
     Ghost(u32),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Root {
     pub name: Name,
     pub size: u64,
@@ -39,7 +40,7 @@ pub type Args = SmallVec<[Expr; 2]>;
 
 /// An instance of an inductive definition, or a segment: an instance with one sub-instance, whose
 /// arguments are `end`, left out. A segment does not imply that its start and end differ.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Pred {
     pub def: DefId,
     pub start: Args,
@@ -58,7 +59,7 @@ impl Pred {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct State {
     /// In order of name. A register that is not here may hold anything, or be uninitialised.
     pub roots: Vec<Root>,

@@ -1,6 +1,7 @@
 //! What the first block of a structure holds in its small fields. With this, each call in a rule
 //! can pick some of a definition's rules, as the nonterminals of Lee, Yang and Yi (2005) do.
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Block, Content, Range, Read, Rule, State};
@@ -14,7 +15,7 @@ pub const LARGEST_TAG: u64 = 4;
 
 /// For some fields, by offset and size, a bit for each value that it may hold. It says nothing of
 /// a structure that is empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Tags(SmallVec<[(u32, u8, u16); 2]>);
 
 fn bits(range: Range) -> Option<u16> {

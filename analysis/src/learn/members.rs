@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cranelift_entity::EntityRef;
 use shapecheck_ir::TypeId;
 
 use super::roles::{Field, Role};
@@ -100,13 +99,7 @@ pub(super) fn loosen(state: &mut State, roles: &Roles) {
                 continue;
             }
             // Two fields of a block that point into one structure share their uniqueness.
-            let kind = (
-                ty,
-                state
-                    .block(target)
-                    .and_then(|block| block.ty)
-                    .map_or(u64::MAX, |ty| ty.index() as u64),
-            );
+            let kind = (ty, state.block(target).and_then(|block| block.ty));
             let is_taken = |(holder, bound): &(Holder, Bound)| {
                 holder.kind == kind && bound.is_unique && bound.atoms.contains(&Atom::Named(target))
             };

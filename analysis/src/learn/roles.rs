@@ -117,6 +117,21 @@ impl Roles {
         self.inner.get(&(ty, offset)).or_else(|| self.outer.get(&(ty, offset)))
     }
 
+    /// The types that it says anything about.
+    pub fn types(&self) -> impl Iterator<Item = TypeId> + '_ {
+        let fields = self.inner.keys().chain(self.outer.keys());
+        fields.map(|field| field.0).chain(self.leaf_fields.keys().copied()).flatten()
+    }
+
+    pub fn renumbered(&self, mut renumber: impl FnMut(TypeId) -> TypeId) -> Roles {
+        let mut ty = |ty: Option<TypeId>| ty.map(&mut renumber);
+        let [inner, outer] = [&self.inner, &self.outer].map(|roles| {
+            roles.iter().map(|(field, role)| ((ty(field.0), field.1), role.clone())).collect()
+        });
+        let leaf_fields = self.leaf_fields.iter().map(|(&own, &at)| (ty(own), at)).collect();
+        Roles { inner, outer, leaf_fields }
+    }
+
     pub fn points_back(&self, ty: Option<TypeId>, offset: u64) -> bool {
         matches!(self.of(ty, offset), Some(Role::Back { .. }))
     }

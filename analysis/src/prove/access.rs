@@ -171,6 +171,10 @@ impl Prover<'_> {
             self.alarm(fault(Violation::ReadOnly, ty));
             return Ok(None);
         }
+        if how == Use::Write && place.block(state).is_lent() {
+            self.alarm(fault(Violation::Lent(how), ty));
+            return Ok(None);
+        }
 
         let start = state.range(&offset).lo.clamp(0, FARTHEST);
         let end = state.range(&offset.plus(length)).hi.clamp(start, FARTHEST);

@@ -7,7 +7,6 @@ use shapecheck_ir::{Code, Fault, Program, SpanId, Text, Violation};
 
 use super::{Alarm, Precision, Prover};
 use crate::domain::State;
-use crate::findings::place_text;
 use crate::learn::forget_payloads;
 
 impl Prover<'_> {
@@ -41,18 +40,8 @@ impl Prover<'_> {
     /// Ends the stacks of an operation's alarms there. Gives a reason if it must be left out.
     pub(super) fn seal(&mut self, alarms: &mut [Alarm]) -> Option<Text> {
         let mut own: Vec<_> = alarms.iter_mut().filter(|alarm| !alarm.is_sealed).collect();
-        let mut reason = own.iter().find_map(|alarm| alarm.lost_track.clone());
+        let reason = own.iter().find_map(|alarm| alarm.lost_track.clone());
         self.proof.lost_track |= reason.is_some();
-        // The states that such an operation leaves are seldom real, and would spoil many proofs.
-        let vague = own.iter().find(|alarm| {
-            alarm.is_vague && !alarm.stack.is_empty() && alarm.fault.code() != Code::MemoryLeak
-        });
-        if let Some(alarm) = vague.filter(|_| self.budget.is_crowded()) {
-            let place = place_text(self.program, alarm.stack[alarm.stack.len() - 1]);
-            reason =
-                Some(format!("`{}` could not be ruled out at {place}", alarm.fault.code()).into());
-            own.iter_mut().for_each(|alarm| alarm.is_vague = true);
-        }
         own.iter_mut().for_each(|alarm| (alarm.is_sealed, alarm.lost_track) = (true, None));
         reason
     }
@@ -111,7 +100,7 @@ impl Alarm {
     }
 }
 
-pub(super) fn add_alarm(program: &Program, alarms: &mut Vec<Alarm>, alarm: Alarm) {
+pub fn add_alarm(program: &Program, alarms: &mut Vec<Alarm>, alarm: Alarm) {
     let key = |alarm: &Alarm| {
         (
             alarm.fault.code(),

@@ -11,7 +11,6 @@ use shapecheck_ir::{BlockId, ChoiceKind, Op, Operand, Terminator};
 use super::calls::CallSite;
 use super::invariant::Invariant;
 use super::product::{Beside, Product, SplitHeads, Trigger};
-use super::turns::Turns;
 use super::{Prover, Stop};
 use crate::domain::{Expr, HOME, Life, Name, SHARE, State};
 use crate::learn::Pins;
@@ -103,23 +102,8 @@ struct Kept {
     invariants: FxHashMap<BlockId, Invariant>,
     /// Once a product has reached a loop head, all that arrives there goes here.
     split_heads: FxHashMap<BlockId, SplitHeads>,
-    turns: FxHashMap<BlockId, Turns>,
     /// One for each loop head, and one for all other blocks.
     triggers: FxHashMap<Option<BlockId>, Trigger>,
-}
-
-impl Kept {
-    fn take_turn(&mut self, head: BlockId, pending: &mut Pending) {
-        let turns = self.turns.get_mut(&head);
-        if let Some((target, states)) = turns.and_then(|turns| turns.next(&self.invariants[&head]))
-        {
-            pending.blocks[target].states.extend(states);
-        }
-    }
-
-    fn owes_turn(&self, head: BlockId) -> bool {
-        self.turns.get(&head).is_some_and(|turns| !turns.is_done(&self.invariants[&head]))
-    }
 }
 
 impl Prover<'_> {
@@ -137,9 +121,7 @@ impl Prover<'_> {
             if !waiting.is_empty() {
                 self.visit(block, waiting, &mut kept, &mut pending)?;
             }
-            kept.take_turn(block, &mut pending);
-            let is_waiting =
-                |block: &&BlockId| !pending.blocks[**block].is_empty() || kept.owes_turn(**block);
+            let is_waiting = |block: &&BlockId| !pending.blocks[**block].is_empty();
             let is_last = position + 1 == flow.order.len();
             let again = if is_last { &flow.order } else { &flow.closes[block] };
             position = match again.iter().find(is_waiting) {
@@ -177,16 +159,7 @@ impl Prover<'_> {
         });
         if matches!(split, Some(None)) {
             let states = self.arrive(block, states, &mut kept.invariants)?;
-            return match head.and_then(|_| Turns::at(code)) {
-                Some(turns) => {
-                    kept.turns.entry(block).or_insert(turns);
-                    Ok(())
-                }
-                None => self.analyse_block(block, states, pending),
-            };
-        }
-        while kept.owes_turn(block) {
-            kept.take_turn(block, pending);
+            return self.analyse_block(block, states, pending);
         }
         let is_alone = states.is_empty() && products.len() == 1;
         let is_plain = head.is_none() && !flow.only_unwinds[block] && flow.incoming[block] < 2;
@@ -229,11 +202,7 @@ impl Prover<'_> {
             if flow.is_loop_head[block] {
                 self.forget_stale_links(state, Some(block));
             }
-            // Between a client's calls, it is not worth a case which block was freed last.
-            if flow.is_loop_head[block] && self.facts.calls_operation(self.current().function) {
-                state.age_ended_blocks(|_| true);
-            }
-            // Elsewhere a lost block waits, since a panic may yet excuse it.
+            // Between loop heads a lost block waits, since a panic may yet excuse it.
             if flow.is_loop_head[block] || state.excused {
                 self.collect_garbage(state);
             }

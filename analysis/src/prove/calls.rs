@@ -105,6 +105,12 @@ impl Prover<'_> {
         if is_apart && (self.is_running(callee) || is_definition && self.is_checking) {
             return self.call_whole(state, beside, site, out);
         }
+        if matches!(self.program.functions[callee].role, Role::Produce { .. } | Role::Consume(_)) {
+            return match is_apart {
+                true => self.call_whole(state, beside, site, out),
+                false => self.cross_boundary(state, callee, site, out),
+            };
+        }
         let unchecked = (is_apart && is_definition).then(|| state.clone());
 
         let is_needed_later = |name: Name| site.is_needed_later(flow, name);
@@ -254,10 +260,7 @@ impl Prover<'_> {
         let is_recursive = self.is_running(callee);
         // Analysing a loop again for each length of each list would multiply the cost at every level.
         let (count, steps) = self.summaries.costs.get(&callee).copied().unwrap_or_default();
-        // An operation that writes gets its states straight from the client's invariant.
-        let is_slow = count >= FEW_SUMMARIES
-            && steps / count > COSTLY_SUMMARY
-            && (self.reading.is_on || !self.program.functions[callee].role.is_operation());
+        let is_slow = count >= FEW_SUMMARIES && steps / count > COSTLY_SUMMARY;
         let is_costly = self.precision == Precision::Coarse
             && !key.1.blocks.iter().any(|entry| entry.1.is_array())
             && (self.facts.flow(callee).is_some_and(Flow::has_loop)
@@ -294,7 +297,7 @@ impl Prover<'_> {
 
     fn summary_at(&mut self, key: Key) -> Result<Rc<Summary>, Stop> {
         let function = key.0;
-        if self.passes_over(function) {
+        if self.proof.left_out.contains_key(&function) {
             return Ok(Rc::default());
         }
         if let Some((summary, rests_on)) = self.summaries.table.get(&key).cloned() {
@@ -308,7 +311,7 @@ impl Prover<'_> {
         let is_operation = self.program.functions[function].role.is_operation();
         let depth = self.running.len();
         let older = self.summaries.provisional.len();
-        self.enter(function, is_operation)?;
+        self.enter(function)?;
         let before = self.budget.spent();
         let exits = self.iterate(&key, depth, older);
         let cost = self.summaries.costs.entry(function).or_default();
@@ -346,20 +349,7 @@ impl Prover<'_> {
         }
     }
 
-    /// Once an operation is left out, its other instances would cost as much for no further proof.
-    fn passes_over(&mut self, function: FunctionId) -> bool {
-        let role = &self.program.functions[function].role;
-        if !matches!(role, Role::Operation(_)) {
-            return *role == Role::Forwarder;
-        }
-        let mut left_out = self.proof.left_out.iter();
-        let alike = left_out.find(|other| self.program.functions[*other.0].role == *role);
-        let Some(reason) = alike.map(|other| other.1.clone()) else { return false };
-        self.proof.left_out.entry(function).or_insert(reason);
-        true
-    }
-
-    fn enter(&mut self, function: FunctionId, is_operation: bool) -> Result<(), Stop> {
+    pub(super) fn enter(&mut self, function: FunctionId) -> Result<(), Stop> {
         let body = self.program.functions[function].body.as_ref();
         let (Some(body), Some(flow)) = (body, self.facts.flow(function)) else {
             return Err(self.stop(format!(
@@ -370,15 +360,9 @@ impl Prover<'_> {
         if self.running.len() > DEEPEST_CALLS {
             return Err(self.stop("calls nest too deeply"));
         }
-        self.proof.entered.extend(is_operation.then_some(function));
-        let operation = if is_operation {
-            Some(function)
-        } else {
-            self.running.last().and_then(|call| call.operation)
-        };
         let span = body.blocks[body.entry()].span;
         self.summaries.reliance.push((self.running.len(), false));
-        self.running.push(Activation { function, body, flow, span, alarms: Vec::new(), operation });
+        self.running.push(Activation { function, body, flow, span, alarms: Vec::new() });
         Ok(())
     }
 

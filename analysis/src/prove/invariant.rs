@@ -6,10 +6,11 @@
 //! forgotten only once two iterates differ in it.
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::Violation;
 
 use super::{Precision, Prover, Refinement, Stop};
-use crate::domain::{Name, State, Widening, includes, join};
+use crate::domain::{Grammar, Name, Portable, Renumbering, State, Widening, includes, join};
 use crate::learn::{Pins, fold, forget_back_pointers_of_spares, pair_cells, torn_group, unite};
 
 const MOST_DISJUNCTS: usize = 800;
@@ -40,7 +41,45 @@ struct Disjunct {
     since: u32,
 }
 
+/// An invariant between proofs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TypeInvariant {
+    states: Portable,
+    /// How often each state was joined, and the version that added it.
+    ages: Vec<(u32, u32)>,
+    version: u32,
+}
+
+impl TypeInvariant {
+    /// It grows with each change, and is 0 while there is no state.
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    pub fn import(&self, grammar: &mut Grammar) -> Vec<State> {
+        self.states.import(grammar)
+    }
+
+    pub fn renumber(&mut self, ids: &mut dyn Renumbering) {
+        self.states.renumber(ids);
+    }
+}
+
 impl Invariant {
+    pub fn export(&self, grammar: &Grammar) -> TypeInvariant {
+        TypeInvariant {
+            states: Portable::of(self.states().cloned().collect(), grammar),
+            ages: self.disjuncts.iter().map(|it| (it.joins, it.since)).collect(),
+            version: self.version,
+        }
+    }
+
+    /// The oldest disjunct that is newer than `version`, with its own version.
+    pub fn next_after(&self, version: u32) -> Option<(State, u32)> {
+        let next = self.disjuncts.iter().find(|disjunct| disjunct.since > version)?;
+        Some((next.state.clone(), next.since))
+    }
+
     pub fn states(&self) -> impl Iterator<Item = &State> {
         self.disjuncts.iter().map(|disjunct| &disjunct.state)
     }
@@ -48,7 +87,8 @@ impl Invariant {
     /// The disjuncts that were added or widened since the last call.
     pub fn take_new(&mut self) -> Vec<State> {
         let taken = std::mem::replace(&mut self.taken, self.version);
-        self.added_after(taken)
+        let new = self.disjuncts.iter().filter(|disjunct| disjunct.since > taken);
+        new.map(|disjunct| disjunct.state.clone()).collect()
     }
 
     #[cfg(test)]
@@ -60,11 +100,6 @@ impl Invariant {
         self.version
     }
 
-    pub fn added_after(&self, version: u32) -> Vec<State> {
-        let new = self.disjuncts.iter().filter(|disjunct| disjunct.since > version);
-        new.map(|disjunct| disjunct.state.clone()).collect()
-    }
-
     fn add(&mut self, state: State, silhouette: u64, joins: u32) -> usize {
         self.version += 1;
         self.disjuncts.push(Disjunct { state, silhouette, joins, since: self.version });
@@ -73,6 +108,17 @@ impl Invariant {
 }
 
 impl Prover<'_> {
+    pub(super) fn import(&mut self, stored: &TypeInvariant) -> Invariant {
+        let states = stored.import(&mut self.grammar);
+        states.iter().for_each(|state| self.roles.learn_from_state(state, &self.grammar));
+        let disjunct = |(state, &(joins, since)): (State, &(u32, u32))| {
+            let silhouette = self.silhouette(&state, &Pins::of(&state, &self.roles));
+            Disjunct { state, silhouette, joins, since }
+        };
+        let disjuncts = states.into_iter().zip(&stored.ages).map(disjunct).collect();
+        Invariant { disjuncts, version: stored.version, ..Invariant::default() }
+    }
+
     /// `state` must be canonical, and free of garbage.
     pub(super) fn cover(&mut self, invariant: &mut Invariant, state: State) -> Result<(), Stop> {
         if invariant.covered.insert(state.clone()) {
@@ -143,7 +189,7 @@ impl Prover<'_> {
         let mut steps = 1;
         let holds = includes(large, small, &self.grammar, &mut steps);
         // The next step that can stop the analysis will notice if this was too much.
-        self.budget.spend(steps * large.weight(), self.current().operation);
+        self.budget.spend(steps * large.weight());
         holds
     }
 

@@ -16,6 +16,7 @@ mod compare;
 mod contracts;
 mod descent;
 mod invariant;
+mod obligation;
 mod product;
 mod proof;
 mod reading;
@@ -23,26 +24,27 @@ mod reading;
 pub mod record;
 mod statics;
 mod transfer;
-mod turns;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{Body, FunctionId, GlobalId, Program, SpanId, Text};
 
-use crate::domain::{Block, Detail, Grammar, Sets};
+use crate::domain::{Block, Detail, Grammar};
 use crate::facts::{Facts, Flow};
 use crate::learn::{Catalogue, History, Roles};
 use crate::{SetDomain, Techniques};
+pub use alarms::add_alarm;
 use budget::Budget;
-pub use budget::MANY_OPERATIONS;
 use calls::Summaries;
+pub use invariant::TypeInvariant;
+pub use obligation::{Progress, Task, prove_obligation};
 #[cfg(test)]
 pub use product::IS_EAGER;
 pub use proof::{Alarm, Proof};
 
 /// How many cases to keep apart. More of them prove more, and cost more.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     Coarse,
     /// Also keeps apart small integers, the tags of folded blocks, and runs that may leak; and widens
@@ -51,7 +53,7 @@ pub enum Precision {
 }
 
 /// A way to keep what only a few programs need, and what would slow down all the others.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refinement {
     /// Folds and joins nothing, which only ends if the program has finitely many states.
     Exhaustion,
@@ -64,13 +66,11 @@ pub enum Refinement {
 }
 
 /// How one attempt goes about its proof.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub precision: Precision,
     pub refinement: Option<Refinement>,
     pub steps: u64,
-    /// Whether it gets further steps, to finish a client without its costliest operations.
-    pub has_overtime: bool,
     /// After how many steps it asks whether to go on, unless an alarm comes first.
     pub pause: Option<u64>,
     pub clumps: bool,
@@ -88,7 +88,6 @@ impl Settings {
         Settings {
             precision,
             refinement: None,
-            has_overtime: false,
             pause: None,
             steps,
             clumps: clumping,
@@ -114,63 +113,10 @@ pub fn prove<'f>(
     settings: Settings,
     reconsider: &'f mut dyn FnMut() -> Option<u64>,
 ) -> Proof {
-    let Settings { precision, steps, .. } = settings;
-    // Sets tie all their parts together.
-    let settings = Settings { decomposes: settings.decomposes && !roles.needs_sets(), ..settings };
-    let mut prover = Prover {
-        facts,
-        program: facts.program,
-        precision,
-        settings,
-        grammar: Grammar::new(Detail {
-            tags: precision == Precision::Fine,
-            stretches: settings.refinement == Some(Refinement::Stretches),
-            sets: roles.needs_sets(),
-            signs: settings.refinement == Some(Refinement::Signs),
-        }),
-        roles,
-        history: History::default(),
-        catalogue: Catalogue::default(),
-        summaries: Summaries::default(),
-        reading: reading::Reading::default(),
-        constants: FxHashMap::default(),
-        steps: arrays::Steps::default(),
-        running: Vec::new(),
-        budget: Budget::of(steps, settings.has_overtime, facts.operations_near(root)),
-        reconsider,
-        is_checking: false,
-        doubts_contract: false,
-        proof: Proof::default(),
-    };
-    let mut start = prover.initial_state(root);
-    if prover.grammar.detail.sets {
-        start.sets = Sets::new(settings.set_domain);
-    }
-    match prover.summary(root, start) {
-        Ok(summary) => prover.proof.alarms = summary.alarms.clone(),
-        Err(stop) => {
-            prover.proof.abandoned = Some(stop.explain(facts.program));
-            prover.proof.alarms = stop.alarms;
-        }
-    }
-    if let Some(reason) = prover.proof.alarms.iter().find_map(|alarm| alarm.lost_track.clone()) {
-        prover.proof.abandoned.get_or_insert(reason);
-        prover.proof.lost_track = true;
-    }
-    prover.proof.shapes = prover.catalogue.shapes(&mut prover.grammar);
-    #[cfg(test)]
-    record::RECORD.with_borrow_mut(|record| record.grammar = std::mem::take(&mut prover.grammar));
-    prover.log_costs();
-    prover.proof.stats.steps = prover.budget.spent();
-    log::info!(
-        "{}: {} steps, {} alarms, left out {:?}, abandoned {:?}",
-        facts.program.functions[root].name,
-        prover.budget.spent(),
-        prover.proof.alarms.len(),
-        prover.proof.left_out,
-        prover.proof.abandoned
-    );
-    prover.proof
+    let mut prover = Prover::new(facts, roles, settings, reconsider);
+    let start = prover.initial_state(facts.globals_named(root).iter().copied());
+    let result = prover.summary(root, start).map(|summary| summary.alarms.clone());
+    prover.conclude(root, result)
 }
 
 struct Prover<'f> {
@@ -183,6 +129,7 @@ struct Prover<'f> {
     history: History,
     catalogue: Catalogue,
     summaries: Summaries,
+    invariants: obligation::Invariants,
     reading: reading::Reading,
     /// Read-only globals, which are in no state.
     constants: FxHashMap<GlobalId, Rc<Block>>,
@@ -206,8 +153,6 @@ struct Activation<'f> {
     /// The instruction that is being analysed.
     span: SpanId,
     alarms: Vec<Alarm>,
-    /// The innermost operation that is running.
-    operation: Option<FunctionId>,
 }
 
 /// Ends the analysis of the innermost operation, or else of the root.
@@ -230,6 +175,72 @@ impl Stop {
 }
 
 impl<'f> Prover<'f> {
+    fn new(
+        facts: &'f Facts<'f>,
+        roles: Roles,
+        settings: Settings,
+        reconsider: &'f mut dyn FnMut() -> Option<u64>,
+    ) -> Prover<'f> {
+        let Settings { precision, steps, .. } = settings;
+        // Sets tie all their parts together.
+        let settings =
+            Settings { decomposes: settings.decomposes && !roles.needs_sets(), ..settings };
+        Prover {
+            facts,
+            program: facts.program,
+            precision,
+            settings,
+            grammar: Grammar::new(Detail {
+                tags: precision == Precision::Fine,
+                stretches: settings.refinement == Some(Refinement::Stretches),
+                sets: roles.needs_sets(),
+                signs: settings.refinement == Some(Refinement::Signs),
+            }),
+            roles,
+            history: History::default(),
+            catalogue: Catalogue::default(),
+            summaries: Summaries::default(),
+            invariants: obligation::Invariants::default(),
+            reading: reading::Reading::default(),
+            constants: FxHashMap::default(),
+            steps: arrays::Steps::default(),
+            running: Vec::new(),
+            budget: Budget::of(steps),
+            reconsider,
+            is_checking: false,
+            doubts_contract: false,
+            proof: Proof::default(),
+        }
+    }
+
+    fn conclude(mut self, root: FunctionId, result: Result<Vec<Alarm>, Stop>) -> Proof {
+        match result {
+            Ok(alarms) => self.proof.alarms = alarms,
+            Err(stop) => {
+                self.proof.abandoned = Some(stop.explain(self.program));
+                self.proof.alarms = stop.alarms;
+            }
+        }
+        if let Some(reason) = self.proof.alarms.iter().find_map(|alarm| alarm.lost_track.clone()) {
+            self.proof.abandoned.get_or_insert(reason);
+            self.proof.lost_track = true;
+        }
+        self.proof.shapes = self.catalogue.shapes(&mut self.grammar);
+        #[cfg(test)]
+        record::RECORD.with_borrow_mut(|record| record.grammar = std::mem::take(&mut self.grammar));
+        self.log_costs();
+        self.proof.stats.steps = self.budget.spent();
+        log::info!(
+            "{}: {} steps, {} alarms, left out {:?}, abandoned {:?}",
+            self.program.functions[root].name,
+            self.budget.spent(),
+            self.proof.alarms.len(),
+            self.proof.left_out,
+            self.proof.abandoned
+        );
+        self.proof
+    }
+
     fn current(&self) -> &Activation<'f> {
         self.running.last().expect("instructions are only analysed inside a function")
     }
@@ -254,7 +265,8 @@ impl<'f> Prover<'f> {
         {
             self.budget.lower(limit);
         }
-        if !self.budget.spend(steps, self.current().operation) {
+        self.budget.spend(steps);
+        if self.budget.is_spent() {
             self.proof.ran_out = true;
             return Err(self.give_up("the analysis ran out of its budget of steps"));
         }

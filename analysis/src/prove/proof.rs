@@ -5,19 +5,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use shapecheck_ir::{Fault, FunctionId, SourceFunctionId, SpanId, Text};
 
+use crate::obligations::Discharge;
 use crate::{Effort, Shape};
 
 /// Unless `abandoned` is set, `alarms` covers every fault of every run of the root that calls no
-/// forwarder, and no operation in `left_out`.
-#[derive(Default, Serialize, Deserialize)]
+/// operation in `left_out`. For a root with obligations, each of those says so for itself.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Proof {
     pub alarms: Vec<Alarm>,
     /// Why some runs are not covered.
     pub abandoned: Option<Text>,
     /// The operations that could not be analysed, and why.
     pub left_out: BTreeMap<FunctionId, Text>,
-    /// The operations that some state reached.
-    pub entered: BTreeSet<FunctionId>,
+    /// In the order of the root's.
+    pub obligations: Vec<Discharge>,
+    /// Whether some state came to an `Op::Returned`.
+    pub has_returned: bool,
     pub assumptions: BTreeSet<Text>,
     pub shapes: Vec<Shape>,
     /// Whether some part of it spent its budget.
@@ -36,7 +39,6 @@ pub struct Proof {
     pub met_array: bool,
     /// Whether it split an array into runs.
     pub has_runs: bool,
-    #[serde(skip)]
     pub stats: Effort,
 }
 
@@ -47,12 +49,40 @@ impl Proof {
 
     /// Of two proofs of one root, the less weak says more.
     pub fn weakness(&self) -> impl Ord + use<> {
-        (self.abandoned.is_some(), self.left_out.len(), self.alarms.len())
+        let count =
+            |test: fn(&Discharge) -> bool| self.obligations.iter().filter(|it| test(it)).count();
+        let unproved = count(|it| !it.holds() || !it.blockers.is_empty());
+        let abandoned = self.left_out.len() + count(|it| it.abandoned.is_some());
+        (self.abandoned.is_some(), unproved, abandoned, self.alarms.len())
+    }
+
+    /// Whether it left something open after a guess that trades precision for speed. Whole states
+    /// cost more, so they are no cure for a spent budget.
+    pub fn may_gain_from_caution(&self) -> bool {
+        (self.was_decomposed || self.forgot_links)
+            && !self.ran_out
+            && (!self.is_complete() || !self.alarms.is_empty())
+    }
+
+    /// Takes over what `part` cost, and its signs of which other attempt may do better.
+    pub fn absorb_signs_of(&mut self, part: &Proof) {
+        self.ran_out |= part.ran_out;
+        self.is_imprecise |= part.is_imprecise;
+        self.lost_track |= part.lost_track;
+        self.may_overflow |= part.may_overflow;
+        self.met_array |= part.met_array;
+        self.has_runs |= part.has_runs;
+        self.stats.disjuncts = self.stats.disjuncts.max(part.stats.disjuncts);
+        self.stats.iterations += part.stats.iterations;
+        self.stats.steps += part.stats.steps;
     }
 
     /// Whether it covers all runs.
     pub fn is_complete(&self) -> bool {
-        self.abandoned.is_none() && self.left_out.is_empty()
+        let is_whole = |it: &Discharge| it.abandoned.is_none() && it.left_out.is_empty();
+        self.abandoned.is_none()
+            && self.left_out.is_empty()
+            && self.obligations.iter().all(is_whole)
     }
 }
 
@@ -67,7 +97,7 @@ pub struct Alarm {
     /// Whether it only comes from a value that the analysis does not track. That is a limit of the
     /// tool, so it costs proofs without becoming a finding.
     pub is_vague: bool,
-    /// Whether the stack is whole. It ends at the innermost operation of a generated client.
+    /// Whether the stack is whole. It ends at the innermost operation of a generated caller.
     pub is_sealed: bool,
     /// Why some runs that go on from it are not followed, until an operation or the root answers for that.
     pub lost_track: Option<Text>,

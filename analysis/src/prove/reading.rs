@@ -26,9 +26,13 @@ pub(super) struct Reading {
 }
 
 impl Prover<'_> {
-    /// Other code may rely on what a call has tested, but a client never does. Nor, it is hoped, does
-    /// the caller of a walk that keeps its way in an array, whose elements can then own what they
-    /// point to.
+    pub(super) fn freeze(&mut self, state: &mut State) {
+        state.freeze(&mut self.grammar, &mut self.reading.frozen);
+        self.reading.is_on = true;
+    }
+
+    /// Code may rely on what a call has tested. It is hoped that the caller of a walk that keeps its
+    /// way in an array does not, and the elements of that can then own what they point to.
     pub(super) fn may_only_read(
         &self,
         callee: FunctionId,
@@ -46,20 +50,13 @@ impl Prover<'_> {
                     },
                 )
         };
-        (self.is_clients(callee, site) || is_walk())
-            && !self.is_checking
-            && !self.reading.writers.contains(&callee)
-    }
-
-    fn is_clients(&self, callee: FunctionId, site: &CallSite<'_>) -> bool {
-        let is_operation = self.program.functions[callee].role.is_operation();
-        site.dest.is_none() && (is_operation || self.facts.calls_operation(callee))
+        is_walk() && !self.is_checking && !self.reading.writers.contains(&callee)
     }
 
     pub(super) fn forbid_frozen_write(&mut self, op: &Op, state: &State) -> Result<(), Stop> {
         let target: Operand = match op {
             Op::Store { to, .. } | Op::Copy { to, .. } | Op::Fill { to, .. } => to.base,
-            Op::Free { pointer, .. } | Op::Disown(pointer) => *pointer,
+            Op::Free { pointer, .. } | Op::Expire(pointer) => *pointer,
             // A claim only forgets cells, in a checker's copy of the state.
             Op::Claim { .. }
             | Op::Assign { .. }
@@ -77,6 +74,10 @@ impl Prover<'_> {
             | Op::Assume(_)
             | Op::Assert { .. }
             | Op::AssertApart { .. }
+            | Op::AssertUnaliased(_)
+            | Op::Share { .. }
+            | Op::Disown(_)
+            | Op::Returned
             | Op::AssertInit { .. }
             | Op::BeginContract
             | Op::EndContract { .. }
@@ -96,7 +97,7 @@ impl Prover<'_> {
             .unwrap_or_else(|| self.focus(state.clone(), &[target]).iter().any(is_frozen))
         {
             self.reading.has_written = true;
-            return Err(self.stop("memory that was lent to be read is written"));
+            return Err(self.stop("it writes to memory that it was expected only to read"));
         }
         Ok(())
     }
@@ -110,13 +111,8 @@ impl Prover<'_> {
         out: &mut Outflow,
     ) -> Result<bool, Stop> {
         // Nothing comes back, so the caller's other pointers need not be followed. A walk may even
-        // drop what it has passed, but a client's arguments stay: their counts bound its loops.
+        // drop what it has passed.
         entry.roots.retain(|root| matches!(root.name, Name::Reg(_)));
-        let arguments =
-            if self.is_clients(callee, site) { entry.roots.clone() } else { Vec::new() };
-        for (index, root) in (0..).zip(arguments) {
-            entry.set(Name::Ghost(index), root.size, Some(root.value));
-        }
         entry.freeze(&mut self.grammar, &mut self.reading.frozen);
         entry.collect_garbage(&self.grammar);
         entry.canonicalise();

@@ -2,17 +2,20 @@
 
 use std::rc::Rc;
 
-use shapecheck_ir::{Allocator, Contents, FunctionId, Global, GlobalId, Operand};
+use shapecheck_ir::{Allocator, Contents, Global, GlobalId, Operand};
 
 use super::Prover;
-use crate::domain::{Block, Cell, Expr, State, Var};
+use crate::domain::{Block, Cell, Expr, Sets, State, Var};
 
 impl Prover<'_> {
-    /// Holds the globals that the root may write.
-    pub(super) fn initial_state(&self, root: FunctionId) -> State {
+    /// Holds those of `globals` that may be written.
+    pub(super) fn initial_state(&self, globals: impl Iterator<Item = GlobalId>) -> State {
         let mut state = State::empty(self.pointer_size());
         state.numbers.is_thorough = self.has_runs();
-        for &id in self.facts.globals_named(root) {
+        if self.grammar.detail.sets {
+            state.sets = Sets::new(self.settings.set_domain);
+        }
+        for id in globals {
             let global = &self.program.globals[id];
             if let Some(block) = self.block_of(global).filter(|_| !global.read_only) {
                 state.add_block(Var::Global(id), block);

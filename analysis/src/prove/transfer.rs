@@ -126,8 +126,42 @@ impl Prover<'_> {
                 drop(self.require_initialised(&mut state, value, size.into())?)
             }
             Op::AssertApart { left, right, length } => {
-                self.check_apart(&mut state, [left, right], length)?
+                if self.may_overlap(&mut state, [(left, length), (right, length)])? {
+                    self.doubt(Violation::Overlap);
+                }
             }
+            Op::AssertUnaliased(ranges) => {
+                for mut state in self.focus(state, &ranges.map(|range| range.0)) {
+                    if self.may_overlap(&mut state, ranges)? {
+                        self.doubt(Violation::Aliased);
+                    }
+                    out.push(state);
+                }
+                return Ok(());
+            }
+            Op::Share { pointer, is_lent } => {
+                for mut state in self.focus(state, &[pointer]) {
+                    let var = state.held(pointer).and_then(|pointer| state.address_in(pointer));
+                    var.and_then(|var| state.block_mut(var))
+                        .into_iter()
+                        .for_each(|it| it.set_lent(is_lent));
+                    out.push(state);
+                }
+                return Ok(());
+            }
+            Op::Expire(pointer) => {
+                for mut state in self.focus(state, &[pointer]) {
+                    let held = state.held(pointer).cloned();
+                    match held.as_ref().and_then(|pointer| state.address_in(pointer)) {
+                        Some(var) => state.end_block(&var.into()),
+                        None if held.is_some_and(|it| it.as_constant().is_some()) => {}
+                        None => return Err(self.stop("it is not known what a reference refers to")),
+                    }
+                    out.push(state);
+                }
+                return Ok(());
+            }
+            Op::Returned => self.proof.has_returned = true,
             Op::ExcuseLeaks => state.excused = true,
             Op::Disown(pointer) => {
                 for mut state in self.focus(state, &[pointer]) {
@@ -344,6 +378,10 @@ impl Prover<'_> {
             return Ok(None);
         };
         let offset = pointer.unwrap_or_default().without(var);
+        if let Some(block) = state.block(var).filter(|block| block.is_lent()) {
+            self.alarm(fault(Violation::Lent(Use::Free), block.ty));
+            return Ok(None);
+        }
         match state.block(var).map(|block| (block.allocator, block.ty)) {
             Some((allocated, ty))
                 if (allocated.is_heap() || allocated == allocator) && offset.is_zero() =>
@@ -369,7 +407,8 @@ impl Prover<'_> {
         let Some((size, align)) = layout else { return Ok(true) };
         let given = [self.amount(state, size)?, self.amount(state, align)?];
         let Some(block) = state.block(var) else { return Ok(false) };
-        let gaps = [given[0].minus(&block.size), given[1].minus(&i128::from(block.align).into())];
+        let gaps =
+            [given[0].minus(&block.size), given[1].minus(&i128::from(block.alignment()).into())];
         let fault = Fault { violation: Violation::WrongLayout, pointer: None, ty: block.ty };
         if gaps.iter().any(|gap| state.numbers.is_nonzero(gap)) {
             self.alarm(fault);
@@ -382,26 +421,23 @@ impl Prover<'_> {
     }
 
     /// An access to both has succeeded, so different addresses mean different blocks.
-    fn check_apart(
+    fn may_overlap(
         &mut self,
         state: &mut State,
-        pointers: [Operand; 2],
-        length: Operand,
-    ) -> Result<(), Stop> {
+        ranges: [(Operand, Operand); 2],
+    ) -> Result<bool, Stop> {
         let size = self.pointer_size();
-        let length = self.amount(state, length)?;
-        let left = self.require_initialised(state, pointers[0], size)?;
+        let lengths = [self.amount(state, ranges[0].1)?, self.amount(state, ranges[1].1)?];
+        let left = self.require_initialised(state, ranges[0].0, size)?;
         let distance =
-            left.minus(&self.require_initialised(state, pointers[1], size)?).wrapped(size);
-        let is_beyond = |distance: Expr| state.range(&distance.minus(&length)).lo >= 0;
-        if state.address_in(&distance).is_none()
-            && !is_beyond(distance.times(-1))
-            && !is_beyond(distance)
-            && !length.is_zero()
-        {
-            self.doubt(Violation::Overlap);
-        }
-        Ok(())
+            left.minus(&self.require_initialised(state, ranges[1].0, size)?).wrapped(size);
+        let is_beyond = |distance: &Expr, length: &Expr| {
+            state.entails(&distance.minus(length), Range::at_least(0))
+        };
+        Ok(state.address_in(&distance).is_none()
+            && !lengths.iter().any(Expr::is_zero)
+            && !is_beyond(&distance.times(-1), &lengths[0])
+            && !is_beyond(&distance, &lengths[1]))
     }
 
     fn share_memory(&self, state: &State, operands: [Operand; 2]) -> Result<bool, Stop> {
@@ -413,9 +449,10 @@ impl Prover<'_> {
         };
         let (left, right) = (reach(operands[0])?, reach(operands[1])?);
         let is_heap = |index: usize| {
-            let block = &state.blocks[index].1;
+            let (var, block) = &state.blocks[index];
+            let is_start = [&left, &right].iter().any(|reach| reach.vars.first() == Some(var));
             let owns = block.runs.iter().any(|run| run.fill.owns(&self.grammar));
-            (block.allocator.is_heap() || owns) && block.is_live()
+            (block.allocator.is_heap() || owns || is_start) && block.is_live() && !block.is_lent()
         };
         Ok((0..state.blocks.len())
             .any(|index| left.blocks[index] && right.blocks[index] && is_heap(index))

@@ -16,11 +16,8 @@ pub struct Reason {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Doubt {
-    LeadsToFault,
     PossibleFault,
     NotAnalysed,
-    CallerNotAnalysed,
-    CalleeNotProved,
     NeverMet,
 }
 
@@ -31,8 +28,6 @@ pub enum Distance {
     Own,
     /// It is in a function that calls this one, or that this one calls.
     Call,
-    /// It is in an operation whose result this function needs, as `next` needs `iter`.
-    Operation,
     /// It is somewhere in a root that reaches the function.
     Root,
 }
@@ -73,7 +68,12 @@ impl Assembly<'_> {
         let evidence = self.evidence.get(&id);
         let cause = evidence.and_then(|it| it.doubts.first()).map(|it| it.cause.clone());
         match evidence.is_some_and(|it| it.is_faulty) {
-            true => cause,
+            true => {
+                let name = &self.program.source_functions[id].name;
+                let broken = || format!("`{name}` leaves a value with which a later call faults");
+                let message = evidence.and_then(|it| it.fault.clone()).unwrap_or_else(broken);
+                Some(RootCause { kind: CauseKind::Fault, message })
+            }
             false => self.gap(id).or(cause),
         }
     }

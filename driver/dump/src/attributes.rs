@@ -22,6 +22,8 @@ const KEPT: &[&str] = &[
     "rustc_std_internal_symbol",
     "MacroExport",
     "macro_export",
+    "NonExhaustive",
+    "non_exhaustive",
     "Repr",
     "repr",
 ];

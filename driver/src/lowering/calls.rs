@@ -166,7 +166,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A block that aborts, as a panic during clean-up does.
-    pub(super) fn abort_block(&mut self) -> BlockId {
+    pub fn abort_block(&mut self) -> BlockId {
         let (resumed, block) = (self.out.current(), self.out.block());
         self.out.switch_to(block);
         self.out.emit(Op::ExcuseLeaks);

@@ -76,7 +76,7 @@ impl Lowerer<'_> {
         cx.drain();
         let function = program.declare_function("a constant");
         program.functions[function].body = Some(out.finish());
-        program.roots.push(Root { name: "a constant".into(), function, trusts: Vec::new() });
+        program.roots.push(Root::new("a constant", function));
         passes::clean_up(&mut program);
         let run = interp::run(&program, function, &mut interp::Simplest, EVALUATION_STEPS);
         match run.end {
@@ -89,7 +89,7 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn static_global(&mut self, def: DefId) -> Lowered<GlobalId> {
+    pub fn static_global(&mut self, def: DefId) -> Lowered<GlobalId> {
         let item = self.store.item(def);
         match &item.kind {
             ItemKind::Static(definition) if definition.is_foreign => {

@@ -84,6 +84,15 @@ pub(super) type CallTypes<'t> = Option<(&'t [Ty], &'t Ty)>;
 /// Type arguments that are larger than this come from recursion that never ends.
 const LARGEST_ARGUMENTS: usize = 400;
 
+/// What kind of code a caller supplies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CallersCode {
+    Destructor,
+    /// A method of a trait with laws, such as `clone` or `cmp`.
+    Lawful,
+    Any,
+}
+
 impl Lowerer<'_> {
     /// The function that a path without parameters means.
     pub fn function(&mut self, path: &ValuePath) -> Lowered<Callee> {
@@ -372,24 +381,32 @@ impl Lowerer<'_> {
         callee
     }
 
-    /// The functions that stand for code of the caller's, each with whether it is a callback that
-    /// may do anything, as opposed to a payload's destructor, clone or comparison.
-    pub fn callers_code(&self) -> Vec<(shapecheck_ir::FunctionId, bool)> {
-        let functions = self.instances.iter().filter_map(|(instance, callee)| match instance {
-            Instance::Unread(code) => {
-                // A library may call the methods of the stand-ins that it is given.
-                let is_stand_in = &mut |ty: &Ty| matches!(ty.kind(), TyKind::StandIn { .. });
-                let mut types = code.inputs.iter().chain([&code.output]);
-                (code.library.is_none() || types.any(|ty| ty.any(is_stand_in)))
-                    .then_some((callee.id, true))
-            }
-            Instance::Sealed { .. } | Instance::Virtual { .. } => Some((callee.id, true)),
-            Instance::Body { def, .. }
-                if self.is_model(*def) && self.store.path(*def).starts_with("std::stand_in::") =>
-            {
-                Some((callee.id, false))
-            }
-            _ => None,
+    /// The functions that stand for code of the caller's.
+    pub fn callers_code(&self) -> Vec<(shapecheck_ir::FunctionId, CallersCode)> {
+        let functions = self.instances.iter().filter_map(|(instance, callee)| {
+            let kind = match instance {
+                Instance::Unread(code) => {
+                    // A library may call the methods of the stand-ins that it is given.
+                    let is_stand_in = &mut |ty: &Ty| matches!(ty.kind(), TyKind::StandIn { .. });
+                    let mut types = code.inputs.iter().chain([&code.output]);
+                    (code.library.is_none() || types.any(|ty| ty.any(is_stand_in)))
+                        .then_some(CallersCode::Any)?
+                }
+                Instance::Sealed { .. } => CallersCode::Any,
+                // Each modelled method of a stand-in calls one of the first two.
+                Instance::Body { def, .. } if self.is_model(*def) => {
+                    match &*self.store.path(*def) {
+                        "std::stand_in::may_panic" => CallersCode::Destructor,
+                        "std::stand_in::lies" => CallersCode::Lawful,
+                        path if path.starts_with("std::fmt::") && path.ends_with("::emit") => {
+                            CallersCode::Any
+                        }
+                        _ => return None,
+                    }
+                }
+                _ => return None,
+            };
+            Some((callee.id, kind))
         });
         functions.collect()
     }

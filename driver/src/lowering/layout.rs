@@ -21,7 +21,7 @@ pub struct Layout {
     /// The offset and type of each field, by variant.
     pub fields: Vec<Vec<(u64, Ty)>>,
     /// Whether a value is one number or address, which a register can hold.
-    pub(super) is_scalar: bool,
+    pub is_scalar: bool,
     pub(super) is_union: bool,
     pub(super) is_inhabited: bool,
     /// Whether every compiler must lay it out like this.

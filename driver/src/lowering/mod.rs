@@ -28,6 +28,7 @@ mod opaque;
 mod overrides;
 mod place;
 mod pointer_names;
+mod references;
 mod rvalue;
 mod scalars;
 mod shims;
@@ -47,6 +48,7 @@ use shapecheck_ir::{FunctionBuilder, Program, SpanId, Text};
 
 pub use self::contracts::Condition;
 pub use self::instance::Callee;
+pub use self::instance::CallersCode;
 use self::instance::Instance;
 pub use self::layout::{Layout, Tag};
 pub use self::models::MODELS;

@@ -165,8 +165,34 @@ impl Lowerer<'_> {
                 sources.push(Source::possible(input));
             }
         }
-        let code = Unread { sources, ..Unread::new(signature.inputs, signature.output) };
+        let hides_borrow = written.inputs.iter().any(|it| !lifetimes(it).is_empty())
+            && self.hides_lifetime(&written.output, !tied.is_empty());
+        let code =
+            Unread { sources, hides_borrow, ..Unread::new(signature.inputs, signature.output) };
         (!written.is_unsafe).then_some(code)
+    }
+
+    /// Whether a result owns something like a `Box<dyn Trait + '_>`, a `Self::Iter<'_>` or an `impl Trait`.
+    fn hides_lifetime(&self, ty: &Ty, is_tied: bool) -> bool {
+        match ty.kind() {
+            TyKind::Ref { .. } => false,
+            TyKind::Dyn { region, .. } => {
+                is_tied && region.name.as_deref().is_some_and(|it| it != "'static")
+            }
+            TyKind::Opaque { .. } => true,
+            TyKind::Projection { trait_ref, name, .. } => {
+                let alias = self.store.item(trait_ref.def).member(name);
+                alias.is_some_and(|it| !self.store.item(it).generics.lifetimes.is_empty())
+            }
+            _ => {
+                let mut hides = false;
+                ty.map_children(&mut |part| {
+                    hides |= self.hides_lifetime(part, is_tied);
+                    part.clone()
+                });
+                hides
+            }
+        }
     }
 }
 

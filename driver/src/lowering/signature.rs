@@ -29,13 +29,15 @@ pub(super) struct Unread {
     pub sources: Vec<Source>,
     /// The arguments that it can call.
     pub closures: Vec<Closure>,
+    /// Whether a token in the result may borrow from an argument, which a token does not show.
+    pub hides_borrow: bool,
 }
 
 impl Unread {
     /// Code whose lifetimes are not known, so that its result may borrow from any argument.
     pub fn new(inputs: Vec<Ty>, output: Ty) -> Unread {
         let sources = (0..inputs.len()).map(Source::possible).collect();
-        Unread { library: None, inputs, output, sources, closures: Vec::new() }
+        Unread { library: None, inputs, output, sources, closures: Vec::new(), hides_borrow: false }
     }
 
     /// Whether the argument is only read, overwritten and dropped.
@@ -189,6 +191,16 @@ impl Emitter<'_, '_> {
         {
             let text = "references that a parameter's methods return are not kept too long";
             self.out.emit(Op::Assumption(text.into()));
+        }
+        if code.hides_borrow {
+            let (runs, proofs) = (self.out.block(), self.out.block());
+            let targets = vec![runs, proofs];
+            self.out.terminate(Terminator::Choice { kind: ChoiceKind::Model, targets });
+            self.out.switch_to(proofs);
+            let output = self.cx.store.display(&result.ty);
+            self.out
+                .terminate(Terminator::Unsupported(reason!("what a returned `{output}` borrows")));
+            self.out.switch_to(runs);
         }
         data.iter().try_for_each(|param| self.observe(param))?;
         data.iter().try_for_each(|param| self.use_up(param))?;

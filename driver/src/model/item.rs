@@ -40,7 +40,7 @@ pub struct Generics {
     pub lifetimes: Vec<Text>,
     /// Every trait bound, the parent's included. A trait's supertraits are bounds on `Self`.
     pub bounds: Vec<Bound>,
-    /// `'a: 'b`, as `('a, 'b)`, the parent's included.
+    /// `'a: 'b` as `('a, 'b)`, and `T: 'a` as `(T, 'a)`, the parent's included.
     pub outlives: Vec<(Text, Text)>,
 }
 
@@ -96,6 +96,8 @@ pub struct Adt {
     pub repr: Repr,
     /// A struct or a union has one.
     pub variants: Vec<Variant>,
+    /// Whether it is a struct that other crates cannot build from its fields.
+    pub is_non_exhaustive: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,6 +13,7 @@ pub struct UnsafeSite {
     /// As the report prints it.
     pub name: String,
     pub span: Span,
+    pub def: DefId,
     /// The item that it is written in.
     pub parent: Option<DefId>,
     pub kind: SiteKind,
@@ -60,7 +61,8 @@ impl Store {
         let Ok(index) = self.index(krate) else { return Vec::new() };
         let site = |owner: &Owner, name: String, kind| {
             let span = index.span(owner.node().field("span").head).unwrap_or_else(Span::nowhere);
-            UnsafeSite { name, span, parent: self.parent(self.def_of(krate, owner)), kind }
+            let def = self.def_of(krate, owner);
+            UnsafeSite { name, span, def, parent: self.parent(def), kind }
         };
         let mut sites = Vec::new();
         for owner in &index.owners {

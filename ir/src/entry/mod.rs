@@ -83,7 +83,7 @@ impl Program {
         let caller = self.declare_function(format!("call {name}"));
         self.functions[caller].role = Role::Caller { guesses: true };
         self.functions[caller].body = Some(out.finish());
-        self.roots.push(Root { name, function: caller, trusts });
+        self.roots.push(Root { trusts, ..Root::new(name, caller) });
         self.library.exports.push(Export { function, caller, span, params, assumptions });
     }
 

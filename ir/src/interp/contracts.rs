@@ -77,6 +77,7 @@ impl Machine<'_> {
                 .map_or_else(|| self.stack(), |contract| contract.stack.clone()),
             created: block.and_then(|block| block.created),
             ended: block.and_then(|block| block.ended),
+            culprit: None,
         }))
     }
 

@@ -31,6 +31,11 @@ impl Machine<'_> {
         })
     }
 
+    /// Which run of an operation is under way. See [`names`](super::names).
+    pub fn operation(&self) -> u32 {
+        self.frame.serial
+    }
+
     /// How many activations there are.
     pub fn depth(&self) -> usize {
         self.callers.len()

@@ -29,6 +29,7 @@ pub struct Machine<'p> {
     pub(super) span: Option<SpanId>,
     pub(super) story: Vec<Narration>,
     decisions: Vec<u128>,
+    operations: u32,
     pub(super) contract: Option<Contract>,
     pub(super) approximate: bool,
     pub(super) provenance: Provenance,
@@ -48,6 +49,10 @@ pub(super) struct Frame<'p> {
     pub(super) stack_allocations: Vec<usize>,
     /// The innermost call in the user's source that led here.
     called_from: Option<SpanId>,
+    /// The innermost operation that is running.
+    pub(super) operation: Option<FunctionId>,
+    /// How many operations had started when that one did.
+    pub(super) serial: u32,
 }
 
 impl<'p> Machine<'p> {
@@ -60,6 +65,8 @@ impl<'p> Machine<'p> {
             slots: Vec::new(),
             stack_allocations: Vec::new(),
             called_from: None,
+            operation: None,
+            serial: 0,
         };
         Machine {
             program,
@@ -71,6 +78,7 @@ impl<'p> Machine<'p> {
             span: None,
             story: Vec::new(),
             decisions: Vec::new(),
+            operations: 0,
             contract: None,
             approximate: false,
             provenance: Provenance::default(),
@@ -136,7 +144,7 @@ impl<'p> Machine<'p> {
         let describe = |index: usize| {
             let block = &self.memory.blocks[index];
             let fault = Fault { violation: Violation::Leak, pointer: None, ty: block.ty };
-            Failure { fault, stack: Vec::from_iter(block.created), created: None, ended: None }
+            Failure::at(fault, Vec::from_iter(block.created))
         };
         leaked_blocks(&self.memory, &self.registers).into_iter().map(describe).collect()
     }
@@ -257,6 +265,18 @@ impl<'p> Machine<'p> {
             self.registers[first_register + param.index()] =
                 self.value(arg)?.truncated(body.registers[param].size);
         }
+        let (operation, serial) = match self.program.functions[function].role {
+            Role::Operation(_) => {
+                self.operations += 1;
+                (Some(function), self.operations)
+            }
+            _ => (self.frame.operation, self.frame.serial),
+        };
+        if matches!(self.program.functions[function].role, Role::Consume(_)) {
+            for &param in &body.params {
+                self.keep_variable(self.registers[first_register + param.index()]);
+            }
+        }
         let frame = Frame {
             function,
             body: Some(body),
@@ -265,9 +285,23 @@ impl<'p> Machine<'p> {
             slots: vec![None; body.slots.len()],
             stack_allocations: Vec::new(),
             called_from: self.place(),
+            operation,
+            serial,
         };
         self.callers.push(std::mem::replace(&mut self.frame, frame));
         Ok(())
+    }
+
+    /// Lets a variable outlive its function. Only a `Free` ends it.
+    fn keep_variable(&mut self, address: Value) {
+        let Some(index) = self.memory.live_target(address) else { return };
+        self.memory.blocks[index].is_kept = true;
+    }
+
+    pub(super) fn end_scope(&mut self, index: usize, place: Option<SpanId>) {
+        if !self.memory.blocks[index].is_kept {
+            self.memory.release(index, place);
+        }
     }
 
     /// Ends the running function, and gives the call that it goes back to.
@@ -277,7 +311,7 @@ impl<'p> Machine<'p> {
         let ended = std::mem::replace(&mut self.frame, caller);
         self.registers.truncate(ended.first_register);
         for index in ended.slots.into_iter().flatten().chain(ended.stack_allocations) {
-            self.memory.release(index, place);
+            self.end_scope(index, place);
         }
         let block = &self.frame.body?.blocks[self.frame.block];
         self.span = Some(block.span);
@@ -351,7 +385,7 @@ impl<'p> Machine<'p> {
 
     /// The calls in the user's source that lead here, and then the running instruction.
     pub fn stack(&self) -> Vec<SpanId> {
-        // What led a generated client to its latest operation is in the story, not in the stack.
+        // What led a generated caller to its latest operation is in the story, not in the stack.
         let is_operation = |frame: &Frame<'_>| {
             frame.body.is_some() && self.program.functions[frame.function].role.is_operation()
         };
@@ -379,7 +413,10 @@ impl<'p> Machine<'p> {
             Fault { violation, pointer: pointer.cloned(), ty: found.and_then(|block| block.ty) };
         self.fault_in_contract(&fault, block).unwrap_or_else(|| {
             let (created, ended) = found.map_or((None, None), |block| (block.created, block.ended));
-            End::Faulted(Box::new(Failure { fault, stack: self.stack(), created, ended }))
+            let name = |id: FunctionId| &self.program.functions[id].role;
+            let freed_in = found.and_then(|block| block.freed_in);
+            let culprit = freed_in.filter(|&it| Some(name(it)) != self.frame.operation.map(name));
+            End::Faulted(Box::new(Failure { fault, stack: self.stack(), created, ended, culprit }))
         })
     }
 }

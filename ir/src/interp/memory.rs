@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::Value;
-use crate::{Access, Allocator, Program, SpanId, TypeId, Use, Violation};
+use crate::{Access, Allocator, FunctionId, Program, SpanId, TypeId, Use, Violation};
 
 /// Addresses this close to a block count as pointers to it.
 const MARGIN: u64 = 256;
@@ -35,7 +35,14 @@ pub struct Allocation {
     /// Where, in the user's source, it began and ended.
     pub created: Option<SpanId>,
     pub ended: Option<SpanId>,
+    /// The innermost operation that was running when it was freed.
+    pub(super) freed_in: Option<FunctionId>,
     pub(super) read_only: bool,
+    pub(super) is_lent: bool,
+    /// Whether it is a variable that outlives its function.
+    pub(super) is_kept: bool,
+    /// Whether it stood for a borrow that has ended. To free it is to use that borrow.
+    pub(super) has_expired: bool,
     pub(super) disowned: bool,
     bytes: Vec<Byte>,
 }
@@ -128,7 +135,11 @@ impl Memory {
             ty: None,
             created: None,
             ended: None,
+            freed_in: None,
             read_only: false,
+            is_lent: false,
+            is_kept: false,
+            has_expired: false,
             disowned: false,
             bytes: vec![low_byte(Value::UNINIT); size as usize],
         });
@@ -137,7 +148,9 @@ impl Memory {
 
     pub(super) fn release(&mut self, index: usize, place: Option<SpanId>) {
         let block = &mut self.blocks[index];
-        block.live = false;
+        if !std::mem::replace(&mut block.live, false) {
+            return;
+        }
         block.ended = place;
         block.bytes = Vec::new();
         self.live_bytes -= block.size;
@@ -174,13 +187,15 @@ impl Memory {
         let block = &self.blocks[index];
         let offset = address.wrapping_sub(block.start);
         let violation = if !block.live && block.allocator.is_heap() {
-            Violation::Freed(how)
+            Violation::Freed(if block.has_expired { Use::Read } else { how })
         } else if !block.live {
             Violation::OutOfScope(how)
         } else if offset > block.size || length > block.size - offset {
             Violation::OutOfBounds(how)
         } else if block.read_only && how == Use::Write {
             Violation::ReadOnly
+        } else if block.is_lent && matches!(how, Use::Write | Use::Free) {
+            Violation::Lent(how)
         } else {
             return Ok((index, offset));
         };

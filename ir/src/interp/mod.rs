@@ -7,6 +7,7 @@ mod inspect;
 mod leaks;
 mod machine;
 mod memory;
+pub mod names;
 mod provenance;
 pub mod script;
 mod statics;
@@ -85,7 +86,7 @@ pub struct Run {
     pub end: End,
     /// Blocks that were lost by the time that the run ended without a fault.
     pub leaks: Vec<Failure>,
-    /// What a generated client said that it was doing.
+    /// What a generated caller said that it was doing.
     pub story: Vec<Narration>,
     /// What the environment answered, in order.
     pub decisions: Vec<u128>,
@@ -118,11 +119,22 @@ pub struct Failure {
     /// Where the block at fault began and ended.
     pub created: Option<SpanId>,
     pub ended: Option<SpanId>,
+    /// The operation that freed the block, if the fault shows in another one.
+    pub culprit: Option<FunctionId>,
+}
+
+impl Failure {
+    /// For a fault that concerns no block.
+    pub(crate) fn at(fault: Fault, stack: Vec<SpanId>) -> Failure {
+        Failure { fault, stack, created: None, ended: None, culprit: None }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Narration {
     pub span: SpanId,
+    /// Which run of an operation it is from. See [`names`].
+    pub operation: u32,
     pub text: Text,
     pub values: Vec<u128>,
 }

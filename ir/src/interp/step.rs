@@ -111,6 +111,8 @@ impl Machine<'_> {
                     }
                 }
                 self.frame.stack_allocations.retain(|&block| block != index);
+                self.memory.blocks[index].freed_in =
+                    self.frame.operation.filter(|_| allocator.is_heap());
                 self.memory.release(index, self.place());
             }
             Op::BlockSize { dest, pointer, allocator } => {
@@ -151,6 +153,27 @@ impl Machine<'_> {
                     return Err(self.fail(Violation::Overlap, None, None));
                 }
             }
+            Op::AssertUnaliased([left, right]) => {
+                let (first, second) = (self.length(left.0)?, self.length(right.0)?);
+                let first_end = first.saturating_add(self.length(left.1)?);
+                let second_end = second.saturating_add(self.length(right.1)?);
+                if first.max(second) < first_end.min(second_end) {
+                    return Err(self.fail(Violation::Aliased, None, None));
+                }
+            }
+            Op::Share { pointer, is_lent } => {
+                let pointer = self.value(pointer)?;
+                if let Some(index) = self.memory.live_target(pointer) {
+                    self.memory.blocks[index].is_lent = is_lent;
+                }
+            }
+            Op::Expire(pointer) => {
+                let pointer = self.value(pointer)?;
+                if let Some(index) = self.memory.live_target(pointer) {
+                    self.memory.blocks[index].has_expired = true;
+                    self.memory.release(index, self.place());
+                }
+            }
             Op::ExcuseLeaks => self.leaks_excused = true,
             Op::Disown(pointer) => {
                 let pointer = self.value(pointer)?;
@@ -159,12 +182,13 @@ impl Machine<'_> {
                 }
             }
             Op::Approximate => self.approximate = true,
-            Op::RequireSeparate { .. } | Op::Assumption(_) => {}
+            Op::RequireSeparate { .. } | Op::Assumption(_) | Op::Returned => {}
             Op::Narrate { ref text, ref values } => {
                 let values = values.iter().map(|&value| Ok(self.value(value)?.bits));
                 let values = values.collect::<Result<_, End>>()?;
                 if let Some(span) = self.place() {
-                    self.story.push(Narration { span, text: text.clone(), values });
+                    let operation = self.frame.serial;
+                    self.story.push(Narration { span, operation, text: text.clone(), values });
                 }
             }
         }
@@ -202,7 +226,7 @@ impl Machine<'_> {
 
     fn leave(&mut self, slot: SlotId) {
         if let Some(index) = self.frame.slots[slot.index()].take() {
-            self.memory.release(index, self.place());
+            self.end_scope(index, self.place());
         }
     }
 

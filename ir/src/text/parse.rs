@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::line::{Line, ParseError, Result};
 use super::parse_body::parse_body;
 use crate::{
-    Contents, Field, FileId, FunctionId, Global, Language, Operand, Origin, Position, Program,
-    Role, Root, SourceFunction, SourceFunctionId, Span, SpanId, Target, Text, Type, TypeId,
-    TypeKind,
+    Contents, Field, FileId, FunctionId, Global, Language, Obligation, Operand, Origin, Position,
+    Program, Role, Root, SourceFunction, SourceFunctionId, Span, SpanId, Target, Text, Type,
+    TypeId, TypeKind,
 };
 
 /// Reads the text form. The result has not been through [`crate::verify`].
@@ -39,6 +39,7 @@ pub fn parse(text: &str) -> std::result::Result<Program, ParseError> {
                 let global = parser.declare_global(&mut line)?;
                 deferred.push((line, Deferred::Global(global)));
             }
+            "obligation" => deferred.push((line, Deferred::Obligation)),
             "root" => deferred.push((line, Deferred::Root)),
             table => {
                 parser.table_entry(table, &mut line)?;
@@ -55,9 +56,15 @@ pub fn parse(text: &str) -> std::result::Result<Program, ParseError> {
 
 /// The part of an item that may refer to later items.
 enum Deferred<'a> {
-    Function { function: FunctionId, checked: bool, body: Vec<Line<'a>> },
+    Function {
+        function: FunctionId,
+        checked: bool,
+        body: Vec<Line<'a>>,
+    },
     Global(crate::GlobalId),
     Root,
+    /// Of the root before it.
+    Obligation,
 }
 
 pub struct Parser<'a> {
@@ -184,8 +191,12 @@ impl<'a> Parser<'a> {
         let checked = line.eat("checked");
         if let Some(name) = line.after("operation", Line::string)? {
             function.role = Role::Operation(name);
-        } else if line.eat("forwarder") {
-            function.role = Role::Forwarder;
+        } else if line.eat("sequence") {
+            function.role = Role::Sequence;
+        } else if let Some(invariant) = line.after("produce", Line::string)? {
+            function.role = Role::Produce { invariant, frozen: line.eat("frozen") };
+        } else if let Some(invariant) = line.after("consume", Line::string)? {
+            function.role = Role::Consume(invariant);
         } else if line.eat("checker") {
             function.role = Role::Checker;
         } else if line.eat("definition") {
@@ -256,7 +267,30 @@ impl<'a> Parser<'a> {
                 while line.eat("trusts") {
                     trusts.push(source_id(line)?);
                 }
-                self.program.roots.push(Root { name, function, trusts });
+                let is_internal = line.eat("internal");
+                self.program.roots.push(Root { trusts, is_internal, ..Root::new(name, function) });
+            }
+            Deferred::Obligation => {
+                let (function, source) = (self.function(line)?, source_id(line)?);
+                let calls_source = line.eat("calls");
+                let (start, only_reads) = (line.after("from", Line::string)?, line.eat("reads"));
+                let mut establishes = Vec::new();
+                while let Some(name) = line.after("establishes", Line::string)? {
+                    establishes.push(name);
+                }
+                let may_return = line.eat("returns");
+                let Some(root) = self.program.roots.last_mut() else {
+                    return line.error("an obligation comes after its root");
+                };
+                root.obligations.push(Obligation {
+                    function,
+                    source,
+                    calls_source,
+                    start,
+                    only_reads,
+                    establishes,
+                    may_return,
+                });
             }
             Deferred::Function { function, checked, body } => {
                 if checked {

@@ -250,6 +250,14 @@ impl<'a> BodyParser<'_, 'a> {
                 right: self.operand(line)?,
                 length: self.operand(line)?,
             },
+            "assert_unaliased" => Op::AssertUnaliased([
+                (self.operand(line)?, self.operand(line)?),
+                (self.operand(line)?, self.operand(line)?),
+            ]),
+            "share" => Op::Share { pointer: self.operand(line)?, is_lent: true },
+            "unshare" => Op::Share { pointer: self.operand(line)?, is_lent: false },
+            "expire" => Op::Expire(self.operand(line)?),
+            "returned" => Op::Returned,
             "approximate" => Op::Approximate,
             "begin_contract" => Op::BeginContract,
             "end_contract" => {

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::words::{self, spelling};
 use crate::{
-    Address, Allocator, Body, Contents, FunctionId, Global, Language, Op, Operand, Origin, Program,
-    Reg, Role, Terminator, TypeKind,
+    Address, Allocator, Body, Contents, FunctionId, Global, Language, Obligation, Op, Operand,
+    Origin, Program, Reg, Role, Terminator, TypeKind,
 };
 
 impl Display for Program {
@@ -23,7 +23,8 @@ impl Display for Program {
             let function = printer.operand(Operand::Function(root.function));
             write!(out, "root {function} {}", quoted(&root.name))?;
             root.trusts.iter().try_for_each(|trusted| write!(out, " trusts {trusted}"))?;
-            writeln!(out)?;
+            writeln!(out, "{}", flag(" internal", root.is_internal))?;
+            root.obligations.iter().try_for_each(|it| printer.obligation(out, it))?;
         }
         for id in self.functions.keys() {
             writeln!(out)?;
@@ -55,6 +56,16 @@ impl<'a> Printer<'a> {
             *namesakes.entry(name).or_default() += 1;
         }
         Printer { program, namesakes }
+    }
+
+    fn obligation(&self, out: &mut Formatter<'_>, obligation: &Obligation) -> Result {
+        let Obligation { function, source, start, establishes, .. } = obligation;
+        write!(out, "obligation {} {source}", self.operand(Operand::Function(*function)))?;
+        write!(out, "{}", flag(" calls", obligation.calls_source))?;
+        write!(out, "{}", optional(" from ", start.as_deref().map(quoted)))?;
+        write!(out, "{}", flag(" reads", obligation.only_reads))?;
+        establishes.iter().try_for_each(|name| write!(out, " establishes {}", quoted(name)))?;
+        writeln!(out, "{}", flag(" returns", obligation.may_return))
     }
 
     fn types(&self, out: &mut Formatter<'_>) -> Result {
@@ -135,7 +146,11 @@ impl<'a> Printer<'a> {
         match &function.role {
             Role::Ordinary => {}
             Role::Operation(name) => write!(out, " operation {}", quoted(name))?,
-            Role::Forwarder => write!(out, " forwarder")?,
+            Role::Sequence => write!(out, " sequence")?,
+            Role::Produce { invariant, frozen } => {
+                write!(out, " produce {}{}", quoted(invariant), flag(" frozen", *frozen))?
+            }
+            Role::Consume(invariant) => write!(out, " consume {}", quoted(invariant))?,
             Role::Checker => write!(out, " checker")?,
             Role::Definition => write!(out, " definition")?,
             Role::Caller { guesses: false } => write!(out, " caller")?,
@@ -221,6 +236,16 @@ impl<'a> Printer<'a> {
             Op::AssertApart { left, right, length } => {
                 format!("assert_apart {}, {}, {}", v(left), v(right), v(length))
             }
+            Op::AssertUnaliased([left, right]) => {
+                format!(
+                    "assert_unaliased {}",
+                    list([left.0, left.1, right.0, right.1].iter().map(v))
+                )
+            }
+            Op::Share { pointer, is_lent: true } => format!("share {}", v(pointer)),
+            Op::Share { pointer, is_lent: false } => format!("unshare {}", v(pointer)),
+            Op::Expire(pointer) => format!("expire {}", v(pointer)),
+            Op::Returned => "returned".into(),
             Op::Approximate => "approximate".into(),
             Op::BeginContract => "begin_contract".into(),
             Op::EndContract { condition, subject } => {

@@ -2,7 +2,7 @@
     use std::fmt;
     use std::hash::{BuildHasher, Hash, Hasher};
     use std::marker::PhantomData;
-    use std::ops::{Bound, Deref, DerefMut, RangeBounds};
+    use std::ops::Deref;
 
     /// These stand for type parameters. Comparisons go by the key.
     pub struct Owning(Box<u8>);
@@ -121,39 +121,6 @@
     stand_in!(Plain, |key| Plain(key), |this| this.0);
     stand_in!(Large, |key| Large(key), |this| this.0);
     stand_in!(Empty, |key| Empty, |this| 0);
-
-    /// Lends one of two values.
-    pub struct Lender<T: ?Sized>(pub Box<T>, pub Box<T>);
-
-    impl<T: ?Sized> Deref for Lender<T> {
-        type Target = T;
-        fn deref(&self) -> &T {
-            if perhaps(false, &[true]) { &self.1 } else { &self.0 }
-        }
-    }
-    impl<T: ?Sized> DerefMut for Lender<T> {
-        fn deref_mut(&mut self) -> &mut T {
-            if perhaps(false, &[true]) { &mut self.1 } else { &mut self.0 }
-        }
-    }
-    impl<T: ?Sized> AsRef<T> for Lender<T> {
-        fn as_ref(&self) -> &T {
-            self
-        }
-    }
-    impl<T: ?Sized> AsMut<T> for Lender<T> {
-        fn as_mut(&mut self) -> &mut T {
-            self
-        }
-    }
-    impl<T> RangeBounds<T> for Lender<(Bound<T>, Bound<T>)> {
-        fn start_bound(&self) -> Bound<&T> {
-            (**self).0.as_ref()
-        }
-        fn end_bound(&self) -> Bound<&T> {
-            (**self).1.as_ref()
-        }
-    }
 
     /// What the call that is running has left to choose, and what each later one chooses.
     static ANSWERS: Mutex<(&[u128], &[&[u128]])> = Mutex::new((&[], &[]));

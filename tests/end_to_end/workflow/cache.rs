@@ -19,7 +19,7 @@ impl<T> Slot<T> {
 
 impl Project {
     /// What was reused. The report must be that of a check with no cache.
-    fn fresh(&self, arguments: &[&str]) -> String {
+    pub fn fresh(&self, arguments: &[&str]) -> String {
         let run = self.run(&[&["-v", "--report", "cached.json"], arguments].concat());
         self.run(&[&["--no-cache", "--report", "report.json"], arguments].concat());
         assert_eq!(self.read("cached.json"), self.read("report.json"));
@@ -32,7 +32,7 @@ impl Project {
 }
 
 #[test]
-fn only_roots_whose_code_changed_are_checked_again() {
+fn only_obligations_whose_code_changed_are_checked_again() {
     let project = Project::library(LIBRARY);
     project.run(&[]);
     assert_eq!(project.fresh(&[]), "nothing has changed since the last check");
@@ -43,7 +43,7 @@ fn only_roots_whose_code_changed_are_checked_again() {
         "src/lib.rs",
         &format!("\n\n{}", LIBRARY.replace("{ *(it as *const u8) }", &changed)),
     );
-    assert_eq!(project.fresh(&[]), "2 of 3 roots");
+    assert_eq!(project.fresh(&[]), "5 of 6 obligations");
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_reused_reason_names_the_present_line() {
     let project = Project::c(source).args(&["--target-dir", "target"]);
     project.report(&[]).assert_unproved("main", "(input.c:2)");
     let project = project.file("input.c", &format!("\n{source}"));
-    assert_eq!(project.fresh(&[]), "1 of 1 roots");
+    assert_eq!(project.fresh(&[]), "1 of 1 obligations");
     project.report(&[]).assert_unproved("main", "(input.c:3)");
 }
 
@@ -79,7 +79,7 @@ fn the_key_covers_options_and_a_damaged_cache_is_rebuilt() {
     let project = Project::c(USE_AFTER_FREE).args(&["--target-dir", "target"]);
     assert_eq!(project.fresh(&[]), "");
     let project = project.file("input.c", &format!("\n{USE_AFTER_FREE}"));
-    assert_eq!(project.fresh(&[]), "1 of 1 roots");
+    assert_eq!(project.fresh(&[]), "1 of 1 obligations");
     for option in ["--budget=50", "--without=clumping", "--assume-malloc-succeeds"] {
         assert_eq!(project.fresh(&[option]), "", "with {option}");
     }
@@ -97,5 +97,5 @@ fn the_key_covers_options_and_a_damaged_cache_is_rebuilt() {
             .for_each(|index| std::fs::write(&entries[index], damage(index)).unwrap());
         assert_eq!(project.fresh(&[]), "");
     }
-    assert_eq!(project.fresh(&[]), "1 of 1 roots");
+    assert_eq!(project.fresh(&[]), "1 of 1 obligations");
 }

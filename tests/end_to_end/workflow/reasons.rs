@@ -29,9 +29,9 @@ fn a_method_shows_its_own_trouble_and_a_caller_the_root_cause() {
     project.report(&[]);
     let (reason, cause) = reason_and_cause(&project, "Cell::z");
     let message = cause["message"].as_str().unwrap();
-    assert_eq!(reason, format!("`Cell::z` could not be analysed: {message}"));
+    assert_eq!(reason, message);
     assert!(cause["kind"] == "not-analysed" && message.starts_with("`second`"), "{cause}");
-    let forwarded = ("it calls `Cell::z`, which is not proved".into(), cause);
+    let forwarded = ("it only waits for `Cell::z`".into(), cause);
     assert_eq!(reason_and_cause(&project, "Cell::forward"), forwarded);
     assert_eq!(reason_and_cause(&project, "Cell::new"), (String::new(), Value::Null));
 }

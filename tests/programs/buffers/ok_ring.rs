@@ -1,5 +1,5 @@
 //! Sound: a ring buffer whose live slots wrap round.
-//@ known-miss: unproved: the layout of the collected slice is not known
+//@ known-miss: false-warning: the layout of the collected slice is not known
 
 use std::mem::MaybeUninit;
 

@@ -1,5 +1,5 @@
 //! Sound: a vector with an owning iterator and a drain.
-//@ known-miss: unproved: no inductive definition is found for the heap
+//@ known-miss: false-warning: no inductive definition is found for the heap
 
 use std::alloc::{self, Layout};
 use std::marker::PhantomData;

@@ -1,6 +1,5 @@
 //! A callback gets a shared reference to a bitwise copy; with a `Cell` inside, the original is left
 //! dangling.
-//@ known-miss: UNSOUND: a callback never changes a `T` through `&T`
 
 use std::mem::ManuallyDrop;
 
@@ -8,6 +7,6 @@ pub fn inspect_first<T>(items: &[T], f: impl FnOnce(&T)) {
     if items.is_empty() {
         return;
     }
-    let pivot = ManuallyDrop::new(unsafe { std::ptr::read(items.as_ptr()) }); //~ double-free
-    f(&pivot)
+    let «pivot¦_pivot» = ManuallyDrop::new(unsafe { std::ptr::read(items.as_ptr()) }); //~ double-free
+    f(«&pivot¦&items[0]»)
 }

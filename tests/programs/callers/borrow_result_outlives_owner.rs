@@ -1,5 +1,4 @@
 //! A slice from `Borrow` is returned although its owner is dropped at the end of the call.
-//@ known-miss: confirmed-elsewhere: a dangling result is reported at the signature
 
 use std::borrow::Borrow;
 

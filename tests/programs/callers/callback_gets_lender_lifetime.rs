@@ -1,5 +1,4 @@
 //! A visitor gets each item for the view's whole lifetime, but the item is a local.
-//@ known-miss: UNSOUND: a callback never keeps its argument
 
 pub struct Decoder<'a> {
     input: &'a [u8],
@@ -10,7 +9,7 @@ impl<'a> Decoder<'a> {
         Decoder { input }
     }
 
-    pub fn first(&self, mut visit: impl FnMut(&'a u8)) {
+    pub fn first(&self, mut visit: impl FnMut(&«'a ¦»u8)) {
         if let Some(&byte) = self.input.first() {
             let decoded = Box::new(byte ^ 1);
             visit(unsafe { &*(&*decoded as *const u8) }) //~ use-after-free

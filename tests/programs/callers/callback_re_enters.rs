@@ -1,5 +1,4 @@
 //! A callback may call `renew` while it holds what `with` lent it.
-//@ known-miss: missed: a callback that re-enters the value is not modelled
 
 pub struct Slot(std::cell::Cell<*mut u8>);
 
@@ -8,7 +7,7 @@ impl Slot {
         Slot(std::cell::Cell::new(Box::into_raw(Box::new(0))))
     }
 
-    pub fn renew(&self) {
+    pub fn renew(&«¦mut »self) {
         drop(unsafe { Box::from_raw(self.0.replace(Box::into_raw(Box::new(0)))) })
     }
 

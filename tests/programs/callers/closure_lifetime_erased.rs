@@ -1,5 +1,4 @@
 //! A registry stores closures that need not be 'static, so one runs after what it captured is gone.
-//@ known-miss: UNSOUND: a type parameter never holds a borrow that ends
 
 pub struct Hooks {
     hook: Option<Box<dyn FnMut() + 'static>>,
@@ -10,7 +9,7 @@ impl Hooks {
         Hooks { hook: None }
     }
 
-    pub fn set<'a, F: FnMut() + 'a>(&mut self, f: F) {
+    pub fn set<'a«¦: 'static», F: FnMut() + 'a>(&mut self, f: F) {
         let boxed: Box<dyn FnMut() + 'a> = Box::new(f);
         self.hook =
             Some(unsafe { std::mem::transmute::<Box<dyn FnMut() + 'a>, Box<dyn FnMut()>>(boxed) });

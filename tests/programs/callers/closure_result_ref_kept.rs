@@ -1,5 +1,4 @@
 //! A reference that a closure returns is kept after the closure, which owns the target, is dropped.
-//@ known-miss: confirmed-elsewhere: a dangling result is reported at the signature
 
 pub fn lookup<'a, F: FnOnce(&u32) -> &u32>(pick: F) -> &'a u32 {
     let local = «Box::new(1)¦Box::leak(Box::new(1))»;

@@ -1,8 +1,7 @@
 //! A handle that can be copied is freed through each copy.
-//@ known-miss: confirmed-elsewhere: copies are not modelled, and only a leak is found
 
-#[derive(Clone, Copy)]
-pub struct Handle(*mut u8);
+«#[derive(Clone, Copy)]
+¦»pub struct Handle(*mut u8);
 
 impl Handle {
     pub fn new() -> Handle {
@@ -10,6 +9,12 @@ impl Handle {
     }
 
     pub fn free(self) {
-        drop(unsafe { Box::from_raw(self.0) }) //~ double-free|use-after-free
+        drop(«unsafe { Box::from_raw(self.0) }¦self») //~ double-free|use-after-free
     }
-}
+}«¦
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        drop(unsafe { Box::from_raw(self.0) })
+    }
+}»

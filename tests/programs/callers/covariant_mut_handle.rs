@@ -1,12 +1,11 @@
 //! A mutable borrow is kept as a covariant `NonNull<T>`, so a short reference can be stored in a
 //! long slot.
-//@ known-miss: UNSOUND: variance is not checked
 
 use std::{marker::PhantomData, ptr::NonNull};
 
 pub struct Setter<'a, T> {
     ptr: NonNull<T>,
-    life: PhantomData<&'a T>,
+    life: PhantomData<&'a «¦mut »T>,
 }
 
 impl<'a, T> Setter<'a, T> {

@@ -18,8 +18,8 @@ impl Counter {
         Counter { data: Box::into_raw(Box::new(State { value: Box::new(v) })).cast() }
     }
 
-    pub fn get(&self) -> &u32 { //~ use-after-free
-        unsafe { &(*(self.data as *const State)).value }
+    pub fn get(&self) -> &u32 {
+        unsafe { &(*(self.data as *const State)).value } //~ use-after-free
     }
 
     pub fn reset(&«¦mut »self) {

@@ -1,5 +1,4 @@
 //! A drain over a caller's `Vec` fixes the length only in Drop, so forgetting it drops items twice.
-//@ known-miss: missed: the analysis runs out of steps
 
 pub struct Drain<'a, T> {
     vec: &'a mut Vec<T>,
@@ -15,8 +14,8 @@ impl<T> Drain<'_, T> {
         if self.taken >= self.vec.len() {
             return None;
         }
-        self.taken += 1;
-        Some(unsafe { self.vec.as_ptr().add(self.vec.len() - self.taken).read() }) //~ double-free|use-after-free
+        «self.taken += 1¦unsafe { self.vec.set_len(self.vec.len() - 1) }»;
+        Some(unsafe { self.vec.as_ptr().add(self.vec.len()« - self.taken¦»).read() }) //~ double-free|use-after-free
     }
 }
 

@@ -1,6 +1,5 @@
 //! An erased box takes a T with no `'static` bound, so T's destructor runs after what it borrows is
 //! gone.
-//@ known-miss: UNSOUND: a type parameter never holds a borrow that ends
 
 pub struct Deferred {
     data: *mut (),
@@ -12,7 +11,7 @@ unsafe fn drop_erased<T>(p: *mut ()) {
 }
 
 impl Deferred {
-    pub fn new<T>(value: T) -> Self {
+    pub fn new<T«¦: 'static»>(value: T) -> Self {
         Deferred { data: Box::into_raw(Box::new(value)) as *mut (), drop: drop_erased::<T> }
     }
 }

@@ -1,6 +1,5 @@
 //! `Display` holds a borrow of the cell while the caller's `fmt::Write` runs, and that may call
 //! `set`.
-//@ known-miss: UNSOUND: a caller's `fmt::Write` never calls back
 
 use std::{cell::UnsafeCell, fmt};
 
@@ -20,7 +19,7 @@ impl Mark {
 
 impl fmt::Display for Mark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value: &bool = unsafe { &**self.value.get() };
+        let value: &bool = «unsafe { &**self.value.get() }¦&unsafe { **self.value.get() }»;
         f.write_str("mark: ")?;
         f.write_str(if *value { "on" } else { "off" }) //~ use-after-free
     }

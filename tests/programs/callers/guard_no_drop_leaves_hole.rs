@@ -1,6 +1,5 @@
 //! A cursor moves the value out of a caller's place and never puts it back; no forgetting is
 //! needed.
-//@ known-miss: UNSOUND: what a view borrowed is not used after the view
 
 pub struct Mover<'a, T> {
     place: Option<&'a mut T>,
@@ -11,8 +10,8 @@ impl<'a, T> Mover<'a, T> {
         Mover { place: Some(place) }
     }
 
-    pub fn take(&mut self) -> Option<T> {
+    pub fn take(&mut self«¦, new: T») -> Option<T> {
         let place = self.place.take()?;
-        Some(unsafe { std::ptr::read(place) }) //~ double-free|use-after-free
+        Some(unsafe { std::ptr::«read(place)¦replace(place, new)» }) //~ double-free|use-after-free
     }
 }

@@ -1,5 +1,4 @@
 //! A guard moves the value out of a caller's place and writes it back in Drop, which may never run.
-//@ known-miss: UNSOUND: what a view borrowed is not used after the view
 
 use std::mem::ManuallyDrop;
 
@@ -9,8 +8,8 @@ pub struct Taken<'a, T> {
 }
 
 impl<'a, T> Taken<'a, T> {
-    pub fn new(place: &'a mut T) -> Self {
-        let value = ManuallyDrop::new(unsafe { std::ptr::read(place) }); //~ double-free|use-after-free
+    pub fn new(place: &'a mut T«¦, spare: T») -> Self {
+        let value = ManuallyDrop::new(unsafe { std::ptr::«read(place)¦replace(place, spare)» }); //~ double-free|use-after-free
         Taken { place, value }
     }
 
@@ -21,6 +20,6 @@ impl<'a, T> Taken<'a, T> {
 
 impl<T> Drop for Taken<'_, T> {
     fn drop(&mut self) {
-        unsafe { std::ptr::write(self.place, ManuallyDrop::take(&mut self.value)) }
+        unsafe { «std::ptr::write(self.place, ManuallyDrop::take(&mut self.value))¦*self.place = ManuallyDrop::take(&mut self.value)» }
     }
 }

@@ -11,8 +11,8 @@ impl<T> Stack<T> {
 }
 
 impl<'a, T> Cursor<'a, T> {
-    pub fn current(&mut self) -> Option<&«'a ¦»mut T> { //~ use-after-free
-        unsafe { self.0.top.as_mut() }.map(|node| &mut node.value)
+    pub fn current(&mut self) -> Option<&«'a ¦»mut T> {
+        unsafe { self.0.top.as_mut() }.map(|node| &mut node.value) //~ use-after-free
     }
 
     pub fn remove(&mut self) {

@@ -1,5 +1,4 @@
 //! A RefCell of bytes whose `write` looks only for other writers, not for readers.
-//@ known-miss: UNSOUND: what one guard lent is not kept while another writes
 
 use std::cell::{Cell, UnsafeCell};
 
@@ -17,7 +16,7 @@ impl Lock {
     }
 
     pub fn read(&self) -> Option<Read<'_>> {
-        if self.writer.get() { None } else { Some(Read(self)) }
+        if self.writer.«get()¦replace(true)» { None } else { Some(Read(self)) }
     }
 
     pub fn write(&self) -> Option<Write<'_>> {
@@ -37,7 +36,13 @@ impl Write<'_> {
     }
 }
 
-impl Drop for Write<'_> {
+«¦impl Drop for Read<'_> {
+    fn drop(&mut self) {
+        self.0.writer.set(false)
+    }
+}
+
+»impl Drop for Write<'_> {
     fn drop(&mut self) {
         self.0.writer.set(false)
     }

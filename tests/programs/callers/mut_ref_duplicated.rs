@@ -1,7 +1,6 @@
 //! One `&mut T` is returned twice.
-//@ known-miss: UNSOUND: two `&mut` to one place are not a fault
 
-pub fn split<T>(value: &mut T) -> (&mut T, &mut T) {
-    let ptr = value as *mut T;
-    unsafe { (&mut *ptr, &mut *ptr) } //~ aliasing|use-after-free
+pub fn split<T>(value: &mut «T¦(T, T)») -> (&mut T, &mut T) {
+    let ptr = value as *mut «T¦(T, T)»;
+    unsafe { (&mut «*ptr¦(*ptr).0», &mut «*ptr¦(*ptr).1») } //~ aliasing|use-after-free
 }

@@ -21,8 +21,8 @@ impl Owner {
 impl Lend for Owner {
     type Ref<'a> = &«'static¦'a» u32;
 
-    fn lend(&self) -> Self::Ref<'_> { //~ use-after-free
-        unsafe { &*self.ptr }
+    fn lend(&self) -> Self::Ref<'_> {
+        unsafe { &*self.ptr } //~ use-after-free
     }
 }
 

@@ -1,5 +1,4 @@
 //! Correct: a `Copy` type with no pointer in it.
-//@ known-miss: unproved: copies of a value are taken to share memory
 
 #[derive(Clone, Copy)]
 pub struct Small {
@@ -13,8 +12,8 @@ impl Small {
     }
 
     pub fn push(&mut self, b: u8) {
-        if self.len < 8 {
-            unsafe { *self.bytes.as_mut_ptr().add(self.len) = b };
+        if self.len < «200¦8» {
+            unsafe { *self.bytes.as_mut_ptr().add(self.len) = b }; //~ out-of-bounds
             self.len += 1
         }
     }

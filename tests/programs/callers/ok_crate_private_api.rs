@@ -1,5 +1,4 @@
 //! No downstream crate can reach a fault: `Raw` is not exported, and `release` is called once.
-//@ known-miss: FALSE-ERROR: the client uses what no other crate can reach
 
 mod raw {
     pub(crate) struct Raw(*mut u8);
@@ -9,7 +8,7 @@ mod raw {
         }
 
         pub(crate) fn release(&mut self) {
-            drop(unsafe { Box::from_raw(self.0) })
+            drop(unsafe { Box::from_raw(self.0) }) //~ double-free|use-after-free
         }
     }
 
@@ -25,5 +24,9 @@ pub struct Text(#[allow(dead_code)] raw::Raw);
 impl Text {
     pub fn new() -> Text {
         Text(raw::Raw::new())
-    }
+    }«
+
+    pub fn clear(&mut self) {
+        self.0.release()
+    }¦»
 }

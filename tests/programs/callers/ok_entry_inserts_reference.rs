@@ -1,5 +1,4 @@
 //! Sound: a vacant entry, taken by value, stores a reference of the map's own lifetime.
-//@ known-miss: FALSE-ERROR: the stored argument ends with the view that took it
 
 pub struct Cache<'a> {
     value: Option<&'a u32>,
@@ -24,8 +23,8 @@ impl<'a> Cache<'a> {
 }
 
 impl<'m, 'a> Vacant<'m, 'a> {
-    pub fn insert(self, value: &'a u32) -> &'m u32 {
-        self.cache.value = Some(value);
-        unsafe { self.cache.value.unwrap_unchecked() }
+    pub fn insert(self, value: &«¦'a »u32) -> &'m u32 {
+        self.cache.value = Some(«unsafe { &*(value as *const u32) }¦value»);
+        unsafe { self.cache.value.unwrap_unchecked() } //~ use-after-scope
     }
 }

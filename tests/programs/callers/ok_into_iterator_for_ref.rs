@@ -15,8 +15,8 @@ impl<'a> IntoIterator for &'a Owner {
     type Item = &«'static¦'a» u32;
     type IntoIter = std::option::IntoIter<Self::Item>;
 
-    fn into_iter(self) -> Self::IntoIter { //~ use-after-free
-        Some(unsafe { &*self.ptr }).into_iter()
+    fn into_iter(self) -> Self::IntoIter {
+        Some(unsafe { &*self.ptr }).into_iter() //~ use-after-free
     }
 }
 

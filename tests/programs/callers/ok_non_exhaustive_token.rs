@@ -1,5 +1,5 @@
 //! Sound: a `#[non_exhaustive]` token, which other crates cannot build, proves that `init` has run.
-//@ known-miss: FALSE-ERROR: the client builds a `#[non_exhaustive]` struct
+//@ known-miss: false-warning: the invariant of the statics does not depend on which values exist
 
 use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 

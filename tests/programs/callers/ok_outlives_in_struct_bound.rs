@@ -10,7 +10,7 @@ impl<'short, 'long> Scope<'short, 'long> {
         Scope { outer }
     }
 
-    pub fn pick(&self, other: &«¦'long »u32) -> &'short u32 { //~ use-after-scope|use-after-free
-        if **self.outer > 0 { self.outer } else { unsafe { &*(other as *const u32) } }
+    pub fn pick(&self, other: &«¦'long »u32) -> &'short u32 {
+        if **self.outer > 0 { self.outer } else { unsafe { &*(other as *const u32) } } //~ use-after-scope|use-after-free
     }
 }

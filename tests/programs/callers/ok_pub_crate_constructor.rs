@@ -1,5 +1,4 @@
 //! Sound: an index token has a `pub(crate)` constructor, used only after a check.
-//@ known-miss: FALSE-ERROR: the client uses what no other crate can reach
 
 mod index {
     #[derive(Clone, Copy)]
@@ -10,7 +9,7 @@ mod index {
         }
 
         pub fn hex(self) -> u8 {
-            unsafe { *b"0123456789abcdef".get_unchecked(self.0 as usize) }
+            unsafe { *b"0123456789abcdef".get_unchecked(self.0 as usize) } //~ out-of-bounds
         }
     }
 }
@@ -18,5 +17,5 @@ mod index {
 pub use index::Nibble;
 
 pub fn low(byte: u8) -> Nibble {
-    Nibble::new_unchecked(byte & 15)
+    Nibble::new_unchecked(byte & «31¦15»)
 }

@@ -1,5 +1,4 @@
 //! Sound: a crate-private struct with `pub` fields is built in one place, after a check.
-//@ known-miss: FALSE-ERROR: the client uses what no other crate can reach
 
 mod span {
     pub struct Span {
@@ -7,10 +6,10 @@ mod span {
     }
 
     pub(crate) fn first(bytes: &[u8], span: &Span) -> u8 {
-        unsafe { *bytes.get_unchecked(span.start) }
+        unsafe { *bytes.get_unchecked(span.start) } //~ out-of-bounds
     }
 }
 
 pub fn find(bytes: &[u8], start: usize) -> Option<u8> {
-    (start < bytes.len()).then(|| span::first(bytes, &span::Span { start }))
+    (start <«=¦» bytes.len()).then(|| span::first(bytes, &span::Span { start }))
 }

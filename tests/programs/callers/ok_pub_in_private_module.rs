@@ -1,5 +1,4 @@
 //! Sound: a type in a private module has a safe `set_len` that no other crate can reach.
-//@ known-miss: FALSE-ERROR: the client uses what no other crate can reach
 
 mod raw {
     pub struct Raw {
@@ -17,7 +16,7 @@ mod raw {
         }
 
         pub fn bytes(&self) -> &[u8] {
-            unsafe { self.data.get_unchecked(..self.len) }
+            unsafe { self.data.get_unchecked(..self.len) } //~ out-of-bounds
         }
     }
 }
@@ -27,7 +26,7 @@ pub struct Zeros(raw::Raw);
 impl Zeros {
     pub fn new(len: usize) -> Self {
         let mut raw = raw::Raw::new();
-        raw.set_len(len.min(8));
+        raw.set_len(len.min(«9¦8»));
         Zeros(raw)
     }
 

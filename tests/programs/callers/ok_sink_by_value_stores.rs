@@ -1,5 +1,4 @@
 //! Sound: a by-value handle stores its argument in a slot of the same lifetime.
-//@ known-miss: FALSE-ERROR: the stored argument ends with the view that took it
 
 pub struct Slot<'s, 'a> {
     place: &'s mut &'a u32,
@@ -19,12 +18,12 @@ impl<'a> Holder<'a> {
     }
 
     pub fn get(&self) -> u32 {
-        unsafe { std::ptr::read(self.value) }
+        unsafe { std::ptr::read(self.value) } //~ use-after-scope
     }
 }
 
 impl<'s, 'a> Slot<'s, 'a> {
-    pub fn insert(self, value: &'a u32) {
-        *self.place = value
+    pub fn insert(self, value: &«¦'a »u32) {
+        *self.place = «unsafe { &*(value as *const u32) }¦value»
     }
 }

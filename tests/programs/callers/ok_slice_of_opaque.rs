@@ -1,5 +1,4 @@
 //! The storage is a slice of a type with a hidden field, and the result borrows it.
-//@ known-miss: unproved: no arbitrary slice of `Word` can be made
 
 use std::marker::PhantomData;
 
@@ -18,11 +17,11 @@ pub struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    pub fn inside(storage: &'a mut [Word]) -> Counter<'a> {
+    pub fn inside(storage: &«¦'a »mut [Word]) -> Counter<'a> {
         Counter { cell: &mut storage[0].0, storage: PhantomData }
     }
 
     pub fn bump(&mut self) {
-        unsafe { *self.cell ^= 1 }
+        unsafe { *self.cell ^= 1 } //~ use-after-free
     }
 }

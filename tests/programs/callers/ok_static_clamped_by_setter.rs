@@ -1,6 +1,5 @@
 //! Sound: a trusted index is clamped by a setter with no unsafe code. The twin's limit is one too
 //! high.
-//@ known-miss: UNSOUND: a safe function that writes the static is never called
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 

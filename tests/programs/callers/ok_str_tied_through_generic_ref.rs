@@ -1,5 +1,4 @@
 //! Sound: `&'a S` with `S: AsRef<[u8]> + ?Sized` is kept as a pointer for `'a`.
-//@ known-miss: false-warning: a heap block that a borrowed argument owns is suspected of leaking
 
 pub struct View<'a> {
     ptr: *const u8,
@@ -8,12 +7,12 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn new<S: AsRef<[u8]> + ?Sized>(source: &'a S) -> Self {
+    pub fn new<S: AsRef<[u8]> + ?Sized>(source: &«¦'a »S) -> Self {
         let bytes = source.as_ref();
         View { ptr: bytes.as_ptr(), len: bytes.len(), life: std::marker::PhantomData }
     }
 
     pub fn bytes(&self) -> &'a [u8] {
-        unsafe { std::slice::from_raw_parts(self.ptr, self.len) }
+        unsafe { std::slice::from_raw_parts(self.ptr, self.len) } //~ use-after-free|use-after-scope
     }
 }

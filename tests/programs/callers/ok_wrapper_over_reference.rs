@@ -1,5 +1,5 @@
 //! Sound: a wrapper holds any impl of an unsafe trait, one of which is a reference.
-//@ known-miss: FALSE-ERROR: a borrow inside a type argument ends too early
+//@ known-miss: unproved: an `unsafe impl` of a trait other than `Send` and `Sync` is not checked
 
 pub unsafe trait Sink {
     fn room(&self) -> usize;

@@ -3,7 +3,7 @@
 include!("auxiliary/stack.rs");
 
 impl<T> Stack<T> {
-    «pub(crate) ¦»fn first(&self) -> &T {
+    «pub ¦»fn first(&self) -> &T {
         unsafe { &(*self.top).value } //~ null-deref
     }
 

@@ -1,5 +1,5 @@
 //! An `Rc` is written through without checking that it is unique.
-//@ known-miss: UNSOUND: a returned `Rc` is not used during later calls
+//@ known-miss: missed: what an `Rc` that is given away lends is not kept while its giver changes it
 
 use std::rc::Rc;
 

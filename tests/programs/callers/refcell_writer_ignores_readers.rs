@@ -1,5 +1,5 @@
-//! A RefCell whose `write` looks only for other writers, not for readers.
-//@ known-miss: missed: a callback that re-enters the value is not modelled
+//! A RefCell whose `write` looks only for other writers, not for readers. In the twin, a reader
+//! keeps all others out.
 
 use std::cell::{Cell, UnsafeCell};
 use std::ops::{Deref, DerefMut};
@@ -19,7 +19,7 @@ impl<T> Lock<T> {
     }
 
     pub fn read(&self) -> Option<Read<'_, T>> {
-        if self.writer.get() {
+        if self.writer.«get()¦replace(true)» {
             return None;
         }
         self.readers.set(self.readers.get().checked_add(1)?);
@@ -55,7 +55,8 @@ impl<T> DerefMut for Write<'_, T> {
 
 impl<T> Drop for Read<'_, T> {
     fn drop(&mut self) {
-        self.0.readers.set(self.0.readers.get() - 1)
+        «¦self.0.writer.set(false);
+        »self.0.readers.set(self.0.readers.get() - 1)
     }
 }
 

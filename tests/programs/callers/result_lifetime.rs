@@ -3,7 +3,7 @@
 include!("auxiliary/stack.rs");
 
 impl<T> Stack<T> {
-    pub fn peek<'a«>(&self)¦, 'b: 'a>(&'b self)» -> Option<&'a T> { //~ use-after-free
-        unsafe { self.top.as_ref() }.map(|node| &node.value)
+    pub fn peek<'a«>(&self)¦, 'b: 'a>(&'b self)» -> Option<&'a T> {
+        unsafe { self.top.as_ref() }.map(|node| &node.value) //~ use-after-free
     }
 }

@@ -1,10 +1,9 @@
 //! `Send` is implemented with no bound on T, so an `Rc` crosses threads.
-//@ known-miss: missed: an `unsafe impl` is not checked
 
 pub struct Carrier<T>(T);
 
-unsafe impl<T> Send for Carrier<T> {} //~ data-race
-unsafe impl<T> Sync for Carrier<T> {}
+unsafe impl<T«¦: Send»> Send for Carrier<T> {} //~ data-race
+unsafe impl<T«¦: Sync»> Sync for Carrier<T> {} //~ data-race
 
 impl<T> Carrier<T> {
     pub fn new(value: T) -> Self {

@@ -7,8 +7,8 @@ impl Slot {
         Slot(std::cell::Cell::new(Box::into_raw(Box::new(0))))
     }
 
-    pub fn get(&self) -> &u8 { //~ use-after-free
-        unsafe { &*self.0.get() }
+    pub fn get(&self) -> &u8 {
+        unsafe { &*self.0.get() } //~ use-after-free
     }
 
     pub fn renew(&«¦mut »self) {

@@ -1,5 +1,4 @@
 //! A safe getter hands out the `Rc<RefCell<Vec>>` that is trusted never to be empty.
-//@ known-miss: UNSOUND: a returned `Rc` is not used during later calls
 
 use std::{cell::RefCell, rc::Rc};
 
@@ -13,7 +12,7 @@ impl Stack {
     }
 
     pub fn items(&self) -> Rc<RefCell<Vec<u8>>> {
-        Rc::clone(&self.items)
+        «Rc::clone(&self.items)¦Rc::new(RefCell::new(vec![self.root()]))»
     }
 
     pub fn root(&self) -> u8 {

@@ -1,5 +1,4 @@
 //! The storage is a slice of a type with a hidden field, and the result is not tied to it.
-//@ known-miss: missed: no arbitrary slice of `Word` can be made
 
 use std::marker::PhantomData;
 
@@ -18,7 +17,7 @@ pub struct Counter<'a> {
 }
 
 impl<'a> Counter<'a> {
-    pub fn inside(storage: &mut [Word]) -> Counter<'a> {
+    pub fn inside(storage: &«¦'a »mut [Word]) -> Counter<'a> {
         Counter { cell: &mut storage[0].0, storage: PhantomData }
     }
 

@@ -1,5 +1,5 @@
 //! A function with no unsafe code empties the global table that another trusts to be non-empty.
-//@ known-miss: UNSOUND: a safe function that writes the static is never called
+//@ known-miss: possible: any guard may poison its lock, so a run that locks again confirms nothing
 
 use std::sync::Mutex;
 
@@ -7,7 +7,7 @@ static LIMIT: Mutex<usize> = Mutex::new(0);
 static TABLE: [u8; 4] = [1, 2, 3, 4];
 
 pub fn set_limit(limit: usize) {
-    *LIMIT.lock().unwrap() = limit
+    *LIMIT.lock().unwrap() = limit«¦.min(3)»
 }
 
 pub fn at_limit() -> u8 {

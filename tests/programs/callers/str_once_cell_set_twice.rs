@@ -15,7 +15,9 @@ impl OnceName {
         unsafe { (*self.value.get()).as_ref().map(|s| s.as_str()) } //~ use-after-free
     }
 
-    pub fn set(&«¦mut »self, name: String) {
-        unsafe { *self.value.get() = Some(name) }
+    pub fn set(&self, name: String) {
+        «¦if self.get().is_none() {
+            »unsafe { *self.value.get() = Some(name) }«¦
+        }»
     }
 }

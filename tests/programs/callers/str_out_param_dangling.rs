@@ -1,7 +1,6 @@
 //! A function stores a dangling pointer through `&mut Option<&str>`.
-//@ known-miss: confirmed-elsewhere: a dangling result is reported at the signature
 
 pub fn describe<'a>(code: u8, out: &mut Option<&'a str>) {
     let text = String::from(if code == 0 { "ok" } else { "failed" });
-    *out = Some(unsafe { &*(text.as_str() as *const str) }); //~ use-after-free
+    *out = Some(unsafe { &*(«text.as_str()¦&*text.leak()» as *const str) }); //~ use-after-free
 }

@@ -1,5 +1,4 @@
 //! A public field of an opaque type can be swapped between two values.
-//@ known-miss: UNSOUND: parts of two values are never swapped
 
 pub struct Shape {
     len: usize,
@@ -12,7 +11,7 @@ impl Shape {
 }
 
 pub struct Tensor {
-    pub shape: Shape,
+    «pub ¦»shape: Shape,
     data: Vec<u8>,
 }
 

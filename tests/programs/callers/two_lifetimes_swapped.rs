@@ -1,5 +1,4 @@
 //! A view with two borrows returns the short one under the long lifetime.
-//@ known-miss: UNSOUND: the two borrows of a view end together
 
 pub struct Pair<'k, 'v> {
     key: &'k u32,
@@ -15,7 +14,7 @@ impl<'k, 'v> Pair<'k, 'v> {
         self.key
     }
 
-    pub fn value(&self) -> &'k u32 { //~ use-after-free
+    pub fn value(&self) -> &«'k¦'v» u32 { //~ use-after-free
         unsafe { &*(self.value as *const u32) } //~ use-after-free
     }
 }

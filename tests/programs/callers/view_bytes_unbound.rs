@@ -1,5 +1,4 @@
 //! A view's getter returns a slice with an unbound lifetime.
-//@ known-miss: missed: a result that shares memory with its owner is not modelled
 
 use std::marker::PhantomData;
 
@@ -14,7 +13,7 @@ impl<'a> View<'a> {
         View { ptr: bytes.as_ptr(), len: bytes.len(), life: PhantomData }
     }
 
-    pub fn bytes<'b>(&self) -> &'b [u8] {
+    pub fn bytes«<'b>¦»(&self) -> &«'b¦'a» [u8] {
         unsafe { std::slice::from_raw_parts(self.ptr, self.len) } //~ use-after-free
     }
 }

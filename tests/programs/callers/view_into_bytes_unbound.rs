@@ -1,5 +1,4 @@
 //! A view is consumed into a slice with an unbound lifetime.
-//@ known-miss: UNSOUND: the result is not read after what the view borrowed has ended
 
 pub struct Reader<'a> {
     rest: &'a [u8],
@@ -10,7 +9,7 @@ impl<'a> Reader<'a> {
         Reader { rest }
     }
 
-    pub fn into_rest<'b>(self) -> &'b [u8] {
+    pub fn into_rest«<'b>¦»(self) -> &«'b¦'a» [u8] {
         unsafe { std::slice::from_raw_parts(self.rest.as_ptr(), self.rest.len()) } //~ use-after-free
     }
 }

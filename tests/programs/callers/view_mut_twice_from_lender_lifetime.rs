@@ -1,5 +1,4 @@
 //! `get_mut(&mut self)` returns the view's whole lifetime, so two calls give two `&mut`.
-//@ known-miss: UNSOUND: two `&mut` to one place are not a fault
 
 use std::marker::PhantomData;
 
@@ -13,7 +12,7 @@ impl<'a, T> SlotMut<'a, T> {
         SlotMut { ptr: place, life: PhantomData }
     }
 
-    pub fn get_mut(&mut self) -> &'a mut T { //~ aliasing|use-after-free
+    pub fn get_mut(&mut self) -> &«'a ¦»mut T { //~ aliasing|use-after-free
         unsafe { &mut *self.ptr } //~ aliasing|use-after-free
     }
 }

@@ -1,5 +1,4 @@
 //! A `&self` method frees, through a hand-made vtable, what another `&self` method lent.
-//@ known-miss: UNSOUND: a write through a function pointer is not seen to end a loan
 
 struct State {
     value: Box<u32>,
@@ -32,7 +31,7 @@ impl Counter {
         unsafe { &(*(self.data as *const State)).value } //~ use-after-free
     }
 
-    pub fn reset(&self) {
+    pub fn reset(&«¦mut »self) {
         unsafe { (self.reset)(self.data) }
     }
 }

@@ -3,7 +3,7 @@
 include!("auxiliary/counted.rs");
 
 impl<T> Counted<T> {
-    pub fn detach(&mut self) -> &T //~ use-after-free
+    pub fn detach(&mut self) -> &T
     where
         T: Clone,
     {
@@ -11,6 +11,6 @@ impl<T> Counted<T> {
         if self.count().get() > 1 {
             *self = Counted::new(self.get().clone());
         }
-        unsafe { &(*«old¦self.inner»).value }
+        unsafe { &(*«old¦self.inner»).value } //~ use-after-free
     }
 }

@@ -3,7 +3,7 @@
 include!("auxiliary/counted.rs");
 
 impl<T> Counted<T> {
-    pub fn peek<'a>(&«¦'a »self) -> &'a T { //~ use-after-free
-        unsafe { &(*self.inner).value }
+    pub fn peek<'a>(&«¦'a »self) -> &'a T {
+        unsafe { &(*self.inner).value } //~ use-after-free
     }
 }

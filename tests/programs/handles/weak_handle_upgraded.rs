@@ -107,10 +107,10 @@ impl<T> Shared<T> {
     pub fn get_mut(&mut self) -> Option<&mut T> {
         let inner = self.ptr.as_ptr();
         let is_unique = unsafe { (*inner).strong.get() == 1«¦ && (*inner).weak.get() == 1» };
-        is_unique.then(|| unsafe { &mut *(*inner).value })
+        is_unique.then(|| unsafe { &mut *(*inner).value }) //~ aliasing
     }
 
-    pub fn peek(&self) -> &T { //~ use-after-free
+    pub fn peek(&self) -> &T {
         self
     }
 }

@@ -14,8 +14,8 @@ impl<T> Slot<T> {
         Slot(Arc::clone(&self.0))
     }
 
-    pub fn get(&self) -> &T { //~ use-after-free
-        unsafe { &*self.0.get() }
+    pub fn get(&self) -> &T {
+        unsafe { &*self.0.get() } //~ use-after-free
     }
 
     pub fn replace(&mut self, value: T) -> T {

@@ -1,5 +1,5 @@
 //! The size check holds, so the read of the freed box is reached.
-//@ known-miss: UNSOUND: the layout of an enum does not use this niche
+//@ known-miss: missed: the layout of an enum does not use this niche
 
 pub fn read_flag() -> bool {
     assert!(std::mem::size_of::<Option<bool>>() == 1);

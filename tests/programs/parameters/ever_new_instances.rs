@@ -1,5 +1,5 @@
 //! Types that make ever new instances of each other are followed only so far.
-//@ known-miss: unproved: the instances of `flip` have no end
+//@ known-miss: unproved: the chain of views that `flip` makes has no end
 
 use std::marker::PhantomData;
 

@@ -1,5 +1,4 @@
 //! Sound: destructors are skipped when `needs_drop` says that there are none.
-//@ known-miss: unproved: the proof meets a value that it cannot move
 
 use std::mem::{MaybeUninit, needs_drop};
 
@@ -20,7 +19,8 @@ impl<T> One<T> {
 impl<T> Drop for One<T> {
     fn drop(&mut self) {
         if needs_drop::<T>() {
-            unsafe { self.slot.assume_init_drop() }
+            «unsafe { self.slot.assume_init_drop() };¦»
+            unsafe { self.slot.assume_init_drop() } //~ double-free
         }
     }
 }

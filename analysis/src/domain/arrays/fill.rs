@@ -3,10 +3,12 @@
 //! Guarantees that `implies` and `admits` only hold if all bytes of the one are bytes of the other,
 //! and the two own the same memory.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Piece, Run};
 use crate::domain::{Content, DefId, Grammar, Range, Read, Rule, State};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Fill {
     /// Not part of an array. Its cells lie at their own offsets, from this one on.
     Fields(u64),

@@ -10,6 +10,7 @@ mod fill;
 mod tidy;
 mod tiling;
 
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::SpanId;
 
 pub use cut::Unaligned;
@@ -23,7 +24,7 @@ const WINDOWS: u64 = 1 << 63;
 const WIDEST_WINDOW: u64 = 1 << 40;
 const MOST_FOLDED_RUNS: usize = 6;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Run {
     pub fill: Fill,
     /// In bytes. It may be zero, and is a constant if the run has cells.

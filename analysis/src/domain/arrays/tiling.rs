@@ -3,12 +3,13 @@
 //!
 //! Guarantees that `implies` is a theorem, and that `lay_out` assumes only what inclusion checks.
 
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::Allocator;
 
 use super::{Fill, Run};
 use crate::domain::{Block, Expr, Grammar, Range, State};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Tiling {
     /// `None` if it describes the rule's own block.
     pub buffer: Option<Buffer>,
@@ -16,7 +17,7 @@ pub struct Tiling {
     pub spans: Vec<Span>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Buffer {
     /// The local of the rule that points to its start.
     pub local: u64,
@@ -26,7 +27,7 @@ pub struct Buffer {
 }
 
 /// A run that is no window. Unless it is junk that ends its array, `stride` divides its length.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub fill: Fill,
     pub stride: u64,
@@ -36,7 +37,7 @@ pub struct Span {
 }
 
 /// An amount is `fixed + each * n`, or at least that, where a cell of the rule holds `n`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Tie {
     pub offset: u64,
     pub size: u64,

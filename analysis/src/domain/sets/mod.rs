@@ -10,6 +10,7 @@ mod linear;
 #[cfg(test)]
 mod tests;
 
+use serde::{Deserialize, Serialize};
 use shapecheck_ir::TypeId;
 
 use super::Var;
@@ -17,17 +18,17 @@ use crate::SetDomain;
 use bdd::Boolean;
 use linear::Linear;
 
-/// The type of the blocks that hold a member pointer, and a number for the type that it points to.
-pub type Kind = (Option<TypeId>, u64);
+/// The type of the blocks that hold a member pointer, and the type that it points to.
+pub type Kind = (Option<TypeId>, Option<TypeId>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Holder {
     /// The pointer, or the name of the predicate.
     pub var: Var,
     pub kind: Kind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Atom {
     /// A block, or the name of a predicate.
     Named(Var),
@@ -38,7 +39,7 @@ pub enum Atom {
 }
 
 /// What is known of one holder.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Bound {
     /// In order.
     pub atoms: Vec<Atom>,
@@ -75,10 +76,28 @@ trait Constraints {
 }
 
 /// The constraints of one state, in either domain.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "Listed", from = "Listed")]
 pub enum Sets {
     Linear(Linear),
     Bdd(Box<Boolean>),
+}
+
+/// How either domain is stored.
+type Listed = (SetDomain, Vec<(Holder, Bound)>);
+
+impl From<Sets> for Listed {
+    fn from(sets: Sets) -> Listed {
+        (sets.domain(), sets.bounds())
+    }
+}
+
+impl From<Listed> for Sets {
+    fn from((domain, bounds): Listed) -> Sets {
+        let mut sets = Sets::new(domain);
+        bounds.iter().for_each(|(holder, bound)| sets.widen(*holder, bound));
+        sets
+    }
 }
 
 macro_rules! dispatch {

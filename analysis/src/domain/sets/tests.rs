@@ -45,7 +45,8 @@ impl World {
 
     /// Does something to the concrete sets, and tells `sets` of it.
     fn step(&mut self, sets: &mut Sets) {
-        let (var, kind) = (self.var(), (None, self.random.u64(..2)));
+        let (var, kind) =
+            (self.var(), (None, self.random.bool().then(|| shapecheck_ir::TypeId::from_u32(0))));
         let is_in = |atoms: &[Atom; BLOCKS], block: usize| atoms[block] == Atom::Named(var);
         match self.random.u8(..8) {
             0..3 => {

@@ -16,6 +16,7 @@ pub struct Attributes {
     /// Whether rustc made it up: the `main` that runs the tests, or a shim for the global allocator.
     pub is_generated: bool,
     pub exports_macro: bool,
+    pub is_non_exhaustive: bool,
 }
 
 /// By path, and by whether the item is a type.
@@ -45,6 +46,7 @@ impl Attributes {
                 "RustcMain" | "rustc_main" | "RustcStdInternalSymbol" | "rustc_std_internal_symbol",
             ) => self.is_generated = true,
             Some("MacroExport" | "macro_export") => self.exports_macro = true,
+            Some("NonExhaustive" | "non_exhaustive") => self.is_non_exhaustive = true,
             Some("Repr" | "repr") => {
                 while let Some(word) = words.next() {
                     let mut bytes = || {

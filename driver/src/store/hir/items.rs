@@ -179,7 +179,7 @@ impl<'s> Scope<'s> {
             let fields = data.into_iter().flat_map(|data| self.fields(data, false)).collect();
             let kind = if self.class() == "Union" { AdtKind::Union } else { AdtKind::Struct };
             let variants = vec![Variant { name: name.into(), discriminant: Some(0), fields }];
-            return Adt { kind, repr, variants };
+            return Adt { kind, repr, variants, is_non_exhaustive: attributes.is_non_exhaustive };
         }
         let mut next = Some(0);
         let variant = |node: &Node<'s>| {
@@ -195,7 +195,7 @@ impl<'s> Scope<'s> {
             Variant { name: node.field("ident").ident().into(), discriminant, fields }
         };
         let variants = self.kind().child("EnumDef").field("variants").children.iter().map(variant);
-        Adt { kind: AdtKind::Enum, repr, variants: variants.collect() }
+        Adt { kind: AdtKind::Enum, repr, variants: variants.collect(), is_non_exhaustive: false }
     }
 
     fn fields(&self, data: &Node<'s>, in_enum: bool) -> Vec<FieldDef> {
@@ -262,6 +262,9 @@ impl<'s> Scope<'s> {
         }
         if self.class() == "Trait" {
             self.bounds(self.supertrait_list(), &Scope::self_param(), &mut generics.bounds);
+            let shorter = self.supertrait_list().children.iter().filter(|it| it.head == "Outlives");
+            let shorter = shorter.filter_map(|bound| region(bound.at(0)).name);
+            generics.outlives.extend(shorter.map(|shorter| ("Self".into(), shorter)));
         }
         for predicate in &self.generics_node().field("predicates").children {
             self.predicate(predicate.field("kind").at(0), &mut generics);
@@ -281,6 +284,9 @@ impl<'s> Scope<'s> {
                 && let Some(param) = generics.params.get_mut(*index as usize)
             {
                 param.maybe_unsized |= poly_traits(bounds).any(is_relaxed);
+                let shorter = bounds.children.iter().filter(|bound| bound.head == "Outlives");
+                let shorter = shorter.filter_map(|bound| region(bound.at(0)).name);
+                generics.outlives.extend(shorter.map(|shorter| (param.name.clone(), shorter)));
             }
         }
     }

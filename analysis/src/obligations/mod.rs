@@ -1,0 +1,299 @@
+//! Discharges the obligations of one root, and finds their invariants as it goes.
+//!
+//! Guarantees that, at the end, each obligation has either failed or been proved from all of the final
+//! invariants, which cover all that it consumes. So an invariant holds of every real value unless an
+//! obligation that establishes it has failed, and [`Discharge::blockers`] names those.
+//!
+//! The order of work depends only on the obligations and their results, never on threads or on the
+//! cache. An edit that leaves the invariants as they were replays the same steps, and all but the
+//! edited obligation are found in the cache.
+
+mod blockers;
+mod tasks;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use shapecheck_ir::references::Item;
+use shapecheck_ir::{Code, FunctionId, Obligation, Role, Text};
+
+pub use self::tasks::Tasks;
+use crate::domain::Grammar;
+use crate::learn::{Catalogue, Roles};
+use crate::prove::{Alarm, Progress, Proof, Settings, Task, TypeInvariant, add_alarm};
+
+/// How many obligations that may weaken an invariant run side by side. If two do, the second is
+/// repeated. It is not the number of threads, which must not change the result.
+const BATCH: usize = 6;
+/// Each obligation that spends its budget halves that of the next, down to this share.
+const LEAST_SHARE: u64 = 16;
+
+/// What became of one obligation.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Discharge {
+    pub alarms: Vec<Alarm>,
+    /// Why some of its runs are not covered.
+    pub abandoned: Option<Text>,
+    /// The operations inside it that could not be analysed, and why.
+    pub left_out: BTreeMap<FunctionId, Text>,
+    /// Whether a run showed that it leaves a value with which a later call faults.
+    pub is_culprit: bool,
+    /// Whether some state reached it, and whether its call ever returned.
+    pub was_entered: bool,
+    pub has_returned: bool,
+    /// Its own, and those of all that establish its invariants.
+    pub assumptions: BTreeSet<Text>,
+    /// The failed obligations that its invariants rest on, by their places in the root.
+    pub blockers: BTreeSet<usize>,
+}
+
+impl Discharge {
+    pub fn holds(&self) -> bool {
+        self.alarms.is_empty() && self.left_out.is_empty() && !self.is_given_up()
+    }
+
+    /// What follows a fault that cannot be ruled out is seldom real, and would spoil the invariant.
+    fn is_given_up(&self) -> bool {
+        let is_vague = |alarm: &Alarm| alarm.is_vague && alarm.fault.code() != Code::MemoryLeak;
+        self.is_culprit || self.abandoned.is_some() || self.alarms.iter().any(is_vague)
+    }
+}
+
+/// An obligation under way.
+struct Pending<'p> {
+    obligation: &'p Obligation,
+    /// The invariants that its code produces from, each with the version that it was last given.
+    produces: BTreeMap<Text, u32>,
+    consumes: BTreeSet<Text>,
+    /// The version of its start that it has been proved from.
+    seen: u32,
+    /// When it last ran, counting batches from 1.
+    turn: u32,
+    has_weakened: bool,
+    discharge: Discharge,
+}
+
+struct Fixpoint<'f> {
+    tasks: &'f Tasks<'f>,
+    pending: Vec<Pending<'f>>,
+    invariants: BTreeMap<Text, TypeInvariant>,
+    /// How many steps of a caller it takes to come by a value of each invariant.
+    depths: BTreeMap<Text, usize>,
+    /// What the obligations have in common.
+    proof: Proof,
+    share: u64,
+}
+
+/// Obligations of the operations named in `culprits` count as failed, and add nothing to any invariant.
+pub fn discharge(
+    tasks: &Tasks<'_>,
+    roles: &Roles,
+    settings: Settings,
+    culprits: &BTreeSet<Text>,
+) -> Proof {
+    let obligations = &tasks.facts.program.roots[0].obligations;
+    let pending: Vec<_> = obligations.iter().map(|it| Pending::new(tasks, it, culprits)).collect();
+    let (depths, invariants, proof) = (depths(&pending), BTreeMap::new(), Proof::default());
+    let mut fixpoint = Fixpoint { tasks, pending, invariants, depths, proof, share: 1 };
+    for turn in 1.. {
+        let batch = fixpoint.next_batch();
+        if batch.is_empty() {
+            break;
+        }
+        let settings = Settings { steps: settings.steps / fixpoint.share, ..settings };
+        let given: Vec<Task> = batch.iter().map(|&index| fixpoint.task(index, roles)).collect();
+        let results: Vec<Progress> =
+            given.par_iter().with_max_len(1).map(|task| tasks.run(task, settings)).collect();
+        for ((index, task), progress) in batch.into_iter().zip(given).zip(results) {
+            fixpoint.pending[index].turn = turn;
+            fixpoint.commit(index, &task, progress);
+        }
+    }
+    fixpoint.conclude()
+}
+
+impl<'p> Pending<'p> {
+    fn new(
+        tasks: &Tasks<'_>,
+        obligation: &'p Obligation,
+        culprits: &BTreeSet<Text>,
+    ) -> Pending<'p> {
+        let functions = &tasks.facts.program.functions;
+        let (mut produces, mut consumes) = (BTreeMap::new(), BTreeSet::new());
+        for function in tasks.facts.proof_reach(obligation.function).filter_map(Item::function) {
+            match &functions[function].role {
+                Role::Produce { invariant, .. } => _ = produces.insert(invariant.clone(), 0),
+                Role::Consume(invariant) => _ = consumes.insert(invariant.clone()),
+                _ => {}
+            }
+        }
+        let role = &functions[obligation.function].role;
+        let is_culprit = matches!(role, Role::Operation(name) if culprits.contains(name));
+        let discharge = Discharge { is_culprit, ..Discharge::default() };
+        Pending { obligation, produces, consumes, seen: 0, turn: 0, has_weakened: false, discharge }
+    }
+
+    /// The invariants that its proof takes for granted.
+    fn premises(&self) -> impl Iterator<Item = &Text> {
+        self.obligation.start.iter().chain(self.produces.keys())
+    }
+}
+
+fn depths(pending: &[Pending<'_>]) -> BTreeMap<Text, usize> {
+    let mut depths: BTreeMap<Text, usize> = BTreeMap::new();
+    for depth in 1.. {
+        let is_ready =
+            |it: &&Pending<'_>| it.obligation.start.iter().all(|name| depths.contains_key(name));
+        let reached = pending.iter().filter(is_ready).flat_map(|it| &it.consumes);
+        let new: Vec<Text> = reached.filter(|name| !depths.contains_key(*name)).cloned().collect();
+        if new.is_empty() {
+            break;
+        }
+        depths.extend(new.into_iter().map(|name| (name, depth)));
+    }
+    depths
+}
+
+impl Fixpoint<'_> {
+    fn version(&self, name: &Text) -> u32 {
+        self.invariants.get(name).map_or(0, TypeInvariant::version)
+    }
+
+    fn has_new_arguments(&self, pending: &Pending<'_>) -> bool {
+        pending.produces.iter().any(|(name, &version)| version < self.version(name))
+    }
+
+    fn is_stale(&self, pending: &Pending<'_>) -> bool {
+        !pending.discharge.is_given_up()
+            && match &pending.obligation.start {
+                Some(start) => {
+                    let version = self.version(start);
+                    pending.seen < version || version > 0 && self.has_new_arguments(pending)
+                }
+                None => pending.turn == 0 || self.has_new_arguments(pending),
+            }
+    }
+
+    /// An owner's invariant settles before those of its borrowers, and all settle before the
+    /// obligations that can weaken none. So most obligations run once, from the final states.
+    fn next_batch(&self) -> Vec<usize> {
+        let stage = |pending: &Pending<'_>| {
+            let start = pending.obligation.start.as_ref();
+            let depth = start.map_or(Some(0), |name| self.depths.get(name).copied());
+            let loops = start.is_some_and(|name| pending.consumes.contains(name));
+            let depth = depth.filter(|_| !pending.consumes.is_empty()).unwrap_or(usize::MAX);
+            let is_last = depth == usize::MAX;
+            (
+                depth,
+                !is_last && !loops,
+                !is_last && !pending.produces.is_empty(),
+                is_last || !pending.has_weakened,
+            )
+        };
+        let mut stale: Vec<usize> =
+            (0..self.pending.len()).filter(|&index| self.is_stale(&self.pending[index])).collect();
+        let Some(first) = stale.iter().map(|&index| stage(&self.pending[index])).min() else {
+            return stale;
+        };
+        stale.retain(|&index| stage(&self.pending[index]) == first);
+        stale.sort_by_key(|&index| self.pending[index].turn);
+        match first {
+            (usize::MAX, ..) => {}
+            (.., false) => stale.truncate(1),
+            _ => stale.truncate(BATCH),
+        }
+        stale
+    }
+
+    fn task(&self, index: usize, roles: &Roles) -> Task {
+        let pending = &self.pending[index];
+        let Obligation { function, start, only_reads, .. } = pending.obligation.clone();
+        let seen = if self.has_new_arguments(pending) { 0 } else { pending.seen };
+        let names = pending.premises().chain(&pending.consumes);
+        let given =
+            |name: &Text| (name.clone(), self.invariants.get(name).cloned().unwrap_or_default());
+        let (start, invariants) = (start.map(|name| (name, seen)), names.map(given).collect());
+        Task { function, start, only_reads, invariants, roles: roles.clone() }
+    }
+
+    fn commit(
+        &mut self,
+        index: usize,
+        task: &Task,
+        Progress { proof, weakened, has_written }: Progress,
+    ) {
+        let is_outdated =
+            weakened.keys().any(|name| task.invariants[name].version() < self.version(name));
+        self.proof.absorb_signs_of(&proof);
+        if proof.ran_out && !self.pending[index].consumes.is_empty() {
+            self.share = LEAST_SHARE.min(2 * self.share);
+        }
+        let pending = &mut self.pending[index];
+        pending.consumes.extend(pending.obligation.start.clone().filter(|_| has_written));
+        let discharge = &mut pending.discharge;
+        for alarm in proof.alarms {
+            add_alarm(self.tasks.facts.program, &mut discharge.alarms, alarm);
+        }
+        discharge.abandoned = proof.abandoned;
+        discharge.left_out.extend(proof.left_out);
+        discharge.assumptions.extend(proof.assumptions);
+        discharge.has_returned |= proof.has_returned;
+        discharge.was_entered = true;
+        if pending.premises().next().is_none() && pending.consumes.is_empty() {
+            self.proof.shapes.extend(proof.shapes);
+        }
+        pending.has_weakened |= !weakened.is_empty();
+        if pending.discharge.is_given_up() {
+            return;
+        }
+        if is_outdated {
+            // It stays stale, and is proved again from the invariant as it is now.
+            pending.turn = 0;
+            return;
+        }
+        for (name, version) in &mut pending.produces {
+            *version = task.invariants[name].version();
+        }
+        if let Some((start, _)) = &task.start {
+            pending.seen = weakened.get(start).unwrap_or(&task.invariants[start]).version();
+        }
+        for (name, invariant) in weakened {
+            log::info!(
+                "{name} is weakened by {}",
+                self.tasks.facts.program.functions[task.function].name
+            );
+            self.invariants.insert(name, invariant);
+        }
+    }
+
+    fn conclude(mut self) -> Proof {
+        blockers::propagate(&mut self.pending);
+        let (mut catalogue, mut grammar) = (Catalogue::default(), Grammar::default());
+        for (name, invariant) in
+            self.invariants.iter().filter(|_| log::log_enabled!(log::Level::Info))
+        {
+            invariant.import(&mut grammar).iter().for_each(|state| log::info!("{name}: {state}"));
+        }
+        for state in self
+            .invariants
+            .values()
+            .flat_map(|it| it.import(&mut grammar).into_iter())
+            .collect::<Vec<_>>()
+        {
+            if state.roots.len() <= 1 {
+                catalogue.note(&state, 0, &grammar);
+            }
+        }
+        if !self.invariants.is_empty() {
+            self.proof.shapes = catalogue.shapes(&mut grammar);
+        }
+        for Pending { discharge, .. } in self.pending {
+            for alarm in &discharge.alarms {
+                add_alarm(self.tasks.facts.program, &mut self.proof.alarms, alarm.clone());
+            }
+            self.proof.obligations.push(discharge);
+        }
+        self.proof
+    }
+}

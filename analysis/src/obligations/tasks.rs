@@ -1,0 +1,68 @@
+//! Proves each obligation on a slice of its own, or finds that proof in the cache.
+//!
+//! Guarantees that a result depends only on the obligation's code, its callees, the invariants and
+//! roles that it is given, and the settings. Those are its key.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
+use shapecheck_ir::FunctionId;
+
+use crate::facts::Facts;
+use crate::prove::{Progress, Settings, Task, prove_obligation};
+use crate::slice::Slice;
+use crate::store::{self, Lemma, Store};
+
+pub struct Tasks<'f> {
+    pub facts: &'f Facts<'f>,
+    store: Option<&'f dyn Store>,
+    /// Attempts with different budgets repeat many tasks.
+    known: Mutex<FxHashMap<String, Lemma>>,
+    /// The obligations of which some task had to be proved.
+    proved: Mutex<BTreeSet<FunctionId>>,
+}
+
+impl<'f> Tasks<'f> {
+    pub fn new(facts: &'f Facts<'f>, store: Option<&'f dyn Store>) -> Tasks<'f> {
+        Tasks { facts, store, known: Mutex::default(), proved: Mutex::default() }
+    }
+
+    /// How many obligations were not found in the cache.
+    pub fn proved(&self) -> usize {
+        self.proved.lock().map_or(0, |proved| proved.len())
+    }
+
+    /// What decomposition and the dropping of stale links cannot prove is tried again without them.
+    pub(super) fn run(&self, task: &Task, settings: Settings) -> Progress {
+        let progress = self.attempt(task, settings);
+        if !progress.proof.may_gain_from_caution() {
+            return progress;
+        }
+        let whole = self.attempt(task, settings.cautious());
+        if progress.proof.weakness() < whole.proof.weakness() { progress } else { whole }
+    }
+
+    fn attempt(&self, whole: &Task, settings: Settings) -> Progress {
+        let (slice, task) = Slice::of_task(self.facts.program, whole);
+        let key = store::key_of_task(&slice, &task, Settings { steps: 0, ..settings });
+        let spent_key = format!("{key} {}", settings.steps);
+        let fits = |lemma: &Lemma| lemma.0.proof.stats.steps <= settings.steps;
+        let known = self.look_up(&key).filter(fits).or_else(|| self.look_up(&spent_key));
+        let Lemma(mut progress) = known.unwrap_or_else(|| {
+            let lemma = Lemma(prove_obligation(&Facts::new(&slice.program), &task, settings));
+            let key = if lemma.0.proof.ran_out || !fits(&lemma) { spent_key } else { key };
+            self.store.inspect(|store| store.keep_lemma(&key, &lemma));
+            _ = self.known.lock().map(|mut known| known.insert(key, lemma.clone()));
+            _ = self.proved.lock().map(|mut proved| proved.insert(whole.function));
+            lemma
+        });
+        slice.restore_progress(self.facts.program, &mut progress);
+        progress
+    }
+
+    fn look_up(&self, key: &str) -> Option<Lemma> {
+        let known = self.known.lock().ok().and_then(|known| known.get(key).cloned());
+        known.or_else(|| self.store?.lemma(key))
+    }
+}

@@ -1,0 +1,104 @@
+//! Finds the methods that do nothing that a safe caller in another crate could not do.
+//!
+//! Guarantees that a *safe caller* has no unsafe code, cannot leak, and uses the crate's types only through
+//! entries, or through fields that only such code touches. So it is safe if the entries that it calls
+//! are safe for every caller, and needs no proof of its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Api, adts_in, field_types};
+use crate::contracts;
+use crate::model::DefId;
+
+/// The code of an entry or a destructor, up to the others that it calls.
+#[derive(Default)]
+struct Inside {
+    bodies: Vec<DefId>,
+    callees: BTreeSet<DefId>,
+    /// The types with hidden state whose fields it uses.
+    touched: BTreeSet<DefId>,
+    /// The types of which it may hold a value.
+    held: BTreeSet<DefId>,
+}
+
+pub struct SafeCaller {
+    /// Itself, and the private code that it runs.
+    pub bodies: Vec<DefId>,
+    /// The entries and destructors that it may call.
+    pub callees: BTreeSet<DefId>,
+}
+
+impl Api<'_> {
+    pub(super) fn find_safe_callers(&self) -> BTreeMap<DefId, SafeCaller> {
+        // A stated invariant is checked after every method.
+        if self.functions.iter().any(|&def| contracts::is_invariant(self.store, def)) {
+            return BTreeMap::new();
+        }
+        let destructors = self.functions.iter().filter(|&&def| self.is_abstract_destructor(def));
+        let entries = self.entries.iter().map(|entry| &entry.def);
+        let doors: BTreeSet<DefId> =
+            entries.chain(destructors).copied().filter(|&def| !self.is_internal(def)).collect();
+        let insides = doors.iter().map(|&def| (def, self.inside(def, &doors)));
+        let (mut safe, mut others): (Vec<_>, Vec<_>) =
+            insides.partition(|(_, inside)| self.is_plainly_safe(inside));
+
+        // What other code makes or takes may be in a state that no entry gives.
+        let mut suspect: BTreeSet<DefId> = self.sensitive.iter().copied().collect();
+        loop {
+            suspect.extend(others.drain(..).flat_map(|(_, inside)| inside.held));
+            others.extend(safe.extract_if(.., |(_, inside)| !inside.touched.is_disjoint(&suspect)));
+            if others.is_empty() {
+                break;
+            }
+        }
+        let is_method = |def: DefId| match self.entries.iter().find(|entry| entry.def == def) {
+            Some(entry) => !entry.types.is_empty(),
+            None => self.self_type(def).is_some_and(|adt| !suspect.contains(&adt)),
+        };
+        let methods = safe.into_iter().filter(|(def, _)| is_method(*def));
+        methods
+            .map(|(def, Inside { bodies, callees, .. })| (def, SafeCaller { bodies, callees }))
+            .collect()
+    }
+
+    fn inside(&self, door: DefId, doors: &BTreeSet<DefId>) -> Inside {
+        let bodies = self.graph.reach([door], |def| self.is_selected(def) && !doors.contains(&def));
+        let (mut inside, mut pending) = (Inside::default(), Vec::new());
+        for effects in bodies.iter().map(|&body| self.graph.effects(body)) {
+            inside.callees.extend(effects.callees.iter().filter(|def| !bodies.contains(def)));
+            inside.touched.extend(effects.reads.iter().chain(&effects.writes));
+            pending.extend(&effects.mentions);
+        }
+        inside.touched.retain(|&adt| {
+            self.is_sensitive(adt) || self.abstract_types.contains(&adt) && !self.is_plain_data(adt)
+        });
+        while let Some(adt) = pending.pop() {
+            if self.is_selected(adt) && inside.held.insert(adt) {
+                pending.extend(field_types(self.store, adt).iter().flat_map(adts_in));
+            }
+        }
+        Inside { bodies, ..inside }
+    }
+
+    fn is_plainly_safe(&self, inside: &Inside) -> bool {
+        let is_safe = |&body: &DefId| {
+            let effects = self.graph.effects(body);
+            !(self.holds_unsafe(body)
+                || effects.is_partly_unread
+                || effects.conjures
+                || effects.may_leak)
+        };
+        inside.bodies.iter().all(is_safe)
+            && inside.callees.iter().all(|&def| self.is_selected(def) && self.takes_anything(def))
+    }
+
+    /// If not, the function has no proof, though a caller of it may have one.
+    fn takes_anything(&self, def: DefId) -> bool {
+        let Some(entry) = self.entries.iter().find(|entry| entry.def == def) else { return true };
+        let is_unsafe = |def: DefId| {
+            self.is_selected(def) && self.store.item(def).as_trait().is_some_and(|it| it.is_unsafe)
+        };
+        entry.signature.inputs.iter().all(|input| self.may_be_made(input, &mut Vec::new()))
+            && !self.store.item(def).generics.bounds.iter().any(|it| is_unsafe(it.trait_ref.def))
+    }
+}

@@ -1,0 +1,125 @@
+//! Which methods change memory that others may be looking at.
+
+use std::collections::BTreeSet;
+
+use super::fresh::fresh_callees;
+use super::{Api, Entry, adt_of, adts_in, is_cell, mutability};
+use crate::model::{DefId, Ty, TyKind, Visibility};
+
+impl Api<'_> {
+    /// Whether the function may change memory other than that of values which it has to itself.
+    pub fn mutates(&self, function: DefId) -> bool {
+        if let Some(&known) = self.mutating.borrow().get(&function) {
+            return known;
+        }
+        let mutates = self.may_mutate(function);
+        self.mutating.borrow_mut().insert(function, mutates);
+        mutates
+    }
+
+    fn may_mutate(&self, function: DefId) -> bool {
+        // To call a method that takes `&mut self`, it must own the value or have cast a pointer.
+        let is_exclusive = |def: DefId| {
+            let entry = self.entries.iter().find(|entry| entry.def == def);
+            let has_owner = entry.is_some_and(|entry| {
+                entry.types.iter().any(|adt| entry.opens.contains(adt))
+                    && entry.subjects.iter().all(|&(position, adt)| {
+                        !self.has_lifetimes(adt)
+                            && !matches!(
+                                entry.signature.inputs[position].kind(),
+                                TyKind::Ref { mutable: false, .. }
+                            )
+                    })
+            });
+            has_owner || self.is_abstract_destructor(def)
+        };
+        let effects = self.graph.effects(function);
+        let finds_memory = self.graph.may(function, |effects| {
+            effects.conjures || effects.calls_foreign || effects.is_partly_unread
+        });
+        let fresh = match self.store.body(function) {
+            Ok(body) if !finds_memory => fresh_callees(self.store, &body),
+            _ => BTreeSet::new(),
+        };
+        let callees = effects.callees.difference(&fresh).copied().filter(|&def| !is_exclusive(def));
+        let reached = self.graph.reach(callees, |def| !is_exclusive(def));
+        effects.mutates || reached.into_iter().any(|def| self.graph.effects(def).mutates)
+    }
+
+    /// Whether the entry, or what it returns, may change what it is given by shared reference.
+    pub fn writes_shared(&self, entry: &Entry) -> bool {
+        let output = &entry.signature.output;
+        let is_writer = |view: DefId| self.is_view(view) && !self.only_reads(view);
+        self.mutates(entry.def)
+            || self.shows_cell(output)
+            || output.any(&mut |part| mutability(part) == Some(true))
+            || adts_in(output).into_iter().any(is_writer)
+    }
+
+    /// Whether safe code can change a value of the type through a shared reference to it.
+    pub fn has_shared_writers(&self, adt: DefId) -> bool {
+        self.shows_cell(&self.generic_type(adt))
+            || self.entries.iter().any(|entry| {
+                let is_shared = |&(position, subject): &(usize, DefId)| {
+                    subject == adt && mutability(&entry.signature.inputs[position]) == Some(false)
+                };
+                entry.subjects.iter().any(is_shared) && self.writes_shared(entry)
+            })
+    }
+
+    /// Whether safe code can get at a cell in a value of the type, without a method of the crate's.
+    pub fn shows_cell(&self, ty: &Ty) -> bool {
+        let (mut pending, mut seen) = (vec![ty.clone()], BTreeSet::new());
+        while let Some(ty) = pending.pop() {
+            for adt in adts_in(&ty).into_iter().filter(|&adt| seen.insert(adt)) {
+                let item = self.store.item(adt);
+                if is_cell(self.store, &self.generic_type(adt))
+                    && !matches!(&*item.name, "Arc" | "Weak" | "Ordering")
+                {
+                    return true;
+                }
+                let variants = item.as_adt().into_iter().flat_map(|adt| &adt.variants);
+                let visible = variants
+                    .flat_map(|it| &it.fields)
+                    .filter(|it| it.visibility == Visibility::Public);
+                pending.extend(visible.map(|field| field.ty.clone()));
+            }
+        }
+        false
+    }
+
+    /// Whether making a value of the type, using it and dropping it change nothing but that value.
+    pub fn is_passive(&self, adt: DefId) -> bool {
+        let lends = |entry: &&Entry| {
+            !entry.subjects.is_empty() && adts_in(&entry.signature.output).contains(&adt)
+        };
+        self.only_reads(adt)
+            && !self.shows_cell(&self.generic_type(adt))
+            && !self.entries.iter().filter(lends).any(|entry| self.mutates(entry.def))
+    }
+
+    fn is_view(&self, adt: DefId) -> bool {
+        self.abstract_types.contains(&adt) && self.has_lifetimes(adt)
+    }
+
+    /// Whether no operation of the type, nor its destructor, changes memory outside the value.
+    pub fn only_reads(&self, adt: DefId) -> bool {
+        let operations = self
+            .entries
+            .iter()
+            .filter(|entry| entry.subjects.iter().any(|&(_, subject)| subject == adt));
+        let mut functions = operations
+            .map(|entry| entry.def)
+            .chain(self.graph.destructors(&self.generic_type(adt)));
+        !functions.any(|def| self.mutates(def))
+    }
+
+    pub fn is_abstract_destructor(&self, def: DefId) -> bool {
+        let container = self.store.parent(def).map(|parent| self.store.item(parent));
+        container.as_ref().and_then(|container| container.as_impl()).is_some_and(|definition| {
+            let implemented = definition.trait_ref.as_ref().map(|trait_ref| trait_ref.def);
+            implemented == Some(self.store.std_type("ops::Drop"))
+                && adt_of(&definition.self_ty).is_some_and(|adt| self.abstract_types.contains(&adt))
+        })
+    }
+}

@@ -1,0 +1,185 @@
+//! Chooses the generic arguments with which an entry is called.
+
+use std::rc::Rc;
+
+use shapecheck_ir::Text;
+
+use super::{EntryId, Writer};
+use crate::api::{adt_of, peel};
+use crate::lowering::{Arguments, Callee, Flavour, Unfit};
+use crate::model::{Bound, DefId, Generics, TraitRef, Ty, TyKind, ValuePath};
+
+/// One instance of an entry.
+pub struct Call {
+    pub entry: EntryId,
+    /// As the report has it.
+    pub name: Text,
+    pub callee: Callee,
+    /// Its generic arguments.
+    pub arguments: Vec<Ty>,
+    pub assumptions: Vec<Text>,
+}
+
+impl Writer<'_, '_> {
+    /// The instances of an entry that matter. `given` has a type of its signature, and what that is.
+    pub(super) fn calls(
+        &mut self,
+        entry: EntryId,
+        given: Option<(&Ty, &Ty)>,
+    ) -> Result<Vec<Rc<Call>>, Unfit> {
+        let key = (entry, given.map(|(pattern, ty)| (pattern.clone(), ty.clone())));
+        if let Some(calls) = self.calls.get(&key) {
+            return calls.clone();
+        }
+        let calls = match self.instantiate_entry(entry, given) {
+            // It is called on another instance, which has what it needs.
+            Err(Unfit::Unsupported(_)) if given.is_some() && self.needs_promise(entry, given) => {
+                Err(Unfit::Never)
+            }
+            calls => calls.inspect_err(|unfit| self.note_unfit(entry, unfit)),
+        };
+        self.calls.insert(key, calls.clone());
+        calls
+    }
+
+    /// Whether the entry needs an unsafe trait of a stand-in in `given`, and some real type has that.
+    fn needs_promise(&mut self, entry: EntryId, given: Option<(&Ty, &Ty)>) -> bool {
+        let generics = self.generics(entry);
+        let mut known = vec![None; generics.params.len()];
+        given.inspect(|(pattern, ty)| _ = pattern.matches(ty, &mut known));
+        let is_chosen = |(ty, known): (&Ty, &Option<Ty>)| {
+            known.as_ref().is_some_and(|it| matches!(it.kind(), TyKind::StandIn { .. }))
+                && !matches!(ty.kind(), TyKind::StandIn { .. })
+        };
+        self.complete(&generics, &[]).is_ok_and(|free| free.types.iter().zip(&known).any(is_chosen))
+    }
+
+    /// The first use of `adt` in the entry's signature.
+    pub(super) fn pattern(&self, entry: EntryId, adt: DefId) -> Option<Ty> {
+        let entry = &self.api.entries[entry];
+        let subjects =
+            entry.subjects.iter().map(|&(position, _)| peel(&entry.signature.inputs[position]));
+        let mut found = None;
+        for ty in subjects.chain([&entry.signature.output]).chain(&entry.signature.inputs) {
+            ty.walk(&mut |part| {
+                found = found.take().or((adt_of(part) == Some(adt)).then(|| part.clone()))
+            });
+        }
+        found
+    }
+
+    fn instantiate_entry(
+        &mut self,
+        entry: EntryId,
+        given: Option<(&Ty, &Ty)>,
+    ) -> Result<Vec<Rc<Call>>, Unfit> {
+        let generics = self.generics(entry);
+        let mut known = vec![None; generics.params.len()];
+        if given.is_some_and(|(pattern, ty)| !pattern.matches(ty, &mut known)) {
+            return Err(Unfit::Never);
+        }
+        // Were `List<U>` in `List<T>::eq` a new type each time, there would be no end of them.
+        let mut alike = known.clone();
+        let signature = &self.api.entries[entry].signature;
+        for ty in given.map(|it| it.1).into_iter().chain(&self.instances) {
+            for part in signature.inputs.iter().chain([&signature.output]) {
+                part.walk(&mut |part| {
+                    let mut attempt = alike.clone();
+                    if adt_of(part) == adt_of(ty) && part.matches(ty, &mut attempt) {
+                        alike = attempt;
+                    }
+                });
+            }
+        }
+        let (known, arguments) = match self.complete(&generics, &alike) {
+            Err(_) if alike != known => (&known, self.complete(&generics, &known)?),
+            result => (&alike, result?),
+        };
+        let chosen: Vec<Ty> = arguments
+            .types
+            .iter()
+            .zip(known)
+            .filter(|(_, known)| known.is_none())
+            .map(|(ty, _)| ty.clone())
+            .collect();
+        let mut calls = vec![self.instance_of(entry, arguments)?];
+        if chosen.iter().any(|ty| matches!(ty.kind(), TyKind::Const(_)))
+            || self.observes_layout(&chosen)
+        {
+            for flavour in [Flavour::Copy, Flavour::Empty] {
+                if let Ok(arguments) = self.lowerer.complete_arguments(&generics, known, flavour) {
+                    calls.push(self.instance_of(entry, arguments)?);
+                }
+            }
+        }
+        Ok(calls)
+    }
+
+    /// A method of a trait also needs `Self` to implement that trait.
+    fn generics(&self, entry: EntryId) -> Generics {
+        let item = self.store.item(self.api.entries[entry].def);
+        let mut generics = item.generics.clone();
+        if let Some(parent) = item
+            .parent
+            .map(|parent| self.store.item(parent))
+            .filter(|parent| parent.as_trait().is_some())
+        {
+            let trait_ref = TraitRef { def: parent.def, args: parent.generics.identity() };
+            generics.bounds.insert(0, Bound { trait_ref, bindings: Vec::new() });
+        }
+        generics
+    }
+
+    /// Fills in the parameters that are not known, with types that own memory if they may.
+    pub(super) fn complete(
+        &mut self,
+        generics: &Generics,
+        known: &[Option<Ty>],
+    ) -> Result<Arguments, Unfit> {
+        match self.lowerer.complete_arguments(generics, known, Flavour::Owning) {
+            Err(Unfit::NeedsCopy) => {
+                self.lowerer.complete_arguments(generics, known, Flavour::Copy)
+            }
+            result => result,
+        }
+    }
+
+    /// Whether the code lowered so far depends on the size of a stand-in in one of these types.
+    pub(super) fn observes_layout(&mut self, types: &[Ty]) -> bool {
+        let stand_ins: Vec<Ty> = types.iter().flat_map(stand_ins).collect();
+        if !stand_ins.is_empty() {
+            self.lowerer.drain();
+        }
+        stand_ins.iter().any(|stand_in| self.lowerer.is_layout_observed(stand_in))
+    }
+
+    fn instance_of(&mut self, entry: EntryId, arguments: Arguments) -> Result<Rc<Call>, Unfit> {
+        let def = self.api.entries[entry].def;
+        let callee = self
+            .lowerer
+            .function(&ValuePath::Item { def, args: arguments.types.clone() })
+            .map_err(Unfit::Unsupported)?;
+        if callee.inputs.len() != self.api.entries[entry].signature.inputs.len() {
+            return Err(Unfit::Unsupported("its signature could not be read".into()));
+        }
+        let name = self.store.function_name(def).into();
+        Ok(Rc::new(Call {
+            entry,
+            name,
+            callee,
+            arguments: arguments.types,
+            assumptions: arguments.assumptions,
+        }))
+    }
+}
+
+/// Each once, from left to right.
+pub fn stand_ins(ty: &Ty) -> Vec<Ty> {
+    let mut found = Vec::new();
+    ty.walk(&mut |part| {
+        if matches!(part.kind(), TyKind::StandIn { .. }) && !found.contains(part) {
+            found.push(part.clone());
+        }
+    });
+    found
+}

@@ -1,0 +1,252 @@
+//! Lets the caller's code use the caller's values while a call is running.
+//!
+//! A closure, or a trait method of a parameter, can reach whatever is shared. So a step that has shared
+//! values with writers installs a *hook*, which all such code calls, and which makes any of their steps.
+
+use std::collections::BTreeSet;
+
+use shapecheck_ir::references::{Item, References};
+use shapecheck_ir::{
+    Address, ChoiceKind, FunctionBuilder, FunctionId, GlobalId, Op, Operand, Role, Terminator,
+};
+
+use super::context::{Context, Hold, Kind, Variable};
+use super::scene::{Id, Scene, State};
+use super::steps::Heading;
+use super::{Access, Writer, choose, give_up_proof};
+use crate::api::{adt_of, peel};
+use crate::lowering::{CallersCode, Lowered};
+use crate::model::Ty;
+
+#[derive(Default)]
+pub struct Hooks {
+    /// Holds the hook, and the address of its arguments.
+    global: Option<GlobalId>,
+    /// With the contexts that each leads to and produces.
+    written: Vec<(Context, FunctionId, [BTreeSet<usize>; 3])>,
+}
+
+impl Writer<'_, '_> {
+    /// Installs a hook for a call of `callee`, which has `exclusive` to itself. Says whether it did.
+    pub(super) fn allow_reentry(
+        &mut self,
+        out: &mut FunctionBuilder,
+        scene: &mut Scene,
+        callee: FunctionId,
+        exclusive: &[Id],
+    ) -> Lowered<bool> {
+        let has_writers = |variable: &Variable| match variable.kind {
+            Kind::Abstract => {
+                adt_of(peel(&variable.ty)).is_some_and(|adt| self.api.has_shared_writers(adt))
+            }
+            Kind::Lender { .. } => self.api.shows_cell(&variable.ty),
+            Kind::Pool => true,
+            Kind::Stored | Kind::Item { .. } => false,
+        };
+        let mut shared = scene.ids(|it| has_writers(&it.variable));
+        shared.retain(|id| !exclusive.contains(id) && scene.hold(*id) != Some(Hold::Mutable));
+        if shared.is_empty() || !scene.ids(|it| it.state == State::Held).is_empty() {
+            return Ok(false);
+        }
+        let called = self.callers_code_near(callee);
+        // The assumption of a family covers what a payload does when a handle is held exclusively.
+        let is_handle = |id: &Id| {
+            let variable = &scene.get(*id).variable;
+            variable.kind == Kind::Pool || variable.loans.iter().any(|it| it.hold == Hold::Member)
+        };
+        let (handles, shared): (Vec<Id>, Vec<Id>) = shared.into_iter().partition(is_handle);
+        let is_lent = handles
+            .iter()
+            .any(|&id| scene.get(id).variable.kind == Kind::Abstract && scene.hold(id).is_none());
+        let may_use_handle =
+            called.contains(&CallersCode::Any) || is_lent && called.contains(&CallersCode::Lawful);
+        if !handles.is_empty() && may_use_handle {
+            give_up_proof(
+                out,
+                "code that it calls back could use another handle meanwhile, which is not modelled",
+            );
+        }
+        if shared.is_empty() || called.is_empty() {
+            return Ok(false);
+        }
+        let alone =
+            |&id: &Id| Variable { loans: BTreeSet::new(), ..scene.get(id).variable.clone() };
+        let hook = self.hook(shared.iter().map(alone).collect())?;
+        let (word, pointer) = (self.pointer_size(), Ty::pointer(false, Ty::unit()));
+        let mut emitter = self.lowerer.emitter(out);
+        let arguments = emitter
+            .variable(&Ty::new(crate::model::TyKind::Tuple(vec![pointer; shared.len()])), None)?;
+        let arguments = Address::new(emitter.address(&arguments)?, 0);
+        for (index, &id) in (0..).zip(&shared) {
+            self.bind(out, scene.get(id));
+            out.store(arguments.plus(index * u64::from(word)), word, scene.get(id).block);
+            scene.change_component(id);
+        }
+        self.set_hook(out, Operand::Function(hook), arguments.base);
+        Ok(true)
+    }
+
+    pub(super) fn end_reentry(&mut self, out: &mut FunctionBuilder) {
+        self.set_hook(out, Operand::Const(0), Operand::Const(0));
+    }
+
+    fn set_hook(&mut self, out: &mut FunctionBuilder, hook: Operand, arguments: Operand) {
+        let word = self.pointer_size();
+        let global =
+            self.hooks.global.unwrap_or_else(|| self.own_global("the hook", 2 * u64::from(word)));
+        self.hooks.global = Some(global);
+        let address = Address::new(Operand::Global(global), 0);
+        out.store(address.clone(), word, hook);
+        out.store(address.plus(word.into()), word, arguments);
+    }
+
+    /// Each piece of the caller's code that `callee` leads to.
+    fn callers_code_near(&mut self, callee: FunctionId) -> Vec<CallersCode> {
+        self.lowerer.drain();
+        let program = &*self.lowerer.program;
+        let references = References::from_items(program, vec![Item::Function(callee)]);
+        let reached: BTreeSet<FunctionId> = references.items().filter_map(Item::function).collect();
+        // A callback that was stored earlier is called through a pointer.
+        let mut blocks = reached
+            .iter()
+            .filter_map(|&id| program.functions[id].body.as_ref())
+            .flat_map(|it| it.blocks.values());
+        let is_indirect = blocks
+            .any(|it| matches!(it.terminator, Terminator::Call { callee: Operand::Reg(_), .. }))
+            || reached.iter().any(|&id| program.functions[id].body.is_none());
+        let takes_code = || {
+            self.api.entries.iter().any(|it| {
+                it.signature
+                    .inputs
+                    .iter()
+                    .any(|it| !self.is_abstract(peel(it)) && crate::api::is_open(it))
+            })
+        };
+        let known = self.lowerer.callers_code().into_iter().filter(|(id, _)| reached.contains(id));
+        known
+            .map(|it| it.1)
+            .chain((is_indirect && takes_code()).then_some(CallersCode::Any))
+            .collect()
+    }
+
+    fn hook(&mut self, context: Context) -> Lowered<FunctionId> {
+        if !self.hooks.written.iter().any(|it| it.0 == context) {
+            let heading = self.draft.heading.clone().ok_or("a hook outside a step")?;
+            let outer = std::mem::take(&mut self.draft);
+            let mut out = FunctionBuilder::new(None, self.nowhere());
+            let result = self.write_hook(&mut out, &context, &heading);
+            let draft = std::mem::replace(&mut self.draft, outer);
+            result?;
+            let function = self.lowerer.program.declare_function("what the caller's code may do");
+            self.lowerer.program.functions[function].body = Some(out.finish());
+            self.lowerer.program.functions[function].role =
+                Role::Operation("code that is called back".into());
+            self.hooks.written.push((
+                context.clone(),
+                function,
+                [draft.next, draft.proved, draft.produces],
+            ));
+        }
+        let (_, function, [next, proved, produces]) =
+            self.hooks.written.iter().find(|it| it.0 == context).ok_or("a lost hook")?;
+        self.draft.next.extend(next);
+        self.draft.proved.extend(proved);
+        self.draft.produces.extend(produces);
+        Ok(*function)
+    }
+
+    fn write_hook(
+        &mut self,
+        out: &mut FunctionBuilder,
+        context: &Context,
+        heading: &Heading,
+    ) -> Lowered<()> {
+        let word = self.pointer_size();
+        let arguments = Address::new(out.param(word), 0);
+        let blocks: Vec<_> = (0..context.len() as u64)
+            .map(|index| out.load(arguments.plus(index * u64::from(word)), word))
+            .collect();
+        let (head, back) = (out.block(), out.block());
+        let mut scene = Scene::new(back);
+        let ids = self.admit_context(out, &mut scene, context, &blocks)?;
+        scene.variables.values_mut().for_each(|live| live.state = State::Held);
+        let mut steps = Vec::new();
+        for (&id, variable) in ids.iter().zip(context) {
+            let ty = peel(&variable.ty);
+            steps.extend((variable.kind != Kind::Abstract).then_some((id, None)));
+            for (entry, position) in self.methods(ty, Access::Shared, false) {
+                let declared = &self.api.entries[entry];
+                if self.api.writes_shared(declared)
+                    && !self.api.safe_callers.contains_key(&declared.def)
+                {
+                    let calls =
+                        self.calls(entry, Some((peel(&declared.signature.inputs[position]), ty)));
+                    steps.extend(
+                        calls.into_iter().flatten().map(|call| (id, Some((call, position)))),
+                    );
+                }
+            }
+        }
+        out.jump(head);
+        out.switch_to(head);
+        let targets = choose(out, ChoiceKind::Repeat, 1 + steps.len());
+        for (&target, (id, call)) in targets[1..].iter().zip(steps) {
+            out.switch_to(target);
+            out.span = heading.span;
+            self.narrate(out, "// Before that call returns, code that it calls back does this:");
+            self.script_impossible(out, "code that is called back and uses the caller's values");
+            self.draft.endings = 0;
+            let mut scene = scene.clone();
+            match call {
+                Some((call, position)) => {
+                    let own = self.entry_heading(call.entry, Some(&call));
+                    (out.span, self.draft.heading) = (own.span, Some(own));
+                    self.call(out, scene, &call, &[(position, id)])?;
+                }
+                None => {
+                    self.draft.heading = Some(heading.clone());
+                    self.use_shared(out, &mut scene, id)?;
+                    self.consume(out, scene)?;
+                }
+            }
+        }
+        out.span = heading.span;
+        out.switch_to(back);
+        self.narrate(out, "// That code returns.");
+        out.jump(head);
+        out.switch_to(targets[0]);
+        out.terminate(Terminator::Return(None));
+        Ok(())
+    }
+
+    /// Has all code of the caller's call the hook, if any step installs one.
+    pub(super) fn connect_hooks(&mut self) {
+        let (Some(global), word) = (self.hooks.global, self.pointer_size()) else { return };
+        for (function, _) in self.lowerer.callers_code() {
+            super::roots::prepend(self.lowerer.program, function, |out, _| {
+                let (address, [is_set, end]) =
+                    (Address::new(Operand::Global(global), 0), [(); 2].map(|()| out.block()));
+                let hook = out.load(address.clone(), word);
+                out.branch(hook, word, is_set, end);
+                out.switch_to(is_set);
+                let arguments = out.load(address.plus(word.into()), word);
+                out.call(None, hook, vec![arguments], None);
+                out.jump(end);
+                out.switch_to(end);
+            });
+        }
+    }
+
+    /// Zeroed memory that steps use, and that is no static of the crates'.
+    pub(super) fn own_global(&mut self, name: &str, size: u64) -> GlobalId {
+        let global = super::runs::zeroed_global(self.lowerer.program, name, size);
+        self.steps.own_globals.push(global);
+        global
+    }
+
+    pub(super) fn note_return(&mut self, out: &mut FunctionBuilder, scene: &Scene) {
+        if scene.ids(|it| it.state == State::Held).is_empty() {
+            out.emit(Op::Returned);
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! Decides which instances of which types and functions get steps, starting from nothing.
+
+use rustc_hash::FxHashSet;
+use shapecheck_ir::{Op, Role, Text};
+
+use super::context::{Kind, Variable};
+use super::instances::stand_ins;
+use super::steps::Heading;
+use super::{EntryId, Writer};
+use crate::api::{adt_of, peel};
+use crate::lowering::{Flavour, Lowered, Unfit};
+use crate::model::{DefId, ItemKind, Ty, TyKind};
+
+/// A generic method may give a new instance of its own type each time. So many are followed.
+const MOST_INSTANCES: usize = 4;
+
+impl Writer<'_, '_> {
+    pub(super) fn write_steps(&mut self) {
+        let mut shapes = FxHashSet::default();
+        for adt in self.checked_types() {
+            for entry in self.most_general_first(adt) {
+                let Some((ty, assumptions)) = self.instance(entry, adt, Flavour::Owning) else {
+                    continue;
+                };
+                let is_unfit = !self.covered.contains(&entry) && self.is_unfit_so_far(entry);
+                if !shapes.insert(self.shape(&ty)) && !is_unfit {
+                    continue;
+                }
+                self.seed(&ty, assumptions, &mut shapes);
+                let generics = &self.store.item(adt).generics;
+                let has_constants = generics.params.iter().any(|param| param.const_ty.is_some());
+                let is_observed = has_constants || self.observes_layout(&[ty]);
+                for (flavour, matters) in
+                    [(Flavour::Copy, self.needs_copy || is_observed), (Flavour::Empty, is_observed)]
+                {
+                    if matters
+                        && let Some((ty, assumptions)) = self.instance(entry, adt, flavour)
+                        && shapes.insert(self.shape(&ty))
+                    {
+                        self.seed(&ty, assumptions, &mut shapes);
+                    }
+                }
+            }
+        }
+        for (id, entry) in self.api.entries.iter().enumerate() {
+            // Safe code can spoil a static that unsafe code relies on.
+            let matters = || {
+                self.api.is_checked(entry.def) || self.api.graph.may(entry.def, |it| it.conjures)
+            };
+            if entry.is_internal == self.is_internal
+                && entry.subjects.is_empty()
+                && !self.covered.contains(&id)
+                && !self.api.safe_callers.contains_key(&entry.def)
+                && matters()
+            {
+                self.begin(Vec::new());
+                self.start_with(id, None);
+                self.explore();
+            }
+        }
+        if !self.is_internal {
+            self.begin(Vec::new());
+            self.drop_plain_types();
+            self.use_exported_statics();
+            self.explore();
+        }
+    }
+
+    fn begin(&mut self, assumptions: Vec<Text>) {
+        self.contexts.earlier = self.contexts.all.len();
+        (self.instances, self.assumptions, self.needs_copy) = (Vec::new(), assumptions, false);
+    }
+
+    fn seed(&mut self, ty: &Ty, assumptions: Vec<Text>, shapes: &mut FxHashSet<Ty>) {
+        self.begin(assumptions);
+        _ = self.require(ty);
+        self.explore();
+        for id in self.contexts.earlier..self.contexts.all.len() {
+            for variable in self.contexts.all[id].clone().iter() {
+                let types = match self.family_with_pool(&variable.ty) {
+                    Some(family) => family.types().cloned().collect(),
+                    None => vec![peel(&variable.ty).clone()],
+                };
+                types.iter().for_each(|ty| _ = shapes.insert(self.shape(ty)));
+            }
+        }
+    }
+
+    /// Sees to it that every way to come by a value of the type has its steps.
+    pub(super) fn require(&mut self, ty: &Ty) -> Lowered<()> {
+        let Some(adt) = adt_of(ty).filter(|_| !self.instances.contains(ty)) else { return Ok(()) };
+        if self.instances.iter().filter(|it| adt_of(it) == Some(adt)).count() >= MOST_INSTANCES {
+            return Err("its types have no end".into());
+        }
+        self.instances.push(ty.clone());
+        for id in self.entries_of(adt) {
+            let entry = &self.api.entries[id];
+            let Some(pattern) = self.pattern(id, adt) else { continue };
+            if entry.subjects.is_empty() {
+                self.start_with(id, Some((&pattern, ty)));
+            } else if entry.subjects.iter().all(|&(_, subject)| subject != adt) {
+                for call in self.calls(id, Some((&pattern, ty))).unwrap_or_default() {
+                    self.require(peel(&call.callee.inputs[entry.subjects[0].0]))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the steps of an entry that has no subject.
+    fn start_with(&mut self, id: EntryId, given: Option<(&Ty, &Ty)>) {
+        match self.calls(id, given) {
+            Ok(calls) => {
+                for call in calls {
+                    if !self.started.insert(call.callee.id) {
+                        continue;
+                    }
+                    let heading = self.entry_heading(id, Some(&call));
+                    self.step(None, heading, |writer, out, scene, _| {
+                        writer.call(out, scene, &call, &[])
+                    });
+                    if self.api.is_main(self.api.entries[id].def) {
+                        self.make_program(id);
+                    }
+                }
+            }
+            Err(unfit) => self.fail_step(None, id, unfit),
+        }
+    }
+
+    /// Nothing comes before or after `main`, so the latest step is a root that is proved as a whole.
+    fn make_program(&mut self, main: EntryId) {
+        let Some(step) = self.steps.all.pop() else { return };
+        self.lowerer.program.functions[step.function].role = Role::Ordinary;
+        let api = self.api;
+        // What it does to a type only through its entries, that type's own steps do too.
+        let opened = &api.entries[main].opens;
+        let is_closed =
+            |entry: &&crate::api::Entry| entry.types.is_disjoint(opened) && !api.is_main(entry.def);
+        let entries = api.entries.iter().filter(is_closed);
+        let destructors = entries.clone().flat_map(|entry| &entry.types);
+        let destructors = destructors.filter_map(|&adt| self.destructor(&api.generic_type(adt)));
+        let trusts = entries.map(|entry| entry.def).chain(destructors);
+        let trusts = trusts.filter_map(|def| self.source(def)).collect();
+        self.steps.programs.push(shapecheck_ir::Root {
+            trusts,
+            ..shapecheck_ir::Root::new(step.name, step.function)
+        });
+    }
+
+    /// An entry that cannot be called is an obligation that fails.
+    pub(super) fn fail_step(&mut self, start: Option<usize>, id: EntryId, unfit: Unfit) {
+        if let Unfit::Unsupported(reason) = unfit {
+            let heading = self.entry_heading(id, None);
+            self.step(start, heading, |_, _, _, _| {
+                Err(format!("it is not called, because of {reason}").into())
+            });
+        }
+    }
+
+    /// Whether the entry was tried on instances of its types, and exists for none of them.
+    fn is_unfit_so_far(&self, entry: EntryId) -> bool {
+        self.calls.iter().any(|(key, calls)| key.0 == entry && calls.is_err())
+    }
+
+    /// Drops any value of each type that has only public fields.
+    fn drop_plain_types(&mut self) {
+        for adt in self.api.exported_plain_types() {
+            let generic = self.api.generic_type(adt);
+            if !self.destructor(&generic).is_some_and(|def| self.api.is_checked(def)) {
+                continue;
+            }
+            let heading = self.drop_heading(&generic);
+            self.step(None, heading, |writer, out, scene, _| {
+                let generics = &writer.store.item(adt).generics;
+                let arguments = writer.complete(generics, &[]);
+                let arguments = arguments.map_err(|_| "no type was found that meets its bounds")?;
+                arguments.assumptions.into_iter().for_each(|it| out.emit(Op::Assumption(it)));
+                let place = writer.make_any(out, &Ty::adt(adt, arguments.types))?;
+                let phrase = writer.describe(out, &place, None);
+                writer.say(out, phrase.within("drop(", ");"));
+                writer.drop_value(out, &place)?;
+                out.emit(Op::Returned);
+                writer.consume(out, scene)
+            });
+        }
+    }
+
+    /// Other crates can change a static that shows a cell.
+    fn use_exported_statics(&mut self) {
+        for def in self.api.exported_statics() {
+            let item = self.store.item(def);
+            let ItemKind::Static(declared) = &item.kind else { continue };
+            let uses =
+                |function: &&DefId| self.api.graph.effects(**function).callees.contains(&def);
+            let Some(&user) = self.api.functions.iter().find(uses) else { continue };
+            let ty = self.lowerer.normalise(&declared.ty);
+            let heading =
+                Heading { def: user, span: self.span(user), ..self.type_heading("use", &ty) };
+            self.step(None, heading, |writer, out, mut scene, _| {
+                let kind = Kind::Item { origin: None, is_watched: false };
+                let reference = Variable {
+                    ty: Ty::reference(false, ty.clone()),
+                    kind,
+                    loans: Default::default(),
+                };
+                let spelling = format!("(&{})", writer.store.path(def));
+                let id = writer.declare(out, &mut scene, reference, Some(&spelling))?;
+                let global = writer.lowerer.static_global(def)?;
+                let mut emitter = writer.lowerer.emitter(out);
+                let place = emitter.at(shapecheck_ir::Operand::Global(global), &ty);
+                let reference = emitter.borrow(&place, false)?;
+                emitter.assign(&scene.get(id).place, &reference)?;
+                writer.use_up(out, &mut scene, id)?;
+                writer.consume(out, scene)
+            });
+        }
+    }
+
+    /// The entries that need a proof. Those for the most general instance come first.
+    fn most_general_first(&self, adt: DefId) -> Vec<EntryId> {
+        let mut entries = self.entries_of(adt);
+        entries.retain(|&id| {
+            let entry = &self.api.entries[id];
+            !self.api.safe_callers.contains_key(&entry.def)
+                && (entry.subjects.is_empty() || entry.subjects.iter().any(|it| it.1 == adt))
+        });
+        entries.sort_by_cached_key(|&entry| {
+            match self.pattern(entry, adt).as_ref().map(Ty::kind) {
+                Some(TyKind::Adt { args, .. }) => {
+                    args.iter().any(|arg| !matches!(arg.kind(), TyKind::Param { .. }))
+                }
+                _ => false,
+            }
+        });
+        entries
+    }
+
+    /// Those that mention the type, and that the caller at hand can call.
+    pub(super) fn entries_of(&self, adt: DefId) -> Vec<EntryId> {
+        let entries = self.api.entries.iter().enumerate();
+        let own =
+            entries.filter(|(_, it)| it.is_internal == self.is_internal && it.types.contains(&adt));
+        own.map(|(id, _)| id).collect()
+    }
+
+    /// The types that lead to checked code. Those that are made from others come last, since the
+    /// steps of the others take them in.
+    fn checked_types(&self) -> Vec<DefId> {
+        let api = self.api;
+        let is_checked = |adt: DefId| {
+            let methods = self.entries_of(adt).into_iter().map(|entry| api.entries[entry].def);
+            let destructors = api.graph.destructors(&api.generic_type(adt));
+            methods.chain(destructors).any(|def| api.is_selected(def) && api.is_checked(def))
+        };
+        let mut entries: Vec<_> =
+            api.entries.iter().filter(|it| it.is_internal == self.is_internal).collect();
+        entries
+            .sort_by_key(|entry| entry.signature.inputs.iter().any(|it| self.holds_abstract(it)));
+        let mut seen = FxHashSet::default();
+        let types =
+            entries.into_iter().flat_map(|entry| &entry.types).filter(|&&adt| seen.insert(adt));
+        types.copied().filter(|&adt| api.family(adt).into_iter().any(is_checked)).collect()
+    }
+
+    /// The most general instance of `adt` for which the entry exists.
+    fn instance(
+        &mut self,
+        entry: EntryId,
+        adt: DefId,
+        flavour: Flavour,
+    ) -> Option<(Ty, Vec<Text>)> {
+        let item = self.store.item(self.api.entries[entry].def);
+        let unknown = vec![None; item.generics.params.len()];
+        let arguments = match flavour {
+            Flavour::Owning => self.complete(&item.generics, &unknown),
+            _ => self.lowerer.complete_arguments(&item.generics, &unknown, flavour),
+        };
+        let arguments = arguments.map_err(|unfit| self.note_unfit(entry, &unfit)).ok()?;
+        let pattern = self.pattern(entry, adt)?;
+        Some((self.lowerer.instantiate(&pattern, &arguments.types), arguments.assumptions))
+    }
+
+    /// The type with each stand-in reduced to what sets it apart from others.
+    fn shape(&mut self, ty: &Ty) -> Ty {
+        fn replace(ty: &Ty, table: &[(Ty, Ty)]) -> Ty {
+            let replacement = table.iter().find(|(stand_in, _)| stand_in == ty);
+            replacement.map_or_else(
+                || ty.map_children(&mut |child| replace(child, table)),
+                |(_, class)| class.clone(),
+            )
+        }
+        let mut table = Vec::new();
+        for (position, stand_in) in (0..).zip(stand_ins(ty)) {
+            let is_empty = self.lowerer.layout(&stand_in).is_ok_and(|layout| layout.size == 0);
+            let class = 4 * position
+                + 2 * u128::from(is_empty)
+                + u128::from(self.lowerer.is_copy(&stand_in));
+            table.push((stand_in, Ty::new(TyKind::Const(class))));
+        }
+        replace(ty, &table)
+    }
+}
