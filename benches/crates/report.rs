@@ -5,10 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-/// Assumptions that leave out callers or instances, so that a proof does not settle its function.
-static PARTIAL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"is not called|const parameter .* is |behaves as `|checked at \w+ sizes")
-});
+/// Assumptions that leave out instances, so that a proof does not settle its function.
+static PARTIAL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"const parameter .* is |behaves as `|checked at \w+ sizes"));
 static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r" \([^ ()]+:\d+\)| at \S+:\d+"));
 /// The front end says by which way a function comes to what is not modelled.
 static WAY: LazyLock<Regex> =
@@ -49,21 +48,13 @@ impl Report {
         match (&*function.verdict, &function.root_cause) {
             ("faulty", _) => None,
             ("proved", _) => {
-                let mut partial = function.assumptions.iter().filter(|it| PARTIAL.is_match(it));
-                let cause = partial.clone().find_map(|assumption| self.cause_behind(assumption));
-                let assumed = || Some(format!("assumed: {}", generalised(partial.next()?)));
-                cause.map(RootCause::group).or_else(assumed)
+                let partial = function.assumptions.iter().find(|it| PARTIAL.is_match(it))?;
+                Some(format!("assumed: {}", generalised(partial)))
             }
             _ if self.only_waits(function) => None,
             (_, Some(cause)) => Some(cause.group()),
             (_, None) => Some("the report gives no root cause".into()),
         }
-    }
-
-    /// A proof assumes that a function is not called because that one could not be analysed.
-    fn cause_behind(&self, assumption: &str) -> Option<&RootCause> {
-        let name = assumption.strip_prefix('`')?.strip_suffix("` is not called")?;
-        self.functions.iter().filter(|it| it.name == name).find_map(|it| it.root_cause.as_ref())
     }
 
     /// Whether all that blocks the function is faulty, or is in the other language.

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
-use shapecheck_ir::ChoiceKind;
 use shapecheck_ir::interp::{Environment, Event, Machine, Site};
+use shapecheck_ir::{ChoiceKind, FunctionId, Program, Role};
 
 use super::feedback::{Script, Tests};
 
@@ -59,6 +59,8 @@ pub struct Biased<'a> {
     /// What its tests saw, if it follows a script.
     pub tests: Option<Tests>,
     script: Script,
+    /// The functions that choose a caller's next step, if it follows a script.
+    sequences: Vec<FunctionId>,
     random: Rng,
     constants: &'a [i128],
     wariness: &'a Wariness,
@@ -108,6 +110,7 @@ impl<'a> Biased<'a> {
             decisions: Vec::new(),
             tests: None,
             script: Script::default(),
+            sequences: Vec::new(),
             length: pick(&mut random, &[10, 25, 25, 60, 60, 150, 400, 1500]),
             allows_failures: random.bool(),
             latest_move: None,
@@ -123,7 +126,9 @@ impl<'a> Biased<'a> {
     }
 
     /// Formats have long headers, and only varied bytes show where a value came from.
-    pub fn follow(&mut self, script: Script) {
+    pub fn follow(&mut self, script: Script, program: &Program) {
+        let is_sequence = |&id: &FunctionId| program.functions[id].role == Role::Sequence;
+        self.sequences = program.functions.keys().filter(is_sequence).collect();
         (self.script, self.tests) = (script, Some(Tests::default()));
         self.length = pick(&mut self.random, &[400, 1500]);
         self.allows_failures &= self.random.bool();
@@ -144,6 +149,12 @@ impl<'a> Biased<'a> {
             // Inner loops, as over the methods of an iterator, would starve the many moves.
             Some(ChoiceKind::Repeat) if self.has_many_moves && count <= MANY_MOVES => {
                 &[0.1, 0.3, 0.5, 0.5, 0.8]
+            }
+            // A text is parsed by one call, and further calls would only cost steps.
+            Some(ChoiceKind::Repeat)
+                if self.tests.is_some() && self.sequences.contains(&site.function) =>
+            {
+                &[0.6, 1.0]
             }
             Some(ChoiceKind::Repeat) if self.tests.is_some() => &[0.004, 0.008, 0.03],
             None if self.tests.is_some() => &[0.0, 0.0, 0.0, 0.1, 0.5],

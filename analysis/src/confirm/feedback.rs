@@ -103,6 +103,15 @@ impl Lead {
         }))
     }
 
+    /// A test for zero is often one of a length, which a byte only happened to equal. That byte may be
+    /// part of a signature, so some runs draw it anew.
+    pub fn without_zeros(&self) -> Lead {
+        let places = self.decisions.iter().zip(self.places());
+        let solved =
+            places.filter(|(decision, place)| decision.value != 0 && self.solved.contains(place));
+        Lead { decisions: self.decisions.clone(), solved: solved.map(|it| it.1).collect() }
+    }
+
     /// A run that followed this one.
     pub fn followed_by(&self, decisions: Vec<Decision>) -> Lead {
         Lead { decisions, solved: self.solved.clone() }
@@ -177,10 +186,8 @@ impl Goals {
             has_byte[usize::from(decision.value as u8)] = true;
         }
         for &(goal, given) in &tests.0 {
-            // Small numbers are counters and flags, and habits draw them anyway. A test for zero is
-            // mostly one of a length, which a byte only happens to equal.
+            // Small numbers are counters and flags, and habits draw them anyway.
             if given != goal.1
-                && goal.1 != 0
                 && given > 3
                 && has_byte[usize::from(given as u8)]
                 && self.is_open(goal)

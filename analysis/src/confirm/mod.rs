@@ -115,13 +115,19 @@ impl<'f> Explorer<'f> {
         let scale = (self.facts.operations_near(self.root) as u64 / OPERATIONS_PER_SEARCH)
             .clamp(1, MOST_SEARCHES);
         let most = allowance.steps(scale * SEARCH_STEPS);
-        let deadline =
-            |latest: Option<u64>| latest.map_or(most, |at| most.min(at + scale * PATIENCE));
+        // Each obligation that fails may have a fault of its own.
+        let failed = proof.obligations.iter().filter(|it| !it.holds()).count().max(1) as u64;
+        let deadline = |latest: Option<u64>| {
+            latest.map_or(most, |at| most.min(at + scale * failed * PATIENCE))
+        };
         if self.has_witness() {
             self.searched.1.get_or_insert(0);
         }
         while self.searched.0 < deadline(self.searched.1) {
-            if proof.is_complete() && !self.leaves_alarms_open(proof) {
+            // A proof stops at a fault, which a run may get past or avoid.
+            let is_whole = proof.is_complete()
+                && proof.obligations.iter().all(|it| it.was_entered || proof.alarms.is_empty());
+            if is_whole && !self.leaves_alarms_open(proof) {
                 return;
             }
             if self.is_deterministic {
@@ -135,6 +141,7 @@ impl<'f> Explorer<'f> {
                 self.searched.1 = Some(self.searched.0);
             }
         }
+        log::info!("{} steps of runs have found {} faults", self.searched.0, self.found.len());
         if self.has_text && scale == 1 {
             self.follow_leads(SEARCHES_FOR_LEADS * most);
         }
@@ -146,9 +153,10 @@ impl<'f> Explorer<'f> {
         let (mut goals, mut spent) = (Goals::default(), 0);
         let mut leads = VecDeque::from([(Lead::default(), 0)]);
         while let Some((lead, runs)) = leads.pop_front().filter(|_| spent < most_steps) {
-            let (steps, decisions, tests) = self.run_script(lead.loosely());
+            let start = if runs % 4 == 3 { lead.without_zeros() } else { lead.clone() };
+            let (steps, decisions, tests) = self.run_script(start.loosely());
             spent += steps;
-            let mut pending = vec![(lead.followed_by(decisions), tests, false)];
+            let mut pending = vec![(start.followed_by(decisions), tests, false)];
             while let Some((run, tests, is_solved)) = pending.pop().filter(|_| spent < most_steps) {
                 let known = pending.len();
                 for (goal, attempt) in goals.attempts(&run, &tests) {
@@ -247,7 +255,7 @@ impl<'f> Explorer<'f> {
     fn run_script(&mut self, script: Script) -> (u64, Vec<Decision>, Tests) {
         let ignore = &mut |_: &Machine<'_>| {};
         let mut biased = Biased::new(self.random.fork(), &self.constants, &self.wariness, ignore);
-        biased.follow(script);
+        biased.follow(script, self.facts.program);
         let run = interp::run(self.facts.program, self.root, &mut biased, STEPS_PER_RUN);
         let (decisions, tests) = (biased.decisions, biased.tests.unwrap_or_default());
         (self.learn_from(&run, &decisions), decisions, tests)
@@ -299,6 +307,7 @@ fn sign(program: &Program, failure: &Failure) -> Signature {
 
 /// Where a block was freed too early. Several such causes may show at one place, and each is reported.
 pub fn cause(program: &Program, failure: &Failure) -> Option<SpanId> {
-    let freed = failure.ended.filter(|_| failure.fault.code() == Code::UseAfterFree);
+    let is_late = matches!(failure.fault.code(), Code::UseAfterFree | Code::DoubleFree);
+    let freed = failure.ended.filter(|_| is_late);
     freed.map(|span| program.as_written(span))
 }

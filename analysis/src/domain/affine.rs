@@ -244,6 +244,27 @@ impl Affine<'_> {
         pairs.iter().for_each(|parts| self.keep_bound(parts));
     }
 
+    /// Where two values are a fixed distance apart on one side only, their order may hold on both. An
+    /// index is as long as its list until a panic, and is never longer.
+    fn find_orders(&mut self) {
+        let mut pairs = Vec::new();
+        for (second, (right, right_size)) in self.values.iter().enumerate() {
+            for (first, (left, left_size)) in self.values[..second].iter().enumerate() {
+                let is_fixed = |side: usize| {
+                    left[side].as_constant().is_none()
+                        && left[side].minus(&right[side]).as_constant().is_some()
+                };
+                if [left_size, right_size].contains(&&EXACT)
+                    && (is_fixed(0) || is_fixed(1))
+                    && !is_fixed(2)
+                {
+                    pairs.push([(first, 1), (second, -1)]);
+                }
+            }
+        }
+        pairs.iter().for_each(|parts| self.keep_bound(parts));
+    }
+
     /// Bounds a sum of values, which are given by index and with a factor each.
     fn keep_bound(&mut self, parts: &[(usize, i64)]) {
         let [old, new, joined] = [0, 1, 2].map(|side| {
@@ -273,6 +294,9 @@ impl Affine<'_> {
     pub fn finish(mut self, joined: &mut State) -> bool {
         (0..2).for_each(|side| self.keep_bounds(side));
         self.find_limits();
+        if !joined.sets.is_empty() {
+            self.find_orders();
+        }
         self.dependents.iter().all(|(value, range)| {
             let implied = joined.range(value);
             let lo = if range.lo > implied.lo { range.lo } else { i128::MIN };

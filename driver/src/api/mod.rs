@@ -50,6 +50,7 @@ pub struct Api<'s> {
     pub entries: Vec<Entry>,
     pub safe_callers: BTreeMap<DefId, SafeCaller>,
     mutating: RefCell<FxHashMap<DefId, bool>>,
+    variances: RefCell<FxHashMap<DefId, Vec<bool>>>,
 }
 
 impl<'s> Api<'s> {
@@ -74,6 +75,7 @@ impl<'s> Api<'s> {
             entries: Vec::new(),
             safe_callers: BTreeMap::new(),
             mutating: RefCell::default(),
+            variances: RefCell::default(),
         };
         api.exported = api.find_exported();
         api.reaches_unsafe = api.find_reaching_unsafe();

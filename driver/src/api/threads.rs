@@ -282,7 +282,10 @@ impl Api<'_> {
     ) -> bool {
         let is_free = |item: &Item, param: &Ty| {
             let bounds = self.marker_bounds(item, param);
+            // A bound such as `Inner<T>: Sync` may ask as much of `T`.
+            let mut subjects = item.generics.bounds.iter().map(|it| it.trait_ref.self_ty());
             !["Sync", "Copy", "unsafe", needed].iter().any(|it| bounds.contains(*it))
+                && !subjects.any(|ty| ty != param && ty.any(&mut |part| part == param))
         };
         // Gives the entry's name for the parameter, unless that has bounds which keep it thread-safe.
         let named = |entry: &Entry, ty: &Ty| {

@@ -8,7 +8,8 @@ use crate::model::{DefId, Ty, TyKind};
 impl Api<'_> {
     /// For each of the type's [`slots`], whether it is covariant or unused.
     pub fn covariance(&self, adt: DefId) -> Vec<bool> {
-        self.covariance_within(adt, &mut Vec::new())
+        let mut known = self.variances.borrow_mut();
+        known.entry(adt).or_insert_with(|| self.covariance_within(adt, &mut Vec::new())).clone()
     }
 
     fn covariance_within(&self, adt: DefId, open: &mut Vec<DefId>) -> Vec<bool> {

@@ -376,38 +376,31 @@ impl Lowerer<'_> {
     }
 
     fn enqueue(&mut self, instance: Instance, callee: Callee) -> Callee {
+        self.callers_code.extend(self.callers_code_in(&instance).map(|kind| (callee.id, kind)));
         self.instances.insert(instance.clone(), callee.clone());
         self.pending.push_back((instance, callee.clone()));
         callee
     }
 
-    /// The functions that stand for code of the caller's.
-    pub fn callers_code(&self) -> Vec<(shapecheck_ir::FunctionId, CallersCode)> {
-        let functions = self.instances.iter().filter_map(|(instance, callee)| {
-            let kind = match instance {
-                Instance::Unread(code) => {
-                    // A library may call the methods of the stand-ins that it is given.
-                    let is_stand_in = &mut |ty: &Ty| matches!(ty.kind(), TyKind::StandIn { .. });
-                    let mut types = code.inputs.iter().chain([&code.output]);
-                    (code.library.is_none() || types.any(|ty| ty.any(is_stand_in)))
-                        .then_some(CallersCode::Any)?
-                }
-                Instance::Sealed { .. } => CallersCode::Any,
-                // Each modelled method of a stand-in calls one of the first two.
-                Instance::Body { def, .. } if self.is_model(*def) => {
-                    match &*self.store.path(*def) {
-                        "std::stand_in::may_panic" => CallersCode::Destructor,
-                        "std::stand_in::lies" => CallersCode::Lawful,
-                        path if path.starts_with("std::fmt::") && path.ends_with("::emit") => {
-                            CallersCode::Any
-                        }
-                        _ => return None,
-                    }
-                }
-                _ => return None,
-            };
-            Some((callee.id, kind))
-        });
-        functions.collect()
+    /// What kind of code of the caller's the instance stands for, if any.
+    fn callers_code_in(&self, instance: &Instance) -> Option<CallersCode> {
+        match instance {
+            Instance::Unread(code) => {
+                // A library may call the methods of the stand-ins that it is given.
+                let is_stand_in = &mut |ty: &Ty| matches!(ty.kind(), TyKind::StandIn { .. });
+                let mut types = code.inputs.iter().chain([&code.output]);
+                (code.library.is_none() || types.any(|ty| ty.any(is_stand_in)))
+                    .then_some(CallersCode::Any)
+            }
+            Instance::Sealed { .. } => Some(CallersCode::Any),
+            // Each modelled method of a stand-in calls one of the first two.
+            Instance::Body { def, .. } if self.is_model(*def) => match &*self.store.path(*def) {
+                "std::stand_in::may_panic" => Some(CallersCode::Destructor),
+                "std::stand_in::lies" => Some(CallersCode::Lawful),
+                path => (path.starts_with("std::fmt::") && path.ends_with("::emit"))
+                    .then_some(CallersCode::Any),
+            },
+            _ => None,
+        }
     }
 }

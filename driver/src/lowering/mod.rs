@@ -90,6 +90,8 @@ pub struct Lowerer<'a> {
     type_numbers: FxHashMap<Ty, u64>,
     stand_ins: stand_ins::StandIns,
     instances: FxHashMap<Instance, Callee>,
+    /// The functions that stand for code of the caller's.
+    pub callers_code: std::collections::BTreeMap<shapecheck_ir::FunctionId, CallersCode>,
     pending: VecDeque<(Instance, Callee)>,
     /// The symbols that some Rust item defines.
     defined_symbols: FxHashSet<Text>,
@@ -124,6 +126,7 @@ impl<'a> Lowerer<'a> {
             type_numbers: FxHashMap::default(),
             stand_ins: Default::default(),
             instances: FxHashMap::default(),
+            callers_code: Default::default(),
             pending: VecDeque::new(),
             defined_symbols: FxHashSet::default(),
             linked: BTreeSet::new(),

@@ -17,6 +17,9 @@ use crate::model::Ty;
 pub const MOST_VARIABLES: usize = 6;
 /// Types that make each other, or ever larger types of themselves, can branch without end.
 const MOST_CONTEXTS_OF_A_TYPE: usize = 300;
+/// Each of those with a loan repeats the steps of its lenders, so they cost the most. The smallest
+/// are found first.
+const MOST_CONTEXTS_WITH_LOANS: usize = 48;
 
 /// An index into [`Contexts::all`].
 pub type ContextId = usize;
@@ -83,7 +86,13 @@ impl Writer<'_, '_> {
         if self.contexts.all.len() - self.contexts.earlier >= MOST_CONTEXTS_OF_A_TYPE {
             return Err("its types have no end".into());
         }
+        let has_loan = |context: &Context| context.iter().any(|it| !it.loans.is_empty());
+        let others = self.contexts.all[self.contexts.earlier..].iter().filter(|it| has_loan(it));
+        if has_loan(&context) && others.count() >= MOST_CONTEXTS_WITH_LOANS {
+            return Err("its type can be borrowed in more ways than are tracked".into());
+        }
         let (id, name) = (self.contexts.all.len(), self.context_name(&context));
+        log::debug!("after {} steps, context {id} is {name}", self.steps.all.len());
         let boundary = self.boundary(id, name, &context);
         self.steps.boundaries.push(boundary);
         self.contexts.all.push(Rc::new(context.clone()));

@@ -498,6 +498,7 @@ impl Writer<'_, '_> {
             out.emit(Op::Disown(address));
             self.remove(out, scene, id);
             if need == Need::Stored {
+                self.disown_contents(out, &referent, address);
                 let stored = self.perhaps_follow(out, scene, address)?;
                 lending.lend(&from, stored, Hold::Shared);
             }
@@ -524,6 +525,21 @@ impl Writer<'_, '_> {
             false => owner.phrase,
         };
         self.lend(out, &referent, is_mutable, phrase)
+    }
+
+    /// Stored data ends with no destructor, so what it owns must not count as a leak.
+    fn disown_contents(&mut self, out: &mut FunctionBuilder, data: &Place, address: Operand) {
+        if !self.lowerer.needs_drop(&data.ty) {
+            return;
+        }
+        let is_sized = !self.lowerer.is_unsized(&data.ty);
+        let Some(scalars) = is_sized.then(|| self.lowerer.scalars(&data.ty)).flatten() else {
+            return out.emit(Op::ExcuseLeaks);
+        };
+        for scalar in scalars.into_iter().filter(|it| it.is_address) {
+            let pointer = out.load(Address::new(address, 0).plus(scalar.offset), scalar.size);
+            out.emit(Op::Disown(pointer));
+        }
     }
 
     /// Lends the data as shared, with the buffer that it owns, or takes it back.

@@ -3,7 +3,7 @@
 //! A closure, or a trait method of a parameter, can reach whatever is shared. So a step that has shared
 //! values with writers installs a *hook*, which all such code calls, and which makes any of their steps.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{
@@ -13,13 +13,15 @@ use shapecheck_ir::{
 use super::context::{Context, Hold, Kind, Variable};
 use super::scene::{Id, Scene, State};
 use super::steps::Heading;
-use super::{Access, Writer, choose, give_up_proof};
-use crate::api::{adt_of, peel};
+use super::{Access, Writer, choose, give_up_proof, runs_and_proofs};
+use crate::api::{adt_of, mutability, peel};
 use crate::lowering::{CallersCode, Lowered};
 use crate::model::Ty;
 
 #[derive(Default)]
 pub struct Hooks {
+    /// The caller's code that each callee leads to.
+    called: BTreeMap<FunctionId, Vec<CallersCode>>,
     /// Holds the hook, and the address of its arguments.
     global: Option<GlobalId>,
     /// With the contexts that each leads to and produces.
@@ -48,7 +50,11 @@ impl Writer<'_, '_> {
         if shared.is_empty() || !scene.ids(|it| it.state == State::Held).is_empty() {
             return Ok(false);
         }
-        let called = self.callers_code_near(callee);
+        let called = match self.hooks.called.get(&callee) {
+            Some(called) => called.clone(),
+            None => self.callers_code_near(callee),
+        };
+        self.hooks.called.insert(callee, called.clone());
         // The assumption of a family covers what a payload does when a handle is held exclusively.
         let is_handle = |id: &Id| {
             let variable = &scene.get(*id).variable;
@@ -122,11 +128,8 @@ impl Writer<'_, '_> {
                     .any(|it| !self.is_abstract(peel(it)) && crate::api::is_open(it))
             })
         };
-        let known = self.lowerer.callers_code().into_iter().filter(|(id, _)| reached.contains(id));
-        known
-            .map(|it| it.1)
-            .chain((is_indirect && takes_code()).then_some(CallersCode::Any))
-            .collect()
+        let known = reached.iter().filter_map(|id| self.lowerer.callers_code.get(id));
+        known.copied().chain((is_indirect && takes_code()).then_some(CallersCode::Any)).collect()
     }
 
     fn hook(&mut self, context: Context) -> Lowered<FunctionId> {
@@ -201,6 +204,13 @@ impl Writer<'_, '_> {
                 Some((call, position)) => {
                     let own = self.entry_heading(call.entry, Some(&call));
                     (out.span, self.draft.heading) = (own.span, Some(own));
+                    // A hook does not know its values' lenders, which such a result would outlive.
+                    let borrows = &mut |ty: &Ty| {
+                        self.is_abstract(ty) && ty.any(&mut |part| mutability(part).is_some())
+                    };
+                    if crate::api::leaves(self.store, &call.callee.output).iter().any(borrows) {
+                        out.emit(Op::Approximate);
+                    }
                     self.call(out, scene, &call, &[(position, id)])?;
                 }
                 None => {
@@ -213,7 +223,15 @@ impl Writer<'_, '_> {
         out.span = heading.span;
         out.switch_to(back);
         self.narrate(out, "// That code returns.");
+        let (runs, proofs) = runs_and_proofs(out);
+        out.switch_to(proofs);
         out.jump(head);
+        // A run that went round as a proof does would spend itself on one callback.
+        out.switch_to(runs);
+        out.terminate(Terminator::Choice {
+            kind: ChoiceKind::Even,
+            targets: vec![targets[0], head],
+        });
         out.switch_to(targets[0]);
         out.terminate(Terminator::Return(None));
         Ok(())
@@ -222,7 +240,7 @@ impl Writer<'_, '_> {
     /// Has all code of the caller's call the hook, if any step installs one.
     pub(super) fn connect_hooks(&mut self) {
         let (Some(global), word) = (self.hooks.global, self.pointer_size()) else { return };
-        for (function, _) in self.lowerer.callers_code() {
+        for &function in self.lowerer.callers_code.keys() {
             super::roots::prepend(self.lowerer.program, function, |out, _| {
                 let (address, [is_set, end]) =
                     (Address::new(Operand::Global(global), 0), [(); 2].map(|()| out.block()));
@@ -230,6 +248,16 @@ impl Writer<'_, '_> {
                 out.branch(hook, word, is_set, end);
                 out.switch_to(is_set);
                 let arguments = out.load(address.plus(word.into()), word);
+                // Only a proof has the hook's own calls call it again.
+                let (runs, proofs) = runs_and_proofs(out);
+                out.switch_to(runs);
+                out.store(address.clone(), word, Operand::Const(0));
+                out.call(None, hook, vec![arguments], None);
+                // Steps that make the hook's arguments may have installed hooks of their own.
+                out.store(address.plus(word.into()), word, arguments);
+                out.store(address, word, hook);
+                out.jump(end);
+                out.switch_to(proofs);
                 out.call(None, hook, vec![arguments], None);
                 out.jump(end);
                 out.switch_to(end);

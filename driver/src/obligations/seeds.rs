@@ -95,7 +95,9 @@ impl Writer<'_, '_> {
         self.instances.push(ty.clone());
         for id in self.entries_of(adt) {
             let entry = &self.api.entries[id];
-            let Some(pattern) = self.pattern(id, adt) else { continue };
+            let mut signature = entry.signature.inputs.iter().chain([&entry.signature.output]);
+            let is_shown = signature.any(|it| self.shows(it, adt));
+            let Some(pattern) = self.pattern(id, adt).filter(|_| is_shown) else { continue };
             if entry.subjects.is_empty() {
                 self.start_with(id, Some((&pattern, ty)));
             } else if entry.subjects.iter().all(|&(_, subject)| subject != adt) {
@@ -105,6 +107,18 @@ impl Writer<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a caller has a value of `adt` in a `ty`, and not just an abstract type that may hide one.
+    fn shows(&self, ty: &Ty, adt: DefId) -> bool {
+        let mut shows = adt_of(ty) == Some(adt);
+        if !self.is_abstract(ty) {
+            ty.map_children(&mut |part| {
+                shows |= self.shows(part, adt);
+                part.clone()
+            });
+        }
+        shows
     }
 
     /// Writes the steps of an entry that has no subject.
