@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use shapecheck_analysis::{self as analysis, Budget, Outcome, Store};
 use shapecheck_driver::Inputs;
+use shapecheck_interp::script;
 use shapecheck_ir::Program;
-use shapecheck_ir::interp::script;
 
 use crate::cache::{Cache, Roots};
 use crate::cli::{Emit, Options, Request, SetDomain, Task, Technique};
@@ -112,7 +112,7 @@ impl Check<'_> {
             drop(terminal);
             for Subject { program, .. } in &mut subjects {
                 if stage == Emit::Ir {
-                    shapecheck_ir::passes::clean_up(program);
+                    shapecheck_analysis::prepare(program);
                 }
                 output::to_stdout(program.to_string().trim_end());
             }

@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 
 use shapecheck_analysis::Replay;
-use shapecheck_ir::interp::{self, End, Environment, Event, Machine, Site};
+use shapecheck_interp::{self as interp, End, Environment, Event, Machine, Site};
 use shapecheck_ir::{ChoiceKind, Code, Op, Program, SpanId, Terminator, passes};
 
 /// No confirmed run is longer, but the program as the front ends left it takes many more.

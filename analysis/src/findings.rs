@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use shapecheck_ir::interp::Narration;
-use shapecheck_ir::interp::names::{Names, is_binding};
+use shapecheck_interp::Narration;
+use shapecheck_interp::names::{Names, is_binding};
 use shapecheck_ir::{Position, Program, SpanId, Violation};
+use shapecheck_prove::Alarm;
+use shapecheck_refute::Witness;
 
-use crate::confirm::Witness;
-use crate::prove::Alarm;
 use crate::{Certainty, Finding, Step, StepKind};
 
 /// `None` if the fault has no place in the user's source.
@@ -93,16 +93,4 @@ fn call_steps(program: &Program, calls: &[SpanId], place: SpanId) -> Vec<Step> {
 pub fn sort_key(program: &Program, span: SpanId) -> (&Path, Position, Position) {
     let span = &program.spans[span];
     (&program.files[span.file].path, span.start, span.end)
-}
-
-/// Stands on either side of a span's number, in a text that was made on a slice.
-pub const PLACE_MARK: char = '\0';
-
-/// `lib.rs:33`. A slice has no file names, so there it is a mark that is filled in later.
-pub fn place_text(program: &Program, span: SpanId) -> String {
-    let (path, start, _) = sort_key(program, span);
-    if path.as_os_str().is_empty() {
-        return format!("{PLACE_MARK}{}{PLACE_MARK}", span.as_u32());
-    }
-    format!("{}:{}", path.file_name().unwrap_or_default().to_string_lossy(), start.line)
 }

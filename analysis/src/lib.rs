@@ -5,19 +5,11 @@
 //! neither Rust nor C, and does no I/O.
 
 mod allowance;
-mod confirm;
-mod counters;
-mod domain;
-mod doomed;
-mod facts;
 mod findings;
-mod learn;
 mod obligations;
 mod outcome;
-mod prove;
 mod root;
 mod settings;
-mod shape;
 mod slice;
 mod store;
 #[cfg(test)]
@@ -30,20 +22,21 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use rayon::prelude::*;
+use shapecheck_ir::facts::Facts;
 use shapecheck_ir::references::References;
-use shapecheck_ir::{Program, Root};
+use shapecheck_ir::{InvalidChecker, Program, Root, passes};
+pub use shapecheck_logic::{SetDomain, Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
+use shapecheck_prove::Proof;
+pub use shapecheck_prove::{Effort, Techniques};
+pub use shapecheck_refute::Replay;
 
 use allowance::Allowance;
-use facts::Facts;
 use obligations::Tasks;
 pub use outcome::{
-    CauseKind, Certainty, Finding, FunctionVerdict, Outcome, Replay, RootCause, Step, StepKind,
-    Verdict,
+    CauseKind, Certainty, Finding, FunctionVerdict, Outcome, RootCause, Step, StepKind, Verdict,
 };
-use prove::Proof;
 use root::{RootResult, check_root};
-pub use settings::{Budget, Effort, RootStats, SetDomain, Techniques};
-pub use shape::{Shape, ShapeCall, ShapeField, ShapeRule, ShapeTerm};
+pub use settings::{Budget, RootStats};
 use slice::Slice;
 pub use store::{Lemma, Lookup, Record, Store};
 
@@ -68,7 +61,14 @@ pub struct Progress {
     pub root: String,
 }
 
-/// Cleans up `program`, which must pass the verifier, and checks all its roots.
+/// Cleans up `program`, and writes a caller for each export. Gives the functions that cannot be checkers.
+pub fn prepare(program: &mut Program) -> Vec<InvalidChecker> {
+    passes::clean_up(program, shapecheck_interp::compute_contents);
+    shapecheck_infer::write_callers(program);
+    passes::compile_checkers(program)
+}
+
+/// Prepares `program`, which must pass the verifier, and checks all its roots.
 pub fn check(
     program: &mut Program,
     options: &Options,
@@ -86,18 +86,18 @@ pub fn check_with(
 ) -> Outcome {
     // Inlining erases calls, and verdicts follow the calls that the user wrote.
     let written = References::from_roots(program);
-    let invalid_checkers = shapecheck_ir::passes::clean_up(program);
+    let invalid_checkers = prepare(program);
     if !invalid_checkers.is_empty() {
         return Outcome { invalid_checkers, ..Outcome::default() };
     }
     let facts = Facts::new(program);
-    let allowances = Allowance::of_roots(&facts, options.budget);
-    let ranks = if store.is_some() { ranks(&facts) } else { vec![0; allowances.len()] };
+    let ranks = if store.is_some() { ranks(&facts) } else { vec![0; program.roots.len()] };
 
     let done = AtomicUsize::new(0);
     let total = program.roots.len();
     let check_one = |index: usize| {
-        let (root, allowance) = (&program.roots[index], allowances[index]);
+        let root = &program.roots[index];
+        let allowance = Allowance::of_root(&facts, root.function, options.budget);
         let report = |done| progress(Progress { done, total, root: root.name.to_string() });
         report(done.load(Ordering::Relaxed));
         let start = Instant::now();
@@ -128,7 +128,7 @@ pub fn check_with(
         }
         Err(_) => (0..total).map(check_one).collect(),
     };
-    Outcome { stats, ..verdicts::assemble(program, &written, &results) }
+    Outcome { stats, ..verdicts::assemble(&facts, &written, &results) }
 }
 
 /// Each root's place among all, largest first.

@@ -1,7 +1,8 @@
 //! What a check returns. Every span here lies in the user's own source.
 
 use serde::{Deserialize, Serialize};
-use shapecheck_ir::{Code, FunctionId, InvalidChecker, SourceFunctionId, SpanId};
+use shapecheck_ir::{Code, InvalidChecker, SourceFunctionId, SpanId};
+use shapecheck_refute::Replay;
 
 use crate::{RootStats, Shape};
 
@@ -40,14 +41,6 @@ pub struct Finding {
     pub trace: Vec<Step>,
     /// The run that confirms it.
     pub replay: Option<Replay>,
-}
-
-/// All that is needed to make a run of the cleaned-up program again.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Replay {
-    pub root: FunctionId,
-    /// The answer to each choice and input, in order.
-    pub decisions: Vec<u128>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use shapecheck_infer::{HeapGraph, Heuristics, Roles, stated_members};
+use shapecheck_ir::facts::Facts;
 use shapecheck_ir::{Code, FunctionId, Role, Text};
+use shapecheck_prove::{Alarm, Precision, Proof, Refinement, Settings, prove};
+use shapecheck_refute::{Explorer, Suspicions, Witness};
 
 use crate::Techniques;
 use crate::allowance::Allowance;
-use crate::confirm::{Explorer, Witness};
-use crate::facts::Facts;
-use crate::learn::{HeapGraph, Roles, stated_members};
 use crate::obligations::{Tasks, discharge};
-use crate::prove::{Precision, Proof, Refinement, Settings, prove};
 
 /// Most proofs need far less. An attempt at the wrong precision may need far more, so both are
 /// tried briefly before either gets the whole budget.
@@ -62,7 +62,7 @@ pub fn check_root(tasks: &Tasks<'_>, techniques: Techniques, allowance: Allowanc
     // With its budget spent no finer cases were tried, and coarse ones often lose a block.
     let nested = proof.obligations.iter_mut().flat_map(|discharge| &mut discharge.alarms);
     for alarm in proof.alarms.iter_mut().chain(nested).filter(|_| proof.ran_out) {
-        alarm.is_vague |= alarm.fault.code() == Code::MemoryLeak;
+        alarm.is_imprecise |= alarm.fault.code() == Code::MemoryLeak;
     }
     RootResult { proof, witnesses: check.explorer.into_witnesses(), attempts: check.attempts }
 }
@@ -109,7 +109,7 @@ impl Check<'_> {
         let has_alarms = |proof: &Proof| !proof.alarms.is_empty();
         if !coarse.ran_out || has_alarms(&coarse) || arrays.as_ref().is_some_and(has_alarms) {
             let best = arrays.as_ref().filter(|own| own.is_complete()).unwrap_or(&coarse);
-            self.explorer.search(best, self.allowance);
+            self.search(best);
         }
         if let Some(proof) = self.without_culprits(&coarse) {
             return proof;
@@ -121,7 +121,7 @@ impl Check<'_> {
         }
         if coarse.ran_out {
             coarse = self.long_attempt();
-            self.explorer.search(&coarse, self.allowance);
+            self.search(&coarse);
             if let Some(proof) = self.without_culprits(&coarse) {
                 return proof;
             }
@@ -155,7 +155,7 @@ impl Check<'_> {
             let proof = self.attempt(Precision::Coarse, self.allowance.most());
             let others =
                 || spoilt.obligations.iter().zip(&proof.obligations).filter(|it| !it.1.is_culprit);
-            let is_cure = !proof.alarms.iter().any(|alarm| self.explorer.has_confirmed(alarm))
+            let is_cure = proof.abandoned.is_none()
                 && others().filter(|it| !it.1.holds()).count()
                     < others().filter(|it| !it.0.holds()).count();
             if is_cure {
@@ -207,8 +207,29 @@ impl Check<'_> {
         std::mem::replace(&mut self.roles, roles) != self.roles
     }
 
+    fn search(&mut self, proof: &Proof) {
+        let suspicions = Suspicions {
+            faults: proof
+                .alarms
+                .iter()
+                .map(|it| (it.fault.code(), it.stack.last().copied()))
+                .collect(),
+            // A proof stops at a fault, which a run may get past or avoid.
+            is_exhaustive: proof.is_complete()
+                && proof.obligations.iter().all(|it| it.was_entered || proof.alarms.is_empty()),
+            failed_obligations: proof.obligations.iter().filter(|it| !it.holds()).count(),
+        };
+        self.explorer.search(&suspicions, |steps| self.allowance.steps(steps));
+    }
+
+    fn has_confirmed(&self, alarm: &Alarm) -> bool {
+        self.explorer.has_confirmed(alarm.fault.code(), alarm.stack.last().copied())
+    }
+
     fn may_gain(&self, proof: &Proof) -> bool {
-        proof.is_imprecise || proof.lost_track || self.explorer.leaves_alarms_open(proof)
+        proof.is_imprecise
+            || proof.lost_track
+            || !proof.alarms.iter().all(|it| self.has_confirmed(it))
     }
 
     fn attempt(&mut self, precision: Precision, steps: u64) -> Proof {
@@ -287,15 +308,18 @@ impl Check<'_> {
         self.attempts += 1;
         if !self.facts.program.roots[0].obligations.is_empty() {
             let settings = Settings { pause: None, ..settings };
-            return discharge(self.tasks, &self.roles, settings, &self.culprits);
+            // If a confirmed fault is still there, the wrong operations were left out.
+            let is_fatal = |alarm: &Alarm| !self.culprits.is_empty() && self.has_confirmed(alarm);
+            return discharge(self.tasks, &self.roles, settings, &self.culprits, &is_fatal);
         }
         let descends = settings.precision == Precision::Coarse || !self.lost_track;
         let mut reconsider = || {
-            self.explorer.search(&Proof::abandoned("it is under way".into()), self.allowance);
+            self.explorer.search(&Suspicions::default(), |steps| self.allowance.steps(steps));
             self.explorer.has_witness().then(|| self.allowance.steps(STEPS_AFTER_A_FAULT))
         };
         let settings = Settings { descends, ..settings };
-        let proof = prove(self.facts, self.root, self.roles.clone(), settings, &mut reconsider);
+        let guide = Heuristics::new(self.facts.program, self.roles.clone(), settings.guides_joins);
+        let proof = prove(self.facts, self.root, Box::new(guide), settings, &mut reconsider);
         self.lost_track |= (proof.lost_track || proof.abandoned.is_some()) && !proof.is_imprecise;
         proof
     }

@@ -9,17 +9,16 @@ use std::hash::Hash;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
-use shapecheck_ir::interp::Failure;
+use shapecheck_infer::Roles;
+use shapecheck_interp::Failure;
 use shapecheck_ir::{
     Body, Contents, Fault, Function, FunctionId, GlobalId, Op, Operand, Position, Program, Role,
     Root, SourceFunctionId, Span, SpanId, Text, TypeId, TypeKind,
 };
+use shapecheck_logic::Renumbering;
+use shapecheck_prove::{Alarm, Discharge, PLACE_MARK, Progress, Proof, Task, place_text};
+use shapecheck_refute::Witness;
 
-use crate::confirm::Witness;
-use crate::domain::Renumbering;
-use crate::findings::{PLACE_MARK, place_text};
-use crate::obligations::Discharge;
-use crate::prove::{Alarm, Progress, Proof, Task};
 use crate::root::RootResult;
 
 pub struct Slice {
@@ -77,7 +76,7 @@ impl Slice {
     }
 
     /// The code that a task needs, and the task in the terms of that.
-    pub fn of_task(whole: &Program, task: &Task) -> (Slice, Task) {
+    pub fn of_task(whole: &Program, task: &Task, roles: &Roles) -> (Slice, Task, Roles) {
         let mut slice = Slice::empty(whole, true);
         let function = slice.functions.number(task.function);
         slice.complete(whole);
@@ -89,11 +88,11 @@ impl Slice {
         let held = slice.program.functions.keys().skip(known);
         slice.program.roots =
             [function].into_iter().chain(held).map(|id| Root::new("", id)).collect();
-        let mut types: Vec<TypeId> = task.roles.types().collect();
+        let mut types: Vec<TypeId> = roles.types().collect();
         types.sort_by_key(|&ty| (&whole.types[ty].name, whole.types[ty].size, ty));
         types.into_iter().for_each(|ty| _ = slice.ty(whole, ty));
-        let roles = task.roles.renumbered(|ty| slice.ty(whole, ty));
-        (slice, Task { function, invariants, roles, start: task.start.clone(), ..*task })
+        let roles = roles.renumbered(|ty| slice.ty(whole, ty));
+        (slice, Task { function, invariants, start: task.start.clone(), ..*task }, roles)
     }
 
     fn empty(whole: &Program, is_for_proof: bool) -> Slice {
@@ -283,7 +282,8 @@ impl Slice {
         abandoned: &mut Option<Text>,
         left_out: &mut BTreeMap<FunctionId, Text>,
     ) {
-        for Alarm { fault, stack, involved, is_vague: _, is_sealed: _, lost_track: _ } in alarms {
+        for Alarm { fault, stack, involved, is_imprecise: _, is_sealed: _, lost_track: _ } in alarms
+        {
             self.restore_fault(fault);
             self.spans.restore(stack);
             *involved = involved.iter().map(|&id| self.sources.to_whole[id]).collect();

@@ -6,11 +6,12 @@
 use std::fmt::{Debug, Write};
 
 use serde::{Deserialize, Serialize};
+use shapecheck_infer::Roles;
+use shapecheck_prove::{Progress, Proof, Settings, Task};
+use shapecheck_refute::Witness;
 
 use crate::Techniques;
 use crate::allowance::Allowance;
-use crate::confirm::Witness;
-use crate::prove::{Progress, Proof, Settings, Task};
 use crate::slice::Slice;
 
 pub trait Store: Sync {
@@ -47,8 +48,8 @@ pub(crate) fn key(slice: &Slice, techniques: Techniques, allowance: Allowance) -
     digest(&(&slice.program, techniques, allowance))
 }
 
-pub(crate) fn key_of_task(slice: &Slice, task: &Task, settings: Settings) -> String {
-    digest(&(&slice.program, task, settings))
+pub(crate) fn key_of_task(slice: &Slice, task: &Task, roles: &Roles, settings: Settings) -> String {
+    digest(&(&slice.program, task, roles, settings))
 }
 
 fn digest(content: &dyn Debug) -> String {

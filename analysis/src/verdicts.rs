@@ -8,21 +8,22 @@ mod callers;
 mod internal;
 mod obligations;
 mod reasons;
-mod trials;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
+use shapecheck_ir::facts::Facts;
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{Code, FunctionId, Program, Root, SourceFunctionId, SpanId};
+use shapecheck_logic::merge_shapes;
+use shapecheck_prove::place_text;
+use shapecheck_prove::{Alarm, Proof};
+use shapecheck_refute::{Witness, cause};
 
 use self::callers::Standing;
 use self::reasons::{Distance, Doubt, Reason};
-use crate::confirm::{Witness, cause};
-use crate::findings::{confirmed_finding, place_text, possible_finding, sort_key};
-use crate::prove::{Alarm, Proof};
+use crate::findings::{confirmed_finding, possible_finding, sort_key};
 use crate::root::RootResult;
-use crate::shape::merge_shapes;
 use crate::{
     CauseKind, Certainty, Finding, FunctionVerdict, Outcome, RootCause, Step, StepKind, Verdict,
 };
@@ -61,12 +62,13 @@ struct Assembly<'a> {
     by_cause: BTreeMap<SpanId, Finding>,
 }
 
-pub fn assemble(program: &Program, references: &References, results: &[RootResult]) -> Outcome {
+pub fn assemble(facts: &Facts<'_>, references: &References, results: &[RootResult]) -> Outcome {
+    let program = facts.program;
     let (internal, real): (Vec<_>, Vec<_>) =
         program.roots.iter().zip(results).partition(|(root, _)| root.is_internal);
-    let mut outcome = assemble_roots(program, references, &real);
+    let mut outcome = assemble_roots(facts, references, &real);
     if !internal.is_empty() {
-        let mut alone = assemble_roots(program, references, &internal);
+        let mut alone = assemble_roots(facts, references, &internal);
         alone.functions.retain(|it| !program.safe_callers.contains_key(&it.function));
         outcome = internal::weigh(outcome, alone, |span| program.spans[span].function);
     }
@@ -80,10 +82,11 @@ pub fn assemble(program: &Program, references: &References, results: &[RootResul
 }
 
 fn assemble_roots(
-    program: &Program,
+    facts: &Facts<'_>,
     references: &References,
     results: &[(&Root, &RootResult)],
 ) -> Outcome {
+    let program = facts.program;
     let exports = program.library.exports.iter();
     let exports: BTreeMap<_, _> = exports
         .filter_map(|it| Some((it.caller, program.functions[it.function].source?)))
@@ -95,7 +98,7 @@ fn assemble_roots(
     let entries = obligations.filter(|it| it.calls_source).map(|it| it.source).collect();
     let mut assembly =
         Assembly { program, references, exports, exported, entries, evidence, findings, by_cause };
-    let judge = |&(root, result)| Standing::of(program, references, root, result);
+    let judge = |&(root, result)| Standing::of(facts, root, result);
     let standings: Vec<_> = results.par_iter().with_max_len(1).map(judge).collect();
     for standing in &standings {
         assembly.add_witnesses(standing.root, &standing.witnesses);
@@ -263,7 +266,7 @@ impl Assembly<'_> {
         };
         let is_explained = self.findings.values().any(is_near)
             || witnesses.iter().any(|witness| witness.failure.fault.code() == code);
-        if !alarm.is_vague && !is_explained && standing.may_report(program, &finding) {
+        if !alarm.is_imprecise && !is_explained && standing.may_report(program, &finding) {
             self.add_finding(finding);
         }
     }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use shapecheck_c_frontend::{CompileCommand, Options, Unit, link};
-use shapecheck_ir::interp::{self, End, Simplest};
-use shapecheck_ir::{Origin, Program, passes, verify};
+use shapecheck_interp::{self as interp, End, Simplest};
+use shapecheck_ir::{Origin, Program, verify};
 
 const PRINT: &str = r#"
 #include <stdio.h>
@@ -96,7 +96,7 @@ fn assert_interpreted(folder: &Path, source: &Path, flags: &[&str], expected: &[
             other => panic!("{flags:?}, {stage}: {other:?}"),
         }
         assert!(!run.approximate && run.leaks.is_empty(), "{flags:?}, {stage}: {run:?}");
-        passes::clean_up(&mut program);
+        shapecheck_interp::prepare(&mut program);
     }
 }
 

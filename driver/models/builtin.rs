@@ -62,6 +62,11 @@ builtins! {
     fn disown[T: ?Sized](*const T);
     fn excuse_leaks[]();
 
+    /// These take the first block of a list, whose blocks each begin with their link.
+    fn list_length[T](*mut T) -> usize;
+    /// For a proof, any of the blocks, or null. For a run, null.
+    fn list_pick[T](*mut T) -> *mut T;
+
     /// Either answer. `true` is a failure, `again` goes round a loop, `either` has no bias.
     fn fails[]() -> bool;
     fn allocation_fails[]() -> bool;

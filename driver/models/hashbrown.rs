@@ -59,11 +59,11 @@ pub mod hash_map {
             let hash = self.hasher.hash_one(&key);
             // Some releases make room here, and others when the entry is filled.
             self.shrink_to_fit();
-            let link = self.table.find(hash, |pair| key == pair.0);
-            if link.is_null() {
+            let bucket = self.table.find(hash, |pair| key == pair.0);
+            if bucket.is_null() {
                 Entry::Vacant(VacantEntry { map: self, hash, key })
             } else {
-                Entry::Occupied(OccupiedEntry { map: self, link })
+                Entry::Occupied(OccupiedEntry { map: self, bucket })
             }
         }
     }
@@ -75,7 +75,7 @@ pub mod hash_map {
 
     pub struct OccupiedEntry<'a, K, V, S = RandomState, A = Global> {
         map: &'a mut HashMap<K, V, S, A>,
-        link: Link<Slot<(K, V)>>,
+        bucket: Bucket<(K, V)>,
     }
 
     impl<K, V, S> crate::observe::Observe for OccupiedEntry<'_, K, V, S> {
@@ -94,10 +94,10 @@ pub mod hash_map {
 
     impl<'a, K, V, S> OccupiedEntry<'a, K, V, S> {
         fn pair(&self) -> &'a mut (K, V) {
-            unsafe { value_at(self.link) }
+            unsafe { value_at(self.bucket) }
         }
         pub fn remove_entry(self) -> (K, V) {
-            unsafe { self.map.table.remove(self.link).value }
+            unsafe { self.map.table.remove_node(self.bucket).value }
         }
     }
 
@@ -123,8 +123,7 @@ pub mod hash_table {
     use core::marker::PhantomData;
 
     use crate::alloc::Global;
-    use crate::collections::list::Link;
-    use crate::collections::table::{Slot, Table, value_at};
+    use crate::collections::table::{Bucket, Slot, Table, value_at};
     use crate::collections::views::{giving, iterable, lending};
 
     lending!(shared Iter[T] Slot<T>, slot => &'a T: &slot.value);
@@ -149,32 +148,32 @@ pub mod hash_table {
             self.table.capacity()
         }
         pub fn len(&self) -> usize {
-            self.table.length
+            self.table.len()
         }
         pub fn is_empty(&self) -> bool {
-            self.table.length == 0
+            self.table.len() == 0
         }
         pub fn clear(&mut self) {
             self.table.take();
         }
         pub fn find(&self, hash: u64, is_wanted: impl FnMut(&T) -> bool) -> Option<&T> {
-            let link = self.table.find(hash, is_wanted);
-            if link.is_null() { None } else { Some(unsafe { value_at(link) }) }
+            let bucket = self.table.find(hash, is_wanted);
+            if bucket.is_null() { None } else { Some(unsafe { value_at(bucket) }) }
         }
         pub fn find_mut(&mut self, hash: u64, is_wanted: impl FnMut(&T) -> bool) -> Option<&mut T> {
-            let link = self.table.find(hash, is_wanted);
-            if link.is_null() { None } else { Some(unsafe { value_at(link) }) }
+            let bucket = self.table.find(hash, is_wanted);
+            if bucket.is_null() { None } else { Some(unsafe { value_at(bucket) }) }
         }
         pub fn find_entry(
             &mut self,
             hash: u64,
             is_wanted: impl FnMut(&T) -> bool,
         ) -> Result<OccupiedEntry<'_, T>, AbsentEntry<'_, T>> {
-            let link = self.table.find(hash, is_wanted);
-            if link.is_null() {
+            let bucket = self.table.find(hash, is_wanted);
+            if bucket.is_null() {
                 Err(AbsentEntry { owner: self })
             } else {
-                Ok(OccupiedEntry { owner: self, link })
+                Ok(OccupiedEntry { owner: self, bucket })
             }
         }
         pub fn entry(
@@ -266,24 +265,24 @@ pub mod hash_table {
 
     pub struct OccupiedEntry<'a, T, A = Global> {
         owner: &'a mut HashTable<T, A>,
-        link: Link<Slot<T>>,
+        bucket: Bucket<T>,
     }
 
     impl<'a, T> OccupiedEntry<'a, T> {
         pub fn get(&self) -> &T {
-            unsafe { value_at(self.link) }
+            unsafe { value_at(self.bucket) }
         }
         pub fn get_mut(&mut self) -> &mut T {
-            unsafe { value_at(self.link) }
+            unsafe { value_at(self.bucket) }
         }
         pub fn into_mut(self) -> &'a mut T {
-            unsafe { value_at(self.link) }
+            unsafe { value_at(self.bucket) }
         }
         pub fn into_table(self) -> &'a mut HashTable<T> {
             self.owner
         }
         pub fn remove(self) -> (T, VacantEntry<'a, T>) {
-            let Slot { hash, value } = unsafe { self.owner.table.remove(self.link) };
+            let Slot { hash, value } = unsafe { self.owner.table.remove_node(self.bucket) };
             (value, VacantEntry { owner: self.owner, hash })
         }
     }
@@ -301,11 +300,8 @@ pub mod hash_table {
 
     impl<'a, T> VacantEntry<'a, T> {
         pub fn insert(self, value: T) -> OccupiedEntry<'a, T> {
-            unsafe {
-                let link = self.owner.table.anywhere();
-                self.owner.table.insert(link, Slot { hash: self.hash, value });
-                OccupiedEntry { owner: self.owner, link }
-            }
+            let bucket = self.owner.table.add_bucket(self.hash, value);
+            OccupiedEntry { owner: self.owner, bucket }
         }
         pub fn into_table(self) -> &'a mut HashTable<T> {
             self.owner

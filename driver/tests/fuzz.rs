@@ -163,7 +163,7 @@ fn the_ir_as_text() {
     let mut program = Program::new(TARGET);
     let _parts =
         shapecheck_driver::lower(&[invocation], folder.path(), Options::default(), &mut program);
-    shapecheck_ir::passes::clean_up(&mut program);
+    shapecheck_interp::prepare(&mut program);
     let text = program.to_string();
     shapecheck_ir::parse(&text).unwrap();
     let lines = text.lines().count() as u32;

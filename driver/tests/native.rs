@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use shapecheck_driver::{Invocation, Options};
-use shapecheck_ir::interp::{self, End, Simplest};
+use shapecheck_interp::{self as interp, End, Simplest};
 use shapecheck_ir::{Program, Root, Target};
 
 #[test]
@@ -68,7 +68,7 @@ fn interpreted(folder: &Path, source: &str, functions: &[&str]) -> String {
     let root = |&name: &&str| Root::new(name, program.function_for_symbol(name));
     program.roots = functions.iter().map(root).collect();
     shapecheck_ir::verify(&program).unwrap();
-    shapecheck_ir::passes::clean_up(&mut program);
+    shapecheck_interp::prepare(&mut program);
 
     let mut results = String::new();
     for Root { name, function, .. } in &program.roots {

@@ -89,7 +89,7 @@ impl Liveness {
     }
 
     /// Turns what is live after `op` into what is live before it.
-    pub(crate) fn step_back(&self, live: &mut FixedBitSet, op: &Op) {
+    pub fn step_back(&self, live: &mut FixedBitSet, op: &Op) {
         if let Some(dest) = op.dest() {
             live.remove(dest.index());
         }
@@ -107,7 +107,7 @@ impl Liveness {
         }
     }
 
-    pub(crate) fn before_terminator(&self, block: &Block) -> FixedBitSet {
+    pub fn before_terminator(&self, block: &Block) -> FixedBitSet {
         let mut live = FixedBitSet::with_capacity(self.registers + self.slots);
         if let Terminator::Call { dest, next, unwind, .. } = &block.terminator {
             live.union_with(&self.live_in[next.index()]);

@@ -122,6 +122,14 @@ pub enum Comparison {
     MulOverflows { signed: bool },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ListQuery {
+    /// How many blocks it has. If the list is broken, that is not modelled.
+    Length,
+    /// Any of its blocks, or null. A run takes null.
+    Pick,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Inst {
     pub op: Op,
@@ -219,6 +227,14 @@ pub enum Op {
         dest: Reg,
         pointer: Operand,
         allocator: Allocator,
+    },
+
+    /// Asks about the null-terminated list that starts at `first`, whose blocks each begin with their
+    /// link. Models of containers are such lists, and a proof answers in one step, with no loop.
+    List {
+        dest: Reg,
+        query: ListQuery,
+        first: Operand,
     },
 
     /// Runs on which the condition is zero do not exist.

@@ -8,14 +8,14 @@ pub mod arithmetic;
 mod builder;
 mod checker;
 mod code;
-mod entry;
+pub mod facts;
 mod fault;
 pub mod flow;
 mod function;
 mod ids;
 mod instruction;
 pub mod interface;
-pub mod interp;
+mod library;
 pub mod passes;
 mod program;
 pub mod references;
@@ -30,16 +30,16 @@ mod visit;
 pub use builder::FunctionBuilder;
 pub use checker::InvalidChecker;
 pub use code::Code;
-pub use entry::{Export, Library, Parameter, ParameterKind};
 pub use fault::{Fault, Use, Violation};
 pub use function::{Block, Body, Function, Register, Role, Slot};
 pub use ids::{
     BlockId, FileId, FunctionId, GlobalId, Reg, SlotId, SourceFunctionId, SpanId, TypeId,
 };
 pub use instruction::{
-    Access, Address, Allocator, BinaryOp, ChoiceKind, Comparison, Inst, Op, Operand, Terminator,
-    UnaryOp,
+    Access, Address, Allocator, BinaryOp, ChoiceKind, Comparison, Inst, ListQuery, Op, Operand,
+    Terminator, UnaryOp,
 };
+pub use library::{Export, Library, Parameter, ParameterKind};
 pub use program::{Contents, Global, Program, Target};
 pub use root::{Obligation, Root};
 pub use source::{Language, Origin, Position, SourceFile, SourceFunction, Span};

@@ -272,6 +272,7 @@ impl BodyChecker<'_> {
             Op::BlockSize { dest, pointer, allocator } => {
                 not_static(allocator).and(self.words(&[dest.into(), pointer]))
             }
+            Op::List { dest, first, .. } => self.words(&[dest.into(), first]),
             Op::Assume(condition)
             | Op::Assert { condition, .. }
             | Op::EndContract { condition, .. } => self.sized(1, &[condition]),

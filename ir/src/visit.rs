@@ -17,6 +17,7 @@ macro_rules! operands_of_op {
             | Op::Share { pointer: value, .. }
             | Op::Assert { condition: value, .. }
             | Op::EndContract { condition: value, .. }
+            | Op::List { first: value, .. }
             | Op::BlockSize { pointer: value, .. } => $visit(value),
             Op::Binary { left, right, .. }
             | Op::Compare { left, right, .. }
@@ -107,6 +108,7 @@ macro_rules! dest_of_op {
             | Op::Unknown { dest }
             | Op::Load { dest, .. }
             | Op::Alloc { dest, .. }
+            | Op::List { dest, .. }
             | Op::BlockSize { dest, .. } => Some(dest),
             _ => None,
         }

@@ -33,6 +33,8 @@ fn @main checked () {
     fill [&x+16], uninit, 16
     touch [@head], w
     w = block_size malloc p
+    w = list_length p
+    q = list_pick p
     assume c
     assert c, "invalid-value", "null"
     assert_init n

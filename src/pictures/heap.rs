@@ -1,9 +1,9 @@
 //! Draws the heap after each line of a faulty run that changes it.
 
 use shapecheck_analysis::Replay;
+use shapecheck_interp::script::Line;
+use shapecheck_interp::{self as interp, Allocation, Event, Machine};
 use shapecheck_ir::arithmetic::to_signed;
-use shapecheck_ir::interp::script::Line;
-use shapecheck_ir::interp::{self, Allocation, Event, Machine};
 use shapecheck_ir::{ChoiceKind, Code, Op, Program, SpanId, TypeKind};
 
 use super::fields::{Leaf, MOST_ELEMENTS, leaves};
@@ -85,7 +85,7 @@ impl Watcher for Film<'_> {
         }
         if let Event::Execute(Op::Narrate { text, .. }) = event
             && Line::of(text).is_none()
-            && !shapecheck_ir::interp::names::is_binding(text)
+            && !shapecheck_interp::names::is_binding(text)
         {
             self.told += 1;
             self.line = None;

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use shapecheck_c_frontend::CompileCommand;
-use shapecheck_ir::interp::{Event, Machine};
+use shapecheck_interp::{Event, Machine};
 use shapecheck_ir::{ChoiceKind, Code, Op, Program, Terminator};
 
 use super::quoted;

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use shapecheck_analysis::{Outcome, Replay};
 use shapecheck_c_frontend::CompileCommand;
+use shapecheck_interp::script::Need;
 use shapecheck_ir::Code;
-use shapecheck_ir::interp::script::Need;
 
 use self::transcript::Transcript;
 use crate::error::{Context, Result};

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
+use shapecheck_interp::script::Need;
 use shapecheck_ir::Code;
-use shapecheck_ir::interp::script::Need;
 
 use super::transcript::{Fault, Statement, Transcript};
 use crate::output::escape;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use shapecheck_ir::interp::names::{Names, is_binding};
-use shapecheck_ir::interp::script::{Form, Line, Need, Speller};
-use shapecheck_ir::interp::{Event, Machine};
+use shapecheck_interp::names::{Names, is_binding};
+use shapecheck_interp::script::{Form, Line, Need, Speller};
+use shapecheck_interp::{Event, Machine};
 use shapecheck_ir::{ChoiceKind, Op, Operand, Program, Terminator};
 
 use crate::rerun::Watcher;

@@ -14,51 +14,24 @@ mod tasks;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use shapecheck_infer::{Catalogue, Roles};
 use shapecheck_ir::references::Item;
-use shapecheck_ir::{Code, FunctionId, Obligation, Role, Text};
+use shapecheck_ir::{Obligation, Role, Text};
+use shapecheck_logic::Grammar;
+use shapecheck_prove::{
+    Alarm, Discharge, Progress, Proof, Settings, Task, TypeInvariant, add_alarm,
+};
 
 pub use self::tasks::Tasks;
-use crate::domain::Grammar;
-use crate::learn::{Catalogue, Roles};
-use crate::prove::{Alarm, Progress, Proof, Settings, Task, TypeInvariant, add_alarm};
 
 /// How many obligations that may weaken an invariant run side by side. If two do, the second is
 /// repeated. It is not the number of threads, which must not change the result.
 const BATCH: usize = 6;
-/// Each obligation that spends its budget halves that of the next, down to this share.
+/// Each obligation that spends its budget in vain halves that of the next, down to this share. The
+/// trouble is then mostly in the invariant, which they all start from.
 const LEAST_SHARE: u64 = 16;
-
-/// What became of one obligation.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Discharge {
-    pub alarms: Vec<Alarm>,
-    /// Why some of its runs are not covered.
-    pub abandoned: Option<Text>,
-    /// The operations inside it that could not be analysed, and why.
-    pub left_out: BTreeMap<FunctionId, Text>,
-    /// Whether a run showed that it leaves a value with which a later call faults.
-    pub is_culprit: bool,
-    /// Whether some state reached it, and whether its call ever returned.
-    pub was_entered: bool,
-    pub has_returned: bool,
-    /// Its own, and those of all that establish its invariants.
-    pub assumptions: BTreeSet<Text>,
-    /// The failed obligations that its invariants rest on, by their places in the root.
-    pub blockers: BTreeSet<usize>,
-}
-
-impl Discharge {
-    pub fn holds(&self) -> bool {
-        self.alarms.is_empty() && self.left_out.is_empty() && !self.is_given_up()
-    }
-
-    /// What follows a fault that cannot be ruled out is seldom real, and would spoil the invariant.
-    fn is_given_up(&self) -> bool {
-        let is_vague = |alarm: &Alarm| alarm.is_vague && alarm.fault.code() != Code::MemoryLeak;
-        self.is_culprit || self.abandoned.is_some() || self.alarms.iter().any(is_vague)
-    }
-}
+/// Two obligations can feed each other new states, each turn well within its budget.
+const BUDGETS_FOR_ALL_TURNS: u64 = 2;
 
 /// An obligation under way.
 struct Pending<'p> {
@@ -71,6 +44,7 @@ struct Pending<'p> {
     /// When it last ran, counting batches from 1.
     turn: u32,
     has_weakened: bool,
+    steps: u64,
     discharge: Discharge,
 }
 
@@ -82,30 +56,42 @@ struct Fixpoint<'f> {
     depths: BTreeMap<Text, usize>,
     /// What the obligations have in common.
     proof: Proof,
-    share: u64,
 }
 
 /// Obligations of the operations named in `culprits` count as failed, and add nothing to any invariant.
+/// The proof is abandoned at an alarm that `is_fatal`.
 pub fn discharge(
     tasks: &Tasks<'_>,
     roles: &Roles,
     settings: Settings,
     culprits: &BTreeSet<Text>,
+    is_fatal: &dyn Fn(&Alarm) -> bool,
 ) -> Proof {
     let obligations = &tasks.facts.program.roots[0].obligations;
     let pending: Vec<_> = obligations.iter().map(|it| Pending::new(tasks, it, culprits)).collect();
     let (depths, invariants, proof) = (depths(&pending), BTreeMap::new(), Proof::default());
-    let mut fixpoint = Fixpoint { tasks, pending, invariants, depths, proof, share: 1 };
+    let mut fixpoint = Fixpoint { tasks, pending, invariants, depths, proof };
+    let mut steps = settings.steps;
     for turn in 1.. {
         let batch = fixpoint.next_batch();
         if batch.is_empty() {
             break;
         }
-        let settings = Settings { steps: settings.steps / fixpoint.share, ..settings };
-        let given: Vec<Task> = batch.iter().map(|&index| fixpoint.task(index, roles)).collect();
+        let given: Vec<Task> = batch.iter().map(|&index| fixpoint.task(index)).collect();
+        let run = |(&index, task): (&usize, &Task)| {
+            let all = BUDGETS_FOR_ALL_TURNS.saturating_mul(settings.steps);
+            let steps = steps.min(all.saturating_sub(fixpoint.pending[index].steps));
+            tasks.run(task, roles, Settings { steps, ..settings })
+        };
         let results: Vec<Progress> =
-            given.par_iter().with_max_len(1).map(|task| tasks.run(task, settings)).collect();
+            batch.par_iter().zip(&given).with_max_len(1).map(run).collect();
         for ((index, task), progress) in batch.into_iter().zip(given).zip(results) {
+            if progress.proof.alarms.iter().any(is_fatal) {
+                return Proof::abandoned("a fault is left".into());
+            }
+            if progress.proof.ran_out && !fixpoint.pending[index].consumes.is_empty() {
+                steps = (steps / 2).max(settings.steps / LEAST_SHARE);
+            }
             fixpoint.pending[index].turn = turn;
             fixpoint.commit(index, &task, progress);
         }
@@ -131,7 +117,16 @@ impl<'p> Pending<'p> {
         let role = &functions[obligation.function].role;
         let is_culprit = matches!(role, Role::Operation(name) if culprits.contains(name));
         let discharge = Discharge { is_culprit, ..Discharge::default() };
-        Pending { obligation, produces, consumes, seen: 0, turn: 0, has_weakened: false, discharge }
+        Pending {
+            obligation,
+            produces,
+            consumes,
+            seen: 0,
+            turn: 0,
+            has_weakened: false,
+            steps: 0,
+            discharge,
+        }
     }
 
     /// The invariants that its proof takes for granted.
@@ -206,7 +201,7 @@ impl Fixpoint<'_> {
         stale
     }
 
-    fn task(&self, index: usize, roles: &Roles) -> Task {
+    fn task(&self, index: usize) -> Task {
         let pending = &self.pending[index];
         let Obligation { function, start, only_reads, .. } = pending.obligation.clone();
         let seen = if self.has_new_arguments(pending) { 0 } else { pending.seen };
@@ -214,7 +209,7 @@ impl Fixpoint<'_> {
         let given =
             |name: &Text| (name.clone(), self.invariants.get(name).cloned().unwrap_or_default());
         let (start, invariants) = (start.map(|name| (name, seen)), names.map(given).collect());
-        Task { function, start, only_reads, invariants, roles: roles.clone() }
+        Task { function, start, only_reads, invariants }
     }
 
     fn commit(
@@ -226,10 +221,8 @@ impl Fixpoint<'_> {
         let is_outdated =
             weakened.keys().any(|name| task.invariants[name].version() < self.version(name));
         self.proof.absorb_signs_of(&proof);
-        if proof.ran_out && !self.pending[index].consumes.is_empty() {
-            self.share = LEAST_SHARE.min(2 * self.share);
-        }
         let pending = &mut self.pending[index];
+        pending.steps += proof.stats.steps;
         pending.consumes.extend(pending.obligation.start.clone().filter(|_| has_written));
         let discharge = &mut pending.discharge;
         for alarm in proof.alarms {

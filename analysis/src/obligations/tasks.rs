@@ -7,10 +7,12 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
+use shapecheck_infer::{Heuristics, Roles};
 use shapecheck_ir::FunctionId;
+use shapecheck_ir::facts::Facts;
+use shapecheck_logic::Guide;
+use shapecheck_prove::{Progress, Settings, Task, prove_obligation};
 
-use crate::facts::Facts;
-use crate::prove::{Progress, Settings, Task, prove_obligation};
 use crate::slice::Slice;
 use crate::store::{self, Lemma, Store};
 
@@ -34,23 +36,27 @@ impl<'f> Tasks<'f> {
     }
 
     /// What decomposition and the dropping of stale links cannot prove is tried again without them.
-    pub(super) fn run(&self, task: &Task, settings: Settings) -> Progress {
-        let progress = self.attempt(task, settings);
+    pub(super) fn run(&self, task: &Task, roles: &Roles, settings: Settings) -> Progress {
+        let progress = self.attempt(task, roles, settings);
         if !progress.proof.may_gain_from_caution() {
             return progress;
         }
-        let whole = self.attempt(task, settings.cautious());
+        let whole = self.attempt(task, roles, settings.cautious());
         if progress.proof.weakness() < whole.proof.weakness() { progress } else { whole }
     }
 
-    fn attempt(&self, whole: &Task, settings: Settings) -> Progress {
-        let (slice, task) = Slice::of_task(self.facts.program, whole);
-        let key = store::key_of_task(&slice, &task, Settings { steps: 0, ..settings });
+    fn attempt(&self, whole: &Task, roles: &Roles, settings: Settings) -> Progress {
+        let (slice, task, roles) = Slice::of_task(self.facts.program, whole, roles);
+        let key = store::key_of_task(&slice, &task, &roles, Settings { steps: 0, ..settings });
         let spent_key = format!("{key} {}", settings.steps);
         let fits = |lemma: &Lemma| lemma.0.proof.stats.steps <= settings.steps;
         let known = self.look_up(&key).filter(fits).or_else(|| self.look_up(&spent_key));
         let Lemma(mut progress) = known.unwrap_or_else(|| {
-            let lemma = Lemma(prove_obligation(&Facts::new(&slice.program), &task, settings));
+            let facts = Facts::new(&slice.program);
+            let new_guide = || -> Box<dyn Guide> {
+                Box::new(Heuristics::new(&slice.program, roles.clone(), settings.guides_joins))
+            };
+            let lemma = Lemma(prove_obligation(&facts, &task, &new_guide, settings));
             let key = if lemma.0.proof.ran_out || !fits(&lemma) { spent_key } else { key };
             self.store.inspect(|store| store.keep_lemma(&key, &lemma));
             _ = self.known.lock().map(|mut known| known.insert(key, lemma.clone()));

@@ -2,14 +2,14 @@
 //! invariant there, and unfolding, inclusion and join keep the heaps that they are given.
 
 use fastrand::Rng;
-use shapecheck_ir::interp::{self, Environment, Machine, Site};
+use shapecheck_infer::{join, unite};
+use shapecheck_interp::{self as interp, Environment, Machine, Site};
 use shapecheck_ir::{ChoiceKind, Code, FunctionId};
+use shapecheck_logic::{State, Widening, includes};
+use shapecheck_prove::record::{Head, RECORD, Record};
 
 use super::meaning::satisfies;
 use super::{PROGRAMS, generator, seeds, sharing, try_proof};
-use crate::domain::{State, Widening, includes, join};
-use crate::learn::unite;
-use crate::prove::record::{Head, RECORD, Record};
 
 const RUNS: u32 = 6;
 const MOST_BLOCKS: usize = 14;
@@ -41,9 +41,10 @@ fn runs_satisfy_the_invariants_and_the_domain_keeps_their_heaps() {
 }
 
 fn try_laws(seed: u64, text: &str, laws: &mut Laws) {
+    RECORD.set(Some(Record::default()));
     let (program, proof, _) = try_proof(seed, text, |settings| settings.cautious());
     let is_whole = proof.alarms.iter().all(|alarm| alarm.fault.code() != Code::MemoryLeak);
-    let (record, root) = (RECORD.take(), program.roots[0].function);
+    let (record, root) = (RECORD.take().unwrap(), program.roots[0].function);
     let context = format!("seed {seed}\n{text}");
     let mut judge = Judge { random: Rng::with_seed(seed), record, root, is_whole, laws, context };
     for _ in (0..RUNS).filter(|_| proof.is_complete()) {

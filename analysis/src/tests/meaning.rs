@@ -1,12 +1,11 @@
 //! What an abstract state means: whether a concrete heap satisfies it. It shares no code with unfolding
 //! or inclusion, so that it can judge them.
 
+use shapecheck_interp::{Allocation, Machine};
 use shapecheck_ir::arithmetic::to_signed;
-use shapecheck_ir::interp::{Allocation, Machine};
-
-use crate::domain::{
-    Atom, Block, Content, DefId, EXACT, Expr, Grammar, Holder, Name, Range, Rule, State, Tags,
-    Term, Var, modulus,
+use shapecheck_logic::{
+    Atom, Block, Content, DefId, EXACT, Expr, Grammar, Name, Range, Rule, SetParameter, State,
+    Tags, Term, Var, modulus,
 };
 
 const MOST_STEPS: u32 = 20_000;
@@ -65,7 +64,7 @@ struct Guess {
     tallies: Vec<(i128, Range)>,
     /// A sum, its value and its size.
     equations: Vec<(Expr, i128, u64)>,
-    members: Vec<(Holder, i128)>,
+    members: Vec<(SetParameter, i128)>,
 }
 
 #[derive(Clone)]
@@ -263,7 +262,7 @@ impl<'a> Search<'a> {
         }
         for &(local, kind) in &rule.members {
             let pointer = meaning(&Term::Local(local, 0), guess);
-            guess.members.push((Holder { var: goal.owner?, kind }, guess.value(&pointer)?));
+            guess.members.push((SetParameter { var: goal.owner?, kind }, guess.value(&pointer)?));
         }
         for (index, call) in rule.calls.iter().enumerate() {
             let mut values =

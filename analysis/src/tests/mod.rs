@@ -6,12 +6,12 @@ mod laws;
 mod meaning;
 mod sharing;
 
-use shapecheck_ir::{Code, Program, SpanId, parse, passes, verify};
+use shapecheck_infer::{HeapGraph, Heuristics, Roles};
+use shapecheck_ir::facts::Facts;
+use shapecheck_ir::{Code, Program, SpanId, parse, verify};
+use shapecheck_prove::{IS_EAGER, Precision, Proof, Refinement, Settings, prove};
+use shapecheck_refute::Explorer;
 
-use crate::confirm::Explorer;
-use crate::facts::Facts;
-use crate::learn::{HeapGraph, Roles};
-use crate::prove::{IS_EAGER, Precision, Proof, Refinement, Settings, prove};
 use crate::{SetDomain, Techniques};
 
 /// How many programs to try, unless `SHAPECHECK_PROGRAMS` asks for another range of seeds.
@@ -115,7 +115,7 @@ fn try_proof(
 ) -> (Program, Proof, Runs) {
     let mut program = parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     verify(&program).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    passes::clean_up(&mut program);
+    shapecheck_interp::prepare(&mut program);
     let (facts, root) = (Facts::new(&program), program.roots[0].function);
     let mut explorer = Explorer::new(&facts, root);
     let mut samples = Vec::new();
@@ -136,7 +136,8 @@ fn try_proof(
     };
     let settings =
         Settings { refinement: drawn, ..Settings::new(precision, 1_000_000, techniques) };
-    let proof = prove(&facts, root, roles, adjust(settings), &mut || None);
+    let guide = Box::new(Heuristics::new(&program, roles, true));
+    let proof = prove(&facts, root, guide, adjust(settings), &mut || None);
     let faults = explorer.faults().collect();
     (program, proof, (faults, has_sets))
 }
@@ -153,7 +154,7 @@ fn compare_refined(seed: u64, text: String, refinement: Option<Refinement>, tall
     tally.complete_proofs += 1;
     tally.proofs_with_sets += usize::from(has_sets);
     let line = |span| program.spans[span].start.line;
-    let is_probe = |alarm: &&crate::prove::Alarm| alarm.fault.code() == Code::AssertionFailure;
+    let is_probe = |alarm: &&shapecheck_prove::Alarm| alarm.fault.code() == Code::AssertionFailure;
     tally.probes_proved +=
         text.matches("assert ").count() - proof.alarms.iter().filter(is_probe).count();
     for (code, place) in faults {

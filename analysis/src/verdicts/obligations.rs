@@ -6,13 +6,13 @@
 use std::collections::BTreeSet;
 
 use shapecheck_ir::{Obligation, Root, SourceFunctionId};
+use shapecheck_prove::Discharge;
+use shapecheck_prove::Proof;
 
 use super::callers::Standing;
 use super::reasons::{Distance, Doubt, Reason};
 use super::{Assembly, not_analysed};
 use crate::CauseKind;
-use crate::obligations::Discharge;
-use crate::prove::Proof;
 
 const NEVER_RETURNS: &str = "the proof never sees it return, so it may say nothing";
 const NEVER_CALLED: &str = "no way was found to make the values that it is called with";

@@ -39,10 +39,10 @@ impl<K, V> BTreeMap<K, V> {
         BTreeMap { pairs: Thorough(List::new()), allocator: PhantomData }
     }
     pub fn len(&self) -> usize {
-        self.pairs.length
+        self.pairs.len()
     }
     pub fn is_empty(&self) -> bool {
-        self.pairs.length == 0
+        self.pairs.len() == 0
     }
     pub fn clear(&mut self) {
         Thorough(self.pairs.take());

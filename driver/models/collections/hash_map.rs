@@ -20,8 +20,7 @@ giving!(Drain['a][K, V] Table<(K, V)>, slot => (K, V): slot.value);
 macro_rules! declare_map {
     () => {
         use $crate::alloc::Global;
-        use $crate::collections::list::Link;
-        use $crate::collections::table::{Absence, Table, value_at};
+        use $crate::collections::table::{Absence, Bucket, Table, value_at};
         use $crate::guess::guesses;
         use $crate::hash::{BuildHasher, Hash, hash_and_print};
         use $crate::iter::{Extend, FromIterator, IntoIterator, Iterator};
@@ -59,10 +58,10 @@ macro_rules! declare_map {
                 self.table.capacity()
             }
             pub fn len(&self) -> usize {
-                self.table.length
+                self.table.len()
             }
             pub fn is_empty(&self) -> bool {
-                self.table.length == 0
+                self.table.len() == 0
             }
             pub fn clear(&mut self) {
                 self.table.take();
@@ -106,7 +105,7 @@ macro_rules! declare_map {
         }
 
         impl<K: Hash + Eq, V, S: BuildHasher> HashMap<K, V, S> {
-            fn find<Q: ?Sized + Equivalent<K>>(&self, hash: u64, key: &Q) -> Link<Slot<(K, V)>> {
+            fn find<Q: ?Sized + Equivalent<K>>(&self, hash: u64, key: &Q) -> Bucket<(K, V)> {
                 self.table.find(hash, |pair| key.equivalent(&pair.0))
             }
             fn look_up<'a, Q: ?Sized + Hash + Equivalent<K>>(
@@ -130,18 +129,18 @@ macro_rules! declare_map {
                 }
                 let (hash, print) = hash_and_print(&self.hasher, key);
                 let mut absence = Absence { is_known: 1, print };
-                let link = self.table.find(hash, |pair| {
+                let bucket = self.table.find(hash, |pair| {
                     let is_wanted = key.equivalent(&pair.0);
                     if !is_wanted {
                         absence.pass_over(&pair.0);
                     }
                     is_wanted
                 });
-                if link.is_null() {
+                if bucket.is_null() {
                     self.absence.set(absence);
                     return None;
                 }
-                Some(unsafe { value_at(link) })
+                Some(unsafe { value_at(bucket) })
             }
             pub fn get<Q: ?Sized + Hash + Equivalent<K>>(&self, key: &Q) -> Option<&V> {
                 self.look_up(key).map(|pair| &pair.1)
@@ -168,8 +167,12 @@ macro_rules! declare_map {
                 pair
             }
             fn take_out<Q: ?Sized + Hash + Equivalent<K>>(&mut self, key: &Q) -> Option<(K, V)> {
-                let link = self.find(self.hasher.hash_one(key), key);
-                if link.is_null() { None } else { Some(unsafe { self.table.remove(link).value }) }
+                let bucket = self.find(self.hasher.hash_one(key), key);
+                if bucket.is_null() {
+                    None
+                } else {
+                    Some(unsafe { self.table.remove_node(bucket).value })
+                }
             }
             pub fn remove<Q: ?Sized + Hash + Equivalent<K>>(&mut self, key: &Q) -> Option<V> {
                 match self.remove_entry(key) {
@@ -185,15 +188,15 @@ macro_rules! declare_map {
                 let (hash, print) = hash_and_print(&self.hasher, &key);
                 let was_absent = has_missed && missed == print;
                 self.shrink_to_fit();
-                let link = self.table.find(hash, |pair| key == pair.0);
-                if link.is_null() {
+                let bucket = self.table.find(hash, |pair| key == pair.0);
+                if bucket.is_null() {
                     self.table.add(hash, (key, value));
                     return None;
                 }
                 if was_absent {
                     $crate::builtin::excuse_leaks();
                 }
-                Some(core::mem::replace(unsafe { &mut value_at(link).1 }, value))
+                Some(core::mem::replace(unsafe { &mut value_at(bucket).1 }, value))
             }
             pub fn shrink_to_fit(&mut self) {
                 self.table.may_rehash(|pair| self.hasher.hash_one(&pair.0))
@@ -368,13 +371,17 @@ impl<K: Hash + Eq, V, S: BuildHasher> HashMap<K, V, S> {
     }
     pub fn entry(&mut self, key: K) -> Entry<'_, K, V> {
         let hash = self.hasher.hash_one(&key);
-        let link = self.table.find(hash, |pair| pair.0 == key);
-        if link.is_null() {
+        let bucket = self.table.find(hash, |pair| pair.0 == key);
+        if bucket.is_null() {
             self.absence.take();
             self.shrink_to_fit();
             Entry::Vacant(VacantEntry { table: &mut self.table, hash, key, allocator: PhantomData })
         } else {
-            Entry::Occupied(OccupiedEntry { table: &mut self.table, link, allocator: PhantomData })
+            Entry::Occupied(OccupiedEntry {
+                table: &mut self.table,
+                bucket,
+                allocator: PhantomData,
+            })
         }
     }
 }
@@ -386,7 +393,7 @@ pub enum Entry<'a, K, V, A = Global> {
 
 pub struct OccupiedEntry<'a, K, V, A = Global> {
     table: &'a mut Table<(K, V)>,
-    link: Link<Slot<(K, V)>>,
+    bucket: Bucket<(K, V)>,
     allocator: PhantomData<A>,
 }
 
@@ -407,10 +414,10 @@ entry_methods!([K, V] [K, V]);
 
 impl<'a, K, V> OccupiedEntry<'a, K, V> {
     fn pair(&self) -> &'a mut (K, V) {
-        unsafe { value_at(self.link) }
+        unsafe { value_at(self.bucket) }
     }
     pub fn remove_entry(self) -> (K, V) {
-        unsafe { self.table.remove(self.link).value }
+        unsafe { self.table.remove_node(self.bucket).value }
     }
 }
 

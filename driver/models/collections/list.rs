@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
 use core::ptr::null_mut;
 
-use crate::builtin::{self, add, align_of, size_of, sub};
+use crate::builtin::{self, align_of, size_of, sub};
 use crate::guess::guesses;
 use crate::observe::Observe;
 
@@ -21,40 +21,46 @@ pub type Link<T> = *mut *mut Node<T>;
 
 pub struct List<T> {
     pub head: *mut Node<T>,
-    pub length: usize,
     owns: PhantomData<T>,
 }
 
 impl<T> List<T> {
     pub const fn new() -> Self {
-        List { head: null_mut(), length: 0, owns: PhantomData }
+        List { head: null_mut(), owns: PhantomData }
     }
     pub fn first(&mut self) -> Link<T> {
         &raw mut self.head
     }
     /// Any link for a proof, and the first for a concrete run.
-    pub unsafe fn anywhere(&mut self) -> Link<T> {
-        let mut link = self.first();
-        while guesses() && !(*link).is_null() {
-            link = after(link);
-        }
-        link
+    pub fn anywhere(&self) -> Link<T> {
+        let node = builtin::list_pick(self.head);
+        if node.is_null() { &raw const self.head as Link<T> } else { node as Link<T> }
+    }
+    pub fn len(&self) -> usize {
+        builtin::list_length(self.head)
     }
     pub unsafe fn insert(&mut self, link: Link<T>, item: T) -> *mut T {
         let node = builtin::allocate(size_of::<Node<T>>(), align_of::<Node<T>>()) as *mut Node<T>;
         (*node).next = *link;
         builtin::write(&raw mut (*node).item, item);
         *link = node;
-        self.length = add(self.length, 1);
         &raw mut (*node).item
     }
     pub unsafe fn remove(&mut self, link: Link<T>) -> T {
         let node = *link;
         *link = (*node).next;
-        self.length = sub(self.length, 1);
         let item = builtin::read_bytes(&raw const (*node).item);
         builtin::free(node as *mut u8, size_of::<Node<T>>(), align_of::<Node<T>>());
         item
+    }
+    /// `node` must be one of its own.
+    pub unsafe fn remove_node(&mut self, node: *mut Node<T>) -> T {
+        let mut link = self.anywhere();
+        while !builtin::is_proof() && *link != node {
+            link = after(link);
+        }
+        builtin::assume(*link == node);
+        self.remove(link)
     }
     pub fn pop(&mut self) -> Option<T> {
         let link = self.first();
@@ -74,7 +80,7 @@ impl<T> List<T> {
     }
     pub fn capacity(&self) -> usize {
         let capacity = builtin::unknown();
-        builtin::assume(capacity >= self.length);
+        builtin::assume(capacity >= self.len());
         capacity
     }
     /// For a proof, moves any number of items, from the first on, to new blocks.
@@ -110,7 +116,7 @@ impl<T> List<T> {
         }
     }
     pub fn cursor(&self) -> Cursor<T> {
-        Cursor { next: self.head, end: null_mut(), left: self.length }
+        Cursor { next: self.head, end: null_mut(), left: self.len() }
     }
 }
 
@@ -213,6 +219,6 @@ impl<T> Observe for Cursor<T> {
 
 impl<T> Observe for List<T> {
     fn observe(&self) {
-        builtin::observe(&Cursor { next: self.head, end: null_mut(), left: self.length })
+        builtin::observe(&self.cursor())
     }
 }

@@ -4,7 +4,7 @@
 //! that depends on the real table's capacity and layout: a lookup compares any items, and whatever
 //! may grow the table hashes, moves and reorders any of them.
 
-use super::list::{Link, List, after};
+use super::list::{List, Node};
 use crate::builtin::{self, shr, xor};
 use crate::guess::guesses;
 use crate::hash::{Hash, fingerprint};
@@ -16,6 +16,7 @@ pub struct Slot<T> {
 }
 
 pub type Table<T> = List<Slot<T>>;
+pub type Bucket<T> = *mut Node<Slot<T>>;
 
 /// A real run may not get the memory for more items than this.
 const SURELY_FITS: usize = 1 << 20;
@@ -38,32 +39,42 @@ impl<T> List<Slot<T>> {
         }
         List::new()
     }
-    /// The link to an item that `is_wanted` accepts, or null.
-    pub fn find(&self, hash: u64, mut is_wanted: impl FnMut(&T) -> bool) -> Link<Slot<T>> {
-        let mut link = &raw const self.head as Link<Slot<T>>;
+    /// The bucket of an item that `is_wanted` accepts, or null.
+    pub fn find(&self, hash: u64, mut is_wanted: impl FnMut(&T) -> bool) -> Bucket<T> {
+        if builtin::is_proof() {
+            while builtin::either() {
+                let bucket = builtin::list_pick(self.head);
+                if !bucket.is_null() && is_wanted(unsafe { &(*bucket).item.value }) {
+                    return bucket;
+                }
+            }
+            return core::ptr::null_mut();
+        }
+        let mut bucket = self.head;
         unsafe {
-            while !(*link).is_null() {
+            while !bucket.is_null() {
                 // The real table compares the items near a bucket whose top seven bits agree.
-                let difference =
-                    if builtin::is_proof() { 0 } else { xor((**link).item.hash, hash) };
-                let is_near =
-                    if builtin::is_proof() { builtin::either() } else { shr(difference, 57) == 0 };
-                if is_near && is_wanted(&(**link).item.value) {
-                    if !builtin::is_proof() && difference != 0 {
+                let difference = xor((*bucket).item.hash, hash);
+                if shr(difference, 57) == 0 && is_wanted(&(*bucket).item.value) {
+                    if difference != 0 {
                         builtin::approximate();
                     }
-                    return link;
+                    break;
                 }
-                link = after(link);
+                bucket = (*bucket).next;
             }
         }
-        core::ptr::null_mut()
+        bucket
+    }
+    pub fn add_bucket(&mut self, hash: u64, value: T) -> Bucket<T> {
+        let link = self.anywhere();
+        unsafe {
+            self.insert(link, Slot { hash, value });
+            *link
+        }
     }
     pub fn add<'a>(&mut self, hash: u64, value: T) -> &'a mut T {
-        unsafe {
-            let link = self.anywhere();
-            &mut (*self.insert(link, Slot { hash, value })).value
-        }
+        unsafe { value_at(self.add_bucket(hash, value)) }
     }
     pub fn may_rehash(&mut self, hasher: impl Fn(&T) -> u64) {
         while guesses() {
@@ -91,14 +102,14 @@ impl<T> List<Slot<T>> {
     pub fn show_order<S>(&self) {
         let is_free =
             builtin::same_type::<S, crate::hash::RandomState>() || builtin::holds_parameter::<S>();
-        if !is_free && self.length > 1 {
+        if !is_free && self.len() > 1 {
             builtin::approximate();
         }
     }
 }
 
-pub unsafe fn value_at<'a, T>(link: Link<Slot<T>>) -> &'a mut T {
-    &mut (**link).item.value
+pub unsafe fn value_at<'a, T>(bucket: Bucket<T>) -> &'a mut T {
+    &mut (*bucket).item.value
 }
 
 /// When a hasher panics during a rehash in place, the items not yet placed are dropped.

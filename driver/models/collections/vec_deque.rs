@@ -46,10 +46,10 @@ impl<T> VecDeque<T> {
         self.items.may_move()
     }
     pub fn len(&self) -> usize {
-        self.items.length
+        self.items.len()
     }
     pub fn is_empty(&self) -> bool {
-        self.items.length == 0
+        self.items.len() == 0
     }
     pub fn clear(&mut self) {
         Thorough(self.items.take());

@@ -44,7 +44,7 @@ macro_rules! giving {
             fn next(&mut self) -> Option<$result> {
                 match self.0.pop() { Some($item) => Some($view), None => None }
             }
-            fn size_hint(&self) -> (usize, Option<usize>) { $crate::iter::exactly(self.0.length) }
+            fn size_hint(&self) -> (usize, Option<usize>) { $crate::iter::exactly(self.0.len()) }
         }
 
         impl<$($life,)? $($param),*> $crate::iter::ExactSizeIterator

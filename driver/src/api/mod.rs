@@ -9,6 +9,7 @@ mod lifetimes;
 mod safe_callers;
 mod sharing;
 mod threads;
+mod types;
 mod variance;
 
 use std::cell::RefCell;
@@ -16,15 +17,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::effects::{
-    CallGraph, adt_of, adts_in, field_types, is_cell, is_open, is_raw_pointer,
-};
+pub use self::effects::CallGraph;
 pub use self::entries::Entry;
 pub use self::lifetimes::{
     Carriers, Lifetimes, STATIC, carriers, leaves, mutability, outer_carriers, peel, slots,
 };
 use self::safe_callers::SafeCaller;
 pub use self::threads::{Race, ThreadSafety};
+pub use self::types::{adt_of, adts_in, field_types, is_cell, is_open, is_raw_pointer};
 use crate::model::{CrateId, DefId, ItemKind, Span, Ty, Visibility};
 use crate::store::{CrateKind, Store};
 

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Api, adts_in, field_types};
 use crate::contracts;
-use crate::model::DefId;
+use crate::model::{DefId, ItemKind};
 
 /// The code of an entry or a destructor, up to the others that it calls.
 #[derive(Default)]
@@ -51,8 +51,11 @@ impl Api<'_> {
                 break;
             }
         }
+        // Other free functions get obligations, which also search them for faults.
+        let is_async =
+            |def: DefId| self.store.item(def).as_function().is_some_and(|it| it.is_async);
         let is_method = |def: DefId| match self.entries.iter().find(|entry| entry.def == def) {
-            Some(entry) => !entry.types.is_empty(),
+            Some(entry) => !entry.types.is_empty() || is_async(def),
             None => self.self_type(def).is_some_and(|adt| !suspect.contains(&adt)),
         };
         let methods = safe.into_iter().filter(|(def, _)| is_method(*def));
@@ -81,11 +84,15 @@ impl Api<'_> {
     }
 
     fn is_plainly_safe(&self, inside: &Inside) -> bool {
+        // Code that is not read, or that finds memory by itself, may touch any state that the crate has.
+        let is_static = |&def: &DefId| matches!(self.store.item(def).kind, ItemKind::Static(_));
+        let has_state = !self.abstract_types.is_empty()
+            || !self.sensitive.is_empty()
+            || self.items.iter().any(is_static);
         let is_safe = |&body: &DefId| {
             let effects = self.graph.effects(body);
             !(self.holds_unsafe(body)
-                || effects.is_partly_unread
-                || effects.conjures
+                || has_state && (effects.is_partly_unread || effects.conjures)
                 || effects.may_leak)
         };
         inside.bodies.iter().all(is_safe)

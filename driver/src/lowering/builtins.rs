@@ -1,7 +1,8 @@
 //! The operations that the models are written over. The models' `builtin.rs` says what each means.
 
 use shapecheck_ir::{
-    Allocator, BinaryOp, BlockId, ChoiceKind, Code, Op, Operand, Terminator, Text, UnaryOp,
+    Allocator, BinaryOp, BlockId, ChoiceKind, Code, ListQuery, Op, Operand, Terminator, Text,
+    UnaryOp,
 };
 
 use super::arithmetic::is_signed;
@@ -93,6 +94,12 @@ impl Emitter<'_, '_> {
                 let (pointer, layout) =
                     (self.scalar(pointer)?, Some((self.scalar(size)?, self.scalar(align)?)));
                 self.out.emit(Op::Free { pointer, allocator, layout });
+            }
+            ("list_length" | "list_pick", [first]) => {
+                let query = if name == "list_pick" { ListQuery::Pick } else { ListQuery::Length };
+                let first = self.scalar(first)?;
+                let answer = self.out.define(self.cx.word, |dest| Op::List { dest, query, first });
+                self.set(dest, answer)?;
             }
             ("disown", [pointer]) => {
                 let (address, _) = self.pointer_parts(pointer)?;

@@ -4,8 +4,9 @@
 //! that body that outlives it, as the `1` of `&1` does, is a global of its own.
 
 use rustc_hash::FxHashMap;
+use shapecheck_interp as interp;
 use shapecheck_ir::{
-    Contents, FunctionBuilder, Global, GlobalId, Operand, Program, Root, Terminator, interp, passes,
+    Contents, FunctionBuilder, Global, GlobalId, Operand, Program, Root, Terminator,
 };
 
 use super::arithmetic::{is_float, is_signed};
@@ -77,7 +78,7 @@ impl Lowerer<'_> {
         let function = program.declare_function("a constant");
         program.functions[function].body = Some(out.finish());
         program.roots.push(Root::new("a constant", function));
-        passes::clean_up(&mut program);
+        shapecheck_interp::prepare(&mut program);
         let run = interp::run(&program, function, &mut interp::Simplest, EVALUATION_STEPS);
         match run.end {
             interp::End::Returned(Some(value))

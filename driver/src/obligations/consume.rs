@@ -142,7 +142,7 @@ impl Writer<'_, '_> {
             self.remove(out, scene, id);
             return Ok(());
         };
-        let is_named = shapecheck_ir::interp::names::is_placeholder(&live.spelling);
+        let is_named = shapecheck_interp::names::is_placeholder(&live.spelling);
         let is_box = adt_of(&live.place.ty) == Some(self.store.std_type("boxed::Box"));
         let data =
             if is_box { self.lowerer.emitter(out).deref(&live.place)? } else { live.place.clone() };

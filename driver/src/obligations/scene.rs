@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use shapecheck_ir::interp::names::{binding, is_placeholder, placeholder};
+use shapecheck_interp::names::{binding, is_placeholder, placeholder};
 use shapecheck_ir::{Allocator, BlockId, FunctionBuilder, Op, Operand};
 
 use super::call::Flow;

@@ -6,7 +6,7 @@ mod names;
 mod script;
 mod values;
 
-use shapecheck_ir::interp::script::{Form, Line, Need};
+use shapecheck_interp::script::{Form, Line, Need};
 use shapecheck_ir::{FunctionBuilder, Op, Operand};
 
 use super::Writer;

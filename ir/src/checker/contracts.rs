@@ -115,7 +115,7 @@ impl Copies {
 
 /// Turns the checkers that are left after inlining into definitions. A function that only reads but
 /// is no predicate, such as one that counts, stays ordinary code.
-pub(crate) fn compile_checkers(program: &mut Program) -> Vec<InvalidChecker> {
+pub fn compile_checkers(program: &mut Program) -> Vec<InvalidChecker> {
     let mut invalid = Vec::new();
     let mut called = Vec::new();
     for id in reached_functions(program) {

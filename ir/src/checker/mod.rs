@@ -10,10 +10,9 @@ mod contracts;
 mod overlap;
 mod search;
 
-pub use contracts::add_bypasses;
-pub(crate) use contracts::{compile_checkers, copy_callees_of_contracts};
-
 use crate::SpanId;
+pub(crate) use contracts::copy_callees_of_contracts;
+pub use contracts::{add_bypasses, compile_checkers};
 
 /// Why a function that a contract calls cannot be a checker.
 #[derive(Clone, Debug, PartialEq, Eq)]

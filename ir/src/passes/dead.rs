@@ -39,7 +39,7 @@ pub(super) fn remove_dead_code(body: &mut Body) {
 fn is_idle(op: &Op, dest: &Register) -> bool {
     let is_pure = match op {
         Op::Assign { .. } | Op::Unary { .. } | Op::Compare { .. } => true,
-        Op::Input { .. } | Op::Unknown { .. } => true,
+        Op::Input { .. } | Op::Unknown { .. } | Op::List { .. } => true,
         Op::Binary { op, .. } => !op.divides(),
         _ => false,
     };

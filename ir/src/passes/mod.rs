@@ -8,9 +8,8 @@ mod propagate;
 
 use rustc_hash::FxHashSet;
 
-pub use crate::checker::add_bypasses;
-use crate::checker::{InvalidChecker, compile_checkers, copy_callees_of_contracts};
-use crate::interp::compute_contents;
+use crate::checker::copy_callees_of_contracts;
+pub use crate::checker::{add_bypasses, compile_checkers};
 use crate::references::{Item, References};
 use crate::{Body, Contents, FunctionId, GlobalId, Program};
 
@@ -19,16 +18,18 @@ const INLINING_ROUNDS: usize = 3;
 /// Promoting a slot can reveal that it held the only copy of another slot's address.
 const PROMOTION_ROUNDS: usize = 12;
 
-/// Computes the globals, cleans up every function that a root reaches, and compiles the checkers.
-/// Gives those that cannot be checkers.
-pub fn clean_up(program: &mut Program) -> Vec<InvalidChecker> {
+/// Runs the initialiser of a global, and gives what it leaves there.
+pub type Evaluator = fn(&Program, GlobalId, FunctionId) -> Option<Contents>;
+
+/// Computes the globals, and cleans up every function that a root reaches.
+pub fn clean_up(program: &mut Program, evaluate: Evaluator) {
     copy_callees_of_contracts(program);
     let components = References::from_roots(program).components();
     let mut inlinable = FxHashSet::default();
     for (items, is_cycle) in components {
         for &item in &items {
             if let Item::Global(global) = item {
-                compute_global(program, global);
+                compute_global(program, global, evaluate);
             }
         }
         for item in items {
@@ -40,13 +41,11 @@ pub fn clean_up(program: &mut Program) -> Vec<InvalidChecker> {
             }
         }
     }
-    crate::entry::write_callers(program);
-    compile_checkers(program)
 }
 
-fn compute_global(program: &mut Program, global: GlobalId) {
+fn compute_global(program: &mut Program, global: GlobalId, evaluate: Evaluator) {
     if let Contents::Computed(initialiser) = program.globals[global].contents {
-        program.globals[global].contents = compute_contents(program, global, initialiser)
+        program.globals[global].contents = evaluate(program, global, initialiser)
             .unwrap_or_else(|| Contents::Unknown(program.globals[global].why_unknown()));
     }
 }

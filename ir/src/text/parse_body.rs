@@ -6,8 +6,8 @@ use super::line::{Line, Result};
 use super::parse::{Parser, span_id};
 use super::words::{self, meaning};
 use crate::{
-    Access, Address, Allocator, Block, BlockId, Body, Code, Inst, Op, Operand, Reg, Register, Slot,
-    SlotId, SourceFunctionId, Terminator,
+    Access, Address, Allocator, Block, BlockId, Body, Code, Inst, ListQuery, Op, Operand, Reg,
+    Register, Slot, SlotId, SourceFunctionId, Terminator,
 };
 
 /// `header` is at the list of parameters.
@@ -185,6 +185,10 @@ impl<'a> BodyParser<'_, 'a> {
                 align: line.after("align", |line| self.operand(line))?.unwrap_or(Operand::Const(8)),
                 zeroed: line.eat("zeroed"),
             },
+            "list_length" => {
+                Op::List { dest, query: ListQuery::Length, first: self.operand(line)? }
+            }
+            "list_pick" => Op::List { dest, query: ListQuery::Pick, first: self.operand(line)? },
             "block_size" => {
                 Op::BlockSize { dest, allocator: allocator(line)?, pointer: self.operand(line)? }
             }

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::words::{self, spelling};
 use crate::{
-    Address, Allocator, Body, Contents, FunctionId, Global, Language, Obligation, Op, Operand,
-    Origin, Program, Reg, Role, Terminator, TypeKind,
+    Address, Allocator, Body, Contents, FunctionId, Global, Language, ListQuery, Obligation, Op,
+    Operand, Origin, Program, Reg, Role, Terminator, TypeKind,
 };
 
 impl Display for Program {
@@ -222,6 +222,12 @@ impl<'a> Printer<'a> {
             }
             Op::BlockSize { dest, pointer, allocator } => {
                 set(dest, format_args!("block_size {} {}", allocator_name(*allocator), v(pointer)))
+            }
+            Op::List { dest, query: ListQuery::Length, first } => {
+                set(dest, format_args!("list_length {}", v(first)))
+            }
+            Op::List { dest, query: ListQuery::Pick, first } => {
+                set(dest, format_args!("list_pick {}", v(first)))
             }
             Op::Assume(condition) => format!("assume {}", v(condition)),
             Op::Assert { condition, code, message } => {

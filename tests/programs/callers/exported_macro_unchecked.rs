@@ -6,7 +6,7 @@ macro_rules! array_at {
     ($slice:expr, $at:expr, $len:expr) => {{
         let slice: &[u8] = $slice;
         let at: usize = $at;
-        unsafe { &*(slice.as_ptr().add(at) as *const [u8; $len]) } //~ out-of-bounds
+        «unsafe { &*(slice.as_ptr().add(at) as *const [u8; $len]) }¦<&[u8; $len]>::try_from(&slice[at..][..$len]).unwrap()» //~ out-of-bounds
     }};
 }
 

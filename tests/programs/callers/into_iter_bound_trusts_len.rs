@@ -1,8 +1,6 @@
 //! The iterator is named by a second parameter, and the length that it claims is trusted.
 
-«¦type T = u8;»
-
-pub fn append<«T, ¦»S, I>(list: &mut Vec<T>, source: S)
+pub fn append<T, S, I>(list: &mut Vec<T>, source: S)
 where
     S: IntoIterator<Item = T, IntoIter = I>,
     I: Iterator<Item = T> + ExactSizeIterator,

@@ -13,7 +13,7 @@ impl Doc {
     }
 
     pub fn snapshot(&self) -> Rc<Vec<u8>> {
-        self.text.clone()
+        «self.text.clone()¦Rc::new(Vec::clone(&self.text))»
     }
 
     pub fn clear(&mut self) {

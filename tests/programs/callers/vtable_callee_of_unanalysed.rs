@@ -20,6 +20,6 @@ impl Obj {
     }
 
     pub fn after(&self, wait: std::collections::BinaryHeap<usize>) -> u8 {
-        unsafe { (self.at)(self.data.as_ptr().cast(), wait.len()) }
+        unsafe { (self.at)(self.data.as_ptr().cast(), wait.len()«¦ % 4») }
     }
 }

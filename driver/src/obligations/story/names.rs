@@ -1,6 +1,6 @@
 //! Names items and types as a test outside their crate must.
 
-use shapecheck_ir::interp::script::{Form, Need};
+use shapecheck_interp::script::{Form, Need};
 
 use super::form;
 use crate::model::{DefId, ItemKind, TraitRef, Ty, TyKind, Visibility};

@@ -1,7 +1,7 @@
 //! The statements of a story, in the exact form from which a test is written.
 
+use shapecheck_interp::script::{Form, Line};
 use shapecheck_ir::FunctionBuilder;
-use shapecheck_ir::interp::script::{Form, Line};
 
 use super::{commas, form};
 use crate::api::{adt_of, peel};

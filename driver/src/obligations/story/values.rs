@@ -1,6 +1,6 @@
 //! Spells any value that a step makes, as a form that a run fills in from memory.
 
-use shapecheck_ir::interp::script::Form;
+use shapecheck_interp::script::Form;
 
 use super::{commas, form, impossible, tuple};
 use crate::lowering::Tag;

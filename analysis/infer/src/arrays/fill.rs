@@ -1,0 +1,64 @@
+//! Guesses a fill that covers two others, for folding and joining. It guarantees nothing.
+
+use shapecheck_logic::{Content, DefId, Definition, Fill, Grammar, Range, Rule, Term};
+
+use crate::join::Unite;
+
+/// Also says whether the two are so alike that nothing is lost. Uninitialised bytes, and
+/// numbers beside owners, have nothing in common that is worth keeping.
+pub fn common_fill(
+    grammar: &mut Grammar,
+    a: Fill,
+    b: Fill,
+    stride: u64,
+    unite: &mut Unite<'_>,
+) -> Option<(Fill, bool)> {
+    let (a, b) = (a.min(b), a.max(b));
+    match (a, b) {
+        (Fill::Fields(_) | Fill::Window, _) => None,
+        _ if a == b => Some((a, true)),
+        (Fill::Junk, _) => None,
+        (Fill::Elements(a), Fill::Elements(b)) => {
+            let def = unite(grammar, a, b)?;
+            let is_alike =
+                [a, b].iter().all(|&own| grammar[own].rules.len() == grammar[def].rules.len());
+            Some((fill_of(grammar, def, stride), is_alike))
+        }
+        (Fill::Zero, Fill::Elements(def)) => {
+            let zeros = filled_with(grammar, def, Content::Is(Term::Fixed(0.into())));
+            let def = unite(grammar, def, zeros)?;
+            Some((fill_of(grammar, def, stride), false))
+        }
+        (_, Fill::Elements(_)) if b.owns(grammar) => None,
+        (_, Fill::Elements(_)) if b.implies(Fill::Data, stride, grammar) => {
+            Some((Fill::Data, true))
+        }
+        (_, Fill::Elements(def)) => {
+            let numbers = filled_with(grammar, def, Content::Within(Range::ANY));
+            Some((Fill::Elements(unite(grammar, def, numbers)?), true))
+        }
+        _ => Some((Fill::Data, false)),
+    }
+}
+
+/// Elements that are any numbers at all need no definition.
+pub fn fill_of(grammar: &Grammar, def: DefId, stride: u64) -> Fill {
+    let own = Fill::Elements(def);
+    let is_data =
+        own.implies(Fill::Data, stride, grammar) && Fill::Data.implies(own, stride, grammar);
+    if is_data { Fill::Data } else { own }
+}
+
+/// Elements with the cells of those of `def`, which all have one content.
+fn filled_with(grammar: &mut Grammar, def: DefId, content: Content) -> DefId {
+    let definition = &grammar[def];
+    let fullest = definition.rules.iter().max_by_key(|rule| rule.cells.len());
+    let filled = |rule: &Rule| Rule {
+        cells: rule.cells.iter().map(|cell| (cell.0, cell.1, content.clone())).collect(),
+        calls: Vec::new(),
+        tilings: Vec::new(),
+        ..rule.clone()
+    };
+    let rules = Vec::from_iter(fullest.map(filled));
+    grammar.add(Definition { rules, params: Vec::new(), ..*definition })
+}

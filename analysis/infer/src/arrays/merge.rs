@@ -1,0 +1,82 @@
+//! Merges neighbouring runs of an array whose bound means nothing to the program (the
+//! normalisation of segmentations in Cousot, Cousot and Logozzo, 2011). It guarantees nothing.
+
+use shapecheck_logic::{Area, EXACT, Expr, Fill, Grammar, Hint, State, Var};
+
+use crate::unite;
+
+/// Beyond this many runs in one array, even bounds that have names go.
+const MOST_RUNS: usize = 6;
+
+pub(super) fn merge_runs(state: &mut State, var: Var, grammar: &mut Grammar) {
+    loop {
+        state.tidy_array(var);
+        let found = state.array(var).areas().iter().find_map(|area| {
+            (area.runs.start + 1..area.runs.end)
+                .find_map(|right| Some((right, merged_fill(state, var, area, right, grammar)?)))
+        });
+        let Some((right, fill)) = found else { return };
+        state.edit_pieces(var, |pieces| {
+            let (right, left) = (pieces.remove(right).run, &mut pieces[right - 1].run);
+            left.created = Hint(left.created.0.or(right.created.0));
+            (left.fill, left.length) = (fill, left.length.plus(&right.length));
+        });
+    }
+}
+
+/// What the run at `index` and the one before it should become, if anything.
+fn merged_fill(
+    state: &State,
+    var: Var,
+    area: &Area,
+    index: usize,
+    grammar: &mut Grammar,
+) -> Option<Fill> {
+    let runs = &state.array(var).runs;
+    let (left, right) = (&runs[index - 1], &runs[index]);
+    let end = state.terminator(&runs[area.runs.clone()]).map(|at| area.runs.start + at);
+    let is_kept = end == Some(index) || end == Some(index - 1);
+    (!is_kept && right.fill != Fill::Window && left.stride == right.stride).then_some(())?;
+    let slack = if right.fill == Fill::Junk { 0 } else { area.stride };
+    let is_named = || area.runs.len() <= MOST_RUNS && is_named(state, var, area, index, slack);
+    if left.fill == Fill::Junk {
+        // Scattered writes leave islands that no read could be shown to hit.
+        return (!right.fill.owns(grammar) && !is_named()).then_some(Fill::Junk);
+    }
+    let (fill, is_alike) =
+        crate::arrays::fill::common_fill(grammar, left.fill, right.fill, left.stride, &mut unite)?;
+    // Of a string, only the part before its terminator matters.
+    let may_matter = area.stride > 1
+        || end.is_none_or(|end| index < end)
+            && (right.fill == Fill::Zero
+                || index == area.runs.start + 1 && left.fill != Fill::Data);
+    (is_alike || !may_matter || !is_named()).then_some(fill)
+}
+
+/// Whether a variable is the index of, or points to, the start of a run or `slack` bytes before.
+fn is_named(state: &State, var: Var, area: &Area, index: usize, slack: u64) -> bool {
+    let (bound, stride) = (state.array(var).bound(index), area.stride as i64);
+    let names = |value: &Expr, size: u64| {
+        let offset = match state.address_in(value) {
+            Some(base) if base == var => value.without(var),
+            None if size != 1 && value.largest_coefficient() < 1 << 20 && size <= 8 => {
+                value.times(stride).offset(area.start)
+            }
+            _ => return false,
+        };
+        let gap = bound.minus(&offset);
+        // A cursor that has yet to leave the first run still relies on all that it has passed.
+        let is_inside = || {
+            index == area.runs.start + 1
+                && slack > 0
+                && size != EXACT
+                && state.range(&offset).lo >= area.start.into()
+                && !offset.terms().is_empty()
+                && state.range(&gap).lo >= 0
+        };
+        gap.as_constant().is_some_and(|gap| gap == 0 || gap == slack.into()) || is_inside()
+    };
+    let cells = state.blocks.iter().flat_map(|entry| &entry.1.cells);
+    state.roots.iter().any(|root| names(&root.value, root.size))
+        || cells.into_iter().any(|cell| names(&cell.value, cell.size))
+}

@@ -1,0 +1,303 @@
+//! Joins two arrays by aligning their runs. Where only one has a run, the other is taken to have
+//! an empty one (the unification of segmentations in Cousot, Cousot and Logozzo, 2011).
+//!
+//! It guarantees nothing: inclusion checks the result.
+
+use shapecheck_logic::gcd;
+use shapecheck_logic::{Area, EXACT, Expr, Fill, Grammar, Hint, Piece, Range, Run, State, Var};
+
+use super::numbers::Affine;
+use super::{Join, Unite};
+
+/// What the steps of an alignment cost. A bound that one variable names on both sides makes two
+/// empty runs likelier than one weakened run.
+const EMPTY_RUN: i32 = 8;
+const WEAKENED_RUN: i32 = 12;
+const BOUND_BETWEEN_EMPTY_RUNS: i32 = -12;
+const NAMED_BOUND: i32 = -1;
+/// Arrays are mostly filled from the front.
+const LEADING_JUNK: i32 = 3;
+
+/// An index that leaves room for one more element and a terminator is this far from the end.
+const WIDEST_GAP: i128 = 2;
+
+/// A block of the joined state that is an array, and the block that it is on each side.
+pub(super) struct Array {
+    pub var: Var,
+    pub vars: [Var; 2],
+    /// The length on each side of each run, once they are aligned.
+    pub lengths: Option<Vec<[Expr; 2]>>,
+}
+
+/// A run of the joined array, with its index on the sides that have it.
+type Step = (Fill, [Option<usize>; 2]);
+
+/// Some steps, after what they cost.
+type Path = (i32, Vec<Step>);
+
+impl Join<'_> {
+    /// Two pointers into arrays, as one whose offset counts elements.
+    pub(super) fn pair_in_arrays(&mut self, values: [&Expr; 2], size: u64) -> Option<Expr> {
+        let states = self.sides.each_ref().map(|side| side.state);
+        let (area, other) = (states[0].area_of(values[0])?, states[1].area_of(values[1])?);
+        let bases = [states[0].address_in(values[0])?, states[1].address_in(values[1])?];
+        let start = i128::from(area.start);
+        let offsets = [0, 1].map(|side| values[side].without(bases[side]).offset(-start));
+        let is_fixed = bases.iter().any(|base| base.index().is_none());
+        (area.start == other.start && (!is_fixed || bases[0] == bases[1])).then_some(())?;
+        let phase = offsets[0].phase(area.stride).unwrap_or(0);
+        let (counts, unit) = in_units(offsets.map(|o| o.offset(-i128::from(phase))), area.stride);
+        let base = if is_fixed {
+            bases[0].into()
+        } else {
+            self.node([&bases[0].into(), &bases[1].into()])
+        };
+        Some(base.plus_times(&self.number(counts, size), unit).offset(start + i128::from(phase)))
+    }
+
+    /// `Some(false)` if no array is left.
+    pub(super) fn join_some_array(
+        &mut self,
+        grammar: &mut Grammar,
+        unite: &mut Unite<'_>,
+    ) -> Option<bool> {
+        let Some(index) = self.arrays.iter().position(|array| array.lengths.is_none()) else {
+            return Some(false);
+        };
+        let Array { var, vars, .. } = self.arrays[index];
+        let blocks = [0, 1].map(|side| self.sides[side].state.array(vars[side]));
+        let fields = blocks.map(|block| {
+            let runs = block.runs.iter().filter(|run| matches!(run.fill, Fill::Fields(_)));
+            runs.map(|run| (run.fill, &run.length)).collect::<Vec<_>>()
+        });
+        let [areas, others] = blocks.map(|block| block.areas());
+        (fields[0] == fields[1] && areas.len() == others.len()).then_some(())?;
+        let old = blocks.map(|block| block.pieces());
+        let own = self.joined.array(var).clone();
+        let (mut pieces, mut lengths) = (Vec::new(), Vec::new());
+        let add_fields = |pieces: &mut Vec<Piece>, lengths: &mut Vec<_>, at: usize| {
+            if let Some(Piece { run, .. }) = old[0].get(at) {
+                let cells = own.slice(run.origin(at), run.width()?, &mut Expr::default);
+                lengths.push([run.length.clone(), run.length.clone()]);
+                pieces.push(Piece { run: run.clone(), cells });
+            }
+            Some(())
+        };
+        if areas.first().is_none_or(|area| area.runs.start > 0) {
+            add_fields(&mut pieces, &mut lengths, 0)?;
+        }
+        for (area, other) in areas.iter().zip(&others) {
+            let sides = [&old[0][area.runs.clone()], &old[1][other.runs.clone()]];
+            let stride = if area.stride == other.stride { area.stride } else { return None };
+            let steps = self.align(sides, stride, grammar, unite)?;
+            let mut rest = fixed_length(area, other).map(Expr::from);
+            for (at, &(fill, found)) in steps.iter().enumerate() {
+                let found = [0, 1].map(|side| Some(&sides[side][found[side]?]));
+                let both = found.map(|piece| piece.map_or(0.into(), |p| p.run.length.clone()));
+                // An array of a fixed size ends its last run of unknown length.
+                let is_last = steps[at + 1..].iter().all(|step| step.0 == Fill::Window);
+                let windows = steps[at + 1..].iter().filter_map(|step| sides[0].get(step.1[0]?));
+                let length = match &rest {
+                    Some(rest) if is_last && fill != Fill::Window => {
+                        windows.fold(rest.clone(), |rest, piece| rest.minus(&piece.run.length))
+                    }
+                    _ => {
+                        let (counts, unit) = in_units(both.clone(), stride);
+                        self.number(counts, EXACT).times(unit)
+                    }
+                };
+                rest = rest.map(|rest| rest.minus(&length));
+                let cells = match found {
+                    [Some(a), Some(b)] => self.join_cells([&a.as_block(), &b.as_block()])?,
+                    _ => Vec::new(),
+                };
+                let runs = || found.iter().flatten().map(|piece| &piece.run);
+                let run = Run {
+                    is_read: Hint(runs().any(|run| run.is_read.0)),
+                    created: Hint(runs().find_map(|run| run.created.0)),
+                    ..Run::new(fill, length, stride)
+                };
+                pieces.push(Piece { run, cells });
+                lengths.push(both);
+            }
+            add_fields(&mut pieces, &mut lengths, area.runs.end)?;
+        }
+        let block = self.joined.block_mut(var)?;
+        block.set_pieces(pieces);
+        block.size = block.bound(block.runs.len());
+        self.arrays[index].lengths = Some(lengths);
+        Some(true)
+    }
+
+    /// The cheapest way to pair the runs of two arrays, as in an edit distance.
+    fn align(
+        &self,
+        sides: [&[Piece]; 2],
+        stride: u64,
+        grammar: &mut Grammar,
+        unite: &mut Unite<'_>,
+    ) -> Option<Vec<Step>> {
+        let bounds = sides.map(|side| {
+            let ends = side.iter().scan(Expr::default(), |sum, piece| {
+                *sum = sum.plus(&piece.run.length);
+                Some(sum.clone())
+            });
+            std::iter::once(Expr::default()).chain(ends).collect::<Vec<_>>()
+        });
+        let is_named = |at: [usize; 2]| {
+            self.numbers.iter().any(|(_, values, _)| {
+                let gaps = [0, 1].map(|side| {
+                    bounds[side][at[side]].plus_times(&values[side], -(stride as i64)).as_constant()
+                });
+                gaps[0] == gaps[1] && (gaps[0] == Some(0) || gaps[0] == Some(stride.into()))
+            })
+        };
+        let counts = sides.map(<[Piece]>::len);
+        // A string stays a string.
+        let ends = [0, 1].map(|side| {
+            let runs: Vec<Run> = sides[side].iter().map(|piece| piece.run.clone()).collect();
+            self.sides[side].state.terminator(&runs).filter(|_| stride == 1)
+        });
+        let mut best: Vec<Vec<Option<Path>>> = vec![vec![None; counts[1] + 1]; counts[0] + 1];
+        best[0][0] = Some((0, Vec::new()));
+        for at in (0..=counts[0]).flat_map(|old| (0..=counts[1]).map(move |new| [old, new])) {
+            let Some((cost, steps)) = best[at[0]][at[1]].clone() else { continue };
+            let runs = [0, 1].map(|side| sides[side].get(at[side]).map(|piece| &piece.run));
+            let is_named = is_named(at);
+            let mut moves: Vec<(i32, Step)> = Vec::new();
+            if let [Some(old), Some(new)] = runs
+                && let Some((fill, is_alike)) = common_fill(old, new, grammar, unite)
+            {
+                moves.push((if is_alike { 0 } else { WEAKENED_RUN }, (fill, at.map(Some))));
+            }
+            for side in 0..2 {
+                if let Some(run) = runs[side].filter(|run| run.fill != Fill::Window) {
+                    let found = [0, 1].map(|own| (own == side).then_some(at[side]));
+                    let is_leading = run.fill == Fill::Junk && steps.is_empty();
+                    let price = EMPTY_RUN + if is_leading { LEADING_JUNK } else { 0 };
+                    moves.push((price, (run.fill, found)));
+                }
+            }
+            let ends_on =
+                |step: &Step, side: usize| ends[side].is_some() && step.1[side] == ends[side];
+            moves.retain(|(_, step)| ends_on(step, 0) == ends_on(step, 1));
+            for (price, step) in moves {
+                let to = [0, 1].map(|side| at[side] + usize::from(step.1[side].is_some()));
+                let is_one_sided = step.1.contains(&None);
+                let follows_other = steps.last().is_some_and(|last: &Step| {
+                    last.1.contains(&None) && last.1[0].is_some() != step.1[0].is_some()
+                });
+                let owns =
+                    || steps.last().into_iter().chain([&step]).any(|own| own.0.owns(grammar));
+                let bonus = match (is_one_sided && follows_other, is_named) {
+                    (true, true) => BOUND_BETWEEN_EMPTY_RUNS,
+                    (true, false) if owns() => continue,
+                    (false, true) => NAMED_BOUND,
+                    (_, false) => 0,
+                };
+                let cost = cost + price + bonus;
+                let known = &mut best[to[0]][to[1]];
+                if known.as_ref().is_none_or(|known| cost < known.0) {
+                    *known = Some((cost, steps.iter().copied().chain([step]).collect()));
+                }
+            }
+        }
+        // Arrays that differ more are cases of their own, as the two states of a ring buffer are.
+        let longest = counts[0].max(counts[1]).max(if stride == 1 { 5 } else { 3 });
+        let (_, steps) = best[counts[0]][counts[1]].take()?;
+        (steps.len() <= longest).then_some(steps)
+    }
+}
+
+/// The fill that covers two runs, and whether it loses next to nothing.
+fn common_fill(
+    old: &Run,
+    new: &Run,
+    grammar: &mut Grammar,
+    unite: &mut Unite<'_>,
+) -> Option<(Fill, bool)> {
+    match (old.fill, new.fill) {
+        (Fill::Window, Fill::Window) => (old.length == new.length).then_some((Fill::Window, true)),
+        (a, b) if a == b => Some((a, true)),
+        // The result would include the later iterates of a loop that clears the array.
+        (Fill::Zero, own) | (own, Fill::Zero) if own.owns(grammar) => None,
+        (a, b) => crate::arrays::fill::common_fill(grammar, a, b, old.stride, unite),
+    }
+}
+
+fn fixed_length(area: &Area, other: &Area) -> Option<i128> {
+    Some(area.end.as_constant().filter(|_| area.end == other.end)? - i128::from(area.start))
+}
+
+/// Two amounts of bytes as multiples of the largest part of `stride` that divides both.
+fn in_units(amounts: [Expr; 2], stride: u64) -> ([Expr; 2], i64) {
+    let unit = amounts.iter().fold(stride, |unit, amount| {
+        let rest = amount.constant.rem_euclid(unit.into()) as u64;
+        gcd(gcd(unit, amount.common_factor()), rest)
+    }) as i64;
+    (amounts.map(|amount| amount.divided(unit).unwrap_or(amount)), unit)
+}
+
+/// Says what holds of every array, and keeps the order of the indices and bounds that have one on
+/// both sides. Returns false if that leaves nothing.
+pub(super) fn keep_order(arrays: &[Array], affine: &Affine<'_>, joined: &mut State) -> bool {
+    let largest = Range::of_type(joined.pointer_size, true).hi;
+    let mut bounds: Vec<[Expr; 3]> = Vec::new();
+    for array in arrays {
+        let (block, lengths) = (joined.array(array.var).clone(), array.lengths.iter().flatten());
+        let lengths: Vec<&[Expr; 2]> = lengths.collect();
+        for (run, [old, new]) in block.runs.iter().zip(&lengths) {
+            let least = affine.old.range(old).lo.min(affine.new.range(new).lo);
+            let stride = i128::from(run.stride);
+            let least = (least / stride).clamp(0, WIDEST_GAP) * stride;
+            if !joined.numbers.assume(&run.length, Range::at_least(least)) {
+                return false;
+            }
+        }
+        if !joined.numbers.assume(&block.size, Range::at_most(largest)) {
+            return false;
+        }
+        for area in block.areas() {
+            let mut sums: [Expr; 3] = Default::default();
+            for at in area.runs {
+                let parts = [&lengths[at][0], &lengths[at][1], &block.runs[at].length];
+                sums = [0, 1, 2].map(|side| sums[side].plus(parts[side]));
+                if let [Some(old), Some(new), Some(own)] =
+                    sums.each_ref().map(|sum| sum.divided(area.stride as i64))
+                {
+                    bounds.push([old, new, own]);
+                }
+            }
+        }
+    }
+    if bounds.is_empty() {
+        return true;
+    }
+    // A limit that was passed as a constant is no threshold of the running function.
+    let limits = joined.roots.iter().filter(|root| root.size > 1).map(|root| &root.value);
+    let limits = limits.filter(|value| value.as_constant().is_some_and(|own| own > WIDEST_GAP));
+    bounds.extend(limits.map(|limit| std::array::from_fn(|_| limit.clone())));
+    let is_index = |value: &&([Expr; 3], u64)| {
+        value.1 > 1
+            && !value.0[2].terms().is_empty()
+            && affine.old.range(&value.0[0]).lo >= -1
+            && affine.new.range(&value.0[1]).lo >= -1
+    };
+    let mut marks: Vec<&[Expr; 3]> = Vec::new();
+    for mark in bounds.iter().chain(affine.values.iter().filter(is_index).map(|value| &value.0)) {
+        if marks.iter().all(|known| known[2] != mark[2]) {
+            marks.push(mark);
+        }
+    }
+    let pairs = marks.iter().flat_map(|low| marks.iter().map(move |high| (low, high)));
+    pairs.into_iter().all(|(low, high)| {
+        let [old, new, own] = [0, 1, 2].map(|side| high[side].minus(&low[side]));
+        if own.terms().is_empty() {
+            return true;
+        }
+        let most = affine.old.range(&old).lo.min(WIDEST_GAP);
+        let mut gaps = (0..=most).rev().map(Range::at_least);
+        gaps.find(|&gap| affine.new.entails(&new, gap))
+            .is_none_or(|gap| joined.numbers.assume(&own, gap))
+    })
+}

@@ -1,0 +1,113 @@
+//! What a run of an array holds (the segment abstraction of Cousot, Cousot and Logozzo, 2011).
+//!
+//! Guarantees that `implies` and `admits` only hold if all bytes of the one are bytes of the other,
+//! and the two own the same memory.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Piece, Run};
+use crate::{Content, DefId, Grammar, Range, Read, Rule, State};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Fill {
+    /// Not part of an array. Its cells lie at their own offsets, from this one on.
+    Fields(u64),
+    /// An element that is spelled out in cells.
+    Window,
+    /// Bytes that may be uninitialised.
+    Junk,
+    /// Initialised bytes.
+    Data,
+    Zero,
+    /// No byte is zero.
+    NonZero,
+    /// Each element follows a rule of the definition, and owns what that rule calls.
+    Elements(DefId),
+}
+
+impl Rule {
+    pub fn owns_nothing(&self) -> bool {
+        self.calls.is_empty() && self.tilings.is_empty()
+    }
+}
+
+impl Fill {
+    pub fn has_cells(self) -> bool {
+        matches!(self, Fill::Fields(_) | Fill::Window)
+    }
+
+    /// Whether its elements may own memory.
+    pub fn owns(self, grammar: &Grammar) -> bool {
+        matches!(self, Fill::Elements(def) if !grammar[def].rules.iter().all(Rule::owns_nothing))
+    }
+
+    /// For runs whose length is a multiple of `stride`, which is the size of any elements.
+    pub fn implies(self, weak: Fill, stride: u64, grammar: &Grammar) -> bool {
+        let allows = |def: DefId, values: Range| {
+            let fits =
+                |content: &Content| content.as_number().is_some_and(|own| own.covers(values));
+            grammar[def].rules.iter().any(|rule| {
+                rule.owns_nothing()
+                    && rule.size.contains(stride.into())
+                    && rule.cells.iter().all(|cell| fits(&cell.2))
+            })
+        };
+        match (self, weak) {
+            (Fill::Fields(_) | Fill::Window, _) => self == weak,
+            (_, Fill::Junk) => !self.owns(grammar),
+            (Fill::Zero | Fill::NonZero, Fill::Data) => true,
+            (Fill::Elements(def), Fill::Data) => (grammar[def].rules.iter())
+                .all(|rule| rule.owns_nothing() && rule.holds_numbers(0, stride)),
+            (Fill::Elements(strong), Fill::Elements(weak)) => grammar.implies(strong, weak),
+            (Fill::Zero, Fill::Elements(def)) => allows(def, Range::point(0)),
+            (Fill::Data | Fill::NonZero, Fill::Elements(def)) => allows(def, Range::ANY),
+            _ => self == weak,
+        }
+    }
+}
+
+impl Run {
+    /// Whether it can be part of a run with this fill and stride.
+    pub fn fits(&self, fill: Fill, stride: u64, grammar: &Grammar) -> bool {
+        match (self.fill, fill) {
+            (Fill::Elements(_), Fill::Elements(_)) if self.stride != stride => false,
+            (Fill::Elements(_), _) => self.fill.implies(fill, self.stride, grammar),
+            (_, Fill::Elements(_)) if self.length.divided(stride as i64).is_none() => false,
+            _ => self.fill.implies(fill, stride, grammar),
+        }
+    }
+}
+
+impl State {
+    /// Which of the runs of an array is the zeros that end a string, or a list of elements.
+    pub fn terminator(&self, runs: &[Run]) -> Option<usize> {
+        let is_there = |run: &Run| run.fill == Fill::Zero && self.range(&run.length).lo > 0;
+        let index = runs.iter().position(is_there)?;
+        let is_junk = |run: &Run| run.fill == Fill::Junk;
+        let counts = match runs[index].stride {
+            1 => !runs[..index].iter().any(is_junk) || index + 1 == runs.len(),
+            stride => {
+                runs[index].length.as_constant() == Some(stride.into())
+                    && runs[index + 1..].iter().all(is_junk)
+            }
+        };
+        counts.then_some(index)
+    }
+
+    /// The strongest fill without a definition that admits a window, if its pointers are dropped.
+    pub fn plain_fill(&self, window: &Piece) -> Fill {
+        let width = window.run.width().unwrap_or(0);
+        let is_nonzero = |byte| {
+            self.address_in(byte).is_none()
+                && Range::new(-255, 255).covers(self.range(byte))
+                && self.numbers.is_nonzero(byte)
+        };
+        match &window.as_block().read(0, width) {
+            Read::Junk => Fill::Junk,
+            Read::Exact(value) if value.uninit_bits() != 0 => Fill::Junk,
+            Read::Exact(value) if value.is_zero() => Fill::Zero,
+            Read::Exact(value) if width == 1 && is_nonzero(value) => Fill::NonZero,
+            Read::Exact(_) | Read::Opaque => Fill::Data,
+        }
+    }
+}

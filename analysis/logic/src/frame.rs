@@ -1,0 +1,146 @@
+//! Splits a state at a call into the callee's local heap and the caller's frame, and joins them
+//! again (Rinetzky et al., "A Semantics for Procedure Local Heaps", POPL 2005).
+//!
+//! Any split is sound by the frame rule: a callee that needs memory from the frame finds none, and
+//! is not proved. Values on both sides of the split are kept as ghost roots.
+
+use shapecheck_ir::SpanId;
+
+use super::garbage::Reachability;
+use super::state::Root;
+use super::{EXACT, Expr, Grammar, Life, Name, State, Var};
+
+/// The part of the caller's state that waits for the callee.
+pub struct Frame {
+    state: State,
+    /// The caller's variable for each ghost.
+    ghosts: Vec<Var>,
+}
+
+impl State {
+    /// Gives the callee's entry state, in which `args` are the only roots besides the ghosts.
+    pub fn split(
+        mut self,
+        args: Vec<(Name, u64, Option<Expr>)>,
+        names_globals: bool,
+        how: Reachability<'_>,
+        grammar: &Grammar,
+    ) -> (State, Frame) {
+        let mut local = State::empty(self.pointer_size);
+        local.sets = super::Sets::new(self.sets.domain());
+        args.into_iter().for_each(|(name, size, value)| local.set(name, size, value));
+        let seeds: Vec<Var> =
+            local.roots.iter().filter_map(|root| self.address_in(&root.value)).collect();
+        let mut reach = self.reach(seeds.iter().copied(), how, grammar);
+        // A function pointer or a constant may lead to any global.
+        if names_globals || reach.vars.iter().any(|var| var.index().is_none()) {
+            let globals =
+                self.blocks.iter().map(|entry| entry.0).filter(|var| var.index().is_none());
+            reach = self.reach(seeds.into_iter().chain(globals), how, grammar);
+        }
+        self.keep_bounds_of_lengths(&reach.preds);
+        let mut flags = reach.blocks.iter();
+        local.blocks = self.blocks.extract_if(.., |_| flags.next() == Some(&true)).collect();
+        let mut flags = reach.preds.iter();
+        local.preds = self.preds.extract_if(.., |_| flags.next() == Some(&true)).collect();
+        local.lost_partner = self.lost_partner && local.has_paired_cells(grammar);
+        local.numbers = self.numbers.clone();
+        for (holder, bound) in self.sets.bounds() {
+            if reach.vars.contains(&holder.var)
+                || local.preds.iter().any(|pred| pred.name == Some(holder.var))
+            {
+                local.sets.widen(holder, &bound);
+                self.sets.forget(holder.var);
+            }
+        }
+        for (var, block) in &mut local.blocks {
+            if block.is_unnamed_slot() && self.holds_pointer_to(*var) {
+                block.life = Life::Live;
+            }
+        }
+
+        let mut is_in_frame = vec![false; self.numbers.count()];
+        self.for_each_value(|value| {
+            value.vars().filter_map(Var::index).for_each(|at| is_in_frame[at] = true)
+        });
+        // A member pointer that only the caller holds must learn what became of its set.
+        let members = local.sets.bounds().into_iter().map(|entry| entry.0.var);
+        let held: Vec<Var> =
+            members.filter(|var| var.index().is_some_and(|at| is_in_frame[at])).collect();
+        for (index, var) in (0..).zip(held) {
+            local.set(Name::Ghost(index), self.pointer_size, Some(var.into()));
+        }
+        let order = local.canonicalise();
+        local.roots.retain(|root| !matches!(root.name, Name::Ghost(_)));
+        let mut ghosts = Vec::new();
+        for (new, old) in order.into_iter().enumerate() {
+            let (outer, inner) = (Var::Local(old as u32), Var::Local(new as u32));
+            if is_in_frame[old] || self.block(outer).is_some() {
+                let size = if local.numbers.is_address(inner) { self.pointer_size } else { EXACT };
+                local.roots.push(Root {
+                    name: Name::Ghost(ghosts.len() as u32),
+                    size,
+                    value: inner.into(),
+                });
+                ghosts.push(outer);
+            }
+        }
+        (local, Frame { state: self, ghosts })
+    }
+
+    /// The address space bounds the lengths that stay behind, which the callee could not know.
+    fn keep_bounds_of_lengths(&mut self, is_local: &[bool]) {
+        let lengths = |local: bool| {
+            let preds = self.preds.iter().zip(is_local).filter(move |pred| *pred.1 == local);
+            preds.flat_map(|pred| pred.0.length.vars())
+        };
+        let left: Vec<Var> =
+            lengths(false).filter(|&var| lengths(true).all(|other| other != var)).collect();
+        for var in left {
+            let range = self.range(&var.into());
+            let _ = self.numbers.assume(&var.into(), range);
+        }
+    }
+}
+
+impl Frame {
+    /// The caller's state once the callee has left in state `exit`, with the result still in
+    /// `Name::Result`. Blocks that the callee could not place get the place of the `call`.
+    pub fn resume(&self, exit: &State, call: Option<SpanId>, grammar: &Grammar) -> Option<State> {
+        let mut state = self.state.clone();
+        state.age_ended_blocks(|_| true);
+        state.excused |= exit.excused;
+        state.lost_partner |= exit.lost_partner;
+        let rename = state.numbers.append(&exit.numbers);
+        let mut exit = exit.clone();
+        exit.rename_all(|var| Some(rename(var)));
+        exit.sets.bounds().iter().for_each(|(holder, bound)| state.sets.widen(*holder, bound));
+        for (var, mut block) in exit.blocks {
+            block.created.0 = block.created.0.or(call);
+            state.add_block(var, block);
+        }
+        for mut pred in exit.preds {
+            pred.created.0 = pred.created.0.or(call);
+            state.preds.push(pred);
+        }
+        // Each ghost stays a root until its turn, so that earlier substitutions reach it.
+        let parked = |index: u32| Name::Ghost(u32::MAX / 2 + index);
+        for Root { name, size, value } in exit.roots {
+            state.set(
+                if let Name::Ghost(index) = name { parked(index) } else { name },
+                size,
+                Some(value),
+            );
+        }
+        for (index, &var) in (0..).zip(&self.ghosts) {
+            let Some(value) = state.get(parked(index)).cloned() else { continue };
+            state.set(parked(index), EXACT, None);
+            let is_feasible = match state.block(var) {
+                Some(_) => state.identify(&value, &var.into()),
+                None => state.substitute(var, &value),
+            };
+            is_feasible.then_some(())?;
+        }
+        state.settle(grammar).then_some(state)
+    }
+}

@@ -1,0 +1,289 @@
+//! Integer and pointer arithmetic on symbolic values.
+//!
+//! Guarantees a result that covers the wrapped one. Sums stay exact; other operators give a range
+//! (Cousot and Cousot, 1977).
+
+use shapecheck_ir::{BinaryOp, Operand, Reg, UnaryOp};
+use shapecheck_logic::{Expr, LARGEST_COEFFICIENT, Range, State};
+
+use super::arrays::relate;
+use super::{Prover, Refinement, Stop};
+
+impl Prover<'_> {
+    pub(super) fn unary(
+        &mut self,
+        mut state: State,
+        dest: Reg,
+        op: UnaryOp,
+        (operand, size): (Operand, u64),
+        out: &mut Vec<State>,
+    ) -> Result<(), Stop> {
+        let dest_size = self.size_of(dest);
+        let result = match (self.value(&state, operand, size)?, op) {
+            (None, _) => None,
+            (Some(value), _) if let Some(constant) = value.as_constant() => Some(Expr::of_bits(
+                op.apply(constant as u128, size as u8, dest_size as u8),
+                dest_size,
+            )),
+            (Some(_), UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros) => {
+                Some(state.number_within(Range::new(0, 8 * i128::from(size))).wrapped(dest_size))
+            }
+            (Some(value), UnaryOp::ZeroExtend | UnaryOp::SignExtend) if size == dest_size => {
+                Some(value)
+            }
+            (Some(value), _)
+                if op == UnaryOp::SwapBytes
+                    || size.max(dest_size) > 8
+                    || state.address_in(&value).is_some() =>
+            {
+                Some(state.unknown())
+            }
+            (Some(value), _) if dest_size < size => Some(value),
+            (Some(value), _) => {
+                for (mut state, value) in
+                    state.integer_cases(&value, size, op == UnaryOp::SignExtend)
+                {
+                    self.assign(&mut state, dest, Some(value));
+                    out.extend(state.settle(&self.grammar).then_some(state));
+                }
+                return Ok(());
+            }
+        };
+        self.assign(&mut state, dest, result);
+        out.push(state);
+        Ok(())
+    }
+
+    /// Keeps the runs on which a signed operator does not overflow, if this attempt may assume that.
+    /// Returns whether any are left.
+    fn rule_out_overflow(
+        &mut self,
+        state: &mut State,
+        op: BinaryOp,
+        operands: [Operand; 2],
+        size: u64,
+    ) -> Result<bool, Stop> {
+        let is_assumed = self.settings.refinement == Some(Refinement::Signs);
+        let limits = Range::of_type(size, true);
+        let mut result = Expr::default();
+        for (operand, factor) in
+            operands.into_iter().zip([1, if op == BinaryOp::SignedAdd { 1 } else { -1 }])
+        {
+            let value = self.value(state, operand, size)?;
+            let Some(value) = value.filter(|value| state.address_in(value).is_none()) else {
+                return Ok(true);
+            };
+            let value = if is_assumed { state.as_integer(&value, size, true) } else { value };
+            result = result.plus_times(&value, factor);
+        }
+        if limits.covers(state.range(&result)) {
+            return Ok(true);
+        }
+        self.proof.may_overflow = true;
+        if is_assumed {
+            self.proof
+                .assumptions
+                .insert("signed sums and differences in C do not overflow".into());
+        }
+        Ok(!is_assumed || state.numbers.assume(&result, limits))
+    }
+
+    pub(super) fn binary(
+        &mut self,
+        mut state: State,
+        dest: Reg,
+        op: BinaryOp,
+        operands: [Operand; 2],
+        out: &mut Vec<State>,
+    ) -> Result<(), Stop> {
+        let size = self.size_of(dest);
+        if op != op.wrapping()
+            && size <= 8
+            && !self.rule_out_overflow(&mut state, op, operands, size)?
+        {
+            return Ok(());
+        }
+        let op = op.wrapping();
+        if op.divides() {
+            self.require_initialised(&mut state, operands[1], size)?;
+        }
+        let needs_alignment = matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
+        for mut state in self.focus(state, if needs_alignment { &operands } else { &[] }) {
+            let values = self.value(&state, operands[0], size)?.zip(self.value(
+                &state,
+                operands[1],
+                size,
+            )?);
+            let result = match values {
+                None if size == 1 => self.mask_byte(&mut state, op, operands)?,
+                None => None,
+                Some((left, right)) => match left.as_constant().zip(right.as_constant()) {
+                    Some((left, right)) => {
+                        match op.apply(left as u128, right as u128, size as u8) {
+                            Some(bits) => Some(Expr::of_bits(bits, size)),
+                            // Dividing by zero ends the run.
+                            None => continue,
+                        }
+                    }
+                    None if size > 8 => Some(state.unknown()),
+                    None => Some(symbolic(&mut state, op, &left, &right, size)),
+                },
+            };
+            let is_indexing = op == BinaryOp::Add && matches!(operands[1], Operand::Reg(_));
+            let array =
+                result.as_ref().filter(|_| is_indexing).and_then(|value| state.address_in(value));
+            if let Some(block) = array.and_then(|var| state.block_mut(var)) {
+                block.is_indexed = true;
+            }
+            self.proof.met_array |= array.is_some();
+            if let Some(var) = result.as_ref().and_then(|value| state.address_in(value))
+                && self.has_runs()
+            {
+                let (function, body) = (self.current().function, self.current().body);
+                if let step @ 1.. = self.steps.of(function, body, dest) {
+                    self.note_step(&mut state, var, step);
+                }
+            }
+            self.assign(&mut state, dest, result);
+            // A join would forget the stride of an index, so short arrays are taken an element at a time.
+            out.extend(
+                self.focus_exactly(state, Option::as_slice(&array.map(|_| Operand::Reg(dest)))),
+            );
+        }
+        Ok(())
+    }
+}
+
+fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u64) -> Expr {
+    let commutes = matches!(op, BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
+    let (left, right) =
+        if commutes && left.as_constant().is_some() { (right, left) } else { (left, right) };
+    let small = |factor: i128| {
+        i64::try_from(factor).ok().filter(|f| f.unsigned_abs() <= LARGEST_COEFFICIENT)
+    };
+    let count = |count: i128| count & (8 * i128::from(size) - 1);
+    let exact = match (op, right.as_constant()) {
+        (BinaryOp::Add, _) => Some(left.plus(right)),
+        (BinaryOp::Sub, _) => Some(left.minus(right)),
+        (BinaryOp::Mul, Some(factor)) => small(factor).map(|factor| left.times(factor)),
+        (BinaryOp::Shl, Some(shift)) => small(1 << count(shift)).map(|factor| left.times(factor)),
+        (BinaryOp::Or | BinaryOp::Xor, Some(0)) | (BinaryOp::And, Some(-1)) => Some(left.clone()),
+        (BinaryOp::Xor, Some(-1)) => Some(left.times(-1).offset(-1)),
+        (BinaryOp::Xor, Some(1)) if Range::new(0, 1).covers(state.range(left)) => {
+            Some(left.times(-1).offset(1))
+        }
+        (BinaryOp::Rem { signed }, Some(divisor @ 1..))
+            if state.address_in(left).is_none()
+                && state.typed_range(left, size, signed).lo >= 0 =>
+        {
+            let left = state.as_integer(left, size, signed);
+            state.remainder(&left, divisor)
+        }
+        (BinaryOp::And, Some(mask)) if state.address_in(left).is_none() => {
+            match (mask + 1, -mask) {
+                (low, _) if low.count_ones() == 1 => state.remainder(left, low),
+                (_, high)
+                    if high.count_ones() == 1
+                        && Range::new(0, high - 1).covers(state.range(left)) =>
+                {
+                    Some(0.into())
+                }
+                _ => None,
+            }
+        }
+        (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, Some(mask)) => {
+            on_low_bits(state, op, left, mask)
+        }
+        (BinaryOp::Div { signed }, Some(divisor @ 1..)) => {
+            quotient(state, left, small(divisor), size, signed)
+        }
+        (BinaryOp::Shr { signed }, Some(shift)) => {
+            quotient(state, left, small(1 << count(shift)), size, signed)
+        }
+        _ => None,
+    };
+    match exact {
+        Some(value) => state.tame(value),
+        None => {
+            let range = result_range(state, op, left, right, size);
+            let result = state.number_within(range);
+            if state.numbers.is_thorough {
+                relate(state, op, [left, right], &result, size);
+            }
+            result
+        }
+    }
+}
+
+/// Tags in the bits of an address that its block's alignment leaves free.
+fn on_low_bits(state: &State, op: BinaryOp, pointer: &Expr, mask: i128) -> Option<Expr> {
+    let align = i128::from(state.block(pointer.base()?)?.alignment());
+    let base = pointer.clone().offset(-pointer.constant);
+    let (is_low, is_high) = ((0..align).contains(&mask), (0..align).contains(&!mask));
+    match op {
+        _ if align.count_ones() != 1 => None,
+        BinaryOp::And if is_low => Some((pointer.constant & mask).into()),
+        BinaryOp::And if is_high => Some(base.offset(pointer.constant & mask)),
+        BinaryOp::Or if is_low => Some(base.offset(pointer.constant | mask)),
+        BinaryOp::Xor if is_low => Some(base.offset(pointer.constant ^ mask)),
+        _ => None,
+    }
+}
+
+/// A division that leaves no remainder, as that of a pointer difference does.
+fn quotient(
+    state: &State,
+    value: &Expr,
+    divisor: Option<i64>,
+    size: u64,
+    signed: bool,
+) -> Option<Expr> {
+    let shift = state.range(value).shift_into(Range::of_type(size, signed), size)?;
+    value.clone().offset(shift).divided(divisor?)
+}
+
+fn result_range(state: &State, op: BinaryOp, left: &Expr, right: &Expr, size: u64) -> Range {
+    let ranges = |signed: bool| [left, right].map(|value| state.typed_range(value, size, signed));
+    let range = match op {
+        BinaryOp::And => {
+            let [a, b] = ranges(false);
+            Range::new(0, a.hi.min(b.hi))
+        }
+        BinaryOp::Or | BinaryOp::Xor => {
+            let [a, b] = ranges(false);
+            let ones = ((a.hi | b.hi) as u128 + 1).next_power_of_two() as i128 - 1;
+            Range::new(if op == BinaryOp::Or { a.lo.max(b.lo) } else { 0 }, ones)
+        }
+        BinaryOp::Mul => {
+            let [a, b] = ranges(true);
+            a.times(b.lo).hull(a.times(b.hi))
+        }
+        BinaryOp::Rem { signed } => {
+            let [a, b] = ranges(signed);
+            let most = (b.lo.abs().max(b.hi.abs()) - 1).max(0);
+            Range::new(a.lo.clamp(-most, 0), a.hi.clamp(0, most))
+        }
+        BinaryOp::Div { signed } => match ranges(signed) {
+            [a, b] if b.lo > 0 => {
+                Range::new((a.lo / b.lo).min(a.lo / b.hi), (a.hi / b.lo).max(a.hi / b.hi))
+            }
+            _ => Range::ANY,
+        },
+        BinaryOp::Shr { signed } => {
+            let ([a, _], counts) = (ranges(signed), Range::new(0, 8 * i128::from(size) - 1));
+            let count =
+                Some(ranges(false)[1]).filter(|&count| counts.covers(count)).unwrap_or(counts);
+            Range::new(
+                (a.lo >> count.lo).min(a.lo >> count.hi),
+                (a.hi >> count.lo).max(a.hi >> count.hi),
+            )
+        }
+        BinaryOp::Add
+        | BinaryOp::Sub
+        | BinaryOp::SignedAdd
+        | BinaryOp::SignedSub
+        | BinaryOp::Shl => Range::ANY,
+    };
+    let fits = [true, false].into_iter().any(|signed| Range::of_type(size, signed).covers(range));
+    if fits && range != Range::of_type(size, false) { range } else { Range::ANY }
+}

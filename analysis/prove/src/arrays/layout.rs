@@ -1,0 +1,227 @@
+//! Guesses which bytes of a block are an array, and how large its elements are, from types and
+//! from how it is indexed.
+//!
+//! Guarantees a state that includes the old one, whatever it guesses.
+
+use shapecheck_ir::{Address, Program, TypeId, TypeKind};
+use shapecheck_logic::{Block, Expr, Fill, Hint, Range, Run, State, Unaligned, Var};
+
+use crate::access::Place;
+use crate::{Prover, Stop};
+
+/// An array that is declared with no more elements is taken an index at a time.
+pub(crate) const FEW_ELEMENTS: u64 = 4;
+const LARGEST_ELEMENT: u64 = 1 << 16;
+
+/// Where an array starts, where it ends if its block goes on, and the size of its elements.
+type Extent = (u64, Option<u64>, u64);
+
+impl Prover<'_> {
+    /// A new block of unknown size is an array, until a header is accessed.
+    pub(crate) fn lay_out_new(&self, state: &mut State, var: Var, zeroed: bool) {
+        let size = state.array(var).size.clone();
+        let largest = Range::at_most(Range::of_type(self.pointer_size(), true).hi);
+        // No allocator grants more, so the runs that ask for it do not matter.
+        let _ =
+            state.clone().numbers.assume(&size, largest) && state.numbers.assume(&size, largest);
+        let stride = size.common_factor().clamp(1, LARGEST_ELEMENT);
+        let run = Run::new(if zeroed { Fill::Zero } else { Fill::Junk }, size, stride);
+        state.edit_pieces(var, |pieces| *pieces = vec![run.into()]);
+    }
+
+    /// Notes that a pointer into `var` has moved by elements of `step` bytes.
+    pub(crate) fn note_step(&self, state: &mut State, var: Var, step: u64) {
+        let Some(block) = state.block_mut(var).filter(|block| block.is_live()) else { return };
+        block.is_indexed = true;
+        if step > block.step && step <= LARGEST_ELEMENT {
+            block.step = step;
+            if block.size.as_constant().is_none() || block.is_buffer() {
+                restride(block, step);
+            }
+        }
+    }
+
+    /// A fresh block that an array is copied into is the same kind of array.
+    pub(super) fn inherit_layout(&self, state: &mut State, [from, to]: [&Place; 2], length: &Expr) {
+        let source = from.block(state);
+        let Some(area) = source.areas().pop().filter(|area| area.runs.end == source.runs.len())
+        else {
+            return;
+        };
+        let (is_indexed, step, is_whole) = (source.is_indexed, source.step, source.is_buffer());
+        let Some(block) = state.block_mut(to.var) else { return };
+        let is_fresh = block.allocator.is_heap()
+            && block.cells.is_empty()
+            && block.runs.iter().all(|run| run.fill == Fill::Junk)
+            && (block.is_array()
+                || block.size != *length
+                || *length != i128::from(area.stride).into())
+            && (is_whole || from.offset == to.offset);
+        if is_fresh && block.step <= step {
+            (block.is_indexed, block.step) = (block.is_indexed || is_indexed, step);
+            block.set_pieces(vec![Run::new(Fill::Junk, block.size.clone(), area.stride).into()]);
+        }
+    }
+
+    /// Makes an array of the bytes around `place`, or fields of them, if they seem to be that.
+    pub(super) fn find_arrays(
+        &mut self,
+        mut state: State,
+        address: &Address,
+        place: &Place,
+    ) -> Result<State, Stop> {
+        let Some(block) = state.block_mut(place.var) else { return Ok(state) };
+        let is_at_start = place.offset.as_constant() == Some(address.access.offset.into());
+        let seen = address.access.pointee.filter(|_| is_at_start);
+        if !block.allocator.is_heap() {
+            let size = block.size.as_constant().map_or(0, |size| size as u64);
+            block.declared = Hint(self.program.larger_view(block.declared.0, seen, size));
+        }
+        let header = seen.filter(|_| seen == block.ty && block.is_buffer());
+        let change =
+            match header.and_then(|ty| Some((ty, header_size(self.program, ty, block.step)?))) {
+                Some((ty, size)) if state.range(&state.array(place.var).size).lo >= size.into() => {
+                    Ok(self.make_fields(state, place.var, ty, size))
+                }
+                _ => match self.extent_at(state.array(place.var), address, place) {
+                    Some(extent) => self.make_array(state, place.var, extent),
+                    None => return Ok(state),
+                },
+            };
+        change.map_err(|Unaligned| self.unaligned())
+    }
+
+    fn extent_at(&self, block: &Block, address: &Address, place: &Place) -> Option<Extent> {
+        let is_wanted = block.is_indexed || !place.is_exact;
+        (is_wanted && block.has_fields_at(place.start, 1)).then_some(())?;
+        let size_of = |ty: TypeId| self.program.types[ty].size;
+        let element = address.access.pointee.map_or(1, size_of);
+        let stride = if block.step > 0 { block.step } else { element };
+        let ty = block.ty.or(block.declared.0);
+        let is_declared = |ty: &TypeId| {
+            matches!(self.program.types[*ty].kind, TypeKind::Array { .. })
+                || header_size(self.program, *ty, block.step).is_some()
+                || !block.allocator.is_heap() && block.size == i128::from(size_of(*ty)).into()
+        };
+        if let Some(ty) = ty.filter(is_declared) {
+            let header = header_size(self.program, ty, 0).unwrap_or(size_of(ty));
+            match array_in(self.program, ty, 0, place.start) {
+                _ if place.start >= header => return Some((header, None, stride)),
+                Some((start, Some(end), stride))
+                    if stride > 1 && end - start <= FEW_ELEMENTS * stride =>
+                {
+                    return None;
+                }
+                Some(extent) => return Some(extent),
+                None if place.is_exact || block.is_array() => return None,
+                None => {}
+            }
+        }
+        let first = place.start.saturating_sub(address.access.offset);
+        let is_aligned = block.size.phase(stride.max(1)) == Some(0);
+        Some((if is_aligned { 0 } else { first % stride.max(1) }, None, stride))
+    }
+
+    fn make_array(&self, mut state: State, var: Var, extent: Extent) -> Result<State, Unaligned> {
+        let (start, end, stride) = extent;
+        let stride = if (1..=LARGEST_ELEMENT).contains(&stride) { stride } else { 1 };
+        let size = state.array(var).size.clone();
+        let end = end.map(|end| Expr::from(i128::from(end)));
+        let end = end.filter(|end| state.range(&size.minus(end)).lo >= 0).unwrap_or(size);
+        let start = Expr::from(i128::from(start));
+        state.edit_pieces(var, |_| {});
+        let (mut state, runs) =
+            only(state.isolate(var, &start, &end.minus(&start), &self.grammar)?)?;
+        state.edit_pieces(var, |pieces| {
+            for run in pieces[runs].iter_mut().map(|piece| &mut piece.run) {
+                if run.fill.has_cells() {
+                    run.fill = Fill::Window;
+                }
+                if !matches!(run.fill, Fill::Elements(_)) {
+                    run.stride = stride;
+                }
+            }
+        });
+        state.tidy_array(var);
+        Ok(state)
+    }
+
+    /// Makes fields of the first `size` bytes, but for the arrays that `ty` has among them. Where
+    /// they cannot be spelled out in one way, they stay as they are.
+    fn make_fields(&self, state: State, var: Var, ty: TypeId, size: u64) -> State {
+        let stride = state.array(var).runs[0].stride;
+        let with_fields = |mut own: State, (start, end): (u64, u64)| {
+            let (at, length) = (Expr::from(i128::from(start)), i128::from(end - start).into());
+            own = own.spell_out(var, &at, end - start, &self.grammar).and_then(only)?.0;
+            let (mut own, runs) = own.isolate(var, &at, &length, &self.grammar).and_then(only)?;
+            let is_window = runs.len() == 1 && own.array(var).runs[runs.start].fill.has_cells();
+            is_window.then_some(()).ok_or(Unaligned)?;
+            own.edit_pieces(var, |pieces| pieces[runs.start].run.fill = Fill::Fields(start));
+            Ok(own)
+        };
+        let mut own = state.clone();
+        own.block_mut(var).into_iter().for_each(|block| restride(block, 1));
+        let gaps = between_arrays(self.program, ty, size);
+        let Ok::<_, Unaligned>(mut own) = gaps.into_iter().try_fold(own, with_fields) else {
+            return state;
+        };
+        let runs = own.block_mut(var).into_iter().flat_map(|block| &mut block.runs);
+        runs.filter(|run| !matches!(run.fill, Fill::Elements(_)))
+            .for_each(|run| run.stride = stride);
+        own.tidy_array(var);
+        own
+    }
+}
+
+/// The stretches of the first `size` bytes of a record that are in none of its longer arrays.
+fn between_arrays(program: &Program, ty: TypeId, size: u64) -> Vec<(u64, u64)> {
+    let TypeKind::Record(fields) = &program.types[ty].kind else { return Vec::new() };
+    let (mut gaps, mut start) = (Vec::new(), 0);
+    for field in fields {
+        let own = &program.types[field.ty];
+        if matches!(own.kind, TypeKind::Array { count, .. } if count > FEW_ELEMENTS) {
+            gaps.push((start, field.offset));
+            start = start.max(field.offset + own.size);
+        }
+    }
+    gaps.into_iter().chain([(start, size)]).filter(|gap| gap.0 < gap.1).collect()
+}
+
+fn only<T>(mut cases: Vec<T>) -> Result<T, Unaligned> {
+    cases.pop().filter(|_| cases.is_empty()).ok_or(Unaligned)
+}
+
+/// Sets the size of the elements of the last array, unless a definition has fixed it.
+fn restride(block: &mut Block, stride: u64) {
+    let runs = block.areas().pop().map_or(0..0, |area| area.runs);
+    let runs = &mut block.runs[runs];
+    if runs.iter().all(|run| !matches!(run.fill, Fill::Elements(_))) {
+        runs.iter_mut().for_each(|run| run.stride = stride);
+    }
+}
+
+/// The size of a record without its flexible array, unless it seems to be an element itself.
+fn header_size(program: &Program, ty: TypeId, step: u64) -> Option<u64> {
+    let TypeKind::Record(fields) = &program.types[ty].kind else { return None };
+    let is_flexible = |ty: TypeId| {
+        program.types[ty].size == 0 && !matches!(program.types[ty].kind, TypeKind::Record(_))
+    };
+    let size = match fields.last().filter(|last| is_flexible(last.ty)) {
+        Some(last) => last.offset,
+        None => Some(program.types[ty].size).filter(|&size| step < size)?,
+    };
+    Some(size).filter(|&size| size > 0)
+}
+
+/// The outermost array that holds the byte at `offset`, in a `ty` that lies at `start`.
+fn array_in(program: &Program, ty: TypeId, start: u64, offset: u64) -> Option<Extent> {
+    let end = start + program.types[ty].size;
+    match &program.types[ty].kind {
+        _ if !(start..end).contains(&offset) => None,
+        TypeKind::Array { element, .. } => Some((start, Some(end), program.types[*element].size)),
+        TypeKind::Record(fields) => fields
+            .iter()
+            .find_map(|field| array_in(program, field.ty, start + field.offset, offset)),
+        TypeKind::Scalar | TypeKind::Pointer | TypeKind::Opaque => None,
+    }
+}

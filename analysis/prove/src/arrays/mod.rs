@@ -1,0 +1,278 @@
+//! Reads, writes and copies in arrays of unknown size (Cousot, Cousot and Logozzo, 2011).
+//!
+//! Guarantees that the states that come out cover an access that was found to be in bounds. A copy
+//! of elements that own memory moves them: their source is forgotten.
+
+mod indices;
+mod layout;
+
+use shapecheck_ir::{Address, Op};
+use shapecheck_logic::{Cell, Expr, Fill, Hint, Piece, Read, Run, State, Unaligned, Var};
+
+use super::access::Place;
+use super::{Prover, Refinement, Stop};
+pub(super) use indices::{Steps, relate};
+pub(super) use layout::FEW_ELEMENTS;
+
+/// Folding keeps far fewer, unless it finds no pattern.
+const MOST_RUNS: usize = 48;
+/// A constant with more cells is not split into runs.
+const LONGEST_TEXT: usize = 256;
+/// A copy of one element, or of no more bytes than this, is taken cell by cell.
+const WIDEST_SCALAR: u64 = 8;
+
+type Cases<T> = Result<Vec<(State, T)>, Unaligned>;
+
+impl Prover<'_> {
+    pub(super) fn has_runs(&self) -> bool {
+        self.settings.refinement == Some(Refinement::Arrays) && !self.grammar.detail.sets
+    }
+
+    /// Carries out `op` at `places`, in the order read and written. If they are no arrays, it gives
+    /// the state back instead.
+    pub(super) fn access_array(
+        &mut self,
+        op: &Op,
+        mut state: State,
+        places: &[(&Address, &Place)],
+        length: &Expr,
+        out: &mut Vec<State>,
+    ) -> Result<Option<State>, Stop> {
+        for (address, place) in places.iter().filter(|_| !matches!(op, Op::Touch { .. })) {
+            state = self.find_arrays(state, address, place)?;
+        }
+        let (first, last) = (places[0].1, places[places.len() - 1].1);
+        let constant_cells = first.constant.as_ref().map_or(0, |block| block.cells.len());
+        let is_long = constant_cells > LONGEST_TEXT;
+        let is_table = matches!(op, Op::Load { .. })
+            && first.constant.is_some()
+            && (is_long || length.as_constant() != Some(1));
+        let is_easy = is_table || matches!(op, Op::Touch { .. });
+        if is_easy || places.iter().all(|place| is_plain(&state, place.1)) {
+            return Ok(Some(state));
+        }
+        if is_long && !first.is_exact {
+            return Err(self.unaligned());
+        }
+        self.proof.has_runs = true;
+        let cases = match *op {
+            Op::Load { dest, .. } => self.fetch(state, first, length, true).map(|cases| {
+                let load = |(mut state, pieces): (State, Vec<Piece>)| {
+                    let value = match pieces[0].as_block().read(0, self.size_of(dest)) {
+                        Read::Junk => None,
+                        Read::Opaque => Some(state.unknown()),
+                        Read::Exact(value) => Some(value),
+                    };
+                    self.assign(&mut state, dest, value);
+                    state
+                };
+                cases.into_iter().map(load).collect()
+            }),
+            Op::Store { size, value, .. } => {
+                let size = size.into();
+                let value = self.raw_value(&state, value, size)?;
+                let cells = Vec::from_iter(value.map(|value| Cell { offset: 0, size, value }));
+                self.put_cells(state, last, Piece::window(cells, size, 1))
+            }
+            Op::Copy { .. } => self.copy_runs(state, [first, last], length),
+            Op::Fill { byte, .. } => {
+                let byte = self.value(&state, byte, 1)?;
+                self.fill_runs(state, last, length, byte)
+            }
+            _ => return Err(self.stop("an instruction was taken for a memory access")),
+        };
+        let cases = cases.map_err(|Unaligned| self.unaligned())?;
+        for mut state in cases {
+            self.spend(2 * state.weight())?;
+            if !state.settle(&self.grammar) {
+                continue;
+            }
+            for var in [first.var, last.var] {
+                state.tidy_array(var);
+                if state.block(var).is_some_and(|block| block.runs.len() > MOST_RUNS) {
+                    return Err(self.give_up("no pattern was found in the elements of an array"));
+                }
+            }
+            out.push(state);
+        }
+        Ok(None)
+    }
+
+    fn unaligned(&mut self) -> Stop {
+        self.give_up("the analysis cannot tell which elements of an array are accessed")
+    }
+
+    /// The `length` bytes at `from`. Those of one element, or of a `scalar`, come as one window.
+    fn fetch(
+        &self,
+        mut state: State,
+        from: &Place,
+        length: &Expr,
+        scalar: bool,
+    ) -> Cases<Vec<Piece>> {
+        let width = length.as_constant().and_then(|width| u64::try_from(width).ok());
+        if let Some(width) = width.filter(|_| is_plain(&state, from)) {
+            let cells =
+                from.block(&state)
+                    .part(from.start, width)
+                    .slice(from.start, width, &mut || state.unknown());
+            return Ok(vec![(state, vec![Piece::window(cells, width, 1)])]);
+        }
+        let width = width.filter(|_| scalar);
+        let Some(constant) = &from.constant else {
+            return self.fetch_runs(state, from.var, &from.offset, (length, width));
+        };
+        // A constant is in no state, so it is lent to this one as a string.
+        let var = state.numbers.fresh_address();
+        state.add_block(var, (**constant).clone());
+        state.edit_pieces(var, |pieces| pieces[0].run.fill = Fill::Window);
+        state.tidy_array(var);
+        let mut cases = self.fetch_runs(state, var, &from.offset, (length, width))?;
+        cases.iter_mut().for_each(|case| case.0.blocks.retain(|entry| entry.0 != var));
+        Ok(cases)
+    }
+
+    fn fetch_runs(
+        &self,
+        mut state: State,
+        var: Var,
+        at: &Expr,
+        (length, width): (&Expr, Option<u64>),
+    ) -> Cases<Vec<Piece>> {
+        state.edit_pieces(var, |_| {});
+        if let Some(width) = width.or_else(|| narrow_width(&state, var, at, length)) {
+            let read = |(mut state, (index, start)): (State, (usize, u64))| {
+                let cells = state.array(var).clone().slice(start, width, &mut || state.unknown());
+                state.edit_pieces(var, |pieces| pieces[index].run.is_read = Hint(true));
+                (state, vec![Piece::window(cells, width, 1)])
+            };
+            return Ok(state
+                .spell_out(var, at, width, &self.grammar)?
+                .into_iter()
+                .map(read)
+                .collect());
+        }
+        let take = |(mut state, runs): (State, std::ops::Range<usize>)| {
+            let taken = state.edit_pieces(var, |pieces| {
+                let taken = pieces[runs.clone()].to_vec();
+                for Piece { run, .. } in &mut pieces[runs] {
+                    run.is_read = Hint(true);
+                    if run.fill.owns(&self.grammar) {
+                        run.fill = Fill::Junk;
+                    }
+                }
+                taken
+            });
+            (state, taken)
+        };
+        Ok(state.isolate(var, at, length, &self.grammar)?.into_iter().map(take).collect())
+    }
+
+    /// Writes the cells of a window, cell by cell.
+    fn put_cells(&self, mut state: State, to: &Place, new: Piece) -> Result<Vec<State>, Unaligned> {
+        let width = new.run.width().unwrap_or(0);
+        let cases = if is_plain(&state, to) {
+            vec![(state, (usize::MAX, to.start))]
+        } else {
+            state.edit_pieces(to.var, |_| {});
+            state.spell_out(to.var, &to.offset, width, &self.grammar)?
+        };
+        let write = |(mut state, (index, start)): (State, (usize, u64))| {
+            let mut block = state.array(to.var).clone();
+            block.replace(start, width, new.cells.clone(), &mut || state.unknown());
+            block.runs.get_mut(index).into_iter().for_each(|run| run.is_read = Hint(false));
+            *state.block_mut(to.var).expect("a constant is never written") = block;
+            state
+        };
+        Ok(cases.into_iter().map(write).collect())
+    }
+
+    fn copy_runs(
+        &self,
+        mut state: State,
+        [from, to]: [&Place; 2],
+        length: &Expr,
+    ) -> Result<Vec<State>, Unaligned> {
+        self.inherit_layout(&mut state, [from, to], length);
+        let is_record = !from.block(&state).is_indexed && from.block(&state).ty.is_some();
+        let mut cases = Vec::new();
+        for (mut state, mut pieces) in self.fetch(state, from, length, false)? {
+            let is_narrow = narrow_width(&state, to.var, &to.offset, length).is_some();
+            if let [window] = &pieces[..]
+                && window.run.fill.has_cells()
+                && window.run.length == *length
+                && (is_narrow || is_plain(&state, to))
+            {
+                cases.extend(self.put_cells(state, to, pieces.remove(0))?);
+                continue;
+            }
+            let area = state.array(to.var).area_at(to.start.into());
+            // Fields stay fields, unless they land in the middle of an array.
+            let shift = to.offset.minus(&from.offset).as_constant();
+            let shift = shift.filter(|&shift| shift == 0 || area.is_none());
+            let is_header = is_record && shift.is_some() && is_plain(&state, from);
+            for Piece { run, .. } in &mut pieces {
+                run.is_read = Hint(false);
+                run.fill = match run.fill {
+                    Fill::Fields(offset) => shift
+                        .and_then(|shift| u64::try_from(shift + i128::from(offset)).ok())
+                        .map_or(Fill::Window, Fill::Fields),
+                    Fill::Window if is_header => Fill::Fields(to.start),
+                    fill => fill,
+                };
+                if let Some(area) = area.as_ref().filter(|_| !matches!(run.fill, Fill::Elements(_)))
+                {
+                    run.stride = area.stride;
+                }
+            }
+            state.edit_pieces(to.var, |_| {});
+            for (mut state, runs) in state.isolate(to.var, &to.offset, length, &self.grammar)? {
+                state.splice(to.var, runs, pieces.clone());
+                cases.push(state);
+            }
+        }
+        Ok(cases)
+    }
+
+    fn fill_runs(
+        &self,
+        mut state: State,
+        to: &Place,
+        length: &Expr,
+        byte: Option<Expr>,
+    ) -> Result<Vec<State>, Unaligned> {
+        let window = |state: &mut State, width: u64| {
+            Piece::window(Self::filled_cells(state, byte.as_ref(), width), width, 1)
+        };
+        if let Some(width) = narrow_width(&state, to.var, &to.offset, length) {
+            let window = window(&mut state, width);
+            return self.put_cells(state, to, window);
+        }
+        let cells = Vec::from_iter(byte.clone().map(|value| Cell { offset: 0, size: 1, value }));
+        let fill = state.plain_fill(&Piece::window(cells, 1, 1));
+        state.edit_pieces(to.var, |_| {});
+        let write = |(mut state, runs): (State, std::ops::Range<usize>)| {
+            let old = state.array(to.var).runs[runs.clone()].to_vec();
+            let piece = |run: Run| match (run.fill, run.width()) {
+                (Fill::Fields(_), Some(width)) => Piece { run, ..window(&mut state, width) },
+                _ => Run::new(fill, run.length, run.stride).into(),
+            };
+            let pieces = old.into_iter().map(piece).collect();
+            state.splice(to.var, runs, pieces);
+            state
+        };
+        let cases = state.isolate(to.var, &to.offset, length, &self.grammar)?;
+        Ok(cases.into_iter().map(write).collect())
+    }
+}
+
+fn is_plain(state: &State, place: &Place) -> bool {
+    place.is_exact && place.block(state).has_fields_at(place.start, place.length)
+}
+
+/// The length of an access that is to one element or number.
+fn narrow_width(state: &State, var: Var, offset: &Expr, length: &Expr) -> Option<u64> {
+    let area = state.array(var).area_at(state.range(offset).lo);
+    let widest = area.map_or(0, |area| area.stride).max(WIDEST_SCALAR);
+    u64::try_from(length.as_constant()?).ok().filter(|&width| width <= widest)
+}

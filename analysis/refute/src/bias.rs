@@ -1,0 +1,319 @@
+//! Random decisions for one run. Uniform choices never build a list of fifty, so each site gets a
+//! habit of its own.
+
+use std::cell::RefCell;
+
+use fastrand::Rng;
+use rustc_hash::FxHashMap;
+use shapecheck_interp::{Environment, Event, Machine, Site};
+use shapecheck_ir::{ChoiceKind, FunctionId, Program, Role};
+
+use super::feedback::{Script, Tests};
+
+/// With more moves than this, chance alone seldom brings the right few together, on one key.
+const MANY_MOVES: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Decision {
+    pub site: Site,
+    pub value: u128,
+    /// Whether it picked what a caller does next.
+    pub is_move: bool,
+    /// Whether it is an input of one byte.
+    pub is_byte: bool,
+}
+
+/// A caller's choice of what to do next, and the target that it took.
+type Move = (Site, u128);
+
+/// What earlier runs have taught.
+#[derive(Default)]
+pub struct Wariness {
+    /// How often each move was the last one of a spoilt run. Such moves are made less often, or one
+    /// unsupported method would end every run early.
+    blames: FxHashMap<Move, u32>,
+    /// How often each site has been made to fail during each move.
+    failures: RefCell<FxHashMap<(Move, Site), u32>>,
+}
+
+impl Wariness {
+    pub fn blame(&mut self, decisions: &[Decision]) {
+        if let Some(last) = decisions.iter().rev().find(|decision| decision.is_move) {
+            *self.blames.entry((last.site, last.value)).or_default() += 1;
+        }
+    }
+
+    /// Whether to fail here because that has seldom been tried during this move. Habits alone would
+    /// leave most failures untried in a type with many methods.
+    fn tries_failure(&self, during: Move, site: Site, random: &mut Rng) -> bool {
+        let mut failures = self.failures.borrow_mut();
+        let tries = failures.entry((during, site)).or_default();
+        let fails = random.u32(..1 + *tries * *tries / 8) == 0;
+        *tries += u32::from(fails);
+        fails
+    }
+}
+
+pub struct Biased<'a> {
+    pub decisions: Vec<Decision>,
+    /// What its tests saw, if it follows a script.
+    pub tests: Option<Tests>,
+    script: Script,
+    /// The functions that choose a caller's next step, if it follows a script.
+    sequences: Vec<FunctionId>,
+    random: Rng,
+    constants: &'a [i128],
+    wariness: &'a Wariness,
+    pub observer: Option<&'a mut dyn FnMut(&Machine<'_>)>,
+    habits: FxHashMap<Site, Habit>,
+    /// After this many decisions the run heads for its end.
+    length: usize,
+    /// A panic excuses leaks, so many runs have none.
+    allows_failures: bool,
+    latest_move: Option<Move>,
+    /// How likely a byte that a caller makes up is to be one of `bytes`, so that keys meet again.
+    echo: f32,
+    bytes: Vec<u128>,
+    has_many_moves: bool,
+}
+
+struct Habit {
+    /// How likely the first target, or the input 0, is.
+    plainness: f32,
+    weights: Vec<f32>,
+    numbers: Numbers,
+    uses: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Numbers {
+    Below(u64),
+    AroundZero(i64),
+    /// By this much each time.
+    Rising(u32),
+    Falling(u32),
+    Fixed(u128),
+    /// Near a constant that the program compares with.
+    Compared,
+    Extreme,
+    Any,
+}
+
+impl<'a> Biased<'a> {
+    pub fn new(mut random: Rng, constants: &'a [i128], wariness: &'a Wariness) -> Biased<'a> {
+        Biased {
+            decisions: Vec::new(),
+            tests: None,
+            script: Script::default(),
+            sequences: Vec::new(),
+            length: pick(&mut random, &[10, 25, 25, 60, 60, 150, 400, 1500]),
+            allows_failures: random.bool(),
+            latest_move: None,
+            echo: 0.0,
+            bytes: Vec::new(),
+            has_many_moves: false,
+            random,
+            constants,
+            wariness,
+            observer: None,
+            habits: FxHashMap::default(),
+        }
+    }
+
+    pub fn of_length(self, length: usize) -> Biased<'a> {
+        Biased { length, ..self }
+    }
+
+    /// Formats have long headers, and only varied bytes show where a value came from.
+    pub fn follow(&mut self, script: Script, program: &Program) {
+        let is_sequence = |&id: &FunctionId| program.functions[id].role == Role::Sequence;
+        self.sequences = program.functions.keys().filter(is_sequence).collect();
+        (self.script, self.tests) = (script, Some(Tests::default()));
+        self.length = pick(&mut self.random, &[400, 1500]);
+        self.allows_failures &= self.random.bool();
+    }
+
+    fn weights(&mut self, site: Site, count: usize) -> Vec<f32> {
+        let weight = |target: usize| {
+            let blame = self.wariness.blames.get(&(site, target as u128)).copied().unwrap_or(0);
+            let is_avoided = self.random.u32(0..=blame.min(24)) > 2;
+            if is_avoided { 0.0 } else { pick(&mut self.random, &[0.0, 1.0, 1.0, 1.0, 4.0, 16.0]) }
+        };
+        (0..count).map(weight).collect()
+    }
+
+    fn new_habit(&mut self, site: Site, kind: Option<ChoiceKind>, count: usize) -> Habit {
+        let plainness: &[f32] = match kind {
+            Some(ChoiceKind::Even | ChoiceKind::Model) => &[0.0],
+            // Inner loops, as over the methods of an iterator, would starve the many moves.
+            Some(ChoiceKind::Repeat) if self.has_many_moves && count <= MANY_MOVES => {
+                &[0.1, 0.3, 0.5, 0.5, 0.8]
+            }
+            // A text is parsed by one call, and further calls would only cost steps.
+            Some(ChoiceKind::Repeat)
+                if self.tests.is_some() && self.sequences.contains(&site.function) =>
+            {
+                &[0.6, 1.0]
+            }
+            Some(ChoiceKind::Repeat) if self.tests.is_some() => &[0.004, 0.008, 0.03],
+            None if self.tests.is_some() => &[0.0, 0.0, 0.0, 0.1, 0.5],
+            Some(ChoiceKind::Repeat) => &[0.005, 0.03, 0.1, 0.2, 0.4],
+            Some(ChoiceKind::Failure) if self.has_many_moves && self.allows_failures => {
+                &[1.0, 1.0, 0.99, 0.97]
+            }
+            Some(ChoiceKind::Failure) if self.allows_failures => &[1.0, 1.0, 0.99, 0.9, 0.6],
+            Some(ChoiceKind::Failure) => &[1.0],
+            None => &[0.0, 0.003, 0.01, 0.03, 0.1, 0.1, 0.3, 0.5, 0.9],
+        };
+        // A stride leaves room for the keys that a program derives from the ones it is given.
+        let stride = pick(&mut self.random, &[1, 1, 2, 2, 10]);
+        let numbers = [
+            Numbers::Below(3),
+            Numbers::Below(8),
+            Numbers::Below(8),
+            Numbers::Below(24),
+            Numbers::Below(200),
+            Numbers::AroundZero(6),
+            Numbers::Rising(stride),
+            Numbers::Falling(stride),
+            Numbers::Fixed(self.random.u128(1..9)),
+            Numbers::Compared,
+            Numbers::Extreme,
+            Numbers::Any,
+        ];
+        let numbers: &[Numbers] = match self.tests {
+            Some(_) => &[Numbers::Any, Numbers::Any, Numbers::Below(3), Numbers::Below(8)],
+            None => &numbers,
+        };
+        Habit {
+            plainness: pick(&mut self.random, plainness),
+            weights: self.weights(site, count),
+            numbers: pick(&mut self.random, numbers),
+            uses: 0,
+        }
+    }
+
+    fn decide(&mut self, site: Site, kind: Option<ChoiceKind>, count: usize, size: u8) -> u128 {
+        let mut habit =
+            self.habits.remove(&site).unwrap_or_else(|| self.new_habit(site, kind, count));
+        habit.uses += 1;
+        if kind == Some(ChoiceKind::Repeat) && count > MANY_MOVES && !self.has_many_moves {
+            self.has_many_moves = true;
+            self.allows_failures |= self.random.bool();
+            self.length = self.length.max(pick(&mut self.random, &[150, 400, 400]));
+            self.echo = pick(&mut self.random, &[0.0, 0.5, 0.5, 0.9]);
+        }
+        // A change of habit lets one run grow a structure and then shrink it.
+        if count > 2 && self.random.u8(..24) == 0 {
+            habit.weights = self.weights(site, count);
+        }
+        // One site may not use up the whole run, or later loops would never turn.
+        let overrun =
+            (self.decisions.len() / self.length).max(3 * habit.uses as usize / self.length);
+        let plainness = match (overrun, kind) {
+            (0, _) | (_, Some(ChoiceKind::Even)) => habit.plainness,
+            (1, _) => habit.plainness.max(0.25),
+            (_, None) => 0.7,
+            _ => habit.plainness.max(0.9),
+        };
+        let is_forced = kind == Some(ChoiceKind::Failure)
+            && self.allows_failures
+            && self.has_many_moves
+            && self
+                .latest_move
+                .is_some_and(|during| self.wariness.tries_failure(during, site, &mut self.random));
+        let is_byte = kind.is_none() && size == 1;
+        let value = match kind {
+            _ if let Some(value) = self.script.next(site) => value,
+            _ if is_byte && self.echoes() => pick(&mut self.random, &self.bytes),
+            _ if !is_forced && self.random.f32() < plainness => 0,
+            Some(ChoiceKind::Even) => self.weighted(&habit.weights),
+            Some(_) if count > 1 => 1 + self.weighted(&habit.weights[1..]),
+            Some(_) => 0,
+            None => self.number(&habit, size),
+        };
+        self.habits.insert(site, habit);
+        let is_move = count > 2 && kind != Some(ChoiceKind::Failure);
+        if is_byte {
+            self.bytes.push(value);
+        }
+        if is_move {
+            self.latest_move = Some((site, value));
+        }
+        self.decisions.push(Decision { site, value, is_move, is_byte });
+        value
+    }
+
+    fn echoes(&mut self) -> bool {
+        self.echo > 0.0 && !self.bytes.is_empty() && self.random.f32() < self.echo
+    }
+
+    fn weighted(&mut self, weights: &[f32]) -> u128 {
+        let mut rest = self.random.f32() * weights.iter().sum::<f32>();
+        let chosen = weights.iter().position(|weight| {
+            rest -= weight;
+            rest < 0.0
+        });
+        chosen.unwrap_or_else(|| self.random.usize(..weights.len().max(1))) as u128
+    }
+
+    fn number(&mut self, habit: &Habit, size: u8) -> u128 {
+        let random = &mut self.random;
+        match habit.numbers {
+            Numbers::Below(limit) => random.u64(1..=limit).into(),
+            Numbers::AroundZero(limit) => random.i64(-limit..=limit) as u128,
+            Numbers::Rising(stride) => (habit.uses * stride).into(),
+            Numbers::Falling(stride) => {
+                (1000_u32.wrapping_sub(habit.uses).wrapping_mul(stride)).into()
+            }
+            Numbers::Fixed(value) => value,
+            Numbers::Compared if !self.constants.is_empty() => {
+                pick(random, self.constants).wrapping_add(pick(random, &[-1, 0, 0, 1])) as u128
+            }
+            Numbers::Extreme => {
+                let sign = 1 << (8 * u32::from(size) - 1);
+                pick(random, &[1, 2, sign - 1, sign, u128::MAX])
+            }
+            Numbers::Compared | Numbers::Any => random.u128(..),
+        }
+    }
+}
+
+impl Environment for Biased<'_> {
+    fn choose(&mut self, site: Site, kind: ChoiceKind, count: usize) -> usize {
+        self.decide(site, Some(kind), count, 1) as usize
+    }
+
+    fn input(&mut self, site: Site, size: u8) -> u128 {
+        self.decide(site, None, 0, size)
+    }
+
+    fn observe(&mut self, machine: &Machine<'_>) {
+        self.observer.iter_mut().for_each(|observe| observe(machine));
+    }
+
+    fn is_watching(&self) -> bool {
+        self.tests.is_some()
+    }
+
+    fn watch(&mut self, machine: &Machine<'_>, event: Event<'_>) {
+        self.tests.iter_mut().for_each(|tests| tests.watch(machine, event));
+    }
+}
+
+/// Gives every input one value, never fails, and never leaves a loop by choice.
+pub struct Stubborn(pub u128);
+
+impl Environment for Stubborn {
+    fn choose(&mut self, _site: Site, kind: ChoiceKind, count: usize) -> usize {
+        if kind == ChoiceKind::Failure { 0 } else { count - 1 }
+    }
+
+    fn input(&mut self, _site: Site, _size: u8) -> u128 {
+        self.0
+    }
+}
+
+fn pick<T: Copy>(random: &mut Rng, options: &[T]) -> T {
+    options[random.usize(..options.len())]
+}

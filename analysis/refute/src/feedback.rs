@@ -1,0 +1,204 @@
+//! Gets runs past tests of magic bytes, which chance never passes. When bytes of the input are compared
+//! with other bytes, the run is repeated with those in their place: the input-to-state correspondence
+//! of Aschermann et al., "REDQUEEN" (NDSS 2019).
+//!
+//! It guarantees nothing: it only proposes decisions, which are then run like any others.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use shapecheck_interp::{Event, Machine, Site};
+use shapecheck_ir::arithmetic::truncate;
+use shapecheck_ir::{Comparison, Op, Operand, Terminator};
+
+use super::bias::Decision;
+
+/// Bytes that occur more often in the input could have come from too many places.
+const MOST_PLACES: usize = 3;
+/// A test that has passed with so many values compares two inputs, or a table.
+const MOST_VALUES: usize = 24;
+const MOST_TRIES: u32 = 6;
+
+/// Decisions for a run to repeat, site by site. Where there is none, the run draws one.
+#[derive(Default)]
+pub struct Script(FxHashMap<Site, VecDeque<Option<u128>>>);
+
+impl Script {
+    pub fn next(&mut self, site: Site) -> Option<u128> {
+        self.0.get_mut(&site)?.pop_front()?
+    }
+
+    fn of(decisions: impl Iterator<Item = (Site, Option<u128>)>) -> Script {
+        let mut script = Script::default();
+        decisions.for_each(|(site, value)| script.0.entry(site).or_default().push_back(value));
+        script
+    }
+}
+
+/// A test for equality, by its address, and the value that it looks for.
+type Goal = (usize, u128);
+
+/// What the tests for equality of one run saw, in order: the value that each was given.
+#[derive(Default)]
+pub struct Tests(Vec<(Goal, u128)>);
+
+impl Tests {
+    pub fn watch(&mut self, machine: &Machine<'_>, event: Event<'_>) {
+        let value = |operand: Operand, size: u8| {
+            let value = machine.peek(operand).filter(|value| truncate(value.uninit, size) == 0)?;
+            Some(truncate(value.bits, size))
+        };
+        match event {
+            Event::Execute(
+                test @ &Op::Compare {
+                    op: Comparison::Eq | Comparison::Ne, size, left, right, ..
+                },
+            ) => {
+                for (given, wanted) in [(left, right), (right, left)] {
+                    if let (Operand::Reg(_), Some(given), Some(wanted)) =
+                        (given, value(given, size), value(wanted, size))
+                    {
+                        self.0.push(((std::ptr::from_ref(test).addr(), wanted), given));
+                    }
+                }
+            }
+            Event::Leave(test @ Terminator::Switch { value: given, size, cases, .. }) => {
+                let wanted =
+                    cases.iter().map(|case| truncate(case.0, *size)).filter(|&bits| bits > 1);
+                for (wanted, given) in wanted.zip(value(*given, *size).into_iter().cycle()) {
+                    self.0.push(((std::ptr::from_ref(test).addr(), wanted), given));
+                }
+            }
+            Event::Execute(_) | Event::Leave(_) => {}
+        }
+    }
+
+    pub fn has_passed(&self, goal: Goal) -> bool {
+        self.0.contains(&(goal, goal.1))
+    }
+}
+
+/// A run, and which of its bytes were solved for. Runs that follow it keep those and its choices, and
+/// draw the other inputs anew.
+#[derive(Clone, Default)]
+pub struct Lead {
+    pub decisions: Vec<Decision>,
+    /// Each as its site, and how many decisions that site had made before.
+    solved: Vec<(Site, usize)>,
+}
+
+impl Lead {
+    /// The same run again.
+    pub fn exactly(&self) -> Script {
+        Script::of(self.decisions.iter().map(|decision| (decision.site, Some(decision.value))))
+    }
+
+    pub fn loosely(&self) -> Script {
+        let places: Vec<_> = self.places().collect();
+        let end =
+            places.iter().rposition(|place| self.solved.contains(place)).map_or(0, |at| at + 1);
+        Script::of(self.decisions[..end].iter().zip(places).map(|(decision, place)| {
+            let is_kept = !decision.is_byte || self.solved.contains(&place);
+            (decision.site, is_kept.then_some(decision.value))
+        }))
+    }
+
+    /// A test for zero is often one of a length, which a byte only happened to equal. That byte may be
+    /// part of a signature, so some runs draw it anew.
+    pub fn without_zeros(&self) -> Lead {
+        let places = self.decisions.iter().zip(self.places());
+        let solved =
+            places.filter(|(decision, place)| decision.value != 0 && self.solved.contains(place));
+        Lead { decisions: self.decisions.clone(), solved: solved.map(|it| it.1).collect() }
+    }
+
+    /// A run that followed this one.
+    pub fn followed_by(&self, decisions: Vec<Decision>) -> Lead {
+        Lead { decisions, solved: self.solved.clone() }
+    }
+
+    fn places(&self) -> impl Iterator<Item = (Site, usize)> {
+        let mut counts: FxHashMap<Site, usize> = FxHashMap::default();
+        self.decisions.iter().map(move |decision| {
+            let count = counts.entry(decision.site).or_default();
+            (decision.site, std::mem::replace(count, *count + 1))
+        })
+    }
+
+    /// The runs in which `wanted` stands where the input spells `given`, in either byte order.
+    fn solutions(&self, given: u128, wanted: u128) -> Vec<Lead> {
+        let Some(width) =
+            [1, 2, 4, 8].into_iter().find(|width| (given | wanted) >> (8 * width) == 0)
+        else {
+            return Vec::new();
+        };
+        let bytes: Vec<usize> =
+            (0..self.decisions.len()).filter(|&at| self.decisions[at].is_byte).collect();
+        let mut found = Vec::new();
+        for is_big_endian in [false, true].into_iter().take(width.min(2)) {
+            let byte = move |value: u128, index: usize| {
+                value.to_le_bytes()[if is_big_endian { width - 1 - index } else { index }]
+            };
+            let spells = |window: &&[usize]| {
+                (0..width).all(|at| self.decisions[window[at]].value as u8 == byte(given, at))
+            };
+            found.extend(bytes.windows(width).filter(spells).map(|window| (window, byte)));
+        }
+        let places: Vec<_> = self.places().collect();
+        found.retain(|(window, _)| window.iter().all(|&at| !self.solved.contains(&places[at])));
+        if found.len() > MOST_PLACES {
+            return Vec::new();
+        }
+        let solved = found.into_iter().map(|(window, byte)| {
+            let mut lead = self.clone();
+            for (index, &at) in window.iter().enumerate() {
+                lead.decisions[at].value = byte(wanted, index).into();
+                lead.solved.push(places[at]);
+            }
+            lead
+        });
+        solved.collect()
+    }
+}
+
+/// What the runs of one search have passed, and have tried to.
+#[derive(Default)]
+pub struct Goals {
+    passed: FxHashMap<usize, FxHashSet<u128>>,
+    tries: FxHashMap<Goal, u32>,
+}
+
+impl Goals {
+    pub fn note_passed(&mut self, goal: Goal) {
+        self.passed.entry(goal.0).or_default().insert(goal.1);
+    }
+
+    pub fn is_open(&self, goal: Goal) -> bool {
+        (self.passed.get(&goal.0))
+            .is_none_or(|values| values.len() < MOST_VALUES && !values.contains(&goal.1))
+    }
+
+    /// Runs like `run` that may pass a test which it failed, each with its goal.
+    pub fn attempts(&mut self, run: &Lead, tests: &Tests) -> Vec<(Goal, Lead)> {
+        let (mut attempts, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut has_byte = [false; 256];
+        for decision in run.decisions.iter().filter(|decision| decision.is_byte) {
+            has_byte[usize::from(decision.value as u8)] = true;
+        }
+        for &(goal, given) in &tests.0 {
+            // Small numbers are counters and flags, and habits draw them anyway.
+            if given != goal.1
+                && given > 3
+                && has_byte[usize::from(given as u8)]
+                && self.is_open(goal)
+                && self.tries.get(&goal).is_none_or(|&tries| tries < MOST_TRIES)
+                && seen.insert(goal)
+            {
+                let solutions = run.solutions(given, goal.1);
+                *self.tries.entry(goal).or_default() += u32::from(!solutions.is_empty());
+                attempts.extend(solutions.into_iter().map(|lead| (goal, lead)));
+            }
+        }
+        attempts
+    }
+}
