@@ -1,10 +1,12 @@
 //! How many steps a root may take.
 //!
-//! Guarantees that an allowance depends only on the root's own code and the user's budget, never on
-//! time, on the order of work or on other roots.
+//! Guarantees that an allowance depends only on the program and the user's budget, never on time or on
+//! the order of work.
+
+use std::collections::BTreeSet;
 
 use shapecheck_ir::facts::Facts;
-use shapecheck_ir::{FunctionId, Role};
+use shapecheck_ir::{Role, Root};
 
 use crate::Budget;
 
@@ -13,9 +15,9 @@ const FULL_STEPS: u64 = 240_000_000;
 /// The same for each obligation of a root that has some.
 const OBLIGATION_STEPS: u64 = 60_000_000;
 
-/// A library has many exports, and a wrong guess at a precondition makes any effort vain. The more code
-/// one reaches the likelier that is, so it gets these steps divided by the number of its instructions.
-const GUESSED_STEPS: u64 = 8_000_000_000;
+/// The exports with an inferred precondition share these. A library has hundreds, and a wrong guess
+/// makes any effort vain.
+const GUESSED_STEPS: u64 = 128_000_000;
 const LEAST_GUESSED_STEPS: u64 = 60_000;
 const MOST_GUESSED_STEPS: u64 = 24_000_000;
 
@@ -27,16 +29,23 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    pub fn of_root(facts: &Facts<'_>, root: FunctionId, budget: Budget) -> Allowance {
-        let most = if facts.program.functions[root].role == (Role::Caller { guesses: true }) {
-            let instructions = facts.instructions_near(root).max(1) as u64;
-            (GUESSED_STEPS / instructions).clamp(LEAST_GUESSED_STEPS, MOST_GUESSED_STEPS)
-        } else if facts.operations_near(root) > 0 {
-            OBLIGATION_STEPS
-        } else {
-            FULL_STEPS
+    /// One for each root of the program, in order.
+    pub fn of_roots(facts: &Facts<'_>, budget: Budget) -> Vec<Allowance> {
+        let roots = &facts.program.roots;
+        let is_guessed = |root: &Root| {
+            facts.program.functions[root.function].role == Role::Caller { guesses: true }
         };
-        Allowance { most, budget }
+        // A crate that is read twice, as for a debug build, has each root twice.
+        let names: BTreeSet<_> =
+            roots.iter().filter(|it| is_guessed(it)).map(|it| &it.name).collect();
+        // Rounded, so that one more export seldom changes what the others get.
+        let share = GUESSED_STEPS / names.len().next_power_of_two() as u64;
+        let most = |root: &Root| match root {
+            _ if is_guessed(root) => share.clamp(LEAST_GUESSED_STEPS, MOST_GUESSED_STEPS),
+            _ if facts.operations_near(root.function) > 0 => OBLIGATION_STEPS,
+            _ => FULL_STEPS,
+        };
+        roots.iter().map(|root| Allowance { most: most(root), budget }).collect()
     }
 
     /// For the longest attempt.

@@ -91,13 +91,13 @@ pub fn check_with(
         return Outcome { invalid_checkers, ..Outcome::default() };
     }
     let facts = Facts::new(program);
+    let allowances = Allowance::of_roots(&facts, options.budget);
     let ranks = if store.is_some() { ranks(&facts) } else { vec![0; program.roots.len()] };
 
     let done = AtomicUsize::new(0);
     let total = program.roots.len();
     let check_one = |index: usize| {
-        let root = &program.roots[index];
-        let allowance = Allowance::of_root(&facts, root.function, options.budget);
+        let (root, allowance) = (&program.roots[index], allowances[index]);
         let report = |done| progress(Progress { done, total, root: root.name.to_string() });
         report(done.load(Ordering::Relaxed));
         let start = Instant::now();
