@@ -55,6 +55,8 @@ impl<T> List<T> {
     }
     /// `node` must be one of its own.
     pub unsafe fn remove_node(&mut self, node: *mut Node<T>) -> T {
+        // A node that was freed is a fault, which the assumption below would hide.
+        let _next = (*node).next;
         let mut link = self.anywhere();
         while !builtin::is_proof() && *link != node {
             link = after(link);
