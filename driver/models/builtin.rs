@@ -66,6 +66,8 @@ builtins! {
     fn list_length[T](*mut T) -> usize;
     /// For a proof, any of the blocks, or null. For a run, null.
     fn list_pick[T](*mut T) -> *mut T;
+    /// 1 if the second block is in the list, and else 0.
+    fn list_holds[T](*mut T, *mut T) -> usize;
 
     /// Either answer. `true` is a failure, `again` goes round a loop, `either` has no bias.
     fn fails[]() -> bool;

@@ -128,6 +128,8 @@ pub enum ListQuery {
     Length,
     /// Any of its blocks, or null. A run takes null.
     Pick,
+    /// 1 if this is one of its blocks, and else 0.
+    Holds(Operand),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -14,8 +14,8 @@
 use std::fmt;
 
 use crate::{
-    Address, Allocator, BlockId, Body, Contents, FunctionId, Global, Op, Operand, Program, Reg,
-    SlotId, SourceFunctionId, SpanId, Terminator, Type, TypeId, TypeKind,
+    Address, Allocator, BlockId, Body, Contents, FunctionId, Global, ListQuery, Op, Operand,
+    Program, Reg, SlotId, SourceFunctionId, SpanId, Terminator, Type, TypeId, TypeKind,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -271,6 +271,9 @@ impl BodyChecker<'_> {
             }
             Op::BlockSize { dest, pointer, allocator } => {
                 not_static(allocator).and(self.words(&[dest.into(), pointer]))
+            }
+            Op::List { dest, first, query: ListQuery::Holds(block) } => {
+                self.words(&[dest.into(), first, block])
             }
             Op::List { dest, first, .. } => self.words(&[dest.into(), first]),
             Op::Assume(condition)

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Address, BlockId, Op, Operand, Reg, Terminator};
+use crate::{Address, BlockId, ListQuery, Op, Operand, Reg, Terminator};
 
 /// One listing serves shared and mutable borrows alike.
 macro_rules! operands_of_op {
@@ -17,11 +17,12 @@ macro_rules! operands_of_op {
             | Op::Share { pointer: value, .. }
             | Op::Assert { condition: value, .. }
             | Op::EndContract { condition: value, .. }
-            | Op::List { first: value, .. }
+            | Op::List { first: value, query: ListQuery::Length | ListQuery::Pick, .. }
             | Op::BlockSize { pointer: value, .. } => $visit(value),
             Op::Binary { left, right, .. }
             | Op::Compare { left, right, .. }
             | Op::RequireSeparate { left, right, .. }
+            | Op::List { first: left, query: ListQuery::Holds(right), .. }
             | Op::Alloc { size: left, align: right, .. } => {
                 $visit(left);
                 $visit(right);

@@ -35,6 +35,7 @@ fn @main checked () {
     w = block_size malloc p
     w = list_length p
     q = list_pick p
+    w = list_holds p, q
     assume c
     assert c, "invalid-value", "null"
     assert_init n

@@ -1,9 +1,9 @@
 //! The instructions that ask about a whole list, with which the models of containers need no walk.
 //!
-//! Guarantees the exact length, or else any number, and a case for each block that can be picked.
+//! Guarantees the exact answer, or else any number, and a case for each block that can be picked.
 
 use shapecheck_ir::{ListQuery, Operand, Reg};
-use shapecheck_logic::{Expr, State, Stretch};
+use shapecheck_logic::{Expr, Range, State, Stretch};
 
 use super::{Prover, Stop};
 
@@ -21,6 +21,17 @@ impl Prover<'_> {
         let answers = match (query, list) {
             (ListQuery::Length, Some(list)) => vec![(state.length_of(&list), state)],
             (ListQuery::Length, None) => vec![(state.unknown(), state)],
+            (ListQuery::Holds(block), list) => {
+                let block = self.value(&state, block, self.pointer_size())?;
+                let is_block = |stretch: &Stretch| match *stretch {
+                    Stretch::Block(var) => block == Some(var.into()),
+                    Stretch::Pred(_) => false,
+                };
+                match list.is_some_and(|list| list.iter().any(is_block)) {
+                    true => vec![(1.into(), state)],
+                    false => vec![(state.number_within(Range::new(0, 1)), state)],
+                }
+            }
             (ListQuery::Pick, list) => list
                 .and_then(|list| self.picks(state, &list))
                 .ok_or_else(|| self.stop("the contents of a collection are not known"))?,

@@ -53,10 +53,11 @@ impl<T> List<T> {
         builtin::free(node as *mut u8, size_of::<Node<T>>(), align_of::<Node<T>>());
         item
     }
-    /// `node` must be one of its own.
     pub unsafe fn remove_node(&mut self, node: *mut Node<T>) -> T {
-        // A node that was freed is a fault, which the assumption below would hide.
+        // A node that was freed, or is in another list, is a fault that the assumption would hide.
         let _next = (*node).next;
+        let is_held = builtin::list_holds(self.head, node) == 1;
+        builtin::require_in_bounds(is_held, "the entry is no longer in its table");
         let mut link = self.anywhere();
         while !builtin::is_proof() && *link != node {
             link = after(link);

@@ -101,6 +101,11 @@ impl Emitter<'_, '_> {
                 let answer = self.out.define(self.cx.word, |dest| Op::List { dest, query, first });
                 self.set(dest, answer)?;
             }
+            ("list_holds", [first, block]) => {
+                let (first, query) = (self.scalar(first)?, ListQuery::Holds(self.scalar(block)?));
+                let answer = self.out.define(self.cx.word, |dest| Op::List { dest, query, first });
+                self.set(dest, answer)?;
+            }
             ("disown", [pointer]) => {
                 let (address, _) = self.pointer_parts(pointer)?;
                 self.out.emit(Op::Disown(address));

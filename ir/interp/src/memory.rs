@@ -215,16 +215,17 @@ impl Memory {
             .filter_map(|offset| self.live_target(block.read(offset, self.pointer_size)))
     }
 
-    /// `None` unless live blocks, each linked by its first word, lead from `first` to null.
-    pub(super) fn list_length(&self, first: Value) -> Option<usize> {
-        let mut link = first;
-        for length in 0..=self.blocks.len() {
+    /// The addresses of the live blocks, each linked by its first word, that lead from `first` to null.
+    pub(super) fn list(&self, first: Value) -> Option<Vec<u64>> {
+        let (mut link, mut addresses) = (first, Vec::new());
+        while addresses.len() <= self.blocks.len() {
             let address = u64::try_from(link.bits).ok().filter(|_| link.uninit == 0)?;
             if address == 0 {
-                return Some(length);
+                return Some(addresses);
             }
             let (index, offset) = self.locate(address, self.pointer_size.into(), Use::Read).ok()?;
             link = self.blocks[index].read(offset, self.pointer_size);
+            addresses.push(address);
         }
         None
     }

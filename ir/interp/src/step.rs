@@ -121,10 +121,13 @@ impl Machine<'_> {
             }
             Op::List { dest, query: ListQuery::Pick, .. } => self.set(dest, Value::of(0)),
             Op::List { dest, query: ListQuery::Length, first } => {
-                let first = self.value(first)?;
-                let length = self.memory.list_length(first);
-                self.approximate |= length.is_none();
-                self.set(dest, Value::of(length.unwrap_or(0) as u128));
+                let length = self.list(first)?.len();
+                self.set(dest, Value::of(length as u128));
+            }
+            Op::List { dest, query: ListQuery::Holds(block), first } => {
+                let block = self.value(block)?.bits;
+                let holds = self.list(first)?.into_iter().any(|it| u128::from(it) == block);
+                self.set(dest, Value::of(holds.into()));
             }
             Op::Assume(condition) => {
                 if self.decided(condition, 1)? == 0 {
@@ -200,6 +203,14 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+
+    /// What a run would do with a broken list is not modelled.
+    fn list(&mut self, first: Operand) -> Result<Vec<u64>, End> {
+        let first = self.value(first)?;
+        let list = self.memory.list(first);
+        self.approximate |= list.is_none();
+        Ok(list.unwrap_or_default())
     }
 
     fn length(&mut self, operand: Operand) -> Result<u64, End> {

@@ -189,6 +189,10 @@ impl<'a> BodyParser<'_, 'a> {
                 Op::List { dest, query: ListQuery::Length, first: self.operand(line)? }
             }
             "list_pick" => Op::List { dest, query: ListQuery::Pick, first: self.operand(line)? },
+            "list_holds" => {
+                let first = self.operand(line)?;
+                Op::List { dest, query: ListQuery::Holds(self.operand(line)?), first }
+            }
             "block_size" => {
                 Op::BlockSize { dest, allocator: allocator(line)?, pointer: self.operand(line)? }
             }

@@ -226,6 +226,9 @@ impl<'a> Printer<'a> {
             Op::List { dest, query: ListQuery::Length, first } => {
                 set(dest, format_args!("list_length {}", v(first)))
             }
+            Op::List { dest, query: ListQuery::Holds(block), first } => {
+                set(dest, format_args!("list_holds {}, {}", v(first), v(block)))
+            }
             Op::List { dest, query: ListQuery::Pick, first } => {
                 set(dest, format_args!("list_pick {}", v(first)))
             }
