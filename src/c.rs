@@ -86,6 +86,8 @@ pub fn load(
         root,
         packages: Vec::new(),
         mismatches,
+        script: Default::default(),
+        compiler: None,
         safe_files: Vec::new(),
         inputs: Default::default(),
     })

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use shapecheck_analysis::{self as analysis, Budget, Outcome, Store};
-use shapecheck_driver::Inputs;
-use shapecheck_interp::script;
+use shapecheck_analysis::{self as analysis, Budget, Outcome, Referee, Store};
+use shapecheck_driver::{Compiler, Inputs};
+use shapecheck_interp::script::{self, Script};
 use shapecheck_ir::Program;
 
 use crate::cache::{Cache, Roots};
@@ -24,6 +24,9 @@ use crate::{STACK_SIZE, exclusion, html, judgement, reproduce, shapes, targets};
 /// What is to be checked.
 pub struct Subject {
     pub program: Program,
+    /// What makes programs of its runs, and compiles those. Plain C has neither.
+    pub script: Script,
+    pub compiler: Option<Compiler>,
     pub build: Build,
     /// Paths are shown relative to this.
     pub root: PathBuf,
@@ -100,9 +103,9 @@ impl Check<'_> {
 
         let mut subjects = self.project.load(options, &terminal)?;
         let mut raw = Vec::new();
-        for Subject { program, .. } in &mut subjects {
+        for Subject { program, compiler, .. } in &mut subjects {
             exclusion::apply(program, self.project.settings());
-            raw.extend(options.shows_runs().then(|| program.clone()));
+            raw.push((options.shows_runs() || compiler.is_some()).then(|| program.clone()));
             script::strip(program);
             if options.emit != Some(Emit::RawIr) {
                 shapecheck_ir::verify(program).map_err(Error::internal)?;
@@ -119,7 +122,7 @@ impl Check<'_> {
             return Ok(ExitCode::SUCCESS);
         }
 
-        let (outcomes, part) = self.analyse(&mut subjects, terminal)?;
+        let (outcomes, part) = self.analyse(&mut subjects, &raw, terminal)?;
         let checked = || subjects.iter().zip(&outcomes);
         let each: Vec<_> = checked().map(|(subject, it)| Results::new(subject, it)).collect();
         let (results, origins) =
@@ -151,10 +154,11 @@ impl Check<'_> {
                 checked().map(|(it, outcome)| shapes::print(&it.program, &outcome.shapes));
             output::shapes(&sources.rfind(|it| !it.is_empty()).unwrap_or_default(), &results);
         }
-        let runs = raw.into_iter().zip(checked()).zip(&each);
+        let runs =
+            raw.into_iter().flatten().filter(|_| options.shows_runs()).zip(checked()).zip(&each);
         let runs: Vec<_> = runs
             .map(|((raw, (subject, outcome)), results)| Runs {
-                programs: Programs::new(raw, &subject.program),
+                programs: Programs::new(raw, &subject.program, &subject.script),
                 outcome,
                 results,
             })
@@ -171,6 +175,7 @@ impl Check<'_> {
     fn analyse(
         &self,
         subjects: &mut [Subject],
+        raw: &[Option<Program>],
         terminal: Terminal,
     ) -> Result<(Vec<Outcome>, Option<Part>)> {
         let total: usize = subjects.iter().map(|subject| subject.program.roots.len()).sum();
@@ -183,14 +188,23 @@ impl Check<'_> {
             (_, Some(splitter)) => Some(splitter),
             (_, None) => cached,
         };
-        let check = |Subject { program, mismatches, .. }: &mut Subject| {
-            let mut outcome = analysis::check_with(program, &self.how, store, &|progress| {
-                terminal.count("Checking", progress.done, progress.total, &progress.root);
-            });
+        let mut outcomes = Vec::new();
+        for (Subject { program, script, compiler, mismatches, .. }, raw) in
+            subjects.iter_mut().zip(raw)
+        {
+            let rustc = raw.as_ref().zip(compiler.as_ref());
+            let rustc = rustc.map(|(raw, compiler)| reproduce::Rustc::new(raw, script, compiler));
+            let referee = rustc.as_ref().map(|it| it as &dyn Referee);
+            let mut outcome =
+                analysis::check_with(program, &self.how, store, referee, &|progress| {
+                    terminal.count("Checking", progress.done, progress.total, &progress.root);
+                });
+            if let Some(failure) = rustc.and_then(|it| it.failure.into_inner()) {
+                return Err(Error::new(format!("cannot compile the run of a fault: {failure}")));
+            }
             crate::cargo::boundary::explain(mismatches, program, &mut outcome);
-            outcome
-        };
-        let outcomes: Vec<Outcome> = subjects.iter_mut().map(check).collect();
+            outcomes.push(outcome);
+        }
         drop(terminal);
         if let Task::Merge(parts) = &self.request.task {
             parts.require_complete()?;

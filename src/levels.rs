@@ -8,7 +8,7 @@ use shapecheck_ir::Code;
 use crate::error::unknown;
 use crate::settings::Settings;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Allow,
     Note,

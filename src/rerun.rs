@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 
 use shapecheck_analysis::Replay;
+use shapecheck_interp::script::Script;
 use shapecheck_interp::{self as interp, End, Environment, Event, Machine, Site};
 use shapecheck_ir::{ChoiceKind, Code, Op, Program, SpanId, Terminator, passes};
 
@@ -19,6 +20,7 @@ const ENDLESS_STEPS: u64 = 1_000_000;
 pub struct Programs<'a> {
     pub cleaned: &'a Program,
     pub raw: Program,
+    pub script: &'a Script,
 }
 
 pub trait Watcher {
@@ -34,13 +36,13 @@ struct Decision {
     value: u128,
 }
 
-impl Programs<'_> {
+impl<'a> Programs<'a> {
     /// `raw` is the program as it was before `cleaned` was checked.
-    pub fn new(mut raw: Program, cleaned: &Program) -> Programs<'_> {
+    pub fn new(mut raw: Program, cleaned: &'a Program, script: &'a Script) -> Programs<'a> {
         // The clean-up computed them.
         raw.globals = cleaned.globals.clone();
         raw.functions.values_mut().flat_map(|it| &mut it.body).for_each(passes::add_bypasses);
-        Programs { cleaned, raw }
+        Programs { cleaned, raw, script }
     }
 
     pub fn rerun(
@@ -49,16 +51,20 @@ impl Programs<'_> {
         code: Code,
         watcher: &mut dyn Watcher,
     ) -> Result<(), String> {
-        let mut recorder = Rerun::new(self.cleaned, Source::Values(replay.decisions.iter()), None);
+        let mut recorder =
+            Rerun::new(self.cleaned, replay, Source::Values(replay.decisions.iter()), None);
         let end = interp::run(self.cleaned, replay.root, &mut recorder, CLEANED_STEPS).end;
         let is_endless = matches!(end, End::Exhausted);
         while is_endless && recorder.made.pop_back_if(|last| last.value == 0).is_some() {}
         let steps = if is_endless { ENDLESS_STEPS } else { RAW_STEPS };
-        let mut rerun = Rerun::new(&self.raw, Source::Decisions(recorder.made), Some(watcher));
+        let mut rerun =
+            Rerun::new(&self.raw, replay, Source::Decisions(recorder.made), Some(watcher));
+        // Only a compiled checker sees that a cell is claimed twice.
+        rerun.last_contract = (code == Code::BrokenInvariant).then_some(recorder.contracts);
         let run = interp::run(&self.raw, replay.root, &mut rerun, steps);
         let is_same = match &run.end {
             End::Faulted(failure) => failure.fault.code() == code,
-            _ => code == Code::MemoryLeak,
+            _ => code == Code::MemoryLeak || rerun.is_done(),
         };
         let is_spent = matches!(rerun.source, Source::Decisions(rest) if rest.is_empty());
         (is_same && is_spent).then_some(()).ok_or_else(|| "its run could not be retraced".into())
@@ -72,23 +78,36 @@ enum Source<'a> {
 
 struct Rerun<'a, 'w> {
     program: &'a Program,
+    /// The places, as written, whose faults the run goes on from.
+    tolerated: &'a [SpanId],
     source: Source<'a>,
     watcher: Option<&'w mut dyn Watcher>,
     /// That of the input which is about to be asked for.
     stack: Vec<SpanId>,
     is_modelled: bool,
     made: VecDeque<Decision>,
+    /// How many contracts have begun, and the number of the one that fails.
+    contracts: usize,
+    last_contract: Option<usize>,
 }
 
 impl<'a, 'w> Rerun<'a, 'w> {
-    fn new(program: &'a Program, source: Source<'a>, watcher: Option<&'w mut dyn Watcher>) -> Self {
+    fn new(
+        program: &'a Program,
+        replay: &'a Replay,
+        source: Source<'a>,
+        watcher: Option<&'w mut dyn Watcher>,
+    ) -> Self {
         Rerun {
             program,
+            tolerated: &replay.tolerated,
             source,
             watcher,
             stack: Vec::new(),
             is_modelled: true,
             made: VecDeque::new(),
+            contracts: 0,
+            last_contract: None,
         }
     }
 
@@ -120,11 +139,20 @@ impl Environment for Rerun<'_, '_> {
         self.decide(None, Some((size, stack)))
     }
 
+    fn tolerates(&mut self, place: SpanId) -> bool {
+        self.tolerated.contains(&self.program.as_written(place))
+    }
+
     fn is_watching(&self) -> bool {
         true
     }
 
+    fn is_done(&self) -> bool {
+        self.last_contract == Some(self.contracts)
+    }
+
     fn watch(&mut self, machine: &Machine<'_>, event: Event<'_>) {
+        self.contracts += usize::from(matches!(event, Event::Execute(Op::BeginContract)));
         if let Event::Execute(op @ (Op::Input { .. } | Op::Unknown { .. })) = event {
             self.stack =
                 machine.stack().into_iter().map(|span| self.program.as_written(span)).collect();

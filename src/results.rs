@@ -41,7 +41,11 @@ pub struct Finding {
     pub message: String,
     pub label: String,
     pub place: Place,
+    /// Where an earlier call broke an invariant, if that is the cause.
+    pub broken_at: Option<Place>,
     pub trace: Vec<Step>,
+    /// Why the run in its trace confirms nothing.
+    pub objection: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -95,6 +99,8 @@ impl Results {
             label: finding.label.clone(),
             place: Place::of(program, finding.span),
             trace: finding.trace.iter().map(step).collect(),
+            broken_at: finding.broken_at.map(|span| Place::of(program, span)),
+            objection: finding.objection.clone(),
         });
         let functions = outcome.functions.iter().map(|function| {
             let source = &program.source_functions[function.function];
@@ -155,6 +161,11 @@ impl Results {
 }
 
 impl Finding {
+    /// A place in the function that is to blame.
+    pub fn cause(&self) -> &Place {
+        self.broken_at.as_ref().unwrap_or(&self.place)
+    }
+
     pub fn certainty_name(&self) -> &'static str {
         match self.certainty {
             Certainty::Confirmed => "confirmed",

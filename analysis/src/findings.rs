@@ -2,21 +2,23 @@
 
 use std::path::Path;
 
-use shapecheck_interp::Narration;
-use shapecheck_interp::names::{Names, is_binding};
 use shapecheck_ir::{Position, Program, SpanId, Violation};
 use shapecheck_prove::Alarm;
 use shapecheck_refute::Witness;
 
+use crate::referee::Review;
 use crate::{Certainty, Finding, Step, StepKind};
 
 /// `None` if the fault has no place in the user's source.
-pub fn confirmed_finding(
+pub fn shown_finding(
     program: &Program,
-    Witness { failure, story, replay, .. }: &Witness,
+    Witness { failure, replay, .. }: &Witness,
+    Review { story, objection }: &Review,
 ) -> Option<Finding> {
     let (&place, calls) = failure.stack.split_last()?;
-    let mut trace = caller_steps(program, story);
+    let lines =
+        story.iter().map(|(span, line)| step(program, StepKind::SafeCode, *span, line.clone()));
+    let mut trace: Vec<Step> = lines.collect();
     let (created, ended) = match failure.fault.violation {
         Violation::OutOfScope(_) => ("the variable starts here", "its scope ends here"),
         _ => ("allocated here", "freed here"),
@@ -25,12 +27,19 @@ pub fn confirmed_finding(
         trace.extend(span.map(|span| step(program, StepKind::Block, span, message.to_owned())));
     }
     trace.extend(call_steps(program, calls, place));
+    let (certainty, start) = if objection.is_none() {
+        (Certainty::Confirmed, "")
+    } else {
+        (Certainty::Possible, "possible: ")
+    };
     Some(Finding {
         code: failure.fault.code(),
-        certainty: Certainty::Confirmed,
-        message: failure.fault.headline(program),
-        label: failure.fault.label(true),
+        certainty,
+        message: format!("{start}{}", failure.fault.headline(program)),
+        label: failure.fault.label(objection.is_none()),
+        objection: objection.clone(),
         span: program.as_written(place),
+        broken_at: None,
         trace,
         replay: Some(replay.clone()),
     })
@@ -44,32 +53,15 @@ pub fn possible_finding(program: &Program, alarm: &Alarm) -> Option<Finding> {
         message: format!("possible: {}", alarm.fault.headline(program)),
         label: alarm.fault.label(false),
         span: program.as_written(place),
+        broken_at: None,
         trace: call_steps(program, calls, place),
+        objection: None,
         replay: None,
     })
 }
 
 fn step(program: &Program, kind: StepKind, span: SpanId, message: String) -> Step {
     Step { kind, span: program.as_written(span), message }
-}
-
-fn caller_steps(program: &Program, story: &[Narration]) -> Vec<Step> {
-    let (mut counter, mut names, mut steps) = (0.., Names::default(), Vec::new());
-    for line in story {
-        if is_binding(&line.text) {
-            names.bind(line.operation, &line.text, line.values[0]);
-            continue;
-        }
-        let mut text = names.fill_in(line.operation, &line.text);
-        for value in &line.values {
-            text = text.replacen("{}", &value.to_string(), 1);
-        }
-        while text.contains("{#}") {
-            text = text.replacen("{#}", &counter.next().unwrap_or(0).to_string(), 1);
-        }
-        steps.push(step(program, StepKind::SafeCode, line.span, text));
-    }
-    steps
 }
 
 fn call_steps(program: &Program, calls: &[SpanId], place: SpanId) -> Vec<Step> {

@@ -8,6 +8,7 @@ mod allowance;
 mod findings;
 mod obligations;
 mod outcome;
+mod referee;
 mod root;
 mod settings;
 mod slice;
@@ -35,6 +36,7 @@ use obligations::Tasks;
 pub use outcome::{
     CauseKind, Certainty, Finding, FunctionVerdict, Outcome, RootCause, Step, StepKind, Verdict,
 };
+pub use referee::{Referee, Review, Reviewer};
 use root::{RootResult, check_root};
 pub use settings::{Budget, RootStats};
 use slice::Slice;
@@ -74,14 +76,16 @@ pub fn check(
     options: &Options,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Outcome {
-    check_with(program, options, None, progress)
+    check_with(program, options, None, None, progress)
 }
 
-/// The same, but a root whose result `store` has is not checked again.
+/// The same, but a root whose result `store` has is not checked again, and a run confirms a fault only
+/// if `referee` accepts it.
 pub fn check_with(
     program: &mut Program,
     options: &Options,
     store: Option<&dyn Store>,
+    referee: Option<&dyn Referee>,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Outcome {
     // Inlining erases calls, and verdicts follow the calls that the user wrote.
@@ -128,7 +132,7 @@ pub fn check_with(
         }
         Err(_) => (0..total).map(check_one).collect(),
     };
-    Outcome { stats, ..verdicts::assemble(&facts, &written, &results) }
+    Outcome { stats, ..verdicts::assemble(&facts, &written, &results, referee) }
 }
 
 /// Each root's place among all, largest first.

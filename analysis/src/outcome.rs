@@ -37,8 +37,12 @@ pub struct Finding {
     pub label: String,
     /// Where the fault is; for a leak, the allocation. The span names the function.
     pub span: SpanId,
+    /// Where an earlier call broke an invariant, if that is the cause. The span names the function.
+    pub broken_at: Option<SpanId>,
     /// The story, in order.
     pub trace: Vec<Step>,
+    /// Why the run that shows it confirms nothing, if there is such a run.
+    pub objection: Option<String>,
     /// The run that confirms it.
     pub replay: Option<Replay>,
 }

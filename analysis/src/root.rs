@@ -27,6 +27,9 @@ const EXHAUSTION_STEPS: u64 = 40_000_000;
 
 const ARRAY_STEPS: u64 = 40_000_000;
 
+/// An instance that only runs try gets this part of a search.
+const SEARCHES_PER_SAMPLE: u64 = 6;
+
 const FURTHER_SAMPLINGS: u32 = 16;
 const FEW_OBLIGATIONS: usize = 12;
 /// Each costs one more attempt.
@@ -41,7 +44,17 @@ pub struct RootResult {
 /// Checks the first root of the tasks' program.
 pub fn check_root(tasks: &Tasks<'_>, techniques: Techniques, allowance: Allowance) -> RootResult {
     let (facts, root) = (tasks.facts, tasks.facts.program.roots[0].function);
-    let explorer = Explorer::new(facts, root);
+    let mut explorer = Explorer::new(facts, root);
+    if facts.program.roots[0].is_sample(facts.program) {
+        explorer.sample(&mut |_| {});
+        explorer
+            .search(&Suspicions::default(), |steps| allowance.steps(steps / SEARCHES_PER_SAMPLE));
+        return RootResult {
+            proof: Proof::default(),
+            witnesses: explorer.into_witnesses(),
+            attempts: 0,
+        };
+    }
     let mut check = Check {
         facts,
         tasks,
@@ -96,6 +109,7 @@ impl Check<'_> {
         let mut coarse = self.first_attempt();
         let mut arrays = self.with_arrays(&coarse);
         if let Some(proof) = arrays.take_if(|arrays| self.is_final(arrays, &coarse)) {
+            self.search(&proof);
             return proof;
         }
         // Finer cases may end a small proof sooner, but never one with many obligations.
@@ -208,16 +222,20 @@ impl Check<'_> {
     }
 
     fn search(&mut self, proof: &Proof) {
+        let obligations = self.facts.program.roots[0].obligations.iter().zip(&proof.obligations);
+        let failed = obligations.filter(|it| !it.1.holds());
         let suspicions = Suspicions {
             faults: proof
                 .alarms
                 .iter()
                 .map(|it| (it.fault.code(), it.stack.last().copied()))
                 .collect(),
+            has_warning: proof.alarms.iter().any(|it| !it.is_imprecise),
             // A proof stops at a fault, which a run may get past or avoid.
             is_exhaustive: proof.is_complete()
                 && proof.obligations.iter().all(|it| it.was_entered || proof.alarms.is_empty()),
-            failed_obligations: proof.obligations.iter().filter(|it| !it.holds()).count(),
+            failed_obligations: failed.map(|it| it.0.function).collect(),
+            hints: Vec::from_iter(proof.hints.iter().copied()),
         };
         self.explorer.search(&suspicions, |steps| self.allowance.steps(steps));
     }
@@ -304,7 +322,29 @@ impl Check<'_> {
         })
     }
 
+    /// An assertion that fails only after an allocation has is no fault.
     fn run(&mut self, settings: Settings) -> Proof {
+        let mut proof = self.run_once(settings);
+        let is_assertion = |alarm: &Alarm| alarm.fault.code() == Code::AssertionFailure;
+        let is_open = |alarm: &Alarm| is_assertion(alarm) && !self.has_confirmed(alarm);
+        if proof.may_lack_memory && proof.is_complete() && proof.alarms.iter().any(is_open) {
+            let other = self.run_once(Settings { has_memory: true, ..settings });
+            if other.is_complete() && other.obligations.iter().all(|it| !it.is_given_up()) {
+                let stays = |alarm: &Alarm| {
+                    !is_assertion(alarm)
+                        || other
+                            .alarms
+                            .iter()
+                            .any(|it| is_assertion(it) && it.stack.last() == alarm.stack.last())
+                };
+                proof.alarms.retain(stays);
+                proof.obligations.iter_mut().for_each(|it| it.alarms.retain(stays));
+            }
+        }
+        proof
+    }
+
+    fn run_once(&mut self, settings: Settings) -> Proof {
         self.attempts += 1;
         if !self.facts.program.roots[0].obligations.is_empty() {
             let settings = Settings { pause: None, ..settings };

@@ -17,7 +17,7 @@ use shapecheck_ir::{
 };
 use shapecheck_logic::Renumbering;
 use shapecheck_prove::{Alarm, Discharge, PLACE_MARK, Progress, Proof, Task, place_text};
-use shapecheck_refute::Witness;
+use shapecheck_refute::{Move, Replay, Witness};
 
 use crate::root::RootResult;
 
@@ -221,12 +221,17 @@ impl Slice {
         RootResult { proof, witnesses, attempts: _ }: &mut RootResult,
     ) {
         self.restore_proof(whole, proof);
-        for Witness { failure, story, replay } in witnesses {
-            let Failure { fault, stack, created, ended, culprit } = failure;
+        for Witness { failure, replay: Replay { root, tolerated, decisions: _ }, moves } in
+            witnesses
+        {
+            let Failure { fault, stack, created, ended, culprit, block: _ } = failure;
             self.restore_fault(fault);
-            self.spans.restore(stack.iter_mut().chain(created).chain(ended));
-            self.spans.restore(story.iter_mut().map(|line| &mut line.span));
-            self.functions.restore(culprit.iter_mut().chain([&mut replay.root]));
+            self.spans.restore(stack.iter_mut().chain(created).chain(ended).chain(tolerated));
+            self.functions.restore(culprit.iter_mut().chain([root]));
+            for Move { operation, upset_at, freed_at, is_needed: _ } in moves {
+                self.functions.restore([operation]);
+                self.spans.restore(upset_at.iter_mut().chain(freed_at));
+            }
         }
     }
 
@@ -256,6 +261,9 @@ impl Slice {
             may_overflow: _,
             met_array: _,
             has_runs: _,
+            may_lack_memory: _,
+            leaves_shared: _,
+            hints: _,
             stats: _,
         } = proof;
         self.restore_failures(whole, alarms, abandoned, left_out);
@@ -265,6 +273,7 @@ impl Slice {
                 abandoned,
                 left_out,
                 is_culprit: _,
+                leaves_shared: _,
                 was_entered: _,
                 has_returned: _,
                 assumptions: _,

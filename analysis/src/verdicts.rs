@@ -5,6 +5,7 @@
 
 mod blocking;
 mod callers;
+mod causes;
 mod internal;
 mod obligations;
 mod reasons;
@@ -18,11 +19,13 @@ use shapecheck_ir::{Code, FunctionId, Program, Root, SourceFunctionId, SpanId};
 use shapecheck_logic::merge_shapes;
 use shapecheck_prove::place_text;
 use shapecheck_prove::{Alarm, Proof};
-use shapecheck_refute::{Witness, cause};
+use shapecheck_refute::cause;
 
 use self::callers::Standing;
+use self::causes::Causes;
 use self::reasons::{Distance, Doubt, Reason};
-use crate::findings::{confirmed_finding, possible_finding, sort_key};
+use crate::findings::{possible_finding, shown_finding, sort_key};
+use crate::referee::{Referee, Reviewed, review};
 use crate::root::RootResult;
 use crate::{
     CauseKind, Certainty, Finding, FunctionVerdict, Outcome, RootCause, Step, StepKind, Verdict,
@@ -62,13 +65,18 @@ struct Assembly<'a> {
     by_cause: BTreeMap<SpanId, Finding>,
 }
 
-pub fn assemble(facts: &Facts<'_>, references: &References, results: &[RootResult]) -> Outcome {
+pub fn assemble(
+    facts: &Facts<'_>,
+    references: &References,
+    results: &[RootResult],
+    referee: Option<&dyn Referee>,
+) -> Outcome {
     let program = facts.program;
     let (internal, real): (Vec<_>, Vec<_>) =
         program.roots.iter().zip(results).partition(|(root, _)| root.is_internal);
-    let mut outcome = assemble_roots(facts, references, &real);
+    let mut outcome = assemble_roots(facts, references, &real, referee);
     if !internal.is_empty() {
-        let mut alone = assemble_roots(facts, references, &internal);
+        let mut alone = assemble_roots(facts, references, &internal, referee);
         alone.functions.retain(|it| !program.safe_callers.contains_key(&it.function));
         outcome = internal::weigh(outcome, alone, |span| program.spans[span].function);
     }
@@ -85,6 +93,7 @@ fn assemble_roots(
     facts: &Facts<'_>,
     references: &References,
     results: &[(&Root, &RootResult)],
+    referee: Option<&dyn Referee>,
 ) -> Outcome {
     let program = facts.program;
     let exports = program.library.exports.iter();
@@ -100,11 +109,16 @@ fn assemble_roots(
         Assembly { program, references, exports, exported, entries, evidence, findings, by_cause };
     let judge = |&(root, result)| Standing::of(facts, root, result);
     let standings: Vec<_> = results.par_iter().with_max_len(1).map(judge).collect();
-    for standing in &standings {
-        assembly.add_witnesses(standing.root, &standing.witnesses);
-    }
+    let witnesses =
+        standings.iter().flat_map(|it| it.witnesses.iter().map(|&witness| (it.root, witness)));
+    let mut runs = review(program, referee, witnesses.collect());
+    // That a sample does not compile says nothing of the instances that do.
+    runs.retain(|it| it.review.objection.is_none() || !it.root.is_sample(program));
+    let causes = Causes::new(program, results, &runs);
+    runs.iter().for_each(|run| assembly.add_witness(run, causes.of(run)));
     for (standing, (_, result)) in standings.iter().zip(results) {
         match standing.root.obligations.is_empty() {
+            true if standing.root.is_sample(program) => {}
             true => assembly.add_proof(standing, &result.proof),
             false => assembly.add_obligations(standing, &result.proof),
         }
@@ -178,48 +192,58 @@ impl Assembly<'_> {
         proof.alarms.iter().for_each(|alarm| self.add_alarm(standing, alarm, None));
     }
 
-    fn add_witnesses(&mut self, root: &Root, witnesses: &[&Witness]) {
-        let program = self.program;
-        for witness in witnesses {
-            let code = witness.failure.fault.code();
-            let Some(finding) = confirmed_finding(program, witness) else {
-                self.doubt_all(root, code);
-                continue;
-            };
-            let running = witness.failure.stack.iter().filter_map(|&s| program.spans[s].function);
-            match program.spans[finding.span].function {
-                Some(function) => {
-                    // A function that is declared inside another is part of it.
-                    let name = |id: SourceFunctionId| &*program.source_functions[id].name;
-                    let holds_fault = |&id: &SourceFunctionId| {
-                        name(function)
-                            .strip_prefix(name(id))
-                            .is_some_and(|rest| rest.starts_with("::"))
-                            || id == function
-                    };
-                    let fault = format!("the `{code}` at {}", place_text(program, finding.span));
-                    for id in running {
-                        let evidence = self.evidence.entry(id).or_default();
-                        if holds_fault(&id) {
-                            evidence.is_faulty = true;
-                            evidence.fault.get_or_insert_with(|| fault.clone());
-                        } else {
-                            evidence.rests_on.insert(function);
-                            evidence.leads_to.get_or_insert_with(|| fault.clone());
-                        }
-                    }
-                }
-                None => self.doubt_all(root, code),
+    fn add_witness(
+        &mut self,
+        Reviewed { root, witness, review }: &Reviewed<'_>,
+        broken_at: Option<SpanId>,
+    ) {
+        let (program, code) = (self.program, witness.failure.fault.code());
+        let Some(mut finding) = shown_finding(program, witness, review) else {
+            return self.doubt_all(root, code);
+        };
+        let running = witness.failure.stack.iter().filter_map(|&it| program.spans[it].function);
+        let place = place_text(program, finding.span);
+        match program.spans[finding.span].function {
+            home if review.objection.is_some() => {
+                let reason = format!("`{code}` could not be ruled out at {place}");
+                self.doubt_around(home, running, &possible_fault(Distance::Call, reason));
+                return self.add_finding(finding);
             }
-            if let Some(cause) = cause(program, &witness.failure)
-                && self
-                    .by_cause
-                    .get(&cause)
-                    .is_none_or(|known| finding.trace.len() < known.trace.len())
+            Some(function) => self.blame(function, running, &format!("the `{code}` at {place}")),
+            None => self.doubt_all(root, code),
+        }
+        if let Some(function) = broken_at.and_then(|span| program.spans[span].function) {
+            self.evidence.entry(function).or_default().is_faulty = true;
+            finding.broken_at = broken_at;
+        }
+        if let Some(cause) = cause(program, &witness.failure)
+            && self.by_cause.get(&cause).is_none_or(|known| finding.trace.len() < known.trace.len())
+        {
+            self.by_cause.insert(cause, finding.clone());
+        }
+        self.add_finding(finding);
+    }
+
+    /// `home` holds the fault, and the other functions that are running lead to it.
+    fn blame(
+        &mut self,
+        home: SourceFunctionId,
+        running: impl Iterator<Item = SourceFunctionId>,
+        fault: &str,
+    ) {
+        let name = |id: SourceFunctionId| &*self.program.source_functions[id].name;
+        for id in running {
+            let evidence = self.evidence.entry(id).or_default();
+            // A function that is declared inside another is part of it.
+            if id == home
+                || name(home).strip_prefix(name(id)).is_some_and(|it| it.starts_with("::"))
             {
-                self.by_cause.insert(cause, finding.clone());
+                evidence.is_faulty = true;
+                evidence.fault.get_or_insert_with(|| fault.into());
+            } else {
+                evidence.rests_on.insert(home);
+                evidence.leads_to.get_or_insert_with(|| fault.into());
             }
-            self.add_finding(finding);
         }
     }
 
@@ -296,7 +320,7 @@ impl Assembly<'_> {
 
     fn add_finding(&mut self, finding: Finding) {
         let rank =
-            |finding: &Finding| (finding.certainty != Certainty::Confirmed, finding.trace.len());
+            |finding: &Finding| (finding.certainty, finding.replay.is_none(), finding.trace.len());
         let key = (finding.span, finding.code);
         if self.findings.get(&key).is_none_or(|known| rank(&finding) < rank(known)) {
             self.findings.insert(key, finding);

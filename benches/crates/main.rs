@@ -1,8 +1,9 @@
 //! Checks published crates, and prints for each what is settled, the root causes of the rest and the
 //! time; then the totals. `docs/benchmarks.md` has the method.
 //!
-//! `cargo bench --bench crates -- [--list FILE.tsv] [--binary PATH] [NAME]...`
+//! `cargo bench --bench crates -- [--list FILE.tsv] [--binary PATH] [--replay] [NAME]...`
 
+mod replay;
 mod report;
 mod tally;
 
@@ -14,6 +15,7 @@ use std::time::Instant;
 use clap::Parser;
 use serde::Deserialize;
 
+use self::replay::{Outcome, Replay};
 use self::report::Report;
 use self::tally::Tally;
 
@@ -29,6 +31,9 @@ struct Arguments {
     /// The build of the tool to measure
     #[arg(long, default_value = env!("CARGO_BIN_EXE_cargo-shapecheck"))]
     binary: PathBuf,
+    /// Also run the test of each error, under a sanitizer or Valgrind
+    #[arg(long)]
+    replay: bool,
     /// Cargo passes this to every benchmark.
     #[arg(long, hide = true)]
     bench: bool,
@@ -52,7 +57,7 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let Arguments { names, list, binary, .. } = arguments;
+    let Arguments { names, list, binary, replay, .. } = arguments;
     let unreadable = |path: &Path, cause: &dyn Error| format!("`{}`: {cause}", path.display());
     let binary = binary.canonicalize().map_err(|cause| unreadable(binary, &cause))?;
     let mut crates = read_list(list).map_err(|cause| unreadable(list, &cause))?;
@@ -61,12 +66,14 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         return Err(format!("no crate of `{}` is selected", list.display()).into());
     }
 
-    let (mut total, mut failures) = (Tally::default(), 0);
+    let (mut total, mut failures, mut outcomes) = (Tally::default(), 0, Vec::new());
     for krate in &crates {
         let package = format!("{}@{}", krate.name, krate.version);
-        match check(&binary, krate, &package) {
-            Ok(tally) => {
+        match check(&binary, krate, &package, *replay) {
+            Ok((tally, replays)) => {
                 println!("{package}: {tally}");
+                replays.iter().for_each(|it| println!("{:>12} {}", it.outcome, it.subject));
+                outcomes.extend(replays.iter().map(|it| it.outcome));
                 total.add(tally);
             }
             Err(cause) => {
@@ -80,7 +87,11 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (count, mean) = (crates.len(), 100.0 * total.shares / crates.len() as f64);
     println!("Crates: {count}, {} wholly settled, {failures} not checked", total.whole);
     println!("Mean share of a crate that is settled: {mean:.0}%");
-    Ok(ExitCode::from(u8::from(failures > 0)))
+    let all = [Outcome::Shown, Outcome::NotShown, Outcome::Broken, Outcome::NoTest];
+    for outcome in all.into_iter().filter(|_| *replay) {
+        println!("Errors, {outcome}: {}", outcomes.iter().filter(|it| **it == outcome).count());
+    }
+    Ok(ExitCode::from(u8::from(failures > 0 || outcomes.iter().any(|it| *it != Outcome::Shown))))
 }
 
 fn read_list(path: &Path) -> csv::Result<Vec<Crate>> {
@@ -93,7 +104,12 @@ fn read_list(path: &Path) -> csv::Result<Vec<Crate>> {
 }
 
 /// Checks the crate from a new package that depends on it. The time leaves out the download.
-fn check(binary: &Path, krate: &Crate, package: &str) -> Result<Tally> {
+fn check(
+    binary: &Path,
+    krate: &Crate,
+    package: &str,
+    replays: bool,
+) -> Result<(Tally, Vec<Replay>)> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("crates").join(package);
     if folder.exists() {
         std::fs::remove_dir_all(&folder)?;
@@ -111,20 +127,23 @@ fn check(binary: &Path, krate: &Crate, package: &str) -> Result<Tally> {
 
     let start = Instant::now();
     let flags = ["-p", package, "--target-dir=target", "--report=report.json", "--quiet"];
-    complete(Command::new(binary).args(flags), &folder)?;
+    let statuses = complete(
+        Command::new(binary).args(flags).args(replays.then_some("--emit-tests")),
+        &folder,
+    )?;
     let seconds = start.elapsed().as_secs_f64();
     let report: Report = serde_json::from_slice(&std::fs::read(folder.join("report.json"))?)?;
     if report.functions.is_empty() {
         return Err("its report lists no function".into());
     }
-    Ok(Tally::of(&report, seconds))
+    Ok((Tally::of(&report, seconds), replay::replay(&statuses, &folder)?))
 }
 
-/// Status 1 is a finding, and so no failure.
-fn complete(command: &mut Command, folder: &Path) -> Result<()> {
+/// Gives its standard error. Status 1 is a finding, and so no failure.
+fn complete(command: &mut Command, folder: &Path) -> Result<String> {
     let output = command.current_dir(folder).stdin(Stdio::null()).output()?;
     match output.status.code() {
-        Some(0 | 1) => Ok(()),
+        Some(0 | 1) => Ok(String::from_utf8_lossy(&output.stderr).into()),
         _ => {
             Err(format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr).trim())
                 .into())

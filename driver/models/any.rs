@@ -20,6 +20,8 @@ pub struct TypeId {
     /// The same for types that differ only in which parameter each of their stand-ins is for.
     shape: u32,
     kind: u8,
+    /// Whether other types have the same numbers.
+    is_blurred: bool,
 }
 
 impl TypeId {
@@ -31,13 +33,15 @@ impl TypeId {
             number: builtin::type_number::<T>(),
             shape: builtin::shape_number::<T>(),
             kind: builtin::parameter_use::<T>(),
+            is_blurred: builtin::is_blurred::<T>(),
         }
     }
 }
 
 impl PartialEq for TypeId {
     fn eq(&self, other: &TypeId) -> bool {
-        if self.kind == UNKNOWN || other.kind == UNKNOWN {
+        let are_alike = (self.is_blurred || other.is_blurred) && self.shape == other.shape;
+        if are_alike || self.kind == UNKNOWN || other.kind == UNKNOWN {
             return builtin::unknown::<u8>() != 0;
         }
         if self.number == other.number {
@@ -45,6 +49,7 @@ impl PartialEq for TypeId {
         }
         // A run must give one answer throughout, so in it a caller uses one type for both parameters.
         if self.shape == other.shape {
+            builtin::identify(self.number, other.number);
             return !guesses();
         }
         // The stand-in lacks the other type's layout, so what follows a match cannot be analysed.
@@ -64,7 +69,7 @@ impl Hash for TypeId {
 
 impl Arbitrary for TypeId {
     fn arbitrary() -> TypeId {
-        TypeId { number: 0, shape: builtin::unknown(), kind: UNKNOWN }
+        TypeId { number: 0, shape: builtin::unknown(), kind: UNKNOWN, is_blurred: false }
     }
 }
 

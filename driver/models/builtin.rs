@@ -18,7 +18,9 @@ builtins! {
     /// Whether every value of the type holds one of a type parameter.
     fn holds_parameter[T]() -> bool;
     fn same_type[A: ?Sized, B: ?Sized]() -> bool;
-    /// A number that no other type has.
+    /// Whether it holds a `dyn` or a function pointer that borrows. All such parts count as one type.
+    fn is_blurred[T: ?Sized]() -> bool;
+    /// A number that no other type has, unless both are blurred.
     fn type_number[T: ?Sized]() -> u32;
     /// The same, but stand-ins that have the same model count as one.
     fn shape_number[T: ?Sized]() -> u32;
@@ -86,6 +88,8 @@ builtins! {
     fn assumption[](&'static str);
     /// Adds a line to the story of a run.
     fn narrate[](&'static str);
+    /// Tells the story of a run that the types with these numbers are one type.
+    fn identify[](u32, u32);
     fn assume[](bool);
     /// Faults with `invalid-value` and the message, unless the condition holds.
     fn require[](bool, &'static str);

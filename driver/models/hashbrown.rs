@@ -58,7 +58,8 @@ pub mod hash_map {
         pub fn entry(&mut self, key: K) -> Entry<'_, K, V, S> {
             let hash = self.hasher.hash_one(&key);
             // Some releases make room here, and others when the entry is filled.
-            self.shrink_to_fit();
+            self.may_rehash();
+            self.room.perhaps_make(&self.table);
             let bucket = self.table.find(hash, |pair| key == pair.0);
             if bucket.is_null() {
                 Entry::Vacant(VacantEntry { map: self, hash, key })
@@ -97,6 +98,7 @@ pub mod hash_map {
             unsafe { value_at(self.bucket) }
         }
         pub fn remove_entry(self) -> (K, V) {
+            self.map.room.remove();
             unsafe { self.map.table.remove_node(self.bucket).value }
         }
     }
@@ -104,7 +106,7 @@ pub mod hash_map {
     impl<'a, K: Hash + Eq, V, S: BuildHasher> VacantEntry<'a, K, V, S> {
         pub fn insert(self, value: V) -> &'a mut V {
             self.map.absence.take();
-            self.map.shrink_to_fit();
+            self.map.may_rehash();
             &mut self.map.table.add(self.hash, (self.key, value)).1
         }
     }
@@ -123,7 +125,7 @@ pub mod hash_table {
     use core::marker::PhantomData;
 
     use crate::alloc::Global;
-    use crate::collections::table::{Bucket, Slot, Table, value_at};
+    use crate::collections::table::{Bucket, Room, Slot, Table, value_at};
     use crate::collections::views::{giving, iterable, lending};
 
     lending!(shared Iter[T] Slot<T>, slot => &'a T: &slot.value);
@@ -134,15 +136,17 @@ pub mod hash_table {
     #[derive(Clone)]
     pub struct HashTable<T, A = Global> {
         table: Table<T>,
+        room: Room,
         allocator: PhantomData<A>,
     }
 
     impl<T> HashTable<T> {
         pub const fn new() -> Self {
-            HashTable { table: Table::new(), allocator: PhantomData }
+            HashTable { table: Table::new(), room: Room::NONE, allocator: PhantomData }
         }
         pub fn with_capacity(capacity: usize) -> Self {
-            HashTable { table: Table::with_capacity(capacity), allocator: PhantomData }
+            let (table, room) = (Table::with_capacity(capacity), Room::of::<T>(capacity));
+            HashTable { table, room, allocator: PhantomData }
         }
         pub fn capacity(&self) -> usize {
             self.table.capacity()
@@ -182,7 +186,8 @@ pub mod hash_table {
             is_wanted: impl FnMut(&T) -> bool,
             hasher: impl Fn(&T) -> u64,
         ) -> Entry<'_, T> {
-            self.table.may_rehash(hasher);
+            self.table.may_rehash(&hasher);
+            self.room.perhaps_make(&self.table);
             match self.find_entry(hash, is_wanted) {
                 Ok(entry) => Entry::Occupied(entry),
                 Err(AbsentEntry { owner }) => Entry::Vacant(VacantEntry { owner, hash }),
@@ -194,23 +199,28 @@ pub mod hash_table {
             value: T,
             hasher: impl Fn(&T) -> u64,
         ) -> OccupiedEntry<'_, T> {
-            self.table.may_rehash(hasher);
+            self.table.may_rehash(&hasher);
+            self.table.grow(&mut self.room, 1, hasher);
             VacantEntry { owner: self, hash }.insert(value)
         }
         pub fn reserve(&mut self, more: usize, hasher: impl Fn(&T) -> u64) {
-            self.table.reserve(more, hasher)
+            self.table.reserve(more, &hasher);
+            self.table.grow(&mut self.room, more, hasher)
         }
         pub fn try_reserve(
             &mut self,
             more: usize,
             hasher: impl Fn(&T) -> u64,
         ) -> Result<(), super::TryReserveError> {
+            self.room.lose();
             super::try_to_fit(more).map(|()| self.table.may_rehash(hasher))
         }
         pub fn shrink_to_fit(&mut self, hasher: impl Fn(&T) -> u64) {
+            self.room.lose();
             self.table.may_rehash(hasher)
         }
         pub fn shrink_to(&mut self, _: usize, hasher: impl Fn(&T) -> u64) {
+            self.room.lose();
             self.table.may_rehash(hasher)
         }
         /// Where the hashes come from is not known, so no order is sure to be possible.
@@ -230,6 +240,7 @@ pub mod hash_table {
         }
         pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
             self.in_order();
+            self.room.remove();
             self.table.retain(|slot| keep(&mut slot.value))
         }
     }
@@ -282,6 +293,7 @@ pub mod hash_table {
             self.owner
         }
         pub fn remove(self) -> (T, VacantEntry<'a, T>) {
+            self.owner.room.remove();
             let Slot { hash, value } = unsafe { self.owner.table.remove_node(self.bucket) };
             (value, VacantEntry { owner: self.owner, hash })
         }

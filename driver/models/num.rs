@@ -331,3 +331,33 @@ impl<T: Int> From<NonZero<T>> for Of<T> {
         builtin::reinterpret(value)
     }
 }
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct Wrapping<T>(pub T);
+
+macro_rules! wrapping {
+    ($($name:ident $method:ident, $assign:ident $assign_method:ident = $function:ident;)*) => {$(
+        impl<T: Int> crate::ops::$name for Wrapping<T> {
+            type Output = Self;
+            fn $method(self, other: Self) -> Self {
+                Wrapping(builtin::$function(self.0, other.0))
+            }
+        }
+
+        impl<T: Int> crate::ops::$assign for Wrapping<T> {
+            fn $assign_method(&mut self, other: Self) {
+                self.0 = builtin::$function(self.0, other.0)
+            }
+        }
+    )*};
+}
+
+wrapping! {
+    Add add, AddAssign add_assign = add;
+    Sub sub, SubAssign sub_assign = sub;
+    Mul mul, MulAssign mul_assign = mul;
+    BitAnd bitand, BitAndAssign bitand_assign = and;
+    BitOr bitor, BitOrAssign bitor_assign = or;
+    BitXor bitxor, BitXorAssign bitxor_assign = xor;
+}

@@ -16,6 +16,16 @@ impl<F: ops::FnOnce<()>> ops::FnOnce<()> for AssertUnwindSafe<F> {
     }
 }
 
+/// Its other methods go by their signatures.
+#[derive(Clone, Copy)]
+pub struct Location<'a>(&'a str, u64);
+
+impl Location<'_> {
+    pub fn caller() -> &'static Location<'static> {
+        &Location("", 0)
+    }
+}
+
 /// Stands for what a panic carries.
 pub struct Unkept;
 

@@ -49,6 +49,19 @@ impl<T> Drop for Owning<T> {
     }
 }
 
+/// Owns a block too, and is three words long.
+#[repr(C)]
+pub struct Wide<T>(Owning<T>, usize, usize);
+
+impl<T> Store for Wide<T> {
+    fn new(key: u8) -> Self {
+        Wide(Owning::new(key), 0, 0)
+    }
+    fn key(&self) -> u8 {
+        self.0.key()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Plain(u8);
 

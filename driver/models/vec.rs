@@ -98,7 +98,9 @@ impl<T> Vec<T> {
     }
     fn move_to(&mut self, capacity: usize) {
         let buffer = Buffer::new(capacity);
-        builtin::copy(self.at(0), buffer.data.as_ptr(), self.length);
+        // The real one keeps the bytes of its spare capacity, though it does not promise to.
+        let kept = if builtin::is_proof() { self.length } else { capacity.min(self.capacity()) };
+        builtin::copy(self.at(0), buffer.data.as_ptr(), kept);
         self.buffer = buffer;
     }
     fn needed(&self, more: usize) -> Option<usize> {

@@ -11,8 +11,10 @@ pub mod store;
 use std::path::{Path, PathBuf};
 
 pub use shapecheck_dump::{
-    CrateCommand, Expansion, Inputs, Invocation, digest, file_digest, sealed,
+    Answer, Compiler, CrateCommand, Expansion, Inputs, Invocation, Source, digest, file_digest,
+    sealed,
 };
+use shapecheck_interp::script::Script;
 use shapecheck_ir::Program;
 use shapecheck_ir::interface::Interface;
 
@@ -50,6 +52,8 @@ pub struct Options {
 #[derive(Default)]
 pub struct Lowered {
     pub steps: Steps,
+    /// Turns their runs into programs.
+    pub script: Script,
     /// What the crates share with C.
     pub interface: Interface,
     /// The sources, if they have no unsafe code. Then nothing is lowered.
@@ -84,7 +88,7 @@ pub fn lower(
     let api = Api::new(&store);
     let sources = Sources::new(&api, program);
     let mut lowerer = Lowerer::new(&store, &sources, program, options.assume_malloc_succeeds);
-    let steps = obligations::write(&api, &mut lowerer);
+    let (steps, script) = obligations::write(&api, &mut lowerer);
     let interface = lowerer.finish();
-    Ok(Lowered { steps, interface, safe_files: Vec::new(), inputs: store.inputs() })
+    Ok(Lowered { steps, script, interface, safe_files: Vec::new(), inputs: store.inputs() })
 }

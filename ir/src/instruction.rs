@@ -293,6 +293,8 @@ pub enum Op {
 
     /// From here on this run reports no leak: it panicked, or the caller forgot a value.
     ExcuseLeaks,
+    /// An allocation has failed. A failed assertion is from then on the program's way to stop.
+    OutOfMemory,
     /// If the operand points into a live heap block, neither that block nor what it reaches leaks.
     Disown(Operand),
     /// The proof gives up, for `reason`, unless the blocks that the two operands point to reach no

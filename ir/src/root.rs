@@ -1,6 +1,6 @@
 //! What there is to check: functions to run, and the obligations that stand for all their runs.
 
-use crate::{FunctionId, SourceFunctionId, Text};
+use crate::{FunctionId, Program, Role, SourceFunctionId, Text};
 
 /// A function with no parameters whose runs are checked. Each run starts from the initial globals.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +43,11 @@ impl Root {
     pub fn new(name: impl Into<Text>, function: FunctionId) -> Root {
         let (trusts, obligations) = (Vec::new(), Vec::new());
         Root { name: name.into(), function, trusts, obligations, is_internal: false }
+    }
+
+    /// Whether it is only run: a generated caller of an instance that no obligation is about.
+    pub fn is_sample(&self, program: &Program) -> bool {
+        self.obligations.is_empty() && program.functions[self.function].role == Role::Sequence
     }
 
     /// Its own function, and those of its obligations.

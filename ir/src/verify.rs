@@ -290,6 +290,7 @@ impl BodyChecker<'_> {
             Op::Claim { ref at, length } => self.words(&[at.base, length]),
             Op::Refute { ref at } => self.words(&[at.base]),
             Op::ExcuseLeaks
+            | Op::OutOfMemory
             | Op::BeginContract
             | Op::Approximate
             | Op::Returned

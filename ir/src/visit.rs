@@ -70,6 +70,7 @@ macro_rules! operands_of_op {
             | Op::Enter(_)
             | Op::Leave(_)
             | Op::ExcuseLeaks
+            | Op::OutOfMemory
             | Op::Returned
             | Op::BeginContract
             | Op::Approximate

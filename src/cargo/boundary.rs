@@ -64,6 +64,8 @@ pub fn explain(mismatches: &[Mismatch], program: &Program, outcome: &mut Outcome
                 label,
                 span,
                 trace: steps(&labels),
+                objection: None,
+                broken_at: None,
                 replay: None,
             });
         }

@@ -19,7 +19,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
 
-use shapecheck_driver::sealed;
+use shapecheck_driver::{Compiler, sealed};
 use shapecheck_ir::{Program, Target};
 
 pub use self::prepared::Prepared;
@@ -83,7 +83,7 @@ fn load_for(
     let lowering =
         shapecheck_driver::Options { assume_malloc_succeeds: options.assume_malloc_succeeds };
     let dumps = workspace.folder().join("dumps");
-    let shapecheck_driver::Lowered { steps, interface: rust, mut safe_files, mut inputs } =
+    let shapecheck_driver::Lowered { steps, script, interface: rust, mut safe_files, mut inputs } =
         shapecheck_driver::lower(&invocations, &dumps, lowering, &mut program)
             .map_err(Error::new)?;
     terminal.status("Reading", "C");
@@ -108,7 +108,9 @@ fn load_for(
     program.files.values_mut().for_each(|file| spelling.apply(&mut file.path));
     safe_files.iter_mut().for_each(|file| spelling.apply(file));
     let packages = packages.collect();
-    Ok(Subject { program, build, root, packages, mismatches, safe_files, inputs })
+    let compiler =
+        Some(Compiler::new(&invocations, &workspace.folder().join("bodies").join(triple)));
+    Ok(Subject { program, script, compiler, build, root, packages, mismatches, safe_files, inputs })
 }
 
 /// On 64 bits, musl's records are glibc's.

@@ -94,6 +94,20 @@ impl Prepared {
         members.collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
+    /// `name@version` of the package that has this library, unless it is checked.
+    pub fn dependency(&self, library: &str) -> Option<String> {
+        let is_named = |it: &&Crate| it.artifact.target.name.replace('-', "_") == library;
+        let invocation = &self
+            .crates
+            .iter()
+            .filter(is_named)
+            .max_by_key(|it| it.invocation.selected)?
+            .invocation;
+        let [name, version] =
+            ["CARGO_PKG_NAME", "CARGO_PKG_VERSION"].map(|it| wrapper::variable(invocation, it));
+        (!invocation.selected).then_some(format!("{}@{}", name?, version?))
+    }
+
     /// What is checked, and with which settings. An edit does not change it.
     pub fn request(&self) -> String {
         let selected: Vec<_> = self.selected().map(|it| &it.artifact.filenames).collect();

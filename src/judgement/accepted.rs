@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::baseline::File;
 use super::coverage::{Coverage, Presence, Site};
 use super::scope::Scope;
-use super::{Cause, Complaint};
+use super::{Complaint, Subject};
 use crate::levels::{Level, Lint};
 use crate::output::Diagnostic;
 use crate::results::Results;
@@ -37,11 +37,11 @@ pub struct Identity {
 }
 
 impl Identity {
-    pub fn of(results: &Results, cause: Cause) -> Identity {
+    pub fn of(results: &Results, cause: Subject) -> Identity {
         let site = Site::of(results, cause.place());
         let (site, certainty) = match cause {
-            Cause::Finding(finding) => (site, Some(finding.certainty_name().into())),
-            Cause::Unproved(it) => (Site { function: Some(it.name.clone()), ..site }, None),
+            Subject::Finding(finding) => (site, Some(finding.certainty_name().into())),
+            Subject::Unproved(it) => (Site { function: Some(it.name.clone()), ..site }, None),
         };
         Identity { site, code: cause.lint().name().into(), certainty }
     }
@@ -72,9 +72,9 @@ pub fn record(
 
 impl Accepted {
     fn new(identity: &Identity, complaints: &[&mut Complaint], coverage: &Coverage) -> Accepted {
-        let starts = complaints.iter().filter_map(|complaint| match complaint.cause {
-            Cause::Finding(finding) => finding.trace.first(),
-            Cause::Unproved(_) => None,
+        let starts = complaints.iter().filter_map(|complaint| match complaint.subject {
+            Subject::Finding(finding) => finding.trace.first(),
+            Subject::Unproved(_) => None,
         });
         let starts = starts.map(|step| Site::of(coverage.sources.results, &step.place));
         let from = starts.filter(|site| *site != identity.site).collect();

@@ -103,7 +103,7 @@ fn shares<'a, 'r>(
     }
     for complaint in complaints.iter_mut().filter(|it| it.suppression.is_none()) {
         let (share, identity) =
-            (owner(complaint.cause.place()), Identity::of(results, complaint.cause));
+            (owner(complaint.subject.place()), Identity::of(results, complaint.subject));
         shares[share].complaints.entry(identity).or_default().push(complaint);
     }
     shares

@@ -30,9 +30,13 @@ pub fn apply(
             let scope = scope(&source.text, &tokens, index);
             let mut allow = |lint: Lint| {
                 let covered = complaints.iter_mut().filter(|complaint| {
-                    let place = complaint.cause.place();
-                    (complaint.cause.lint(), &place.file) == (lint, file)
-                        && source.range(place).is_some_and(|range| scope.contains(&range.start))
+                    let is_inside = |place: &Place| {
+                        place.file == *file
+                            && source.range(place).is_some_and(|it| scope.contains(&it.start))
+                    };
+                    let Complaint { subject, .. } = complaint;
+                    subject.lint() == lint
+                        && (is_inside(subject.place()) || is_inside(subject.cause()))
                 });
                 covered.map(|complaint| complaint.suppress(Suppression::Comment)).count()
             };

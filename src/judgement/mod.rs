@@ -3,6 +3,7 @@
 
 mod accepted;
 mod baseline;
+mod causes;
 mod comments;
 mod coverage;
 mod proofs;
@@ -28,13 +29,13 @@ pub struct Judgement<'r> {
 }
 
 pub struct Complaint<'r> {
-    pub cause: Cause<'r>,
+    pub subject: Subject<'r>,
     pub level: Level,
     pub suppression: Option<Suppression>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Cause<'r> {
+pub enum Subject<'r> {
     Finding(&'r Finding),
     Unproved(&'r Function),
 }
@@ -55,9 +56,10 @@ pub fn judge<'r>(
     let (results, options) = (sources.results, &request.options);
     let levels = Levels { flags: &request.levels, settings: project.settings() };
     let unproved = results.functions.iter().filter(|function| function.reason().is_some());
-    let causes = results.findings.iter().map(Cause::Finding).chain(unproved.map(Cause::Unproved));
+    let subjects =
+        results.findings.iter().map(Subject::Finding).chain(unproved.map(Subject::Unproved));
     let mut complaints: Vec<_> =
-        causes.map(|cause| Complaint::new(cause, &levels, options.verbose > 0)).collect();
+        subjects.map(|subject| Complaint::new(subject, &levels, options.verbose > 0)).collect();
 
     let mut upkeep = Vec::new();
     if !levels.settings.is_under_review() {
@@ -74,29 +76,31 @@ pub fn judge<'r>(
         }
     }
 
-    let diagnostics = complaints.iter().map(|complaint| match complaint.cause {
-        Cause::Finding(finding) => Diagnostic::of_finding(finding, complaint.level),
-        Cause::Unproved(function) => Diagnostic::of_unproved(function, complaint.level),
+    let unproved = complaints.iter().filter_map(|complaint| match complaint.subject {
+        Subject::Finding(_) => None,
+        Subject::Unproved(function) => Some(Diagnostic::of_unproved(function, complaint.level)),
     });
-    let diagnostics = diagnostics.chain(upkeep).filter(|it| it.level != Level::Allow).collect();
+    let diagnostics =
+        causes::diagnostics(results, &complaints).into_iter().chain(unproved).chain(upkeep);
+    let diagnostics = diagnostics.filter(|it| it.level != Level::Allow).collect();
     Ok(Judgement { complaints, diagnostics })
 }
 
 impl<'r> Complaint<'r> {
-    fn new(cause: Cause<'r>, levels: &Levels, is_verbose: bool) -> Complaint<'r> {
-        let (default, trace) = match cause {
-            Cause::Finding(Finding { certainty: Certainty::Confirmed, code, trace, .. })
+    fn new(subject: Subject<'r>, levels: &Levels, is_verbose: bool) -> Complaint<'r> {
+        let (default, trace) = match subject {
+            Subject::Finding(Finding { certainty: Certainty::Confirmed, code, trace, .. })
                 if *code != Code::MemoryLeak =>
             {
                 (Level::Error, &trace[..])
             }
-            Cause::Finding(finding) => (Level::Warning, &finding.trace[..]),
-            Cause::Unproved(_) => (if is_verbose { Level::Note } else { Level::Allow }, &[][..]),
+            Subject::Finding(finding) => (Level::Warning, &finding.trace[..]),
+            Subject::Unproved(_) => (if is_verbose { Level::Note } else { Level::Allow }, &[][..]),
         };
-        let level = levels.of(cause.lint(), &cause.place().file, default);
-        let mut complaint = Complaint { cause, level, suppression: None };
+        let level = levels.of(subject.lint(), &subject.place().file, default);
+        let mut complaint = Complaint { subject, level, suppression: None };
         // A fault in excluded code is still shown if other code leads to it.
-        let mut places = trace.iter().map(|step| &step.place).chain([cause.place()]);
+        let mut places = trace.iter().map(|step| &step.place).chain([subject.place()]);
         if places.all(|place| levels.settings.excludes(&place.file)) {
             complaint.suppress(Suppression::Excluded);
         }
@@ -109,18 +113,25 @@ impl<'r> Complaint<'r> {
     }
 }
 
-impl<'r> Cause<'r> {
+impl<'r> Subject<'r> {
     fn lint(self) -> Lint {
         match self {
-            Cause::Finding(finding) => Lint::Code(finding.code),
-            Cause::Unproved(_) => Lint::Unproved,
+            Subject::Finding(finding) => Lint::Code(finding.code),
+            Subject::Unproved(_) => Lint::Unproved,
+        }
+    }
+
+    fn cause(self) -> &'r Place {
+        match self {
+            Subject::Finding(finding) => finding.cause(),
+            Subject::Unproved(function) => &function.place,
         }
     }
 
     fn place(self) -> &'r Place {
         match self {
-            Cause::Finding(finding) => &finding.place,
-            Cause::Unproved(function) => &function.place,
+            Subject::Finding(finding) => &finding.place,
+            Subject::Unproved(function) => &function.place,
         }
     }
 }

@@ -40,6 +40,7 @@ struct ReportedFinding<'a> {
     suppressed: Option<Suppression>,
     message: &'a str,
     function: Option<&'a str>,
+    cause: Option<&'a str>,
     location: Location,
     trace: Vec<ReportedStep<'a>>,
 }
@@ -106,6 +107,7 @@ fn finding<'a>(
         suppressed: complaint.suppression,
         message: &finding.message,
         function: finding.place.function.as_deref(),
+        cause: finding.cause().function.as_deref(),
         location: location(results, &finding.place),
         trace: trace.collect(),
     }

@@ -1,13 +1,13 @@
 //! Draws the heap after each line of a faulty run that changes it.
 
 use shapecheck_analysis::Replay;
-use shapecheck_interp::script::Line;
 use shapecheck_interp::{self as interp, Allocation, Event, Machine};
 use shapecheck_ir::arithmetic::to_signed;
 use shapecheck_ir::{ChoiceKind, Code, Op, Program, SpanId, TypeKind};
 
 use super::fields::{Leaf, MOST_ELEMENTS, leaves};
 use super::{Node, Picture, Row, Style, VARIABLES, Value};
+use crate::reproduce::Transcript;
 use crate::rerun::{Programs, Watcher};
 use crate::results::Place;
 
@@ -34,7 +34,7 @@ pub fn steps(programs: &Programs, replay: &Replay, code: Code) -> Vec<Step> {
             total,
             count: Count::default(),
             line: None,
-            told: 0,
+            transcript: Transcript::new(programs, Default::default()),
             steps: Vec::new(),
         };
         programs.rerun(replay, code, &mut film).ok().map(|()| film)
@@ -64,7 +64,7 @@ struct Film<'p> {
     total: Option<Count>,
     count: Count,
     line: Option<SpanId>,
-    told: usize,
+    transcript: Transcript<'p>,
     steps: Vec<Step>,
 }
 
@@ -83,11 +83,9 @@ impl Watcher for Film<'_> {
             }
             self.line = span;
         }
-        if let Event::Execute(Op::Narrate { text, .. }) = event
-            && Line::of(text).is_none()
-            && !shapecheck_interp::names::is_binding(text)
-        {
-            self.told += 1;
+        let told = self.transcript.story.len();
+        self.transcript.event(machine, event);
+        if self.transcript.story.len() > told {
             self.line = None;
         }
         self.count.events += 1;
@@ -96,7 +94,9 @@ impl Watcher for Film<'_> {
         }
     }
 
-    fn decided(&mut self, _kind: Option<ChoiceKind>, _value: u128) {}
+    fn decided(&mut self, kind: Option<ChoiceKind>, value: u128) {
+        self.transcript.decided(kind, value)
+    }
 }
 
 impl Film<'_> {
@@ -111,7 +111,7 @@ impl Film<'_> {
             self.steps.last().map_or(!picture.nodes.is_empty(), |last| last.picture != picture);
         if is_new || is_last {
             let place = line.map(|span| Place::of(self.program, span));
-            self.steps.push(Step { place, told: self.told, picture });
+            self.steps.push(Step { place, told: self.transcript.story.len(), picture });
         }
     }
 }

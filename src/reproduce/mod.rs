@@ -1,17 +1,23 @@
-//! `--emit-tests`: writes each confirmed finding as a test that a sanitizer fails.
+//! Makes programs of runs. The compiler vouches for each, and `--emit-tests` writes it as a test that a
+//! sanitizer fails.
 
 mod c;
+mod program;
+mod referee;
+mod replies;
 mod rust;
+mod story;
 mod transcript;
 
 use std::path::{Path, PathBuf};
 
 use shapecheck_analysis::{Outcome, Replay};
 use shapecheck_c_frontend::CompileCommand;
-use shapecheck_interp::script::Need;
 use shapecheck_ir::Code;
 
-use self::transcript::Transcript;
+use self::program::Reproducer;
+pub use self::referee::Rustc;
+pub use self::transcript::Transcript;
 use crate::error::{Context, Result};
 use crate::files;
 use crate::project::{Member, Project};
@@ -21,6 +27,7 @@ use crate::results::{Finding, Results};
 struct Writer<'a> {
     programs: &'a Programs<'a>,
     results: &'a Results,
+    project: &'a Project<'a>,
     /// The folder that the user asked for.
     folder: Option<PathBuf>,
 }
@@ -44,7 +51,7 @@ pub fn write(
     folder: Option<&Path>,
 ) -> Result<Vec<(&'static str, String)>> {
     let folder = folder.map(|it| std::path::absolute(it).cannot("find", it)).transpose()?;
-    let writer = Writer { programs, results, folder };
+    let writer = Writer { programs, results, project, folder };
     let members = project.members();
     let commands = match project {
         Project::C(arguments, _) => crate::c::commands(arguments)?,
@@ -86,17 +93,17 @@ impl Writer<'_> {
         replay: &Replay,
         members: &'a [Member],
     ) -> Drafted<'a> {
-        let mut transcript = Transcript::new(&self.programs.raw);
-        self.programs.rerun(replay, finding.code, &mut transcript)?;
-        if let Some(Need::Impossible(what)) = transcript.needs.last() {
+        let transcript = Transcript::of(self.programs, replay, finding.code)?;
+        if let Some(what) = transcript.beyond_control {
             return Err(format!("its run needs {what}"));
         } else if transcript.statements.is_empty() {
             return Err("its run does not start in safe Rust".into());
         }
+        let reproducer = Reproducer::new(transcript, finding.code);
         let entry = finding.trace.first().map_or(&finding.place, |step| &step.place);
         let package = &members[Member::holding(members, &entry.file)];
         let results = self.results;
-        let is_private = transcript.needs.iter().any(|need| matches!(need, Need::Privacy(..)));
+        let is_private = reproducer.host().is_some();
         // A dependency's sources are not ours to write to.
         let is_ours = package.folder.starts_with(&results.root);
         if is_private && !is_ours {
@@ -110,8 +117,16 @@ impl Writer<'_> {
         } else {
             tests
         });
+        let dependencies: Vec<String> = match self.project {
+            Project::Cargo(prepared) if !is_ours => {
+                reproducer.crates().iter().filter_map(|it| prepared.dependency(it)).collect()
+            }
+            Project::Cargo(_) | Project::C(..) => Vec::new(),
+        };
         let complete = move |name: &str, path: &Path| {
-            let test = rust::Test { results, finding, package, transcript: &transcript };
+            let dependencies = &dependencies[..];
+            let test =
+                rust::Test { results, finding, package, dependencies, reproducer: &reproducer };
             let preface = match (is_private, is_found) {
                 (true, _) => "(after the step that the file starts with) ".into(),
                 (false, false) => {
@@ -185,7 +200,8 @@ fn finds_tests(package: &Path) -> bool {
 
 /// For a shell.
 fn quoted(word: &str) -> String {
-    match word.chars().all(|it| it.is_alphanumeric() || "-_./=,:+".contains(it)) && !word.is_empty()
+    match word.chars().all(|it| it.is_alphanumeric() || "-_./=,:+@".contains(it))
+        && !word.is_empty()
     {
         true => word.to_owned(),
         false => format!("'{}'", word.replace('\'', "'\\''")),

@@ -7,6 +7,7 @@ mod c_units;
 mod cargo_builds;
 #[cfg(unix)]
 mod cargo_habits;
+mod causes;
 mod contracts;
 mod decomposition;
 mod examples;

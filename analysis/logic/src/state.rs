@@ -145,7 +145,17 @@ impl State {
     pub fn weight(&self) -> u64 {
         let cells: usize =
             self.blocks.iter().map(|entry| 2 + entry.1.cells.len() + 2 * entry.1.runs.len()).sum();
-        let numbers = self.numbers.count() / 2 + 8 * self.numbers.bounds.len();
+        let bounds = self.numbers.bounds.len();
+        // Each question may try every chain of them.
+        let chains = if self.numbers.is_thorough {
+            bounds.saturating_sub(16) * bounds * bounds / 4
+        } else {
+            0
+        };
+        // Each term of a sum is bounded by all the others.
+        let terms =
+            self.numbers.bounds.iter().map(|it| it.0.terms().len().saturating_sub(4).pow(2));
+        let numbers = self.numbers.count() / 2 + 8 * bounds + chains + 4 * terms.sum::<usize>();
         (self.roots.len() + cells + 4 * self.preds.len() + numbers) as u64
     }
 

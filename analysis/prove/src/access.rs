@@ -161,6 +161,10 @@ impl Prover<'_> {
             if range.hi < 0 {
                 self.alarm(out_of_bounds());
             } else if !state.numbers.entails(&room, range, Range::at_least(0)) {
+                let mut beyond = state.clone();
+                if beyond.numbers.assume(&room, Range::at_most(-1)) {
+                    self.note_counterexample(&beyond);
+                }
                 self.doubt(out_of_bounds());
             }
             if range.lo < 0 && !state.numbers.assume(&room, Range::at_least(0)) || range.hi < 0 {

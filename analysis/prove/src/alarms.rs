@@ -9,6 +9,10 @@ use shapecheck_logic::Weakener;
 
 use super::{Alarm, Precision, Prover};
 
+const MOST_HINTS: usize = 32;
+/// A larger bound is that of a type, or of what can be allocated.
+const LARGEST_HINT: i128 = 1 << 31;
+
 impl Prover<'_> {
     /// Some runs of the state are known to fault here.
     pub(super) fn alarm(&mut self, fault: impl Into<Fault>) {
@@ -25,6 +29,13 @@ impl Prover<'_> {
         let reason =
             self.stop("the analysis cannot tell what a pointer points to").explain(self.program);
         self.raise(fault.into(), true, Some(reason).filter(|_| !self.is_checking));
+    }
+
+    /// Keeps the bounds of the numbers in a state that faults, for runs to try.
+    pub(super) fn note_counterexample(&mut self, state: &State) {
+        let bounds = state.numbers.ranges().flat_map(|(_, range)| [range.lo, range.hi]);
+        let room = MOST_HINTS.saturating_sub(self.proof.hints.len());
+        self.proof.hints.extend(bounds.filter(|it| (2..LARGEST_HINT).contains(it)).take(room));
     }
 
     fn raise(&mut self, mut fault: Fault, is_imprecise: bool, lost_track: Option<Text>) {

@@ -37,6 +37,12 @@ pub struct Proof {
     pub met_array: bool,
     /// Whether it split an array into runs.
     pub has_runs: bool,
+    /// Whether it met an allocation that fails.
+    pub may_lack_memory: bool,
+    /// Whether it stopped at two values that may share memory.
+    pub leaves_shared: bool,
+    /// The bounds of numbers in states that may fault.
+    pub hints: BTreeSet<i128>,
     pub stats: Effort,
 }
 
@@ -70,6 +76,8 @@ impl Proof {
         self.may_overflow |= part.may_overflow;
         self.met_array |= part.met_array;
         self.has_runs |= part.has_runs;
+        self.may_lack_memory |= part.may_lack_memory;
+        self.hints.extend(&part.hints);
         self.stats.disjuncts = self.stats.disjuncts.max(part.stats.disjuncts);
         self.stats.iterations += part.stats.iterations;
         self.stats.steps += part.stats.steps;
@@ -111,6 +119,8 @@ pub struct Discharge {
     pub left_out: BTreeMap<FunctionId, Text>,
     /// Whether a run showed that it leaves a value with which a later call faults.
     pub is_culprit: bool,
+    /// Whether it was abandoned at two values that may share memory.
+    pub leaves_shared: bool,
     /// Whether some state reached it, and whether its call ever returned.
     pub was_entered: bool,
     pub has_returned: bool,

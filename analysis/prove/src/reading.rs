@@ -84,6 +84,7 @@ impl Prover<'_> {
             | Op::EndContract { .. }
             | Op::Refute { .. }
             | Op::ExcuseLeaks
+            | Op::OutOfMemory
             | Op::RequireSeparate { .. }
             | Op::Approximate
             | Op::Assumption(_)

@@ -63,6 +63,8 @@ pub struct Settings {
     pub set_domain: SetDomain,
     /// Whether a recursive call is kept from what its back pointers lead to.
     pub descends: bool,
+    /// Whether it leaves out the runs in which an allocation fails.
+    pub has_memory: bool,
 }
 
 impl Settings {
@@ -79,6 +81,7 @@ impl Settings {
             forgets_links: clumping,
             set_domain,
             descends: true,
+            has_memory: false,
         }
     }
 

@@ -104,6 +104,7 @@ impl Prover<'_> {
                             }
                         }
                         Op::Assert { code, message, .. } => {
+                            self.note_counterexample(&state);
                             self.alarm(Violation::Asserted {
                                 code: *code,
                                 message: message.clone(),
@@ -155,6 +156,8 @@ impl Prover<'_> {
             }
             Op::Returned => self.proof.has_returned = true,
             Op::ExcuseLeaks => state.excused = true,
+            Op::OutOfMemory if self.settings.has_memory => return Ok(()),
+            Op::OutOfMemory => self.proof.may_lack_memory = true,
             Op::Disown(pointer) => {
                 for mut state in self.focus(state, &[pointer]) {
                     let var = state.held(pointer).and_then(|pointer| state.address_in(pointer));
@@ -170,6 +173,7 @@ impl Prover<'_> {
             }
             Op::RequireSeparate { left, right, ref reason } => {
                 if self.share_memory(&state, [left, right])? {
+                    self.proof.leaves_shared = true;
                     return Err(self.stop(reason.clone()));
                 }
             }

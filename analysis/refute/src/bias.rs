@@ -4,11 +4,11 @@
 use std::cell::RefCell;
 
 use fastrand::Rng;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_interp::{Environment, Event, Machine, Site};
-use shapecheck_ir::{ChoiceKind, FunctionId, Program, Role};
+use shapecheck_ir::{BlockId, ChoiceKind, FunctionId, Operand, Program, Role, SpanId, Terminator};
 
-use super::feedback::{Script, Tests};
+use super::feedback::{Comparisons, Script, Tests};
 
 /// With more moves than this, chance alone seldom brings the right few together, on one key.
 const MANY_MOVES: usize = 12;
@@ -19,8 +19,17 @@ pub struct Decision {
     pub value: u128,
     /// Whether it picked what a caller does next.
     pub is_move: bool,
-    /// Whether it is an input of one byte.
-    pub is_byte: bool,
+    /// None for an input.
+    pub kind: Option<ChoiceKind>,
+    /// How many targets a choice has, and how many bytes an input.
+    pub count: u32,
+    pub size: u8,
+}
+
+impl Decision {
+    pub fn is_byte(&self) -> bool {
+        self.kind.is_none() && self.size == 1
+    }
 }
 
 /// A caller's choice of what to do next, and the target that it took.
@@ -34,9 +43,29 @@ pub struct Wariness {
     blames: FxHashMap<Move, u32>,
     /// How often each site has been made to fail during each move.
     failures: RefCell<FxHashMap<(Move, Site), u32>>,
+    /// The moves whose obligations failed.
+    favourites: FxHashSet<Move>,
 }
 
 impl Wariness {
+    /// Makes the moves likelier that call one of these.
+    pub fn favour(&mut self, program: &Program, operations: &[FunctionId]) {
+        self.favourites.clear();
+        for (function, definition) in
+            program.functions.iter().filter(|it| it.1.role == Role::Sequence)
+        {
+            let Some(body) = &definition.body else { continue };
+            for (block, contents) in body.blocks.iter() {
+                let Terminator::Choice { targets, .. } = &contents.terminator else { continue };
+                let site = Site { function, block, index: contents.insts.len() };
+                let is_wanted = |target: BlockId| matches!(body.blocks[target].terminator, Terminator::Call { callee: Operand::Function(it), .. } if operations.contains(&it));
+                self.favourites.extend(
+                    (0..).zip(targets).filter(|it| is_wanted(*it.1)).map(|it| (site, it.0)),
+                );
+            }
+        }
+    }
+
     pub fn blame(&mut self, decisions: &[Decision]) {
         if let Some(last) = decisions.iter().rev().find(|decision| decision.is_move) {
             *self.blames.entry((last.site, last.value)).or_default() += 1;
@@ -58,7 +87,14 @@ pub struct Biased<'a> {
     pub decisions: Vec<Decision>,
     /// What its tests saw, if it follows a script.
     pub tests: Option<Tests>,
+    /// What its tests compared, if it is to note that.
+    pub comparisons: Option<Comparisons>,
+    /// Whether to go on from a fault at a place.
+    pub tolerance: Option<&'a mut dyn FnMut(SpanId) -> bool>,
+    pub needs_exact: bool,
     script: Script,
+    /// How many of its decisions were repeated, if those do not count towards its length.
+    scripted: Option<usize>,
     /// The functions that choose a caller's next step, if it follows a script.
     sequences: Vec<FunctionId>,
     random: Rng,
@@ -75,6 +111,8 @@ pub struct Biased<'a> {
     echo: f32,
     bytes: Vec<u128>,
     has_many_moves: bool,
+    /// Whether each choice goes as it last did in the script, so that a reader goes on giving `Ok`.
+    keeps_course: bool,
 }
 
 struct Habit {
@@ -83,6 +121,8 @@ struct Habit {
     weights: Vec<f32>,
     numbers: Numbers,
     uses: u32,
+    /// The latest decision that was repeated from a script.
+    precedent: Option<u128>,
 }
 
 #[derive(Clone, Copy)]
@@ -95,6 +135,8 @@ enum Numbers {
     Fixed(u128),
     /// Near a constant that the program compares with.
     Compared,
+    /// Near an earlier input, as an index is to a length.
+    Earlier,
     Extreme,
     Any,
 }
@@ -104,7 +146,11 @@ impl<'a> Biased<'a> {
         Biased {
             decisions: Vec::new(),
             tests: None,
+            comparisons: None,
+            tolerance: None,
+            needs_exact: false,
             script: Script::default(),
+            scripted: None,
             sequences: Vec::new(),
             length: pick(&mut random, &[10, 25, 25, 60, 60, 150, 400, 1500]),
             allows_failures: random.bool(),
@@ -112,6 +158,7 @@ impl<'a> Biased<'a> {
             echo: 0.0,
             bytes: Vec::new(),
             has_many_moves: false,
+            keeps_course: false,
             random,
             constants,
             wariness,
@@ -122,6 +169,16 @@ impl<'a> Biased<'a> {
 
     pub fn of_length(self, length: usize) -> Biased<'a> {
         Biased { length, ..self }
+    }
+
+    /// It makes these decisions first, and draws further numbers near those that it is given.
+    pub fn repeat(&mut self, decisions: &[Decision], numbers: Option<&'a [i128]>) {
+        (self.script, self.scripted) = (Script::exactly(decisions), Some(0));
+        self.comparisons = numbers.is_none().then(Comparisons::default);
+        self.constants = numbers.unwrap_or(self.constants);
+        self.keeps_course = self.random.u8(..3) > 0;
+        // What is new about it has mostly happened by then.
+        self.length = self.length.min(pick(&mut self.random, &[10, 25, 60]));
     }
 
     /// Formats have long headers, and only varied bytes show where a value came from.
@@ -137,7 +194,13 @@ impl<'a> Biased<'a> {
         let weight = |target: usize| {
             let blame = self.wariness.blames.get(&(site, target as u128)).copied().unwrap_or(0);
             let is_avoided = self.random.u32(0..=blame.min(24)) > 2;
-            if is_avoided { 0.0 } else { pick(&mut self.random, &[0.0, 1.0, 1.0, 1.0, 4.0, 16.0]) }
+            let favour =
+                if self.wariness.favourites.contains(&(site, target as u128)) { 4.0 } else { 1.0 };
+            if is_avoided {
+                0.0
+            } else {
+                favour * pick(&mut self.random, &[0.0, 1.0, 1.0, 1.0, 4.0, 16.0])
+            }
         };
         (0..count).map(weight).collect()
     }
@@ -183,6 +246,9 @@ impl<'a> Biased<'a> {
         ];
         let numbers: &[Numbers] = match self.tests {
             Some(_) => &[Numbers::Any, Numbers::Any, Numbers::Below(3), Numbers::Below(8)],
+            None if self.scripted.is_some() && self.random.bool() => {
+                &[Numbers::Compared, Numbers::Earlier]
+            }
             None => &numbers,
         };
         Habit {
@@ -190,6 +256,7 @@ impl<'a> Biased<'a> {
             weights: self.weights(site, count),
             numbers: pick(&mut self.random, numbers),
             uses: 0,
+            precedent: None,
         }
     }
 
@@ -208,8 +275,8 @@ impl<'a> Biased<'a> {
             habit.weights = self.weights(site, count);
         }
         // One site may not use up the whole run, or later loops would never turn.
-        let overrun =
-            (self.decisions.len() / self.length).max(3 * habit.uses as usize / self.length);
+        let overrun = ((self.decisions.len() - self.scripted.unwrap_or(0)) / self.length)
+            .max(3 * habit.uses as usize / self.length);
         let plainness = match (overrun, kind) {
             (0, _) | (_, Some(ChoiceKind::Even)) => habit.plainness,
             (1, _) => habit.plainness.max(0.25),
@@ -224,7 +291,16 @@ impl<'a> Biased<'a> {
                 .is_some_and(|during| self.wariness.tries_failure(during, site, &mut self.random));
         let is_byte = kind.is_none() && size == 1;
         let value = match kind {
-            _ if let Some(value) = self.script.next(site) => value,
+            _ if let Some(value) = self.script.next(site) => {
+                if let Some(scripted) = &mut self.scripted {
+                    (*scripted, habit.uses) = (*scripted + 1, habit.uses - 1);
+                    habit.precedent = Some(value).filter(|_| self.keeps_course);
+                }
+                value
+            }
+            Some(ChoiceKind::Even | ChoiceKind::Failure) if let Some(value) = habit.precedent => {
+                value
+            }
             _ if is_byte && self.echoes() => pick(&mut self.random, &self.bytes),
             _ if !is_forced && self.random.f32() < plainness => 0,
             Some(ChoiceKind::Even) => self.weighted(&habit.weights),
@@ -240,7 +316,7 @@ impl<'a> Biased<'a> {
         if is_move {
             self.latest_move = Some((site, value));
         }
-        self.decisions.push(Decision { site, value, is_move, is_byte });
+        self.decisions.push(Decision { site, value, is_move, kind, count: count as u32, size });
         value
     }
 
@@ -270,6 +346,13 @@ impl<'a> Biased<'a> {
             Numbers::Compared if !self.constants.is_empty() => {
                 pick(random, self.constants).wrapping_add(pick(random, &[-1, 0, 0, 1])) as u128
             }
+            Numbers::Earlier => {
+                let inputs =
+                    self.decisions.iter().rev().filter(|it| it.kind.is_none() && it.size == size);
+                let recent =
+                    Vec::from_iter(inputs.map(|it| it.value).filter(|&it| it != 0).take(4));
+                random.choice(recent).unwrap_or(1).wrapping_add(pick(random, &[u128::MAX, 0, 1]))
+            }
             Numbers::Extreme => {
                 let sign = 1 << (8 * u32::from(size) - 1);
                 pick(random, &[1, 2, sign - 1, sign, u128::MAX])
@@ -293,11 +376,20 @@ impl Environment for Biased<'_> {
     }
 
     fn is_watching(&self) -> bool {
-        self.tests.is_some()
+        self.tests.is_some() || self.comparisons.is_some()
+    }
+
+    fn needs_exact(&self) -> bool {
+        self.needs_exact
+    }
+
+    fn tolerates(&mut self, place: SpanId) -> bool {
+        self.tolerance.as_mut().is_some_and(|tolerates| tolerates(place))
     }
 
     fn watch(&mut self, machine: &Machine<'_>, event: Event<'_>) {
         self.tests.iter_mut().for_each(|tests| tests.watch(machine, event));
+        self.comparisons.iter_mut().for_each(|it| it.watch(machine, event, &self.decisions));
     }
 }
 
@@ -314,6 +406,6 @@ impl Environment for Stubborn {
     }
 }
 
-fn pick<T: Copy>(random: &mut Rng, options: &[T]) -> T {
+pub fn pick<T: Copy>(random: &mut Rng, options: &[T]) -> T {
     options[random.usize(..options.len())]
 }

@@ -4,11 +4,11 @@
 //!
 //! It guarantees nothing: it only proposes decisions, which are then run like any others.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_interp::{Event, Machine, Site};
-use shapecheck_ir::arithmetic::truncate;
+use shapecheck_ir::arithmetic::{to_signed, truncate};
 use shapecheck_ir::{Comparison, Op, Operand, Terminator};
 
 use super::bias::Decision;
@@ -18,6 +18,9 @@ const MOST_PLACES: usize = 3;
 /// A test that has passed with so many values compares two inputs, or a table.
 const MOST_VALUES: usize = 24;
 const MOST_TRIES: u32 = 6;
+const MOST_OPERANDS: usize = 128;
+const MOST_REPAIRS: usize = 6;
+pub const RECENT_DECISIONS: usize = 32;
 
 /// Decisions for a run to repeat, site by site. Where there is none, the run draws one.
 #[derive(Default)]
@@ -28,10 +31,103 @@ impl Script {
         self.0.get_mut(&site)?.pop_front()?
     }
 
+    pub fn exactly(decisions: &[Decision]) -> Script {
+        Script::of(decisions.iter().map(|decision| (decision.site, Some(decision.value))))
+    }
+
     fn of(decisions: impl Iterator<Item = (Site, Option<u128>)>) -> Script {
         let mut script = Script::default();
         decisions.for_each(|(site, value)| script.0.entry(site).or_default().push_back(value));
         script
+    }
+}
+
+/// What the tests of one run compare.
+#[derive(Default)]
+pub struct Comparisons {
+    /// The operands in the user's code, other than addresses.
+    pub operands: BTreeSet<i128>,
+    /// For the last tests that an input failed: the decisions that would pass, by their indices.
+    pub repairs: VecDeque<Vec<(usize, u128)>>,
+}
+
+impl Comparisons {
+    /// `decisions` are those that the run has made so far.
+    pub fn watch(&mut self, machine: &Machine<'_>, event: Event<'_>, decisions: &[Decision]) {
+        let number = |operand: Operand, size: u8| {
+            let bits = truncate(machine.peek(operand)?.bits, size);
+            machine.memory().nearest(bits as u64).is_none().then_some(bits)
+        };
+        let (operands, size) = match event {
+            Event::Execute(&Op::Compare { op, size, left, right, .. }) => {
+                if let (Comparison::Eq | Comparison::Ne, Some(given), Some(other)) =
+                    (op, number(left, size), number(right, size))
+                {
+                    self.repair(
+                        decisions,
+                        size,
+                        (given, other),
+                        matches!(right, Operand::Const(_)),
+                    );
+                    self.repair(decisions, size, (other, given), matches!(left, Operand::Const(_)));
+                }
+                (vec![left, right], size)
+            }
+            Event::Leave(Terminator::Switch { value, size, cases, .. }) => {
+                if let ([(wanted, _)], Some(given)) = (&cases[..], number(*value, *size)) {
+                    self.repair(decisions, *size, (given, truncate(*wanted, *size)), true);
+                }
+                (cases.iter().map(|case| Operand::Const(case.0)).collect(), *size)
+            }
+            Event::Execute(_) | Event::Leave(_) => return,
+        };
+        if machine.is_in_users_code() && self.operands.len() < MOST_OPERANDS {
+            let numbers = operands.into_iter().filter_map(|it| number(it, size));
+            self.operands.extend(numbers.map(|bits| to_signed(bits, size)));
+        }
+    }
+
+    /// A signature or a checksum is tested just after it is read. It may be read byte by byte, in
+    /// either order, and some of its bits may be masked if `wanted` is a constant.
+    fn repair(
+        &mut self,
+        decisions: &[Decision],
+        size: u8,
+        (given, wanted): (u128, u128),
+        is_constant: bool,
+    ) {
+        // Habits draw small numbers anyway.
+        if wanted <= 3 || wanted == given {
+            return;
+        }
+        let recent = (0..decisions.len()).rev().take(RECENT_DECISIONS);
+        let inputs =
+            recent.filter(|&at| decisions[at].kind.is_none() && decisions[at].size <= size);
+        // Each call of a reader may take a second input, for its own state.
+        for (skipped, stride) in [(1, 2), (0, 2), (0, 1)] {
+            let places = inputs.clone().skip(skipped).step_by(stride);
+            let Some(width) = places.clone().next().map(|at| decisions[at].size) else { continue };
+            let count = (given | wanted).ilog2() / (8 * u32::from(width)) + 1;
+            let mut places = Vec::from_iter(places.take(count as usize));
+            let part =
+                |bits: u128, index: u32| truncate(bits >> (8 * u32::from(width) * index), width);
+            let spells = |(&at, index): (&usize, u32)| {
+                let (bits, input) = (part(given, index), truncate(decisions[at].value, width));
+                bits == input || is_constant && count > 1 && bits & !input == 0
+            };
+            for _ in 0..count.min(2) {
+                let repair = places.iter().zip(0..).map(|(&at, index)| (at, part(wanted, index)));
+                let repair = Vec::from_iter(repair);
+                if places.len() == count as usize
+                    && places.iter().zip(0..).all(spells)
+                    && !self.repairs.contains(&repair)
+                {
+                    self.repairs.push_front(repair);
+                    self.repairs.truncate(MOST_REPAIRS);
+                }
+                places.reverse();
+            }
+        }
     }
 }
 
@@ -90,7 +186,7 @@ pub struct Lead {
 impl Lead {
     /// The same run again.
     pub fn exactly(&self) -> Script {
-        Script::of(self.decisions.iter().map(|decision| (decision.site, Some(decision.value))))
+        Script::exactly(&self.decisions)
     }
 
     pub fn loosely(&self) -> Script {
@@ -98,7 +194,7 @@ impl Lead {
         let end =
             places.iter().rposition(|place| self.solved.contains(place)).map_or(0, |at| at + 1);
         Script::of(self.decisions[..end].iter().zip(places).map(|(decision, place)| {
-            let is_kept = !decision.is_byte || self.solved.contains(&place);
+            let is_kept = !decision.is_byte() || self.solved.contains(&place);
             (decision.site, is_kept.then_some(decision.value))
         }))
     }
@@ -133,7 +229,7 @@ impl Lead {
             return Vec::new();
         };
         let bytes: Vec<usize> =
-            (0..self.decisions.len()).filter(|&at| self.decisions[at].is_byte).collect();
+            (0..self.decisions.len()).filter(|&at| self.decisions[at].is_byte()).collect();
         let mut found = Vec::new();
         for is_big_endian in [false, true].into_iter().take(width.min(2)) {
             let byte = move |value: u128, index: usize| {
@@ -182,7 +278,7 @@ impl Goals {
     pub fn attempts(&mut self, run: &Lead, tests: &Tests) -> Vec<(Goal, Lead)> {
         let (mut attempts, mut seen) = (Vec::new(), FxHashSet::default());
         let mut has_byte = [false; 256];
-        for decision in run.decisions.iter().filter(|decision| decision.is_byte) {
+        for decision in run.decisions.iter().filter(|decision| decision.is_byte()) {
             has_byte[usize::from(decision.value as u8)] = true;
         }
         for &(goal, given) in &tests.0 {

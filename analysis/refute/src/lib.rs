@@ -2,28 +2,45 @@
 //!
 //! Guarantees that every witness is a run of the interpreter through exact models only. Runs are
 //! drawn as in Groce et al., "Swarm Testing" (ISSTA 2012): each gets its own bias at every choice.
+//! Those that do something new are varied further, towards what a proof has left open.
 //! The seed is fixed, so a program always gives the same witnesses.
 
 mod bias;
+mod corpus;
 mod feedback;
+mod frontier;
+mod history;
 mod manifest;
+mod mutate;
 mod shrink;
 mod trials;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
-use shapecheck_interp::{self as interp, End, Failure, Machine, Memory, Narration, Run};
+use shapecheck_interp::{self as interp, End, Failure, Machine, Memory, Run};
 use shapecheck_ir::facts::Facts;
 use shapecheck_ir::{Code, FunctionId, Program, Role, SpanId, Text};
 
 use bias::{Biased, Decision, Stubborn, Wariness};
-use feedback::{Goals, Lead, Script, Tests};
+use corpus::{Corpus, Operations, Spot, Worth};
+use feedback::{Comparisons, Goals, Lead, RECENT_DECISIONS, Script, Tests};
+use frontier::Frontier;
+pub use history::Move;
 pub use manifest::Callers;
 
 const STEPS_PER_RUN: u64 = 200_000;
 /// A program that leaves nothing open has one run, which may be long.
 const STEPS_OF_ONLY_RUN: u64 = 10_000_000;
+/// A run that is varied may have been made to build hundreds of nodes.
+const STEPS_PER_VARIANT: u64 = 600_000;
+/// The steps that go to variants for each hundred of fresh runs. A warning is worth more of them.
+const VARIED_PERCENT: u64 = 40;
+const VARIED_PERCENT_FOR_WARNING: u64 = 150;
+/// How many times the steps of a search the variants may take, if they keep advancing.
+const SEARCHES_FOR_VARIANTS: u64 = 8;
+const STEPS_OF_LONG_RUN: u64 = 20_000;
 const SAMPLING_STEPS: u64 = 60_000;
 const SEARCH_STEPS: u64 = 12_000_000;
 /// A root with more operations than this searches for longer, since a fault needs a few of them in a row.
@@ -44,8 +61,8 @@ const SEARCHES_FOR_LEADS: u64 = 3;
 #[derive(Serialize, Deserialize)]
 pub struct Witness {
     pub failure: Failure,
-    pub story: Vec<Narration>,
     pub replay: Replay,
+    pub moves: Vec<Move>,
 }
 
 /// All that is needed to make a run of the cleaned-up program again.
@@ -54,6 +71,35 @@ pub struct Replay {
     pub root: FunctionId,
     /// The answer to each choice and input, in order.
     pub decisions: Vec<u128>,
+    /// The places of the other faults that it goes on from, as they are written.
+    pub tolerated: Vec<SpanId>,
+}
+
+/// The same, in a form that can be shortened.
+#[derive(Clone)]
+struct Trail {
+    decisions: Vec<Decision>,
+    tolerated: Vec<SpanId>,
+}
+
+/// How a run is decided.
+enum Plan<'a> {
+    /// Its heaps are wanted, whether or not it rests on a guess.
+    Sample,
+    Fresh,
+    /// It solves for the bytes of a text.
+    Lead(Script),
+    /// It starts with these decisions, and then draws numbers near these. With none, it notes those that
+    /// it compares.
+    Variant(&'a [Decision], Option<&'a [i128]>),
+}
+
+/// What a run leaves for those after it.
+struct Trace {
+    cost: u64,
+    decisions: Vec<Decision>,
+    tests: Tests,
+    comparisons: Comparisons,
 }
 
 /// What a proof leaves for runs to find.
@@ -61,10 +107,14 @@ pub struct Replay {
 pub struct Suspicions {
     /// The code and the place of each fault that it could not rule out.
     pub faults: Vec<(Code, Option<SpanId>)>,
+    /// Whether one of them is certain enough to be reported.
+    pub has_warning: bool,
     /// Whether there can be no others.
     pub is_exhaustive: bool,
     /// Each may have a fault of its own.
-    pub failed_obligations: usize,
+    pub failed_obligations: Vec<FunctionId>,
+    /// The bounds of the numbers in its counterexamples.
+    pub hints: Vec<i128>,
 }
 
 /// Faults with one code at one place are the same fault.
@@ -76,12 +126,24 @@ pub struct Explorer<'f> {
     random: fastrand::Rng,
     constants: Vec<i128>,
     wariness: Wariness,
-    /// The decisions of the shortest run to each fault.
-    found: BTreeMap<Signature, Vec<Decision>>,
-    /// The same for each [`cause`].
-    causes: BTreeMap<SpanId, Vec<Decision>>,
+    corpus: Corpus,
+    frontier: Frontier,
+    /// What variants draw from and have learned. Fresh runs do not depend on them.
+    variants: (fastrand::Rng, Wariness),
+    varied_steps: u64,
+    /// The parts of those that went to the frontier and to long runs.
+    frontier_steps: u64,
+    long_steps: u64,
+    /// Their number when a variant last came to a new block.
+    advanced_at: Option<u64>,
+    /// The shortest run to each fault.
+    found: BTreeMap<Signature, Trail>,
+    /// The operations that all runs to each fault had, and the block of the first one's fault.
+    common: BTreeMap<Signature, (Operations, Option<Spot>)>,
+    /// The shortest run for each [`cause`].
+    causes: BTreeMap<SpanId, Trail>,
     /// The operations that freed a block which a later one used, each with its shortest such run.
-    culprits: BTreeMap<Text, Vec<Decision>>,
+    culprits: BTreeMap<Text, Trail>,
     is_deterministic: bool,
     /// The steps of the search so far, and at its latest new fault.
     searched: (u64, Option<u64>),
@@ -97,7 +159,15 @@ impl<'f> Explorer<'f> {
             random: fastrand::Rng::with_seed(0x5ca1_ab1e),
             constants: facts.constants_near(root),
             wariness: Wariness::default(),
+            corpus: Corpus::new(facts.program),
+            frontier: Frontier::default(),
+            variants: (fastrand::Rng::with_seed(0xc0ff_ee00), Wariness::default()),
+            varied_steps: 0,
+            frontier_steps: 0,
+            long_steps: 0,
+            advanced_at: None,
             found: BTreeMap::new(),
+            common: BTreeMap::new(),
             causes: BTreeMap::new(),
             culprits: BTreeMap::new(),
             is_deterministic: false,
@@ -112,7 +182,7 @@ impl<'f> Explorer<'f> {
         let mut spent = 0;
         while spent < SAMPLING_STEPS && !self.is_deterministic {
             let (mut passed, mut next) = (0_u32, 4);
-            spent += self.run(SAMPLING_STEPS / 4, &mut |machine| {
+            spent += self.run(Plan::Sample, SAMPLING_STEPS / 4, &mut |machine| {
                 let (function, block) = machine.position();
                 if facts
                     .flow(function)
@@ -134,7 +204,11 @@ impl<'f> Explorer<'f> {
         let scale = (self.facts.operations_near(self.root) as u64 / OPERATIONS_PER_SEARCH)
             .clamp(1, MOST_SEARCHES);
         let most = allowed(scale * SEARCH_STEPS);
-        let failed = suspicions.failed_obligations.max(1) as u64;
+        let failed = suspicions.failed_obligations.len().max(1) as u64;
+        let program = self.facts.program;
+        let places = suspicions.faults.iter().filter_map(|it| Some(program.as_written(it.1?)));
+        self.corpus.steer(program, &places.collect(), &suspicions.failed_obligations);
+        self.variants.1.favour(program, &suspicions.failed_obligations);
         let deadline = |latest: Option<u64>| {
             latest.map_or(most, |at| most.min(at + scale * failed * PATIENCE))
         };
@@ -148,21 +222,101 @@ impl<'f> Explorer<'f> {
                 return;
             }
             if self.is_deterministic {
-                self.run(STEPS_OF_ONLY_RUN, &mut |_| {});
-                self.searched.0 = most;
-                return;
+                // It may now get past a fault, and come to a choice.
+                self.run(Plan::Fresh, STEPS_OF_ONLY_RUN, &mut |_| {});
+                if self.is_deterministic {
+                    self.searched.0 = most;
+                    return;
+                }
             }
             let known = self.found.len();
-            self.searched.0 += self.run(STEPS_PER_RUN, &mut |_| {});
+            self.searched.0 += self.run(Plan::Fresh, STEPS_PER_RUN, &mut |_| {});
+            let percent = match suspicions.has_warning && !self.has_witness() {
+                true => VARIED_PERCENT_FOR_WARNING,
+                false => VARIED_PERCENT,
+            };
+            while 100 * self.varied_steps < percent * self.searched.0 {
+                self.advance(&suspicions.hints);
+            }
             if self.found.len() > known {
                 self.searched.1 = Some(self.searched.0);
             }
+        }
+        // A parser gives way one test at a time, so variants go on while they come to new code.
+        let is_advancing = |this: &Self| {
+            this.advanced_at.is_some_and(|at| {
+                this.varied_steps < (at + most / 2).min(SEARCHES_FOR_VARIANTS * most)
+            })
+        };
+        while !self.has_witness() && is_advancing(self) {
+            self.advance(&suspicions.hints);
         }
         log::info!("{} steps of runs have found {} faults", self.searched.0, self.found.len());
         if self.has_text && scale == 1 {
             self.follow_leads(SEARCHES_FOR_LEADS * most);
         }
         self.has_text = false;
+    }
+
+    /// Varies a run, or goes on from a block that few have reached. Each gets half of the steps.
+    fn advance(&mut self, hints: &[i128]) {
+        let (blocks, is_turn) =
+            (self.frontier.blocks(), 2 * self.frontier_steps < self.varied_steps);
+        let cost = match is_turn
+            .then(|| self.frontier.pick(self.facts.program, &mut self.variants.0))
+            .flatten()
+        {
+            Some(start) => {
+                let cost = self
+                    .solve(&start, start.len().saturating_sub(RECENT_DECISIONS), STEPS_PER_RUN)
+                    .0;
+                self.frontier_steps += cost;
+                cost
+            }
+            None => {
+                let cost = self.vary(hints);
+                self.long_steps += if cost > STEPS_OF_LONG_RUN { cost } else { 0 };
+                cost
+            }
+        };
+        self.varied_steps += cost;
+        if self.frontier.blocks() > blocks {
+            self.advanced_at = Some(self.varied_steps);
+        }
+    }
+
+    /// Makes a run that starts so, and then one for each test that an input from `first` on has failed.
+    /// Gives their cost, and the numbers that it compared.
+    fn solve(&mut self, start: &[Decision], first: usize, steps: u64) -> (u64, Vec<i128>) {
+        let trace = self.trace(Plan::Variant(start, None), steps, &mut |_| {});
+        let Comparisons { operands, repairs } = trace.comparisons;
+        let (operands, mut cost) = (Vec::from_iter(operands), trace.cost);
+        for repair in repairs.into_iter().filter(|it| it.iter().all(|&(at, _)| at >= first)) {
+            let mut decisions = trace.decisions.clone();
+            repair.into_iter().for_each(|(at, value)| decisions[at].value = value);
+            let plan = Plan::Variant(&decisions, Some(&operands));
+            cost += self.trace(plan, steps, &mut |_| {}).cost;
+        }
+        (cost, operands)
+    }
+
+    /// Makes a variant of a run that did something new, and gives its cost.
+    fn vary(&mut self, hints: &[i128]) -> u64 {
+        let Some(index) = self.corpus.pick(&mut self.variants.0) else { return STEPS_PER_RUN };
+        let entry = &self.corpus.entries[index];
+        let Some(operands) = &entry.operands else {
+            let (cost, operands) = self.solve(&entry.decisions.clone(), 0, STEPS_PER_VARIANT);
+            self.corpus.entries[index].operands = Some(operands);
+            return cost;
+        };
+        let sources = [&operands[..], operands, hints, &self.constants];
+        let numbers =
+            self.variants.0.choice(Vec::from_iter(sources.into_iter().filter(|it| !it.is_empty())));
+        let numbers = numbers.unwrap_or_default().to_vec();
+        // One long run costs as much as hundreds of others.
+        let may_grow = 3 * self.long_steps <= self.varied_steps;
+        let decisions = mutate::mutate(&entry.decisions, &numbers, may_grow, &mut self.variants.0);
+        self.trace(Plan::Variant(&decisions, Some(&numbers)), STEPS_PER_VARIANT, &mut |_| {}).cost
     }
 
     /// Solves for the bytes that runs are tested for, and makes more runs that keep each solution.
@@ -223,7 +377,7 @@ impl<'f> Explorer<'f> {
     /// The likeliest first. Once a value is broken any operation may free too much, but only after a longer run.
     pub fn culprits(&self) -> Vec<Text> {
         let mut culprits = Vec::from_iter(&self.culprits);
-        culprits.sort_by_key(|(_, decisions)| decisions.len());
+        culprits.sort_by_key(|(_, trail)| trail.decisions.len());
         culprits.into_iter().map(|(name, _)| name.clone()).collect()
     }
 
@@ -233,76 +387,155 @@ impl<'f> Explorer<'f> {
 
     pub fn into_witnesses(self) -> Vec<Witness> {
         let program = self.facts.program;
-        let shorten = |decisions, is_wanted: &dyn Fn(&Failure) -> bool| {
+        let shorten = |trail: Trail, is_wanted: &dyn Fn(&Failure) -> bool| {
             let pick = |run: &Run| failures(run).find(|failure| is_wanted(failure)).cloned();
-            let (failure, run) = shrink::shortest(program, self.root, decisions, pick)?;
-            let replay = Replay { root: self.root, decisions: run.decisions };
-            Some(Witness { failure, story: run.story, replay })
+            let tolerated = trail.tolerated.clone();
+            let (failure, run) = shrink::shortest(program, self.root, trail, pick)?;
+            let replay = Replay { root: self.root, decisions: run.decisions, tolerated };
+            let is_leak = failure.fault.code() == Code::MemoryLeak;
+            let has_moves = program.functions[self.root].role == Role::Sequence;
+            let mut moves = if has_moves {
+                history::moves(program, &replay, failure.block, is_leak)
+            } else {
+                Vec::new()
+            };
+            for step in &mut moves {
+                if let Role::Operation(name) = &program.functions[step.operation].role
+                    && let Some((operations, Some(spot))) =
+                        self.common.get(&sign(program, &failure))
+                {
+                    step.is_needed = self.corpus.is_needed(name, operations, *spot);
+                }
+            }
+            Some(Witness { failure, replay, moves })
         };
         let mut witnesses = Vec::new();
-        for (signature, decisions) in self.found {
-            witnesses.extend(shorten(decisions, &|failure| sign(program, failure) == signature));
+        for (signature, trail) in self.found {
+            witnesses.extend(shorten(trail, &|failure| sign(program, failure) == signature));
         }
-        for (wanted, decisions) in self.causes {
+        for (wanted, trail) in self.causes {
             let has_cause = |failure: &Failure| cause(program, failure) == Some(wanted);
             if !witnesses.iter().any(|witness| has_cause(&witness.failure)) {
-                witnesses.extend(shorten(decisions, &has_cause));
+                witnesses.extend(shorten(trail, &has_cause));
             }
         }
         witnesses
     }
 
-    /// Makes one run, and gives its cost.
-    fn run(&mut self, steps: u64, observe: &mut dyn FnMut(&Machine<'_>)) -> u64 {
-        let program = self.facts.program;
-        let mut biased = Biased::new(self.random.fork(), &self.constants, &self.wariness);
-        biased.observer = Some(observe);
-        let run = interp::run(program, self.root, &mut biased, steps);
-        let decisions = biased.decisions;
+    /// Makes one fresh run, and gives its cost.
+    fn run(&mut self, plan: Plan<'_>, steps: u64, observe: &mut dyn FnMut(&Machine<'_>)) -> u64 {
+        let Trace { cost, decisions, .. } = self.trace(plan, steps, observe);
         self.is_deterministic = decisions.is_empty();
         self.has_text |= self.searched.0 == 0 && has_text(&decisions);
-        self.learn_from(&run, &decisions)
+        cost
     }
 
     fn run_script(&mut self, script: Script) -> (u64, Vec<Decision>, Tests) {
-        let mut biased = Biased::new(self.random.fork(), &self.constants, &self.wariness);
-        biased.follow(script, self.facts.program);
-        let run = interp::run(self.facts.program, self.root, &mut biased, STEPS_PER_RUN);
-        let (decisions, tests) = (biased.decisions, biased.tests.unwrap_or_default());
-        (self.learn_from(&run, &decisions), decisions, tests)
+        let Trace { cost, decisions, tests, .. } =
+            self.trace(Plan::Lead(script), STEPS_PER_RUN, &mut |_| {});
+        (cost, decisions, tests)
     }
 
-    /// Gives the cost of the run.
-    fn learn_from(&mut self, run: &Run, decisions: &[Decision]) -> u64 {
-        let program = self.facts.program;
-        if run.approximate || matches!(run.end, End::Unsupported(_) | End::Faulted(_)) {
-            self.wariness.blame(decisions);
+    fn trace(
+        &mut self,
+        plan: Plan<'_>,
+        steps: u64,
+        observe: &mut dyn FnMut(&Machine<'_>),
+    ) -> Trace {
+        let (program, is_variant) = (self.facts.program, matches!(plan, Plan::Variant(..)));
+        let (random, wariness) = match is_variant {
+            true => (&mut self.variants.0, &mut self.variants.1),
+            false => (&mut self.random, &mut self.wariness),
+        };
+        let mut biased = Biased::new(random.fork(), &self.constants, wariness);
+        biased.needs_exact = !matches!(plan, Plan::Sample);
+        match plan {
+            Plan::Sample | Plan::Fresh => {}
+            Plan::Lead(script) => biased.follow(script, program),
+            Plan::Variant(decisions, numbers) => biased.repeat(decisions, numbers),
         }
+        // A fault that is known would hide all that lie behind it.
+        let (mut tolerated, is_tainted, mut operation) = (Vec::new(), Cell::new(false), 0);
+        let mut tolerance = |place: SpanId| {
+            let place = program.as_written(place);
+            let is_known =
+                is_tainted.get() || self.found.contains_key(&(Code::UninitRead, Some(place)));
+            tolerated.extend((is_known && !tolerated.contains(&place)).then_some(place));
+            is_tainted.set(is_known);
+            is_known
+        };
+        let mut observer = |machine: &Machine<'_>| {
+            self.corpus.coverage.pass(machine);
+            if std::mem::replace(&mut operation, machine.operation()) < operation {
+                is_tainted.set(false);
+            }
+            observe(machine)
+        };
+        biased.observer = Some(&mut observer);
+        biased.tolerance = Some(&mut tolerance);
+        let mut run = interp::run(program, self.root, &mut biased, steps);
+        // That the same call goes on to use the value is no fault of its own.
+        run.approximate |=
+            is_tainted.get() && failures(&run).any(|it| it.fault.code() == Code::UninitRead);
+        let Biased { decisions, tests, comparisons, .. } = biased;
+        if run.approximate || matches!(run.end, End::Unsupported(_) | End::Faulted(_)) {
+            wariness.blame(&decisions);
+        }
+        let trail = Trail { decisions, tolerated };
+        self.learn_from(&run, &trail);
+        let (tests, comparisons) = (tests.unwrap_or_default(), comparisons.unwrap_or_default());
+        Trace { cost: run.steps + STEPS_TO_START, decisions: trail.decisions, tests, comparisons }
+    }
+
+    fn learn_from(&mut self, run: &Run, trail: &Trail) {
+        let (program, spot) = (self.facts.program, self.corpus.coverage.latest.take());
+        let worth = match run.end {
+            End::Infeasible if run.approximate => Worth::Start,
+            _ if run.approximate || matches!(run.end, End::Exhausted) => Worth::Nothing,
+            _ => Worth::All,
+        };
+        let operations = self.corpus.add(&trail.decisions, run.steps + STEPS_TO_START, worth);
+        self.frontier.add(&trail.decisions, &self.corpus.coverage.arrivals);
+        self.corpus.coverage.arrivals.clear();
         for failure in failures(run) {
-            keep_shortest(&mut self.found, sign(program, failure), decisions);
+            let signature = sign(program, failure);
+            keep_shortest(&mut self.found, signature, trail);
+            let spot = spot.filter(|_| signature.0 != Code::MemoryLeak);
+            self.common
+                .entry(signature)
+                .or_insert_with(|| (operations.clone(), spot))
+                .0
+                .intersect(&operations);
             if let Some(Role::Operation(name)) =
                 failure.culprit.map(|id| &program.functions[id].role)
             {
-                keep_shortest(&mut self.culprits, name.clone(), decisions);
+                keep_shortest(&mut self.culprits, name.clone(), trail);
             }
             if let Some(cause) = cause(program, failure) {
-                keep_shortest(&mut self.causes, cause, decisions);
+                keep_shortest(&mut self.causes, cause, trail);
             }
         }
-        run.steps + STEPS_TO_START
     }
 }
 
-fn keep_shortest<K: Ord>(runs: &mut BTreeMap<K, Vec<Decision>>, key: K, decisions: &[Decision]) {
-    let shortest = runs.entry(key).or_insert_with(|| decisions.to_vec());
-    if decisions.len() < shortest.len() {
-        *shortest = decisions.to_vec();
+/// A run that passes no other fault comes first.
+fn keep_shortest<K: Ord>(runs: &mut BTreeMap<K, Trail>, key: K, trail: &Trail) {
+    let (shortest, length) = (runs.entry(key).or_insert_with(|| trail.clone()), |it: &Trail| {
+        (it.tolerated.len(), it.decisions.len())
+    });
+    if length(trail) < length(shortest) {
+        *shortest = trail.clone();
     }
+}
+
+fn is_tolerated(program: &Program, tolerated: &[SpanId], place: SpanId) -> bool {
+    tolerated.contains(&program.as_written(place))
 }
 
 /// Whether a loop does nothing but take bytes.
 fn has_text(decisions: &[Decision]) -> bool {
-    let turns = decisions.windows(3).filter(|turn| turn[0].is_byte && turn[0].site == turn[2].site);
+    let turns =
+        decisions.windows(3).filter(|turn| turn[0].is_byte() && turn[0].site == turn[2].site);
     turns.count() >= BYTES_OF_A_TEXT
 }
 

@@ -6,22 +6,23 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 use shapecheck_interp::{self as interp, Environment, Failure, Run, Site};
-use shapecheck_ir::{ChoiceKind, FunctionId, Program};
+use shapecheck_ir::{ChoiceKind, FunctionId, Program, SpanId};
 
 use super::bias::Decision;
-use super::{STEPS_OF_ONLY_RUN, STEPS_PER_RUN};
+use super::{STEPS_OF_ONLY_RUN, STEPS_PER_RUN, Trail, is_tolerated};
 
 const SHRINKING_STEPS: u64 = 3_000_000;
+const LONG_RUN: usize = 100;
 
 /// `pick` finds the fault in a run.
 pub fn shortest(
     program: &Program,
     root: FunctionId,
-    decisions: Vec<Decision>,
+    Trail { decisions, tolerated }: Trail,
     pick: impl Fn(&Run) -> Option<Failure>,
 ) -> Option<(Failure, Run)> {
     let replay = |decisions: &[Decision], steps: u64| {
-        let mut replay = Replay::of(decisions);
+        let mut replay = Replay::of(program, decisions, &tolerated);
         let run = interp::run(program, root, &mut replay, steps);
         (run, replay.made)
     };
@@ -31,12 +32,13 @@ pub fn shortest(
             let (run, made) = replay(&decisions, steps);
             Some(((pick(&run)?, run), made))
         })?;
-    let mut spent = 0;
-    let mut improved = true;
+    // A long run has more to lose, and loses most by the turns of its outer loop.
+    let most = if decisions.len() > LONG_RUN { 3 * SHRINKING_STEPS } else { SHRINKING_STEPS };
+    let (mut spent, mut improved, mut is_rough) = (0, true, decisions.len() > LONG_RUN);
     while std::mem::take(&mut improved) {
         let mut index = 0;
-        while index < decisions.len() && spent < SHRINKING_STEPS {
-            let simpler = simplifications(&decisions, index).find_map(|candidate| {
+        while index < decisions.len() && spent < most {
+            let simpler = simplifications(&decisions, index, is_rough).find_map(|candidate| {
                 let (run, made) = replay(&candidate, best.1.steps.saturating_mul(2));
                 spent += run.steps + candidate.len() as u64;
                 let failure = pick(&run).filter(|_| cost(&made) < cost(&decisions))?;
@@ -50,6 +52,7 @@ pub fn shortest(
                 None => index += 1,
             }
         }
+        improved |= std::mem::take(&mut is_rough);
     }
     Some(best)
 }
@@ -58,9 +61,14 @@ fn cost(decisions: &[Decision]) -> (usize, Vec<u128>) {
     (decisions.len(), decisions.iter().map(|decision| decision.value).collect())
 }
 
-/// Variants of `decisions` that differ from `index` on, boldest first.
-fn simplifications(decisions: &[Decision], index: usize) -> impl Iterator<Item = Vec<Decision>> {
-    let Decision { site, value, .. } = decisions[index];
+/// Variants of `decisions` that differ from `index` on, boldest first. A rough pass only tries a few
+/// deletions of moves.
+fn simplifications(
+    decisions: &[Decision],
+    index: usize,
+    is_rough: bool,
+) -> impl Iterator<Item = Vec<Decision>> {
+    let Decision { site, value, is_move, .. } = decisions[index];
     let later: Vec<usize> =
         (index + 1..decisions.len()).filter(|&other| decisions[other].site == site).collect();
     let mut turns: Vec<usize> =
@@ -69,44 +77,55 @@ fn simplifications(decisions: &[Decision], index: usize) -> impl Iterator<Item =
     if later.len() >= 2 && !turns.contains(&2) {
         turns.push(2);
     }
+    if is_rough {
+        turns = [16, 4, 1].into_iter().filter(|&n| is_move && n <= later.len()).collect();
+    }
     let deletions =
         turns.into_iter().map(move |n| [&decisions[..index], &decisions[later[n - 1]..]].concat());
-    let smaller = [0, 1, 2].into_iter().filter(move |&smaller| smaller < value).map(move |value| {
-        let mut changed = decisions.to_vec();
-        changed[index].value = value;
-        changed
-    });
+    let smaller = [0, 1, 2].into_iter().filter(move |&smaller| !is_rough && smaller < value).map(
+        move |value| {
+            let mut changed = decisions.to_vec();
+            changed[index].value = value;
+            changed
+        },
+    );
     deletions.chain(smaller)
 }
 
 /// Repeats decisions site by site, so that a deletion at one site does not shift the others.
-struct Replay {
+struct Replay<'a> {
+    program: &'a Program,
+    tolerated: &'a [SpanId],
     queues: FxHashMap<Site, VecDeque<u128>>,
     made: Vec<Decision>,
 }
 
-impl Replay {
-    fn of(decisions: &[Decision]) -> Replay {
+impl<'a> Replay<'a> {
+    fn of(program: &'a Program, decisions: &[Decision], tolerated: &'a [SpanId]) -> Replay<'a> {
         let mut queues: FxHashMap<Site, VecDeque<u128>> = FxHashMap::default();
         for decision in decisions {
             queues.entry(decision.site).or_default().push_back(decision.value);
         }
-        Replay { queues, made: Vec::new() }
+        Replay { program, tolerated, queues, made: Vec::new() }
     }
 
-    fn next(&mut self, site: Site) -> u128 {
+    fn next(&mut self, site: Site, is_move: bool) -> u128 {
         let value = self.queues.get_mut(&site).and_then(VecDeque::pop_front).unwrap_or(0);
-        self.made.push(Decision { site, value, is_move: false, is_byte: false });
+        self.made.push(Decision { site, value, is_move, kind: None, count: 0, size: 0 });
         value
     }
 }
 
-impl Environment for Replay {
-    fn choose(&mut self, site: Site, _kind: ChoiceKind, _count: usize) -> usize {
-        self.next(site) as usize
+impl Environment for Replay<'_> {
+    fn tolerates(&mut self, place: SpanId) -> bool {
+        is_tolerated(self.program, self.tolerated, place)
+    }
+
+    fn choose(&mut self, site: Site, kind: ChoiceKind, count: usize) -> usize {
+        self.next(site, kind == ChoiceKind::Repeat && count > 2) as usize
     }
 
     fn input(&mut self, site: Site, _size: u8) -> u128 {
-        self.next(site)
+        self.next(site, false)
     }
 }

@@ -33,6 +33,9 @@ const LEAST_SHARE: u64 = 16;
 /// Two obligations can feed each other new states, each turn well within its budget.
 const BUDGETS_FOR_ALL_TURNS: u64 = 2;
 
+/// Its depth, and whether it leaves its context, has arguments to produce, and has weakened nothing.
+type Stage = (usize, bool, bool, bool);
+
 /// An obligation under way.
 struct Pending<'p> {
     obligation: &'p Obligation,
@@ -44,6 +47,8 @@ struct Pending<'p> {
     /// When it last ran, counting batches from 1.
     turn: u32,
     has_weakened: bool,
+    /// When it is due, if it has something new to be proved from.
+    stage: Option<Stage>,
     steps: u64,
     discharge: Discharge,
 }
@@ -71,6 +76,7 @@ pub fn discharge(
     let pending: Vec<_> = obligations.iter().map(|it| Pending::new(tasks, it, culprits)).collect();
     let (depths, invariants, proof) = (depths(&pending), BTreeMap::new(), Proof::default());
     let mut fixpoint = Fixpoint { tasks, pending, invariants, depths, proof };
+    (0..obligations.len()).for_each(|index| fixpoint.schedule(index));
     let mut steps = settings.steps;
     for turn in 1.. {
         let batch = fixpoint.next_batch();
@@ -93,7 +99,15 @@ pub fn discharge(
                 steps = (steps / 2).max(settings.steps / LEAST_SHARE);
             }
             fixpoint.pending[index].turn = turn;
+            let weakened: Vec<Text> = progress.weakened.keys().cloned().collect();
             fixpoint.commit(index, &task, progress);
+            for other in if weakened.is_empty() { index..index + 1 } else { 0..obligations.len() } {
+                if other == index
+                    || fixpoint.pending[other].premises().any(|it| weakened.contains(it))
+                {
+                    fixpoint.schedule(other);
+                }
+            }
         }
     }
     fixpoint.conclude()
@@ -124,6 +138,7 @@ impl<'p> Pending<'p> {
             seen: 0,
             turn: 0,
             has_weakened: false,
+            stage: None,
             steps: 0,
             discharge,
         }
@@ -172,26 +187,25 @@ impl Fixpoint<'_> {
 
     /// An owner's invariant settles before those of its borrowers, and all settle before the
     /// obligations that can weaken none. So most obligations run once, from the final states.
+    fn schedule(&mut self, index: usize) {
+        let pending = &self.pending[index];
+        let start = pending.obligation.start.as_ref();
+        let depth = start.map_or(Some(0), |name| self.depths.get(name).copied());
+        let loops = start.is_some_and(|name| pending.consumes.contains(name));
+        let stage = match depth.filter(|_| !pending.consumes.is_empty()) {
+            Some(depth) => (depth, !loops, !pending.produces.is_empty(), !pending.has_weakened),
+            None => (usize::MAX, false, false, true),
+        };
+        self.pending[index].stage = self.is_stale(pending).then_some(stage);
+    }
+
     fn next_batch(&self) -> Vec<usize> {
-        let stage = |pending: &Pending<'_>| {
-            let start = pending.obligation.start.as_ref();
-            let depth = start.map_or(Some(0), |name| self.depths.get(name).copied());
-            let loops = start.is_some_and(|name| pending.consumes.contains(name));
-            let depth = depth.filter(|_| !pending.consumes.is_empty()).unwrap_or(usize::MAX);
-            let is_last = depth == usize::MAX;
-            (
-                depth,
-                !is_last && !loops,
-                !is_last && !pending.produces.is_empty(),
-                is_last || !pending.has_weakened,
-            )
+        let Some(first) = self.pending.iter().filter_map(|it| it.stage).min() else {
+            return Vec::new();
         };
-        let mut stale: Vec<usize> =
-            (0..self.pending.len()).filter(|&index| self.is_stale(&self.pending[index])).collect();
-        let Some(first) = stale.iter().map(|&index| stage(&self.pending[index])).min() else {
-            return stale;
-        };
-        stale.retain(|&index| stage(&self.pending[index]) == first);
+        let mut stale: Vec<usize> = (0..self.pending.len())
+            .filter(|&index| self.pending[index].stage == Some(first))
+            .collect();
         stale.sort_by_key(|&index| self.pending[index].turn);
         match first {
             (usize::MAX, ..) => {}
@@ -233,6 +247,7 @@ impl Fixpoint<'_> {
         discharge.assumptions.extend(proof.assumptions);
         discharge.has_returned |= proof.has_returned;
         discharge.was_entered = true;
+        discharge.leaves_shared |= proof.leaves_shared;
         if pending.premises().next().is_none() && pending.consumes.is_empty() {
             self.proof.shapes.extend(proof.shapes);
         }

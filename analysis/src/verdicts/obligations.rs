@@ -11,9 +11,10 @@ use shapecheck_prove::Proof;
 
 use super::callers::Standing;
 use super::reasons::{Distance, Doubt, Reason};
-use super::{Assembly, not_analysed};
+use super::{Assembly, not_analysed, possible_fault};
 use crate::CauseKind;
 
+const SPOILS: &str = "it may leave a value with which a later call faults";
 const NEVER_RETURNS: &str = "the proof never sees it return, so it may say nothing";
 const NEVER_CALLED: &str = "no way was found to make the values that it is called with";
 
@@ -49,8 +50,10 @@ impl Assembly<'_> {
         if !discharge.was_entered && blockers.is_empty() {
             return;
         }
+        if discharge.is_culprit && self.evidence.get(&source).is_none_or(|it| !it.is_faulty) {
+            self.doubt([source], &possible_fault(Distance::Own, SPOILS.into()));
+        }
         let own = self.evidence.entry(source).or_default();
-        own.is_faulty |= discharge.is_culprit;
         own.was_called |= obligation.calls_source;
         own.has_returned |=
             obligation.calls_source && (discharge.has_returned || !obligation.may_return);

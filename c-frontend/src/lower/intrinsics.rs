@@ -295,14 +295,17 @@ impl Lowerer<'_, '_> {
         let ExprKind::Call { callee, args } = self.tast[cond].kind else { return None };
         let function =
             self.named_function(callee).filter(|_| self.linker.is_model(self.unit_id))?;
-        let options = self.linker.options;
+        let (options, mut yes) = (self.linker.options, yes);
         let kind = match (self.unit.name(function), &self.tast[args]) {
             ("__shapecheck_repeat", []) => ChoiceKind::Repeat,
             ("__shapecheck_is_proof", []) => ChoiceKind::Model,
             ("__shapecheck_fails", []) => ChoiceKind::Failure,
             ("__shapecheck_allocation_fails", &[must_fail]) => {
-                let (forced, free) = (self.builder.block(), self.builder.block());
+                let [forced, free, fails] = [(); 3].map(|()| self.builder.block());
                 self.branch_on(must_fail, forced, free);
+                self.builder.switch_to(fails);
+                self.builder.emit(Op::OutOfMemory);
+                self.builder.jump(std::mem::replace(&mut yes, fails));
                 self.builder.switch_to(forced);
                 let succeeds = options.assume_malloc_succeeds || options.sv_comp;
                 if succeeds {

@@ -101,6 +101,24 @@ impl CrateCommand {
             .then(|| CrateCommand { debug_assertions: true, ..self.clone() })
     }
 
+    pub fn has_debug_assertions(&self) -> bool {
+        self.debug_assertions
+    }
+
+    /// The same command, without these options.
+    pub(crate) fn without(&self, names: &[&str]) -> CrateCommand {
+        let mut command = self.clone();
+        command.options.retain(|(name, _)| !names.contains(&name.as_str()));
+        command
+    }
+
+    /// The same command, with `change` applied to each argument.
+    pub(crate) fn map_args(&self, change: impl Fn(&str) -> String) -> CrateCommand {
+        let options = self.options.iter();
+        let options = options.map(|(name, value)| (change(name), value.as_deref().map(&change)));
+        CrateCommand { options: options.collect(), ..self.clone() }
+    }
+
     /// The files that the recorded run read.
     pub fn sources(&self) -> Vec<PathBuf> {
         let dep_info = self.dep_info().and_then(|path| std::fs::read_to_string(path).ok());
@@ -226,12 +244,17 @@ impl CrateCommand {
 
     /// Compiles the models in `folder`, with this command's compiler and for its target.
     pub fn for_models(&self, folder: &Path) -> CrateCommand {
+        self.for_library(folder, MODELS_NAME, "2024")
+    }
+
+    /// The same for any library whose root is `lib.rs`.
+    pub(crate) fn for_library(&self, folder: &Path, name: &str, edition: &str) -> CrateCommand {
         let option = |name: &str, value: &str| (name.to_owned(), Some(value.to_owned()));
         let mut options = vec![
             ("lib.rs".to_owned(), None),
-            option("--crate-name", MODELS_NAME),
+            option("--crate-name", name),
             option("--crate-type", "lib"),
-            option("--edition", "2024"),
+            option("--edition", edition),
         ];
         for inherited in ["--target", "--sysroot"] {
             let value = self.value(inherited).map(|value| self.as_path_if_present(value));

@@ -4,6 +4,7 @@
 
 pub mod attributes;
 mod command;
+mod compiler;
 mod def_path;
 mod expansion;
 mod inputs;
@@ -20,6 +21,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 pub use command::{CrateCommand, Invocation};
+pub use compiler::{Answer, Compiler, Source};
 pub use def_path::DefPath;
 pub use expansion::Expansion;
 pub use inputs::{Inputs, digest, file_digest};

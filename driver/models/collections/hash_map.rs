@@ -20,7 +20,7 @@ giving!(Drain['a][K, V] Table<(K, V)>, slot => (K, V): slot.value);
 macro_rules! declare_map {
     () => {
         use $crate::alloc::Global;
-        use $crate::collections::table::{Absence, Bucket, Table, value_at};
+        use $crate::collections::table::{Absence, Bucket, Room, Table, value_at};
         use $crate::guess::guesses;
         use $crate::hash::{BuildHasher, Hash, hash_and_print};
         use $crate::iter::{Extend, FromIterator, IntoIterator, Iterator};
@@ -29,6 +29,7 @@ macro_rules! declare_map {
             hasher: S,
             table: Table<(K, V)>,
             absence: Absence,
+            room: Room,
             allocator: PhantomData<A>,
         }
 
@@ -42,14 +43,14 @@ macro_rules! declare_map {
         }
 
         impl<K, V, S> HashMap<K, V, S> {
-            const fn of(hasher: S, table: Table<(K, V)>) -> Self {
-                HashMap { hasher, table, absence: Absence::UNKNOWN, allocator: PhantomData }
+            const fn of(hasher: S, table: Table<(K, V)>, room: Room) -> Self {
+                HashMap { hasher, table, absence: Absence::UNKNOWN, room, allocator: PhantomData }
             }
             pub const fn with_hasher(hasher: S) -> Self {
-                Self::of(hasher, Table::new())
+                Self::of(hasher, Table::new(), Room::NONE)
             }
             pub fn with_capacity_and_hasher(capacity: usize, hasher: S) -> Self {
-                Self::of(hasher, Table::with_capacity(capacity))
+                Self::of(hasher, Table::with_capacity(capacity), Room::of::<(K, V)>(capacity))
             }
             pub fn hasher(&self) -> &S {
                 &self.hasher
@@ -100,6 +101,7 @@ macro_rules! declare_map {
             }
             pub fn retain<F: FnMut(&K, &mut V) -> bool>(&mut self, mut keep: F) {
                 self.table.show_order::<S>();
+                self.room.remove();
                 self.table.retain(|slot| keep(&slot.value.0, &mut slot.value.1))
             }
         }
@@ -171,6 +173,7 @@ macro_rules! declare_map {
                 if bucket.is_null() {
                     None
                 } else {
+                    self.room.remove();
                     Some(unsafe { self.table.remove_node(bucket).value })
                 }
             }
@@ -187,25 +190,35 @@ macro_rules! declare_map {
             fn put_in(&mut self, key: K, value: V, has_missed: bool, missed: u64) -> Option<V> {
                 let (hash, print) = hash_and_print(&self.hasher, &key);
                 let was_absent = has_missed && missed == print;
-                self.shrink_to_fit();
+                self.may_rehash();
                 let bucket = self.table.find(hash, |pair| key == pair.0);
                 if bucket.is_null() {
+                    self.grow(1);
                     self.table.add(hash, (key, value));
                     return None;
                 }
+                self.room.perhaps_make(&self.table);
                 if was_absent {
                     $crate::builtin::excuse_leaks();
                 }
                 Some(core::mem::replace(unsafe { &mut value_at(bucket).1 }, value))
             }
-            pub fn shrink_to_fit(&mut self) {
+            fn may_rehash(&mut self) {
                 self.table.may_rehash(|pair| self.hasher.hash_one(&pair.0))
+            }
+            fn grow(&mut self, more: usize) {
+                self.table.grow(&mut self.room, more, |pair| self.hasher.hash_one(&pair.0))
+            }
+            pub fn shrink_to_fit(&mut self) {
+                self.room.lose();
+                self.may_rehash()
             }
             pub fn shrink_to(&mut self, _: usize) {
                 self.shrink_to_fit()
             }
             pub fn reserve(&mut self, more: usize) {
-                self.table.reserve(more, |pair| self.hasher.hash_one(&pair.0))
+                self.table.reserve(more, |pair| self.hasher.hash_one(&pair.0));
+                self.grow(more)
             }
         }
 
@@ -218,11 +231,12 @@ macro_rules! declare_map {
         impl<K: Clone, V: Clone, S: Clone> Clone for HashMap<K, V, S> {
             fn clone(&self) -> Self {
                 let hasher = self.hasher.clone();
-                Self::of(hasher, self.table.clone())
+                Self::of(hasher, self.table.clone(), self.room)
             }
             fn clone_from(&mut self, source: &Self) {
                 self.clear();
                 self.absence.take();
+                self.room.lose();
                 self.table = source.table.clone();
                 self.hasher.clone_from(&source.hasher);
             }
@@ -260,7 +274,10 @@ macro_rules! declare_map {
         impl<K: Hash + Eq, V, S: BuildHasher> Extend<(K, V)> for HashMap<K, V, S> {
             fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, pairs: I) {
                 let pairs = pairs.into_iter();
-                self.reserve(pairs.size_hint().0);
+                // The real table expects half of them to be there already, unless it is empty.
+                let (hint, is_whole) =
+                    (pairs.size_hint().0, $crate::builtin::is_proof() || self.is_empty());
+                self.reserve(if is_whole { hint } else { hint - hint / 2 });
                 pairs.for_each(|(key, value)| drop(self.insert(key, value)))
             }
         }
@@ -367,16 +384,19 @@ impl<K: Hash + Eq, V, S: BuildHasher> HashMap<K, V, S> {
         if super::table::may_not_fit(more) {
             return Err(super::TryReserveError(0));
         }
-        Ok(self.shrink_to_fit())
+        self.may_rehash();
+        Ok(self.grow(more))
     }
     pub fn entry(&mut self, key: K) -> Entry<'_, K, V> {
         let hash = self.hasher.hash_one(&key);
         let bucket = self.table.find(hash, |pair| pair.0 == key);
         if bucket.is_null() {
             self.absence.take();
-            self.shrink_to_fit();
+            self.may_rehash();
+            self.grow(1);
             Entry::Vacant(VacantEntry { table: &mut self.table, hash, key, allocator: PhantomData })
         } else {
+            self.room.remove();
             Entry::Occupied(OccupiedEntry {
                 table: &mut self.table,
                 bucket,

@@ -1,10 +1,10 @@
 //! The hash table behind every hash map and set.
 //!
-//! A concrete run finds an item by its stored hash, and never moves one. A proof also covers all
+//! A concrete run finds an item by its stored hash, and moves all when the real table must grow. A proof also covers all
 //! that depends on the real table's capacity and layout: a lookup compares any items, and whatever
 //! may grow the table hashes, moves and reorders any of them.
 
-use super::list::{List, Node};
+use super::list::{List, Node, after};
 use crate::builtin::{self, shr, xor};
 use crate::guess::guesses;
 use crate::hash::{Hash, fingerprint};
@@ -97,6 +97,24 @@ impl<T> List<Slot<T>> {
         }
         self.may_rehash(hasher)
     }
+    /// For a run: makes room for more items, as the real table would.
+    pub fn grow(&mut self, room: &mut Room, more: usize, hasher: impl Fn(&T) -> u64) {
+        if builtin::is_proof() || self.len().saturating_add(more) <= room.0 {
+            return;
+        }
+        let (mut items, mut link) = (self.cursor(), self.first());
+        while let Some(slot) = items.step() {
+            hasher(&slot.value);
+        }
+        *room = Room::of::<T>((self.len() + more).max(room.0 + 1));
+        unsafe {
+            while !(*link).is_null() {
+                let item = self.remove(link);
+                self.insert(link, item);
+                link = after(link);
+            }
+        }
+    }
     /// Comes before the items are visited in turn. Only a hasher that is random, or is the
     /// caller's, can give whatever order the list has.
     pub fn show_order<S>(&self) {
@@ -104,6 +122,44 @@ impl<T> List<Slot<T>> {
             builtin::same_type::<S, crate::hash::RandomState>() || builtin::holds_parameter::<S>();
         if !is_free && self.len() > 1 {
             builtin::approximate();
+        }
+    }
+}
+
+/// How many items the real table holds before it must grow. Only runs keep it.
+#[derive(Clone, Copy)]
+pub struct Room(usize);
+
+impl Room {
+    pub const NONE: Room = Room(0);
+    /// Where releases of the real table differ, a run moves nothing from then on.
+    const UNKNOWN: Room = Room(usize::MAX);
+
+    pub fn of<T>(items: usize) -> Room {
+        match items {
+            _ if builtin::is_proof() => Room::NONE,
+            0 => Room::NONE,
+            ..15 if builtin::size_of::<T>() < 4 => Room::UNKNOWN,
+            ..4 => Room(3),
+            ..8 => Room(7),
+            _ => Room((items * 8 / 7).next_power_of_two() / 8 * 7),
+        }
+    }
+    pub fn lose(&mut self) {
+        if !builtin::is_proof() {
+            *self = Room::UNKNOWN
+        }
+    }
+    /// Only some releases make room before they know that an item is new.
+    pub fn perhaps_make<T>(&mut self, table: &Table<T>) {
+        if !builtin::is_proof() && table.len() == self.0 {
+            self.lose()
+        }
+    }
+    /// In a larger table, what is removed may leave a mark that takes up room.
+    pub fn remove(&mut self) {
+        if !builtin::is_proof() && self.0 > 7 {
+            self.lose()
         }
     }
 }

@@ -35,7 +35,7 @@ impl Api<'_> {
                 item.visibility != Visibility::Private || private_apis.contains(&adt);
             item.as_adt().is_some()
                 && is_reachable
-                && (self.has_hidden_field(adt) || self.is_sensitive(adt) || self.holds_view(adt))
+                && (self.has_hidden_field(adt) || self.is_sensitive(adt) || self.holds_state(adt))
         };
         self.abstract_types = self.items.iter().filter(is_abstract).copied().collect();
 
@@ -71,14 +71,14 @@ impl Api<'_> {
         entry.types.iter().all(|adt| self.is_internal(*adt) && !is_tampered_with(adt))
     }
 
-    /// Whether the type has methods, and fields that borrow from something with hidden state, as the
-    /// `Entry` of a map has.
-    fn holds_view(&self, adt: DefId) -> bool {
-        let is_view = |held: DefId| {
-            self.is_selected(held) && self.has_lifetimes(held) && self.has_hidden_field(held)
-        };
-        field_types(self.store, adt).iter().filter_map(adt_of).any(is_view)
-            && self.functions.iter().any(|&def| self.self_type(def) == Some(adt))
+    /// Whether the type has methods, and fields with hidden state. Those either borrow, as the `Entry` of a
+    /// map does, or its own unsafe code may rely on them.
+    fn holds_state(&self, adt: DefId) -> bool {
+        let mut held: Vec<DefId> = field_types(self.store, adt).iter().filter_map(adt_of).collect();
+        held.retain(|&it| self.is_selected(it) && self.has_hidden_field(it));
+        let has_view = held.iter().any(|&it| self.has_lifetimes(it));
+        let mut methods = self.functions.iter().filter(|&&def| self.self_type(def) == Some(adt));
+        !held.is_empty() && methods.any(|&def| has_view || self.holds_unsafe(def))
     }
 
     /// Whether an abstract type can also be taken apart.

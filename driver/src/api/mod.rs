@@ -267,8 +267,9 @@ impl<'s> Api<'s> {
             .selected
             .iter()
             .filter(|&&krate| self.store.crate_kind(krate) == CrateKind::Library);
-        let mut exported: FxHashSet<DefId> =
-            libraries.flat_map(|&krate| self.store.exports(krate)).collect();
+        let mut exported: FxHashSet<DefId> = libraries
+            .flat_map(|&krate| Vec::from_iter(self.store.exports(krate).keys().copied()))
+            .collect();
         loop {
             let mut shown = Vec::new();
             for &def in self.items.iter().filter(|&&def| self.is_exported_given(def, &exported)) {

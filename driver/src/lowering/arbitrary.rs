@@ -1,6 +1,6 @@
 //! Makes any value that safe code could.
 
-use shapecheck_ir::{Address, BinaryOp, ChoiceKind, Op, Operand, Terminator};
+use shapecheck_ir::{BinaryOp, ChoiceKind, Op, Operand, Terminator};
 
 use super::instance::Instance;
 use super::opaque::Opaque;
@@ -157,17 +157,6 @@ impl Emitter<'_, '_> {
         // Running out of memory is the only way to panic here, and that run is of no interest.
         let abort = self.abort_block();
         self.call(&callee, &[], dest, Some(abort))
-    }
-
-    /// The key that a stand-in's comparisons go by, if it owns a block and can be compared.
-    pub fn boxed_key(&mut self, value: &Place) -> Option<Operand> {
-        let ty = &value.ty;
-        let is_compared =
-            self.cx.stand_in_has(&self.cx.std_trait("cmp::PartialEq", vec![ty.clone(); 2]));
-        let is_value = &*self.cx.std_name(&self.cx.behind(ty)) == "stand_in::Value";
-        (is_compared && is_value && self.cx.needs_drop(ty)).then_some(())?;
-        let from = Address::new(self.scalar(value).ok()?, 0);
-        Some(self.out.define(1, |dest| Op::Load { dest, from }))
     }
 
     pub(super) fn make_unknown(&mut self, dest: &Place) -> Lowered<()> {

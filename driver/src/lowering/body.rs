@@ -1,5 +1,6 @@
 //! Lowers one body of MIR: its locals, statements and terminators.
 
+use shapecheck_interp::script;
 use shapecheck_ir::{BlockId, ChoiceKind, Op, Operand, SourceFunctionId, Terminator, Text};
 
 use super::calls::Frame;
@@ -290,12 +291,17 @@ impl BodyLowering<'_, '_, '_> {
                 self.e.out.switch_to(failed);
                 if *kind == AssertKind::Overflow {
                     // A release build wraps.
-                    let panics = self.e.out.block();
+                    let [wraps, panics] = [(); 2].map(|()| self.e.out.block());
                     self.e.out.terminate(Terminator::Choice {
                         kind: ChoiceKind::Failure,
-                        targets: vec![passed, panics],
+                        targets: vec![wraps, panics],
                     });
+                    let remark = |text: &str| Op::Narrate { text: text.into(), values: Vec::new() };
+                    self.e.out.switch_to(wraps);
+                    self.e.out.emit(remark(script::WRAPS));
+                    self.e.out.jump(passed);
                     self.e.out.switch_to(panics);
+                    self.e.out.emit(remark(script::OVERFLOWS));
                 }
                 let unwind = self.unwind(*unwind);
                 self.e.panic(unwind);

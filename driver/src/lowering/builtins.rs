@@ -1,5 +1,6 @@
 //! The operations that the models are written over. The models' `builtin.rs` says what each means.
 
+use shapecheck_interp::script;
 use shapecheck_ir::{
     Allocator, BinaryOp, BlockId, ChoiceKind, Code, ListQuery, Op, Operand, Terminator, Text,
     UnaryOp,
@@ -118,6 +119,10 @@ impl Emitter<'_, '_> {
             ("approximate", []) => self.out.emit(Op::Approximate),
             ("assumption", [_]) => self.out.emit(Op::Assumption(text()?)),
             ("narrate", [_]) => self.out.emit(Op::Narrate { text: text()?, values: Vec::new() }),
+            ("identify", [left, right]) => {
+                let values = vec![self.scalar(left)?, self.scalar(right)?];
+                self.out.emit(Op::Narrate { text: script::ONE_TYPE.into(), values });
+            }
             ("assume", [condition]) => {
                 let condition = self.scalar(condition)?;
                 self.out.emit(Op::Assume(condition));
@@ -182,6 +187,7 @@ impl Emitter<'_, '_> {
             ("same_type", [left, right], []) => constant((left == right).into()),
             ("type_number", [ty], []) => constant(self.cx.type_number(ty)?),
             ("shape_number", [ty], []) => constant(self.cx.type_number(&self.cx.shape(ty))?),
+            ("is_blurred", [ty], []) => constant((self.cx.blurred(ty) != *ty).into()),
             ("parameter_use", [ty], []) => {
                 let is_parameter = |ty: &Ty| matches!(ty.kind(), TyKind::StandIn { .. });
                 constant(if is_parameter(ty) {

@@ -6,6 +6,7 @@
 use shapecheck_ir::{BlockId, ChoiceKind, Comparison, Op, Terminator};
 
 use super::borrows::lifetimes;
+use super::callbacks::Passing;
 use super::calls::Frame;
 use super::place::constant;
 use super::signature::Unread;
@@ -18,7 +19,7 @@ use crate::model::{Bound, Item, Signature, Ty, TyKind};
 pub(super) struct Closure {
     pub input: usize,
     is_once: bool,
-    args: Vec<(Ty, Argument)>,
+    pub args: Vec<(Ty, Passing)>,
     /// Whether what it returns has a type that the method can look into.
     has_open_result: bool,
     /// Whether the method returns what the closure does.
@@ -29,18 +30,10 @@ pub(super) struct Closure {
     pub seed: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Argument {
-    Any,
-    /// A reference to a value that is dropped after the call.
-    Lent,
-    Accumulator,
-}
-
 impl Closure {
     /// The arguments that it is given for good.
     pub fn kept(&self) -> impl Iterator<Item = &Ty> {
-        self.args.iter().filter(|(_, kind)| *kind == Argument::Any).map(|(ty, _)| ty)
+        self.args.iter().filter(|(_, kind)| *kind == Passing::Any).map(|(ty, _)| ty)
     }
 }
 
@@ -102,7 +95,7 @@ impl Lowerer<'_> {
         for written in inputs {
             let ty = self.instantiate(written, types);
             let kind = match written.kind() {
-                _ if seed.is_some() && *written == output => Argument::Accumulator,
+                _ if seed.is_some() && *written == output => Passing::Accumulator,
                 _ if mentions_own(method, written) || !self.can_make(&ty) => return None,
                 TyKind::Ref { region, .. }
                     if region.name.as_ref().is_none_or(|name| {
@@ -111,17 +104,27 @@ impl Lowerer<'_> {
                             && !self.declares(method, name)
                     }) =>
                 {
-                    Argument::Lent
+                    Passing::Lent
                 }
-                _ => Argument::Any,
+                _ => Passing::Any,
             };
             args.push((ty, kind));
         }
-        let accumulators = args.iter().filter(|(_, kind)| *kind == Argument::Accumulator).count();
+        let accumulators = args.iter().filter(|(_, kind)| *kind == Passing::Accumulator).count();
         (accumulators == usize::from(seed.is_some())).then_some(())?;
         let may_give_none = gives_result && is_optional;
         let has_open_result = !is_abstract;
         Some(Closure { input, is_once, args, has_open_result, gives_result, may_give_none, seed })
+    }
+
+    pub(super) fn closure_method(&mut self, closure: &Closure, ty: &Ty) -> Lowered<Callee> {
+        let args = Ty::new(TyKind::Tuple(closure.args.iter().map(|(ty, _)| ty.clone()).collect()));
+        let (path, name) = match closure.is_once {
+            true => ("ops::FnOnce", "call_once"),
+            false => ("ops::FnMut", "call_mut"),
+        };
+        let trait_ref = self.std_trait(path, vec![ty.clone(), args]);
+        self.trait_method(&trait_ref, &name.into(), &[], None)
     }
 
     /// Whether the method or its trait has this lifetime parameter.
@@ -167,7 +170,7 @@ impl Emitter<'_, '_> {
             if closure.seed.is_some() {
                 self.call_closure(closure, place, is_spent, result, panics)?;
             } else {
-                let output = self.closure_method(closure, place)?.output;
+                let output = self.cx.closure_method(closure, &place.ty)?.output;
                 let value = self.temporary(&output)?;
                 self.call_closure(closure, place, is_spent, &value, head)?;
                 if closure.has_open_result {
@@ -224,16 +227,6 @@ impl Emitter<'_, '_> {
         Ok(())
     }
 
-    fn closure_method(&mut self, closure: &Closure, place: &Place) -> Lowered<Callee> {
-        let args = Ty::new(TyKind::Tuple(closure.args.iter().map(|(ty, _)| ty.clone()).collect()));
-        let (path, name) = match closure.is_once {
-            true => ("ops::FnOnce", "call_once"),
-            false => ("ops::FnMut", "call_mut"),
-        };
-        let trait_ref = self.cx.std_trait(path, vec![place.ty.clone(), args]);
-        self.cx.trait_method(&trait_ref, &name.into(), &[], None)
-    }
-
     /// `dest` holds the accumulator, if there is one.
     fn call_closure(
         &mut self,
@@ -243,7 +236,7 @@ impl Emitter<'_, '_> {
         dest: &Place,
         unwind: BlockId,
     ) -> Lowered<()> {
-        let method = self.closure_method(closure, place)?;
+        let method = self.cx.closure_method(closure, &place.ty)?;
         let receiver = if closure.is_once {
             let spent = self.scalar(is_spent)?;
             let is_left = self.out.compare(Comparison::Eq, 1, spent, constant(0));
@@ -256,15 +249,15 @@ impl Emitter<'_, '_> {
         let (mut args, mut owners) = (Vec::new(), Vec::new());
         for (ty, kind) in &closure.args {
             let value = match (kind, pointee(ty)) {
-                (Argument::Accumulator, _) => dest.clone(),
-                (Argument::Lent, Some(referent)) => {
+                (Passing::Accumulator, _) => dest.clone(),
+                (Passing::Lent, Some(referent)) => {
                     let owner = self.temporary_slot(&self.cx.boxed(referent))?;
                     self.make_any(&owner)?;
                     let referent = self.deref(&owner)?;
                     owners.push(owner);
                     self.borrow(&referent, false)?.as_type(ty.clone())
                 }
-                (Argument::Any | Argument::Lent, _) => {
+                (Passing::Any | Passing::Lent, _) => {
                     let value = self.temporary(ty)?;
                     self.make_any(&value)?;
                     value

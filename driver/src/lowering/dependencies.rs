@@ -34,7 +34,9 @@ impl Lowerer<'_> {
             // A signature does not say what becomes of a static, which other code may read.
             let reached = references.reach(group[0], |_| true);
             let mut globals = reached.iter().filter_map(|item| item.global());
-            let is_pure = globals.all(|global| self.program.globals[global].read_only);
+            let is_pure = globals.all(|global| {
+                self.program.globals[global].read_only || self.thread_locals.contains(&global)
+            });
             for item in group {
                 let function = item.function().and_then(|id| Some((id, functions.get(&id)?)));
                 let is_skipped = function.is_some_and(|(id, (def, args))| {

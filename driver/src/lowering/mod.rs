@@ -9,7 +9,9 @@ mod arithmetic;
 mod body;
 mod borrows;
 mod builtins;
+mod callbacks;
 mod calls;
+pub mod choices;
 mod closures;
 mod constants;
 mod contracts;
@@ -30,6 +32,7 @@ mod place;
 mod pointer_names;
 mod references;
 mod rvalue;
+mod samples;
 mod scalars;
 mod shims;
 mod signature;
@@ -46,6 +49,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::interface::Interface;
 use shapecheck_ir::{FunctionBuilder, Program, SpanId, Text};
 
+pub use self::callbacks::{Callback, CalledClosure, Passing};
 pub use self::contracts::Condition;
 pub use self::instance::Callee;
 pub use self::instance::CallersCode;
@@ -53,6 +57,7 @@ use self::instance::Instance;
 pub use self::layout::{Layout, Tag};
 pub use self::models::MODELS;
 pub use self::place::{Emitter, Place};
+pub use self::samples::SAMPLES;
 pub use self::scalars::Scalar;
 pub use self::stand_ins::{Arguments, Flavour, Unfit};
 use crate::model::{DefId, Span, TraitRef, Ty};
@@ -87,7 +92,9 @@ pub struct Lowerer<'a> {
     layouts: FxHashMap<Ty, Lowered<Rc<Layout>>>,
     needs_drop: FxHashMap<Ty, bool>,
     /// The numbers that stand for types in a `TypeId`.
-    type_numbers: FxHashMap<Ty, u64>,
+    /// Only runs use these.
+    thread_locals: FxHashSet<shapecheck_ir::GlobalId>,
+    pub type_numbers: FxHashMap<Ty, u64>,
     stand_ins: stand_ins::StandIns,
     instances: FxHashMap<Instance, Callee>,
     /// The functions that stand for code of the caller's.
@@ -123,6 +130,7 @@ impl<'a> Lowerer<'a> {
             open_callbacks: Vec::new(),
             layouts: FxHashMap::default(),
             needs_drop: FxHashMap::default(),
+            thread_locals: FxHashSet::default(),
             type_numbers: FxHashMap::default(),
             stand_ins: Default::default(),
             instances: FxHashMap::default(),

@@ -44,7 +44,6 @@ const INERT_TYPES: &[&str] = &[
     "num::ParseFloatError",
     "num::ParseIntError",
     "num::Saturating",
-    "num::Wrapping",
     "process::ExitCode",
     "process::ExitStatus",
     "str::ParseBoolError",

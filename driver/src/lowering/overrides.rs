@@ -64,7 +64,7 @@ impl Lowerer<'_> {
     }
 
     /// The trait for the stand-in's model, if the models implement it.
-    fn modelled_impl(&mut self, trait_ref: &TraitRef) -> Option<TraitRef> {
+    pub(super) fn modelled_impl(&mut self, trait_ref: &TraitRef) -> Option<TraitRef> {
         let mut as_self = trait_ref.clone();
         as_self.args[0] = self.behind(trait_ref.self_ty());
         // The blanket impl clones, which is lawful in the way that keys need.
@@ -87,6 +87,7 @@ impl Lowerer<'_> {
             .safe_method(trait_ref, name, args)
             .ok_or_else(|| reason!("{subject}, which is unsafe"))?;
         let types = [&trait_ref.args, args].concat();
+        code.method = Some((trait_ref.clone(), name.into()));
         code.closures = self.closures(&method, &types);
         for bound in self.without_markers(method.generics.bounds.clone()) {
             let (written, is_call) = (

@@ -3,6 +3,7 @@
 use shapecheck_ir::{Op, Operand};
 
 use super::body::BodyLowering;
+use super::choices::give_up_proof;
 use super::opaque::Opaque;
 use super::place::{Location, constant};
 use super::types::{Metadata, array_length, pointee};
@@ -53,8 +54,12 @@ impl BodyLowering<'_, '_, '_> {
                 let pointer = self.e.borrow(&target, false)?;
                 self.e.assign(dest, &pointer)
             }
+            // To a run, which has one thread, it is a static. A proof would have to cover its end.
             Rvalue::ThreadLocal(def) => {
-                Err(reason!("the thread-local `{}`", self.e.cx.store.short_name(*def)))
+                let global = self.e.cx.static_global(*def)?;
+                self.e.cx.thread_locals.insert(global);
+                give_up_proof(self.e.out, "a thread-local");
+                self.e.assign(dest, &Place::value(dest.ty.clone(), Operand::Global(global)))
             }
             // A proof covers both builds. A run keeps to a release build, since no real one
             // makes some of these checks and leaves out others.

@@ -14,7 +14,7 @@ use super::instance::Instance;
 use super::opaque::Opaque;
 use super::types::{is_reference, pointee};
 use super::{Callee, Emitter, Lowered, Lowerer, Place, reason};
-use crate::model::{Ty, TyKind, ValuePath};
+use crate::model::{TraitRef, Ty, TyKind, ValuePath};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Unread {
@@ -23,6 +23,8 @@ pub(super) struct Unread {
     /// A caller can write code that does anything here, so runs through that are real. What a
     /// library does is only a guess.
     pub library: Option<Text>,
+    /// Which method of a stand-in it is, if it is one.
+    pub method: Option<(TraitRef, Text)>,
     pub inputs: Vec<Ty>,
     pub output: Ty,
     /// The arguments that the result may borrow from.
@@ -37,7 +39,15 @@ impl Unread {
     /// Code whose lifetimes are not known, so that its result may borrow from any argument.
     pub fn new(inputs: Vec<Ty>, output: Ty) -> Unread {
         let sources = (0..inputs.len()).map(Source::possible).collect();
-        Unread { library: None, inputs, output, sources, closures: Vec::new(), hides_borrow: false }
+        Unread {
+            library: None,
+            method: None,
+            inputs,
+            output,
+            sources,
+            closures: Vec::new(),
+            hides_borrow: false,
+        }
     }
 
     /// Whether the argument is only read, overwritten and dropped.

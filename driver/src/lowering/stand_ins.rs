@@ -9,7 +9,7 @@ use shapecheck_ir::Text;
 use super::borrows::tied_inputs;
 use super::traits::{Answer, is_determined, or_unknown, same_type};
 use super::types::{pointee, unknown_part};
-use super::{Lowerer, reason};
+use super::{Lowerer, reason, samples};
 use crate::model::{Bound, DefId, Generics, ItemKind, TraitRef, Ty, TyKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +20,8 @@ pub enum Flavour {
     Copy,
     /// Zero-sized, and `Copy`.
     Empty,
+    /// One of those that only runs try. Its parameters differ from each other.
+    Sample(u8),
 }
 
 pub struct Arguments {
@@ -45,6 +47,9 @@ pub(super) struct StandIns {
     pub models: Vec<Ty>,
     /// Whether some are still gaining the bounds that they were made for.
     pub is_choosing: bool,
+    /// The place of the parameter for which an impl's own parameters are being chosen. Theirs count from
+    /// there, so that a sample still differs from its neighbour.
+    outer_place: usize,
     /// Those whose bounds let them own memory.
     pub may_own: FxHashSet<Ty>,
     /// The types that each owns in order to lend them.
@@ -65,9 +70,6 @@ impl StandIns {
         self.traits.get(ty).cloned().unwrap_or_default()
     }
 }
-
-/// The values that a const parameter takes, by flavour.
-const SAMPLE_CONSTANTS: [u128; 3] = [2, 1, 0];
 
 impl Lowerer<'_> {
     /// Chooses each argument that is not known, and makes all the bounds hold.
@@ -169,11 +171,7 @@ impl Lowerer<'_> {
         let param = &generics.params[index];
         let name = &param.name;
         if let Some(ty) = &param.const_ty {
-            let value = SAMPLE_CONSTANTS[flavour as usize].min(if *ty.kind() == TyKind::Bool {
-                1
-            } else {
-                u128::MAX
-            });
+            let value = samples::constant(flavour, index, ty);
             assumptions.push(reason!("the const parameter `{name}` is {value}"));
             return Ok(Ty::new(TyKind::Const(value)));
         }
@@ -202,31 +200,39 @@ impl Lowerer<'_> {
         if param.maybe_unsized {
             assumptions.push(reason!("`{name}` is a sized type"));
         }
-        let Some(&promised) = traits
+        let is_sample = matches!(flavour, Flavour::Sample(_));
+        let promise = traits
             .iter()
-            .find(|&&def| self.is_promise(def) && self.allocator_methods(def).is_none())
-        else {
-            return Ok(self.new_stand_in(name.clone(), &traits, flavour));
+            .find(|&&def| self.is_promise(def) && self.allocator_methods(def).is_none());
+        let sealed = traits.iter().any(|&def| is_sample && self.is_closed(def));
+        let own = traits.iter().find(|&&def| sealed && !self.is_model(def));
+        let Some(&promised) = promise.or(own) else {
+            return Ok(self.new_stand_in(
+                name.clone(),
+                &traits,
+                (flavour, self.stand_ins.outer_place + index),
+            ));
         };
         let default = param
             .default
             .as_ref()
-            .filter(|ty| is_determined(ty, known))
+            .filter(|ty| !is_sample && is_determined(ty, known))
             .map(|ty| self.instantiate(ty, &or_unknown(known)));
-        let chosen = default
-            .or_else(|| self.first_implementor(promised, flavour, assumptions))
-            .ok_or_else(|| {
-                Unfit::Unsupported(reason!(
-                    "`{name}`, which must implement the unsafe trait `{}`",
-                    self.store.short_name(promised)
-                ))
-            })?;
+        self.stand_ins.outer_place += index;
+        let chosen = default.or_else(|| self.implementor(promised, flavour, assumptions));
+        self.stand_ins.outer_place -= index;
+        let chosen = chosen.ok_or_else(|| {
+            Unfit::Unsupported(reason!(
+                "`{name}`, which must implement the unsafe trait `{}`",
+                self.store.short_name(promised)
+            ))
+        })?;
         assumptions.push(reason!("`{name}` behaves as `{}` does", self.store.display(&chosen)));
         Ok(chosen)
     }
 
     /// Whether unsafe code may rely on what impls of the trait do.
-    fn is_promise(&mut self, def: DefId) -> bool {
+    pub(super) fn is_promise(&mut self, def: DefId) -> bool {
         let is_unsafe = self
             .store
             .item(def)
@@ -244,25 +250,7 @@ impl Lowerer<'_> {
         let bounds =
             self.with_supertraits(Bound { trait_ref: trait_ref.clone(), bindings: Vec::new() });
         bounds.iter().map(|bound| bound.trait_ref.def).any(|def| {
-            !self.is_model(def) && !self.store.exports(self.store.crate_of(def)).contains(&def)
-        })
-    }
-
-    /// The first type that the trait's own crate implements it for.
-    fn first_implementor(
-        &mut self,
-        def: DefId,
-        flavour: Flavour,
-        assumptions: &mut Vec<Text>,
-    ) -> Option<Ty> {
-        self.store.trait_impls(&TraitRef { def, args: Vec::new() }).into_iter().find_map(|each| {
-            let item = self.store.item(each);
-            let builds_on_another =
-                item.generics.bounds.iter().any(|bound| self.is_promise(bound.trait_ref.def));
-            let header = item.as_impl().filter(|_| !builds_on_another)?;
-            let arguments = self.complete_arguments(&item.generics, &[], flavour).ok()?;
-            assumptions.extend(arguments.assumptions);
-            Some(self.instantiate(&header.self_ty, &arguments.types))
+            !self.is_model(def) && !self.store.exports(self.store.crate_of(def)).contains_key(&def)
         })
     }
 
@@ -305,7 +293,13 @@ impl Lowerer<'_> {
         Some([allocate?, deallocate?])
     }
 
-    fn new_stand_in(&mut self, name: Text, traits: &[DefId], flavour: Flavour) -> Ty {
+    /// `index` is the place of its parameter.
+    fn new_stand_in(
+        &mut self,
+        name: Text,
+        traits: &[DefId],
+        (flavour, index): (Flavour, usize),
+    ) -> Ty {
         let is_allocator = traits.iter().any(|&def| self.allocator_methods(def).is_some());
         let is_copy = traits.contains(&self.store.std_type("marker::Copy"));
         let model =
@@ -314,8 +308,13 @@ impl Lowerer<'_> {
         let ty = Ty::new(TyKind::StandIn { index: self.stand_ins.models.len() as u32, name });
         let model = match flavour {
             _ if is_allocator => model("Allocator", Vec::new()),
-            Flavour::Owning if !is_copy => value("Owning", vec![ty.clone()]),
-            Flavour::Owning => value("Plain", Vec::new()),
+            // The last sample has a small parameter beside a large one.
+            Flavour::Sample(2) if index % 2 == 1 => value("Large", Vec::new()),
+            Flavour::Sample(2) => value("Plain", Vec::new()),
+            Flavour::Sample(1) if !is_copy && index % 2 == 0 => value("Wide", vec![ty.clone()]),
+            Flavour::Sample(1) if index % 2 == 0 => value("Large", Vec::new()),
+            Flavour::Owning | Flavour::Sample(_) if !is_copy => value("Owning", vec![ty.clone()]),
+            Flavour::Owning | Flavour::Sample(_) => value("Plain", Vec::new()),
             Flavour::Copy => value("Large", Vec::new()),
             Flavour::Empty => value("Empty", Vec::new()),
         };
@@ -326,13 +325,13 @@ impl Lowerer<'_> {
     }
 
     /// A stand-in with the traits of a `dyn` type, if they are safe.
-    pub(super) fn object_stand_in(&mut self, object: &Ty) -> Option<Ty> {
+    pub fn object_stand_in(&mut self, object: &Ty) -> Option<Ty> {
         let TyKind::Dyn { bounds, .. } = object.kind() else { return None };
         if let Some(known) = self.stand_ins.objects.get(object) {
             return known.clone();
         }
         self.with_new_stand_ins(|cx| {
-            let ty = cx.new_stand_in(cx.store.display(object).into(), &[], Flavour::Owning);
+            let ty = cx.new_stand_in(cx.store.display(object).into(), &[], (Flavour::Owning, 0));
             let fits = bounds.iter().all(|bound| {
                 let mut bound = bound.clone();
                 bound.trait_ref.args[0] = ty.clone();
@@ -497,12 +496,12 @@ impl Lowerer<'_> {
         }
         let spelling = reason!("{}::{name}", self.store.display(trait_ref.self_ty()));
         self.with_new_stand_ins(|cx| {
-            let ty = cx.new_stand_in(spelling, &traits, Flavour::Owning);
+            let ty = cx.new_stand_in(spelling, &traits, (Flavour::Owning, 0));
             cx.set_associated_type(trait_ref, name, ty.clone()).ok().map(|()| ty)
         })
     }
 
-    fn associated_bounds(&self, trait_ref: &TraitRef, name: &str) -> Vec<Bound> {
+    pub(super) fn associated_bounds(&self, trait_ref: &TraitRef, name: &str) -> Vec<Bound> {
         let member =
             self.store.item(trait_ref.def).member(name).map(|member| self.store.item(member));
         match member.as_ref().map(|member| &member.kind) {

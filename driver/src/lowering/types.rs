@@ -103,18 +103,26 @@ impl Lowerer<'_> {
         self.variants(ty).ok().filter(|_| is_open)
     }
 
-    /// A number that no other type has.
+    /// A number that no other type has, unless both are the same when blurred.
     pub(super) fn type_number(&mut self, ty: &Ty) -> Lowered<u64> {
-        // `TypeId` tells `for<'a> fn(&'a u8)` from `fn(&'static u8)`, and `dyn Any` from `dyn Any + Send`.
-        let is_blurred = ty.any(&mut |part| match part.kind() {
-            TyKind::FnPtr(signature) => signature.inputs.iter().any(|input| self.has_borrow(input)),
-            kind => matches!(kind, TyKind::Dyn { .. } | TyKind::Unknown(_)),
-        });
-        if is_blurred {
+        if ty.any(&mut |part| matches!(part.kind(), TyKind::Unknown(_))) {
             return Err(reason!("the `TypeId` of `{}`", self.store.display(ty)));
         }
+        let ty = self.blurred(ty);
         let next = self.type_numbers.len() as u64 + 1;
-        Ok(*self.type_numbers.entry(ty.clone()).or_insert(next))
+        Ok(*self.type_numbers.entry(ty).or_insert(next))
+    }
+
+    /// Erases the parts of which `TypeId` knows more than we do. It tells `for<'a> fn(&'a u8)` from
+    /// `fn(&'static u8)`, and `dyn Any` from `dyn Any + Send`.
+    pub(super) fn blurred(&mut self, ty: &Ty) -> Ty {
+        match ty.kind() {
+            TyKind::FnPtr(signature) if signature.inputs.iter().any(|it| self.has_borrow(it)) => {
+                Ty::new(TyKind::Erased)
+            }
+            TyKind::Dyn { .. } => Ty::new(TyKind::Erased),
+            _ => ty.map_children(&mut |child| self.blurred(child)),
+        }
     }
 
     pub fn instantiate(&mut self, ty: &Ty, args: &[Ty]) -> Ty {

@@ -73,6 +73,7 @@ impl Writer<'_, '_> {
                     let size = self.lowerer.layout(ty)?.size;
                     let global = self.own_global("what a closure keeps", size);
                     self.extend_closure(&args, index, &|writer, out, argument| {
+                        writer.script_keep(out, global, index);
                         let mut emitter = writer.lowerer.emitter(out);
                         let kept = emitter.at(Operand::Global(global), ty);
                         emitter.assign(&kept, argument)
@@ -96,7 +97,7 @@ impl Writer<'_, '_> {
                             out,
                             "// The closure stores another value in a cell of what it is lent.",
                         );
-                        writer.script_impossible(out, "a parameter that holds a cell");
+                        writer.script_renewal(out, peel(ty), index);
                         let (value, new) = (
                             writer.lowerer.emitter(out).deref(argument)?,
                             writer.make_any(out, peel(ty))?,
@@ -189,7 +190,7 @@ impl Writer<'_, '_> {
         self.consume_with(out, scene.clone(), rest)?;
         out.switch_to(is_kept);
         self.narrate(out, "// The closure has kept its argument, as `argument`.");
-        self.script_impossible(out, "a closure that keeps its argument");
+        self.script_kept(out, *global);
         let (mut scene, value) = (scene, self.lowerer.emitter(out).at(address.base, ty));
         self.add_part(
             out,

@@ -137,7 +137,7 @@ impl Writer<'_, '_> {
         let live = scene.get(id).clone();
         let Kind::Lender { is_mutable } = live.variable.kind else {
             let address = self.lowerer.emitter(out).scalar(&live.place)?;
-            self.script_expiry(out);
+            self.narrate(out, "// What an earlier argument borrowed ends here.");
             out.emit(Op::Expire(address));
             self.remove(out, scene, id);
             return Ok(());

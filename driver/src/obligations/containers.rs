@@ -91,7 +91,7 @@ impl Writer<'_, '_> {
             }
             self.lowerer.emitter(out).observe(&inside)?;
             let new = self.make_any(out, &inside.ty)?;
-            let phrase = self.describe(out, &new, None);
+            let phrase = self.describe(out, &new);
             self.say(out, phrase.within(&format!("({}).{call}", value.spelling), rest));
             let old = self.exchange(out, &inside, &new)?;
             self.drop_value(out, &old)?;
@@ -130,7 +130,8 @@ impl Writer<'_, '_> {
         }?;
         let end = out.block();
         let reference = self.call_on(out, &method, value.place, is_mutable, Some(end))?;
-        self.use_part(out, value.part(&reference, Access::Owned, value.spelling), usage)?;
+        let spelling = format!("(&{}*{})", if is_mutable { "mut " } else { "" }, value.spelling);
+        self.use_part(out, value.part(&reference, Access::Owned, &spelling), usage)?;
         out.jump(end);
         out.switch_to(end);
         Ok(false)
@@ -161,14 +162,14 @@ impl Writer<'_, '_> {
             let kept = self.call_on(out, method, value.place, true, Some(blocks[0]))?;
             self.drain_some(out, value, &methods, usage)?;
             if is_owned {
-                self.drop_value(out, value.place)?;
+                self.drop_part(out, value)?;
             }
             self.use_part(out, value.part(&kept, Access::Owned, "kept"), usage)?;
             out.jump(end);
         }
         out.switch_to(blocks[0]);
         if is_owned {
-            self.drop_value(out, value.place)?;
+            self.drop_part(out, value)?;
         }
         out.jump(end);
         out.switch_to(end);

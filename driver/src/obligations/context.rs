@@ -92,7 +92,8 @@ impl Writer<'_, '_> {
             return Err("its type can be borrowed in more ways than are tracked".into());
         }
         let (id, name) = (self.contexts.all.len(), self.context_name(&context));
-        log::debug!("after {} steps, context {id} is {name}", self.steps.all.len());
+        let maker = self.draft.heading.as_ref().map_or("", |it| &it.name);
+        log::debug!("after {} steps, `{maker}` leaves context {id}: {name}", self.steps.all.len());
         let boundary = self.boundary(id, name, &context);
         self.steps.boundaries.push(boundary);
         self.contexts.all.push(Rc::new(context.clone()));

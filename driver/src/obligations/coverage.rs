@@ -14,7 +14,7 @@ use crate::model::{Bound, DefId, ItemKind, Ty, TyKind};
 
 impl Writer<'_, '_> {
     fn set_gap(&mut self, def: DefId, reason: &Text) {
-        if let Some(source) = self.source(def) {
+        if let Some(source) = self.source(def).filter(|_| self.sample.is_none()) {
             self.lowerer.program.source_functions[source].gap.get_or_insert_with(|| reason.clone());
         }
     }

@@ -6,7 +6,7 @@ use shapecheck_ir::Text;
 
 use super::{EntryId, Writer};
 use crate::api::{adt_of, peel};
-use crate::lowering::{Arguments, Callee, Flavour, Unfit};
+use crate::lowering::{Arguments, Callee, Flavour, SAMPLES, Unfit};
 use crate::model::{Bound, DefId, Generics, TraitRef, Ty, TyKind, ValuePath};
 
 /// One instance of an entry.
@@ -18,6 +18,8 @@ pub struct Call {
     /// Its generic arguments.
     pub arguments: Vec<Ty>,
     pub assumptions: Vec<Text>,
+    /// Whether only runs make it.
+    pub is_sample: bool,
 }
 
 impl Writer<'_, '_> {
@@ -91,6 +93,15 @@ impl Writer<'_, '_> {
                 });
             }
         }
+        // A `Name` may come from a `Keys<T>` or an `IntoIter<T>`, and one `T` does for all of those.
+        if given.is_some_and(|it| stand_ins(it.1).is_empty()) {
+            let earlier = Vec::from_iter(self.instances.iter().flat_map(stand_ins));
+            for (slot, param) in alike.iter_mut().zip(&generics.params).take(generics.parent_count)
+            {
+                let is_namesake = |ty: &&Ty| matches!(ty.kind(), TyKind::StandIn { name, .. } if *name == param.name);
+                *slot = slot.take().or_else(|| earlier.iter().find(is_namesake).cloned());
+            }
+        }
         let (known, arguments) = match self.complete(&generics, &alike) {
             Err(_) if alike != known => (&known, self.complete(&generics, &known)?),
             result => (&alike, result?),
@@ -102,21 +113,56 @@ impl Writer<'_, '_> {
             .filter(|(_, known)| known.is_none())
             .map(|(ty, _)| ty.clone())
             .collect();
-        let mut calls = vec![self.instance_of(entry, arguments)?];
+        let mut calls = vec![self.instance_of(entry, arguments, false)?];
         if chosen.iter().any(|ty| matches!(ty.kind(), TyKind::Const(_)))
             || self.observes_layout(&chosen)
         {
             for flavour in [Flavour::Copy, Flavour::Empty] {
                 if let Ok(arguments) = self.lowerer.complete_arguments(&generics, known, flavour) {
-                    calls.push(self.instance_of(entry, arguments)?);
+                    calls.push(self.instance_of(entry, arguments, false)?);
+                }
+            }
+        }
+        let is_real = self.sample.is_none() && !self.is_internal && !chosen.is_empty();
+        if is_real
+            && (calls.len() > 1
+                || self.lowerer.has_samples(&self.store.item(self.api.entries[entry].def).generics))
+        {
+            match given {
+                None => self.sampled.push((entry, None)),
+                // A sample that brought a new type would have that proved.
+                Some(_) => {
+                    let samples = (0..SAMPLES).filter_map(|it| self.sample_call(entry, known, it));
+                    let samples: Vec<_> = samples.collect();
+                    let types = self.abstract_parts(&calls[0]);
+                    calls.extend(samples.into_iter().filter(|it| self.abstract_parts(it) == types));
                 }
             }
         }
         Ok(calls)
     }
 
+    pub(super) fn sample_call(
+        &mut self,
+        entry: EntryId,
+        known: &[Option<Ty>],
+        sample: u8,
+    ) -> Option<Rc<Call>> {
+        let arguments =
+            self.lowerer.complete_arguments(&self.generics(entry), known, Flavour::Sample(sample));
+        self.instance_of(entry, arguments.ok()?, true).ok()
+    }
+
+    fn abstract_parts(&self, Call { callee, .. }: &Call) -> Vec<Ty> {
+        let mut parts = Vec::new();
+        for ty in callee.inputs.iter().chain([&callee.output]) {
+            ty.walk(&mut |part| parts.extend(self.is_abstract(part).then(|| part.clone())));
+        }
+        parts
+    }
+
     /// A method of a trait also needs `Self` to implement that trait.
-    fn generics(&self, entry: EntryId) -> Generics {
+    pub(super) fn generics(&self, entry: EntryId) -> Generics {
         let item = self.store.item(self.api.entries[entry].def);
         let mut generics = item.generics.clone();
         if let Some(parent) = item
@@ -153,7 +199,12 @@ impl Writer<'_, '_> {
         stand_ins.iter().any(|stand_in| self.lowerer.is_layout_observed(stand_in))
     }
 
-    fn instance_of(&mut self, entry: EntryId, arguments: Arguments) -> Result<Rc<Call>, Unfit> {
+    fn instance_of(
+        &mut self,
+        entry: EntryId,
+        arguments: Arguments,
+        is_sample: bool,
+    ) -> Result<Rc<Call>, Unfit> {
         let def = self.api.entries[entry].def;
         let callee = self
             .lowerer
@@ -169,6 +220,7 @@ impl Writer<'_, '_> {
             callee,
             arguments: arguments.types,
             assumptions: arguments.assumptions,
+            is_sample,
         }))
     }
 }

@@ -145,6 +145,7 @@ impl Writer<'_, '_> {
         let watched = self.declare(out, scene, variable, Some(&live.spelling))?;
         let copy = self.copy_beside(out, scene.get(watched))?;
         let span = self.blame(out, origin, true);
+        self.script_watch(out, format!("let {0}_before = bytes(&*{0});", live.spelling));
         let mut emitter = self.lowerer.emitter(out);
         emitter.assign(&scene.get(watched).place, &live.place)?;
         emitter.assign(&copy, &referent)?;
@@ -217,6 +218,7 @@ impl Writer<'_, '_> {
         let is_mutable = mutability(&live.place.ty) == Some(true);
         let span = self.blame(out, None, true);
         let lenders = scene.lenders(id);
+        self.script_touch(out, &live.spelling);
         let own = self.lowerer.emitter(out).extent(&live.place)?;
         for (&other, held) in
             scene.variables.iter().filter(|it| *it.0 != id && !lenders.contains(it.0))
@@ -226,6 +228,8 @@ impl Writer<'_, '_> {
                 && held.state != State::Returned
                 && scene.hold(other) != Some(Hold::Mutable)
             {
+                self.script_touch(out, &held.spelling);
+                self.script_check(out, format!("apart(&*{}, &*{});", live.spelling, held.spelling));
                 let extent = self.lowerer.emitter(out).extent(&held.place)?;
                 // It is the older reference whose promise is broken.
                 let origin = Usage { scene, id: other }.origin();
@@ -281,6 +285,7 @@ impl Writer<'_, '_> {
             let copy = self.copy_beside(out, &live)?;
             let referent = self.lowerer.emitter(out).deref(&live.place)?;
             self.script_read(out, &referent.ty, &format!("*{}", live.spelling), Access::Shared);
+            self.script_watch(out, format!("unchanged(&*{0}, &{0}_before);", live.spelling));
             // What the caller took from it earlier, such as an element, is read too.
             let mut emitter = self.lowerer.emitter(out);
             emitter.extent(&live.place)?;

@@ -36,9 +36,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shapecheck_ir::{
-    BlockId, ChoiceKind, FunctionBuilder, SourceFunctionId, SpanId, Terminator, Text,
-};
+use shapecheck_interp::script::Script;
+use shapecheck_ir::{SourceFunctionId, SpanId, Text};
 
 use self::context::Contexts;
 use self::instances::Call;
@@ -46,6 +45,7 @@ use self::pools::Family;
 pub use self::roots::Steps;
 use self::steps::Draft;
 use crate::api::{Api, adt_of};
+use crate::lowering::choices::{choose, give_up_proof, runs_and_proofs};
 use crate::lowering::{Lowerer, Unfit};
 use crate::model::{DefId, Ty};
 use crate::store::Store;
@@ -79,9 +79,14 @@ struct Writer<'a, 'l> {
     failed: BTreeMap<EntryId, Text>,
     /// Whether the steps are those of the abstractions inside a library.
     is_internal: bool,
+    /// Which sample the steps are of, if they are only for runs.
+    sample: Option<u8>,
+    /// The entries that get samples, each with its type if it is a sample of one.
+    sampled: Vec<(EntryId, Option<DefId>)>,
     /// By the callee that takes them.
     closures: FxHashMap<shapecheck_ir::FunctionId, closures::Closures>,
     hooks: reentry::Hooks,
+    story: story::Story,
     draft: Draft,
     steps: Steps,
 }
@@ -95,7 +100,7 @@ enum Access {
 }
 
 /// Adds the steps for the crates' API to the lowerer's program.
-pub fn write(api: &Api, lowerer: &mut Lowerer) -> Steps {
+pub fn write(api: &Api, lowerer: &mut Lowerer) -> (Steps, Script) {
     let nowhere = lowerer.sources.span(lowerer.program, &crate::model::Span::nowhere(), None);
     let steps =
         Steps { stack: Some(runs::Stack::new(lowerer.program, nowhere)), ..Steps::default() };
@@ -113,8 +118,11 @@ pub fn write(api: &Api, lowerer: &mut Lowerer) -> Steps {
         covered: BTreeSet::new(),
         failed: BTreeMap::new(),
         is_internal: false,
+        sample: None,
+        sampled: Vec::new(),
         closures: FxHashMap::default(),
         hooks: reentry::Hooks::default(),
+        story: story::Story::default(),
         draft: Draft::default(),
         steps,
     };
@@ -125,14 +133,17 @@ pub fn write(api: &Api, lowerer: &mut Lowerer) -> Steps {
     writer.is_internal = false;
     writer.check_thread_impls();
     writer.lowerer.drain();
-    writer.connect_hooks();
     writer.complete_steps();
     writer.record_gaps();
+    writer.write_samples();
+    writer.lowerer.drain();
+    writer.connect_hooks();
     writer.record_safe_callers();
     writer.record_unchecked_invariants();
     writer.add_exports();
     writer.list_unsafe_code();
-    writer.steps
+    let script = writer.complete_script();
+    (writer.steps, script)
 }
 
 impl Writer<'_, '_> {
@@ -159,28 +170,4 @@ impl Writer<'_, '_> {
     fn pointer_size(&self) -> u8 {
         self.lowerer.program.target.pointer_size
     }
-}
-
-/// Ends the open block with a choice between `count` new ones.
-fn choose(out: &mut FunctionBuilder, kind: ChoiceKind, count: usize) -> Vec<BlockId> {
-    let targets: Vec<_> = (0..count).map(|_| out.block()).collect();
-    out.terminate(match targets[..] {
-        [only] => Terminator::Jump(only),
-        _ => Terminator::Choice { kind, targets: targets.clone() },
-    });
-    targets
-}
-
-/// Ends the open block, and gives the one in which runs go on and the one in which proofs do.
-fn runs_and_proofs(out: &mut FunctionBuilder) -> (BlockId, BlockId) {
-    let blocks = choose(out, ChoiceKind::Model, 2);
-    (blocks[0], blocks[1])
-}
-
-/// A proof that comes here fails. Runs go on.
-fn give_up_proof(out: &mut FunctionBuilder, reason: impl Into<Text>) {
-    let (runs, proofs) = runs_and_proofs(out);
-    out.switch_to(proofs);
-    out.terminate(Terminator::Unsupported(reason.into()));
-    out.switch_to(runs);
 }

@@ -246,7 +246,7 @@ impl Writer<'_, '_> {
                         "what the references inside an argument refer to is never freed",
                     );
                 }
-                let phrase = self.describe(out, &place, Some((lending.call, lending.position)));
+                let phrase = self.describe(out, &place);
                 self.follow_payload(out, scene, lending, &place, declared)?;
                 lending.moved.push(place.clone());
                 Ok(Argument { place, phrase })
@@ -428,11 +428,11 @@ impl Writer<'_, '_> {
         let (blocks, end) = (choose(out, ChoiceKind::Even, 2), out.block());
         out.switch_to(blocks[0]);
         self.drop_value(out, &some.place)?;
-        self.narrate(out, format!("let {name} = None;"));
+        self.say_argument(out, &name, Phrase::new("None"));
         self.lowerer.emitter(out).build(&place, 0, &[])?;
         out.jump(end);
         out.switch_to(blocks[1]);
-        self.say(out, some.phrase.within(&format!("let {name} = Some("), ");"));
+        self.say_argument(out, &name, some.phrase.within("Some(", ")"));
         self.lowerer.emitter(out).build(&place, 1, &[some.place])?;
         out.jump(end);
         out.switch_to(end);

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use shapecheck_interp::script::Line;
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{
     Address, ChoiceKind, FunctionBuilder, FunctionId, GlobalId, Op, Operand, Role, Terminator,
@@ -185,7 +186,11 @@ impl Writer<'_, '_> {
                     let calls =
                         self.calls(entry, Some((peel(&declared.signature.inputs[position]), ty)));
                     steps.extend(
-                        calls.into_iter().flatten().map(|call| (id, Some((call, position)))),
+                        calls
+                            .into_iter()
+                            .flatten()
+                            .filter(|it| !it.is_sample)
+                            .map(|call| (id, Some((call, position)))),
                     );
                 }
             }
@@ -197,7 +202,7 @@ impl Writer<'_, '_> {
             out.switch_to(target);
             out.span = heading.span;
             self.narrate(out, "// Before that call returns, code that it calls back does this:");
-            self.script_impossible(out, "code that is called back and uses the caller's values");
+            self.script(out, Line::Enter);
             self.draft.endings = 0;
             let mut scene = scene.clone();
             match call {
@@ -222,6 +227,7 @@ impl Writer<'_, '_> {
         }
         out.span = heading.span;
         out.switch_to(back);
+        self.script(out, Line::Leave);
         self.narrate(out, "// That code returns.");
         let (runs, proofs) = runs_and_proofs(out);
         out.switch_to(proofs);

@@ -38,6 +38,8 @@ pub(super) struct Step {
     /// Those that it might lead to, were it not `Unsupported` from the start.
     pub establishes: BTreeSet<ContextId>,
     pub obligation: Option<Obligation>,
+    /// Whether it is of an instance that only runs try.
+    pub is_sample: bool,
     pub is_written: bool,
     /// Whether it may change memory that it has no `&mut` to, such as a static.
     pub may_write: bool,
@@ -87,7 +89,10 @@ impl Steps {
                     .any(|source| program.source_functions[source].checked)
             };
             // What other callers leave in the statics is not known to the root of an internal type.
-            if !obligations.iter().any(is_checked) || is_internal && shares_statics {
+            let is_sample = obligations.is_empty()
+                && steps.iter().all(|it| it.is_sample)
+                && steps.iter().any(|it| it.is_written && it.start.is_none());
+            if !obligations.iter().any(is_checked) && !is_sample || is_internal && shares_statics {
                 continue;
             }
             statics.account_for(program, &self.all, &members, &mut obligations);

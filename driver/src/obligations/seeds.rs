@@ -4,11 +4,11 @@ use rustc_hash::FxHashSet;
 use shapecheck_ir::{Op, Role, Text};
 
 use super::context::{Kind, Variable};
-use super::instances::stand_ins;
+use super::instances::{Call, stand_ins};
 use super::steps::Heading;
 use super::{EntryId, Writer};
 use crate::api::{adt_of, peel};
-use crate::lowering::{Flavour, Lowered, Unfit};
+use crate::lowering::{Flavour, Lowered, SAMPLES, Unfit};
 use crate::model::{DefId, ItemKind, Ty, TyKind};
 
 /// A generic method may give a new instance of its own type each time. So many are followed.
@@ -30,6 +30,10 @@ impl Writer<'_, '_> {
                 let generics = &self.store.item(adt).generics;
                 let has_constants = generics.params.iter().any(|param| param.const_ty.is_some());
                 let is_observed = has_constants || self.observes_layout(&[ty]);
+                let generics = &self.store.item(self.api.entries[entry].def).generics;
+                if !self.is_internal && (is_observed || self.lowerer.has_samples(generics)) {
+                    self.sampled.push((entry, Some(adt)));
+                }
                 for (flavour, matters) in
                     [(Flavour::Copy, self.needs_copy || is_observed), (Flavour::Empty, is_observed)]
                 {
@@ -64,6 +68,34 @@ impl Writer<'_, '_> {
             self.use_exported_statics();
             self.explore();
         }
+    }
+
+    /// Writes steps for further instances, which are no obligations and give no function a gap.
+    pub(super) fn write_samples(&mut self) {
+        let (mut shapes, covered) = (FxHashSet::default(), self.covered.clone());
+        let sampled = std::mem::take(&mut self.sampled);
+        for (sample, &(entry, adt)) in
+            (0..SAMPLES).flat_map(|it| sampled.iter().map(move |entry| (it, entry)))
+        {
+            self.sample = Some(sample);
+            match adt {
+                Some(adt) => {
+                    if let Some((ty, _)) = self.instance(entry, adt, Flavour::Sample(sample))
+                        && shapes.insert(self.shape(&ty))
+                    {
+                        self.seed(&ty, Vec::new(), &mut shapes);
+                    }
+                }
+                None => {
+                    self.begin(Vec::new());
+                    if let Some(call) = self.sample_call(entry, &[], sample) {
+                        self.start_call(&call);
+                    }
+                    self.explore();
+                }
+            }
+        }
+        (self.sample, self.covered) = (None, covered);
     }
 
     fn begin(&mut self, assumptions: Vec<Text>) {
@@ -126,19 +158,20 @@ impl Writer<'_, '_> {
         match self.calls(id, given) {
             Ok(calls) => {
                 for call in calls {
-                    if !self.started.insert(call.callee.id) {
-                        continue;
-                    }
-                    let heading = self.entry_heading(id, Some(&call));
-                    self.step(None, heading, |writer, out, scene, _| {
-                        writer.call(out, scene, &call, &[])
-                    });
-                    if self.api.is_main(self.api.entries[id].def) {
-                        self.make_program(id);
-                    }
+                    self.start_call(&call);
                 }
             }
             Err(unfit) => self.fail_step(None, id, unfit),
+        }
+    }
+
+    fn start_call(&mut self, call: &Call) {
+        if self.started.insert(call.callee.id) {
+            let heading = self.entry_heading(call.entry, Some(call));
+            self.step(None, heading, |writer, out, scene, _| writer.call(out, scene, call, &[]));
+            if self.api.is_main(self.api.entries[call.entry].def) {
+                self.make_program(call.entry);
+            }
         }
     }
 
@@ -191,7 +224,7 @@ impl Writer<'_, '_> {
                 let arguments = arguments.map_err(|_| "no type was found that meets its bounds")?;
                 arguments.assumptions.into_iter().for_each(|it| out.emit(Op::Assumption(it)));
                 let place = writer.make_any(out, &Ty::adt(adt, arguments.types))?;
-                let phrase = writer.describe(out, &place, None);
+                let phrase = writer.describe(out, &place);
                 writer.say(out, phrase.within("drop(", ");"));
                 writer.drop_value(out, &place)?;
                 out.emit(Op::Returned);
@@ -306,8 +339,11 @@ impl Writer<'_, '_> {
         }
         let mut table = Vec::new();
         for (position, stand_in) in (0..).zip(stand_ins(ty)) {
-            let is_empty = self.lowerer.layout(&stand_in).is_ok_and(|layout| layout.size == 0);
-            let class = 4 * position
+            let size = self.lowerer.layout(&stand_in).map_or(1, |layout| layout.size);
+            let is_empty = size == 0;
+            // Proofs do not tell the other sizes apart.
+            let class = (u128::from(if self.sample.is_some() { size } else { 0 }) << 32)
+                + 4 * position
                 + 2 * u128::from(is_empty)
                 + u128::from(self.lowerer.is_copy(&stand_in));
             table.push((stand_in, Ty::new(TyKind::Const(class))));

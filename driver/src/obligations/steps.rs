@@ -112,15 +112,18 @@ impl Writer<'_, '_> {
         is_written: bool,
     ) {
         let source = self.source(heading.def);
-        let obligation = source.filter(|_| heading.is_obligation).map(|source| Obligation {
-            function,
-            source,
-            calls_source: heading.calls_def,
-            start: start.map(|id| self.steps.boundaries[id].name.clone()),
-            only_reads: start.is_some() && heading.is_reader && !draft.changes_start,
-            establishes: Vec::new(),
-            may_return: self.may_return(heading.def),
-        });
+        let obligation =
+            source.filter(|_| heading.is_obligation && self.sample.is_none()).map(|source| {
+                Obligation {
+                    function,
+                    source,
+                    calls_source: heading.calls_def,
+                    start: start.map(|id| self.steps.boundaries[id].name.clone()),
+                    only_reads: start.is_some() && heading.is_reader && !draft.changes_start,
+                    establishes: Vec::new(),
+                    may_return: self.may_return(heading.def),
+                }
+            });
         // A step that is not all there may leave values in states that no invariant covers.
         let (mut unmade, is_whole) = (BTreeSet::new(), is_written && !draft.loses_values);
         if let Some(entry) = heading.entry.map(|id| &self.api.entries[id]).filter(|_| !is_whole) {
@@ -137,6 +140,7 @@ impl Writer<'_, '_> {
             produces: draft.produces,
             establishes: start.into_iter().filter(|_| !is_whole && !heading.is_reader).collect(),
             obligation,
+            is_sample: self.sample.is_some(),
             is_written,
             may_write: !heading.is_reader
                 || self.api.graph.may(heading.def, |effects| effects.mutates),
@@ -204,7 +208,8 @@ impl Writer<'_, '_> {
             is_reader: !entry.signature.inputs.iter().any(is_exclusive)
                 && !self.api.writes_shared(entry),
             is_ending: false,
-            is_obligation: !self.api.safe_callers.contains_key(&entry.def),
+            is_obligation: !self.api.safe_callers.contains_key(&entry.def)
+                && call.is_none_or(|it| !it.is_sample),
             span: self.span(entry.def),
         }
     }

@@ -1,20 +1,26 @@
 //! The lines of safe Rust that a step stands for.
 //!
-//! Each is told briefly, for people, and again exactly, for the tests that are written from runs.
+//! Each is told briefly, for people, and again exactly, for the program that is written from a run.
 
+mod callbacks;
+mod impls;
 mod names;
+mod readers;
 mod script;
+mod signatures;
 mod values;
 
-use shapecheck_interp::script::{Form, Line, Need};
-use shapecheck_ir::{FunctionBuilder, Op, Operand};
+use rustc_hash::FxHashMap;
+use shapecheck_interp::script::{Form, Line, Need, Script};
+use shapecheck_ir::{Code, FunctionBuilder, Op, Operand};
 
+use self::impls::Part;
 use super::Writer;
 use super::instances::Call;
 use super::produce::Argument;
 use crate::api::{adt_of, leaves, peel};
 use crate::lowering::Place;
-use crate::model::{ItemKind, Ty, TyKind};
+use crate::model::{ItemKind, Ty};
 
 const KEYWORDS: &[&str] = &[
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate",
@@ -39,15 +45,42 @@ fn tuple(parts: Vec<Form>) -> Form {
     form!["(", commas(parts), end]
 }
 
-fn impossible(what: &str) -> Form {
-    Form::Needs(Need::Impossible(what.into()))
+fn either(exact: impl Into<Form>, brief: impl Into<Form>) -> Form {
+    Form::Either([exact.into(), brief.into()].into())
 }
 
-/// Part of a line, with a value for each `{}` in it.
+/// What only a program has.
+fn exact(form: impl Into<Form>) -> Form {
+    either(form, "")
+}
+
+/// What only the program of an `aliasing` fault has, since no sanitizer sees one.
+fn for_aliasing(form: impl Into<Form>) -> Form {
+    Form::IfFault(Code::Aliasing, [form.into(), form![]].into())
+}
+
+fn impossible(what: &str) -> Form {
+    either(Need::Impossible(what.into()), "..")
+}
+
+fn identifier(name: &str) -> String {
+    if KEYWORDS.contains(&name) { format!("r#{name}") } else { name.into() }
+}
+
+#[derive(Default)]
+pub struct Story {
+    pub script: Script,
+    /// What lines have asked for, in the order of [`Need::Item`].
+    parts: Vec<Part>,
+    keys: FxHashMap<Part, usize>,
+    /// Whether the references in a value are lent by the stand-in `self`.
+    is_lent: bool,
+}
+
+/// Part of a line, with a `{}` for each value in it.
 #[derive(Clone, Default)]
 pub struct Phrase {
     pub text: String,
-    values: Vec<Operand>,
     /// The same part, exactly. The forms read the values at the addresses.
     forms: Vec<Form>,
     addresses: Vec<Operand>,
@@ -56,7 +89,7 @@ pub struct Phrase {
 impl Phrase {
     pub fn new(text: impl Into<String>) -> Phrase {
         let text = text.into();
-        Phrase { forms: vec![text.as_str().into()], text, ..Phrase::default() }
+        Phrase { forms: vec![text.as_str().into()], text, addresses: Vec::new() }
     }
 
     pub fn within(self, before: &str, after: &str) -> Phrase {
@@ -69,11 +102,41 @@ impl Phrase {
         Phrase { text: format!("{before}{}{after}", self.text), ..self }
     }
 
+    /// The same value in a box, which is where a sanitizer sees that a temporary ends.
+    pub fn boxed(self) -> Phrase {
+        Phrase { forms: [vec!["Box::new(".into()], self.forms, vec![")".into()]].concat(), ..self }
+    }
+
+    /// What a box holds, which is how people read it anyway.
+    pub fn contents(self) -> Phrase {
+        Phrase { forms: [vec!["*".into()], self.forms].concat(), ..self }
+    }
+
+    /// For a box whose contents nothing may change.
+    pub fn watched(self) -> Phrase {
+        let forms = [vec![for_aliasing("watched(")], self.forms, vec![for_aliasing(")")]].concat();
+        Phrase { forms, ..self }
+    }
+
+    /// The contents of a box, which lie at `address`. They live for ever, unless they expire.
+    pub fn leaked(self, address: Operand) -> Phrase {
+        let leak = Form::IfFault(
+            Code::InvalidFree,
+            ["*like_a_static(".into(), "*Box::leak(".into()].into(),
+        );
+        let starts = [form!["*lend(&mut ", Form::Owner, ", "], leak];
+        let start = Form::At(Form::IfExpires(starts.into()).into());
+        Phrase {
+            text: format!("*Box::leak({})", self.text),
+            forms: [vec![start], self.forms, vec![")".into()]].concat(),
+            addresses: [vec![address], self.addresses].concat(),
+        }
+    }
+
     pub fn list<'a>(phrases: impl Iterator<Item = &'a Phrase>) -> Phrase {
         let phrases: Vec<_> = phrases.collect();
         Phrase {
             text: phrases.iter().map(|it| &*it.text).collect::<Vec<_>>().join(", "),
-            values: phrases.iter().flat_map(|it| it.values.clone()).collect(),
             forms: vec![commas(
                 phrases.iter().map(|it| Form::Sequence(it.forms.clone())).collect(),
             )],
@@ -84,14 +147,23 @@ impl Phrase {
 
 impl Writer<'_, '_> {
     pub(super) fn narrate(&mut self, out: &mut FunctionBuilder, line: impl Into<String>) {
-        self.say(out, Phrase::new(line));
+        out.emit(Op::Narrate { text: line.into().into(), values: Vec::new() });
     }
 
     pub(super) fn say(&mut self, out: &mut FunctionBuilder, line: Phrase) {
-        out.emit(Op::Narrate { text: line.text.into(), values: line.values });
-        if line.forms.len() > 1 {
-            out.emit(Line::Instead(Form::Sequence(line.forms)).into_op(line.addresses));
-        }
+        self.narrate(out, line.text);
+        out.emit(self.story.script.add(Line::Instead(Form::Sequence(line.forms)), line.addresses));
+    }
+
+    /// Gives a name to an argument.
+    pub(super) fn say_argument(&mut self, out: &mut FunctionBuilder, name: &str, value: Phrase) {
+        self.narrate(out, format!("let {name} = {};", value.text));
+        let line = Line::Inline(name.into(), Form::Sequence(value.forms));
+        out.emit(self.story.script.add(line, value.addresses));
+    }
+
+    pub(super) fn script(&mut self, out: &mut FunctionBuilder, line: Line) {
+        out.emit(self.story.script.add(line, Vec::new()));
     }
 
     /// `queue` for a `Queue`, `list` for a `LinkedList`, `iter` for an `IterMut`.
@@ -135,9 +207,7 @@ impl Writer<'_, '_> {
                     }
                     _ => format!("({})", receiver.text),
                 };
-                let rest =
-                    Phrase::list(phrases().skip(1)).within(&format!("{text}.{}(", item.name), ")");
-                Phrase { values: [&receiver.values[..], &rest.values].concat(), ..rest }
+                Phrase::list(phrases().skip(1)).within(&format!("{text}.{}(", item.name), ")")
             }
             None => Phrase::list(phrases()).within(&format!("{}(", self.spell_path(call)), ")"),
         };
@@ -148,13 +218,14 @@ impl Writer<'_, '_> {
         } else {
             format!("let {name} = ")
         };
-        let Phrase { text, values, .. } =
-            expression.within(if is_used { &binding } else { "" }, ";");
-        out.emit(Op::Narrate { text: text.into(), values });
-        let is_bound = is_used || self.lowerer.needs_drop(output);
-        let exact = self.call_form(call, arguments, is_bound.then_some(name));
-        out.emit(Line::Instead(exact).into_op(Phrase::list(phrases()).addresses));
-        self.script_impls(out, call);
+        self.narrate(out, expression.within(if is_used { &binding } else { "" }, ";").text);
+        let exact = self.call_form(call, arguments, (*output != Ty::unit()).then_some(name));
+        out.emit(self.story.script.add(Line::Instead(exact), Phrase::list(phrases()).addresses));
+        // A sanitizer does not see a bad value being made, such as a reference that dangles.
+        if *output != Ty::unit() {
+            let reader = self.reader_form(output, name);
+            self.script(out, Line::Sequel(reader));
+        }
     }
 
     /// `Queue::new`, or the path of a free function.
@@ -187,83 +258,13 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// Spells an arbitrary value. `parameter` is the one that it was made for.
-    pub(super) fn describe(
-        &mut self,
-        out: &mut FunctionBuilder,
-        place: &Place,
-        parameter: Option<(&Call, usize)>,
-    ) -> Phrase {
-        let brief = self.describe_briefly(out, place, parameter);
-        match self.lowerer.emitter(out).address(place) {
-            Ok(address) => {
-                let forms = vec![Form::At(self.value_form(&place.ty, 0).into())];
-                Phrase { forms, addresses: vec![address], ..brief }
-            }
-            Err(reason) => Phrase { forms: vec![impossible(&reason)], ..brief },
-        }
-    }
-
-    fn describe_briefly(
-        &mut self,
-        out: &mut FunctionBuilder,
-        place: &Place,
-        parameter: Option<(&Call, usize)>,
-    ) -> Phrase {
-        let ty = &place.ty;
-        let number = |writer: &mut Self, out: &mut FunctionBuilder, text: &str| match writer
-            .lowerer
-            .emitter(out)
-            .scalar(place)
-        {
-            Ok(value) => Phrase { values: vec![value], ..Phrase::new(text) },
-            Err(_) => Phrase::new(".."),
+    /// Spells an arbitrary value.
+    pub(super) fn describe(&mut self, out: &mut FunctionBuilder, place: &Place) -> Phrase {
+        let (form, address) = match self.lowerer.emitter(out).address(place) {
+            Ok(address) => (self.value_form(&place.ty, 0), address),
+            Err(reason) => (impossible(&reason), Operand::Const(0)),
         };
-        match ty.kind() {
-            TyKind::Int(_) => number(self, out, "{}"),
-            TyKind::Bool => number(self, out, "{} != 0"),
-            TyKind::Str => Phrase::new("\"..\""),
-            TyKind::Slice(_) | TyKind::Array(..) => Phrase::new("[..]"),
-            // Whether two keys are equal is part of the story.
-            TyKind::StandIn { .. }
-                if let Some(key) = self.lowerer.emitter(out).boxed_key(place) =>
-            {
-                Phrase { values: vec![key], ..Phrase::new("Box::new({})") }
-            }
-            TyKind::StandIn { .. } => Phrase::new(
-                match parameter.and_then(|(call, position)| self.role_of(call, position)) {
-                    Some(role) => role,
-                    None if self.lowerer.needs_drop(ty) => "Box::new({#})",
-                    None if self.lowerer.layout(ty).is_ok_and(|layout| layout.size == 0) => "()",
-                    None => "{#}",
-                },
-            ),
-            TyKind::Adt { def, .. } if *def == self.store.std_type("hash::RandomState") => {
-                Phrase::new("Default::default()")
-            }
-            TyKind::Adt { def, .. } if *def == self.store.std_type("num::NonZero") => {
-                number(self, out, "NonZero::new({}).unwrap()")
-            }
-            TyKind::Adt { def, .. } => {
-                Phrase::new(format!("{}::from(..)", self.store.short_name(*def)))
-            }
-            _ => Phrase::new(".."),
-        }
-    }
-
-    /// Spells a value of a type parameter that is more than a payload.
-    fn role_of(&self, call: &Call, position: usize) -> Option<&'static str> {
-        let entry = &self.api.entries[call.entry];
-        let item = self.store.item(entry.def);
-        let declared = peel(&entry.signature.inputs[position]);
-        let mut bounds =
-            item.generics.bounds.iter().filter(|bound| bound.trait_ref.self_ty() == declared);
-        bounds.find_map(|bound| match &*self.store.short_name(bound.trait_ref.def) {
-            "Fn" | "FnMut" | "FnOnce" => Some("callback"),
-            "Iterator" | "IntoIterator" => Some("items"),
-            "Hasher" | "BuildHasher" => Some("hasher"),
-            "Allocator" => Some("allocator"),
-            _ => None,
-        })
+        let forms = vec![Form::At(Form::Told(form.into()).into())];
+        Phrase { text: "{}".into(), forms, addresses: vec![address] }
     }
 }

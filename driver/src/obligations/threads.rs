@@ -5,6 +5,7 @@ use shapecheck_ir::{Code, Op, Operand};
 use super::Writer;
 use super::steps::Heading;
 use crate::api::{Race, ThreadSafety};
+use crate::model::Ty;
 
 impl Writer<'_, '_> {
     pub(super) fn check_thread_impls(&mut self) {
@@ -38,7 +39,11 @@ impl Writer<'_, '_> {
         self.step(None, heading, |writer, out, scene, _| {
             writer.narrate(out, format!("// `{name}` is a `{ty}` whose `{param}` holds {witness}, which this thread can reach too."));
             writer.narrate(out, format!("std::thread::scope(|scope| {{ scope.spawn({given}use_it(&{name})); use_it_too() }});"));
-            writer.script_impossible(out, "a race between threads");
+            let generics = &writer.store.item(*adt).generics;
+            let args = writer.complete(generics, &[]).map_err(|_| "no type was found that meets its bounds")?.types;
+            let position = generics.params.iter().position(|it| it.name == *param);
+            let stand_in = args[position.ok_or("the type has no such parameter")?].clone();
+            writer.script_race(out, (&Ty::adt(*adt, args), *is_sent), (&stand_in, lacking));
             let message = format!("a `{ty}` can be {how} another thread though `{param}` is not `{lacking}`");
             out.emit(Op::Assert { condition: Operand::Const(0), code: Code::DataRace, message: message.into() });
             writer.consume(out, scene)

@@ -82,10 +82,16 @@ impl Writer<'_, '_> {
             return Ok(());
         }
         match value.access {
-            Access::Owned => self.drop_value(out, value.place),
+            Access::Owned if is_plain => self.drop_value(out, value.place),
+            Access::Owned => self.drop_part(out, value),
             Access::Mutable => self.overwrite(out, value, usage),
             Access::Shared => Ok(()),
         }
+    }
+
+    pub(super) fn drop_part(&mut self, out: &mut FunctionBuilder, value: Value) -> Lowered<()> {
+        self.script_drop(out, &value.place.ty, value.spelling);
+        self.drop_value(out, value.place)
     }
 
     /// A value that borrows nothing is consumed by itself. For any other the step ends here, in a
@@ -121,18 +127,20 @@ impl Writer<'_, '_> {
             out.switch_to(blocks[1]);
             let mut scene = usage.scene.clone();
             self.name(out, &mut scene, usage.id);
+            let (old, new) = (&usage.scene.get(usage.id).spelling, &scene.get(usage.id).spelling);
+            let spelling = &value.spelling.replacen(old, new, 1);
             if scene.get(usage.id).state != State::Held {
                 scene.get_mut(usage.id).state = State::Changed;
             }
             let hold = if value.access == Access::Shared { Hold::Shared } else { Hold::Mutable };
             let loans = BTreeSet::from([Loan { lender: usage.id, slot: None, hold }]);
             let (place, spelling) = match value.access {
-                Access::Owned => (value.place.clone(), value.spelling.to_owned()),
+                Access::Owned => (value.place.clone(), spelling.clone()),
                 access => {
                     let prefix = if access == Access::Mutable { "&mut " } else { "&" };
                     (
                         self.lowerer.emitter(out).borrow(value.place, access == Access::Mutable)?,
-                        format!("{prefix}{}", value.spelling),
+                        format!("{prefix}{spelling}"),
                     )
                 }
             };
@@ -140,7 +148,7 @@ impl Writer<'_, '_> {
             self.consume(out, scene)?;
             out.switch_to(blocks[0]);
             if value.access == Access::Owned {
-                self.drop_value(out, value.place)?;
+                self.drop_part(out, value)?;
             }
             out.jump(end);
         }
@@ -282,7 +290,7 @@ impl Writer<'_, '_> {
         let blocks = choose(out, ChoiceKind::Even, 2);
         out.switch_to(blocks[1]);
         let new = self.make_any(out, ty)?;
-        let phrase = self.describe(out, &new, None);
+        let phrase = self.describe(out, &new);
         self.say(out, phrase.within(&format!("{} = ", value.spelling), ";"));
         let old = self.exchange(out, value.place, &new)?;
         self.drop_value(out, &old)?;

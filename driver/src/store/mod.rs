@@ -56,6 +56,7 @@ pub struct Store {
     bodies: RefCell<FxHashMap<DefId, Result<Rc<Body>, Text>>>,
     /// For each crate, its impls by their trait.
     impls: RefCell<FxHashMap<CrateId, Rc<ImplsByTrait>>>,
+    exports: RefCell<FxHashMap<CrateId, Rc<FxHashMap<DefId, String>>>>,
     /// The items that have been named with lifetime arguments.
     seen_with_lifetimes: RefCell<FxHashSet<DefId>>,
     /// How many items are being converted, each for the sake of the one before.
@@ -131,6 +132,7 @@ impl Store {
             items: RefCell::default(),
             bodies: RefCell::default(),
             impls: RefCell::default(),
+            exports: RefCell::default(),
             seen_with_lifetimes: RefCell::default(),
             depth: 0.into(),
         };
@@ -250,6 +252,11 @@ impl Store {
             command if command.has_crate_type("bin") => CrateKind::Binary,
             _ => CrateKind::Library,
         }
+    }
+
+    /// Whether it is a selected crate once more, as a debug build has it.
+    pub fn is_debug_variant(&self, krate: CrateId) -> bool {
+        self.krate(krate).command.has_debug_assertions()
     }
 
     /// Whether a panic in this crate aborts.

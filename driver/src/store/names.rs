@@ -3,7 +3,10 @@
 //! The HIR has the paths at which items are defined. MIR has those only for its own crate, and for
 //! any other item a path by which the user could name it, which may go through re-exports.
 
-use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hir::{DefPath, Node, Owner, Scope};
 use super::index::{Index, Namespace, join_path, split_path};
@@ -265,34 +268,50 @@ impl Store {
         found
     }
 
-    /// The items of a crate that another crate can name.
-    pub fn exports(&self, krate: CrateId) -> FxHashSet<DefId> {
-        let mut exported = FxHashSet::default();
-        let Ok(index) = self.index(krate) else { return exported };
-        let mut pending = vec![self.root(krate)];
-        while let Some(def) = pending.pop() {
+    /// The items that another crate can name through this one, each with its shortest path.
+    pub fn exports(&self, krate: CrateId) -> Rc<FxHashMap<DefId, String>> {
+        if let Some(known) = self.exports.borrow().get(&krate) {
+            return known.clone();
+        }
+        let exports = Rc::new(self.find_exports(krate));
+        self.exports.borrow_mut().insert(krate, exports.clone());
+        exports
+    }
+
+    fn find_exports(&self, krate: CrateId) -> FxHashMap<DefId, String> {
+        let (mut paths, mut opened) = (FxHashMap::default(), FxHashSet::default());
+        let Ok(index) = self.index(krate) else { return paths };
+        let mut pending = VecDeque::from([(self.root(krate), self.krate(krate).name.to_string())]);
+        while let Some((def, path)) = pending.pop_front() {
+            paths.entry(def).or_insert_with(|| path.clone());
             let module =
                 self.owner_in(krate, def).filter(|owner| matches!(owner.class, "Mod" | "Crate"));
-            let (true, Some(module)) = (exported.insert(def), module) else { continue };
+            let Some(module) = module.filter(|_| opened.insert(def)) else { continue };
             for child in index.children(module.def.path).filter(|child| child.class != "Impl") {
                 let node = child.node();
                 if !is_public(index, &node) {
                     continue;
                 }
-                if child.class == "Use" {
-                    for namespace in [Namespace::Type, Namespace::Value] {
-                        pending.extend(self.import_targets(
-                            krate,
-                            node.field("kind").at(0),
-                            namespace,
-                        ));
-                    }
-                } else {
-                    pending.push(self.def_of(krate, child));
+                if child.class != "Use" {
+                    pending.push_back((
+                        self.def_of(krate, child),
+                        format!("{path}::{}", child.name()),
+                    ));
+                    continue;
+                }
+                let kind = node.field("kind");
+                // What a glob imports is named as if its module were this one.
+                let path = match child.declaration.contains("\nGlob,\n") {
+                    true => path.clone(),
+                    false => format!("{path}::{}", kind.at(1).at(0).ident()),
+                };
+                for namespace in [Namespace::Type, Namespace::Value] {
+                    let targets = self.import_targets(krate, kind.at(0), namespace);
+                    pending.extend(targets.into_iter().map(|def| (def, path.clone())));
                 }
             }
         }
-        exported
+        paths
     }
 
     fn owner_in(&self, krate: CrateId, def: DefId) -> Option<&Owner<'_>> {

@@ -70,6 +70,7 @@ impl Machine<'_> {
         let (why, block) = objection.unzip();
         let block = block.flatten().map(|index| &self.memory.blocks[index]);
         End::Faulted(Box::new(Failure {
+            block: None,
             fault: Violation::Contract { subject, why }.into(),
             stack: self
                 .contract

@@ -36,6 +36,10 @@ impl Machine<'_> {
         self.frame.serial
     }
 
+    pub fn operation_function(&self) -> Option<FunctionId> {
+        self.frame.operation
+    }
+
     /// How many activations there are.
     pub fn depth(&self) -> usize {
         self.callers.len()
@@ -46,11 +50,20 @@ impl Machine<'_> {
         self.span
     }
 
+    pub fn is_in_users_code(&self) -> bool {
+        self.span.is_some_and(|span| self.program.is_user_span(span))
+    }
+
     /// The globals that have been used, with their blocks.
     pub fn globals(&self) -> Vec<(GlobalId, usize)> {
         let mut globals: Vec<_> = self.globals.iter().map(|(&id, &block)| (id, block)).collect();
         globals.sort_unstable();
         globals
+    }
+
+    /// How many choices and inputs the run has had.
+    pub fn decision_count(&self) -> usize {
+        self.decisions.len()
     }
 
     /// The value of an operand of the running function, unless it names a global or a function.

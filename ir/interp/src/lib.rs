@@ -50,6 +50,11 @@ pub trait Environment {
     /// An input, which is then truncated to `size` bytes.
     fn input(&mut self, site: Site, size: u8) -> u128;
 
+    /// Whether to go on from this place, though it has made a value that is not initialised.
+    fn tolerates(&mut self, _place: SpanId) -> bool {
+        false
+    }
+
     /// Called as each basic block starts.
     fn observe(&mut self, _machine: &Machine<'_>) {}
 
@@ -60,6 +65,16 @@ pub trait Environment {
 
     /// Called before each instruction and terminator.
     fn watch(&mut self, _machine: &Machine<'_>, _event: Event<'_>) {}
+
+    /// Whether one that is watching has seen enough. The run then halts.
+    fn is_done(&self) -> bool {
+        false
+    }
+
+    /// Whether a run that has become approximate is of no use. It then ends as infeasible.
+    fn needs_exact(&self) -> bool {
+        false
+    }
 
     /// Whether all that a [`shapecheck_ir::Role::Caller`] makes counts as guessed. See [`Provenance`].
     fn traces_provenance(&self) -> bool {
@@ -93,8 +108,6 @@ pub struct Run {
     pub end: End,
     /// Blocks that were lost by the time that the run ended without a fault.
     pub leaks: Vec<Failure>,
-    /// What a generated caller said that it was doing.
-    pub story: Vec<Narration>,
     /// What the environment answered, in order.
     pub decisions: Vec<u128>,
     /// Whether the run may be one that no real execution makes.
@@ -123,7 +136,8 @@ pub struct Failure {
     /// The calls that lead to the fault, outermost first, and then the fault. For a leak, just the
     /// allocation.
     pub stack: Vec<SpanId>,
-    /// Where the block at fault began and ended.
+    /// The block at fault, by its index in the memory of the run, and where it began and ended.
+    pub block: Option<usize>,
     pub created: Option<SpanId>,
     pub ended: Option<SpanId>,
     /// The operation that freed the block, if the fault shows in another one.
@@ -133,15 +147,6 @@ pub struct Failure {
 impl Failure {
     /// For a fault that concerns no block.
     pub(crate) fn at(fault: Fault, stack: Vec<SpanId>) -> Failure {
-        Failure { fault, stack, created: None, ended: None, culprit: None }
+        Failure { fault, stack, block: None, created: None, ended: None, culprit: None }
     }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Narration {
-    pub span: SpanId,
-    /// Which run of an operation it is from. See [`names`].
-    pub operation: u32,
-    pub text: Text,
-    pub values: Vec<u128>,
 }

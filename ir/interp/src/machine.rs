@@ -10,7 +10,7 @@ use shapecheck_ir::{
 
 use super::contracts::Contract;
 use super::leaks::leaked_blocks;
-use super::{End, Environment, Event, Failure, Memory, Narration, Provenance, Run, Site, Value};
+use super::{End, Environment, Event, Failure, Memory, Provenance, Run, Site, Value};
 
 const MOST_FRAMES: usize = 2000;
 /// Functions have the addresses from here on, this far apart, below every block.
@@ -27,13 +27,13 @@ pub struct Machine<'p> {
     pub(super) registers: Vec<Value>,
     pub(super) globals: FxHashMap<GlobalId, usize>,
     pub(super) span: Option<SpanId>,
-    pub(super) story: Vec<Narration>,
-    decisions: Vec<u128>,
+    pub(super) decisions: Vec<u128>,
     operations: u32,
     pub(super) contract: Option<Contract>,
     pub(super) approximate: bool,
     pub(super) provenance: Provenance,
     pub(super) leaks_excused: bool,
+    pub(super) lacks_memory: bool,
     pub(super) steps: u64,
     most_steps: u64,
     /// Added to the address of everything that is not a block.
@@ -76,13 +76,13 @@ impl<'p> Machine<'p> {
             registers: Vec::new(),
             globals: FxHashMap::default(),
             span: None,
-            story: Vec::new(),
             decisions: Vec::new(),
             operations: 0,
             contract: None,
             approximate: false,
             provenance: Provenance::default(),
             leaks_excused: false,
+            lacks_memory: false,
             steps: 0,
             most_steps,
             shift: 0,
@@ -124,12 +124,10 @@ impl<'p> Machine<'p> {
             _ if self.leaks_excused => Vec::new(),
             _ => self.leaks(&end),
         };
-        let story = std::mem::take(&mut self.story);
         let decisions = std::mem::take(&mut self.decisions);
         Run {
             end,
             leaks,
-            story,
             decisions,
             approximate: self.approximate,
             provenance: self.provenance,
@@ -156,9 +154,15 @@ impl<'p> Machine<'p> {
         if self.steps > self.most_steps {
             return Err(End::Exhausted);
         }
+        if self.approximate && environment.needs_exact() {
+            return Err(End::Infeasible);
+        }
         let (function, block_id) = self.position();
         let site = |index| Site { function, block: block_id, index };
         let is_watched = environment.is_watching();
+        if is_watched && environment.is_done() {
+            return Err(End::Halted);
+        }
         for (index, inst) in block.insts.iter().enumerate() {
             self.span = Some(inst.span);
             if is_watched {
@@ -416,7 +420,14 @@ impl<'p> Machine<'p> {
             let name = |id: FunctionId| &self.program.functions[id].role;
             let freed_in = found.and_then(|block| block.freed_in);
             let culprit = freed_in.filter(|&it| Some(name(it)) != self.frame.operation.map(name));
-            End::Faulted(Box::new(Failure { fault, stack: self.stack(), created, ended, culprit }))
+            End::Faulted(Box::new(Failure {
+                fault,
+                stack: self.stack(),
+                block,
+                created,
+                ended,
+                culprit,
+            }))
         })
     }
 }

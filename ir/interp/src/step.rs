@@ -2,10 +2,10 @@
 
 use cranelift_entity::EntityRef;
 use shapecheck_ir::arithmetic::truncate;
-use shapecheck_ir::{Address, Allocator, ListQuery, Op, Operand, SlotId, Use, Violation};
+use shapecheck_ir::{Address, Allocator, Code, ListQuery, Op, Operand, SlotId, Use, Violation};
 
 use super::contracts::Contract;
-use super::{End, Environment, Machine, Narration, Site, Value};
+use super::{End, Environment, Machine, Site, Value};
 
 /// Bulk operations cost a step for this many bytes.
 const BYTES_PER_STEP: u64 = 64;
@@ -136,6 +136,10 @@ impl Machine<'_> {
             }
             Op::Assert { condition, code, ref message } => {
                 if self.decided(condition, 1)? == 0 {
+                    if code == Code::AssertionFailure && self.lacks_memory {
+                        self.leaks_excused = true;
+                        return Err(End::Halted);
+                    }
                     let violation = Violation::Asserted { code, message: message.clone() };
                     return Err(self.fail(violation, None, None));
                 }
@@ -154,7 +158,9 @@ impl Machine<'_> {
                 self.refute(cell);
             }
             Op::AssertInit { value, size } => {
-                if self.value(value)?.truncated(size).uninit != 0 {
+                if self.value(value)?.truncated(size).uninit != 0
+                    && !self.place().is_some_and(|place| environment.tolerates(place))
+                {
                     return Err(self.fail(Violation::UninitValue, None, None));
                 }
             }
@@ -185,6 +191,7 @@ impl Machine<'_> {
                 }
             }
             Op::ExcuseLeaks => self.leaks_excused = true,
+            Op::OutOfMemory => self.lacks_memory = true,
             Op::Disown(pointer) => {
                 let pointer = self.value(pointer)?;
                 if let Some(index) = self.memory.live_target(pointer) {
@@ -192,15 +199,7 @@ impl Machine<'_> {
                 }
             }
             Op::Approximate => self.approximate = true,
-            Op::RequireSeparate { .. } | Op::Assumption(_) | Op::Returned => {}
-            Op::Narrate { ref text, ref values } => {
-                let values = values.iter().map(|&value| Ok(self.value(value)?.bits));
-                let values = values.collect::<Result<_, End>>()?;
-                if let Some(span) = self.place() {
-                    let operation = self.frame.serial;
-                    self.story.push(Narration { span, operation, text: text.clone(), values });
-                }
-            }
+            Op::RequireSeparate { .. } | Op::Assumption(_) | Op::Narrate { .. } | Op::Returned => {}
         }
         Ok(())
     }

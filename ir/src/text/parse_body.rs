@@ -247,6 +247,7 @@ impl<'a> BodyParser<'_, 'a> {
                 Op::AssertInit { value, size }
             }
             "excuse_leaks" => Op::ExcuseLeaks,
+            "out_of_memory" => Op::OutOfMemory,
             "disown" => Op::Disown(self.operand(line)?),
             "require_separate" => Op::RequireSeparate {
                 left: self.operand(line)?,

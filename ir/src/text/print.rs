@@ -238,6 +238,7 @@ impl<'a> Printer<'a> {
             }
             Op::AssertInit { value, size } => format!("assert_init.{size} {}", v(value)),
             Op::ExcuseLeaks => "excuse_leaks".into(),
+            Op::OutOfMemory => "out_of_memory".into(),
             Op::Disown(pointer) => format!("disown {}", v(pointer)),
             Op::RequireSeparate { left, right, reason } => {
                 format!("require_separate {}, {}, {}", v(left), v(right), quoted(reason))

@@ -27,10 +27,8 @@
         }
 
         unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-            if CHECKS_LAYOUTS && (block as *mut Layout).sub(1).read_unaligned() != layout {
-                let _ = std::io::Write::write_all(&mut std::io::stderr(), b"a block is freed with the wrong layout\n");
-                std::process::abort();
-            }
+            let is_same = !CHECKS_LAYOUTS || (block as *mut Layout).sub(1).read_unaligned() == layout;
+            require(is_same, "a block is freed with the wrong layout");
             let (whole, header) = with_header(layout);
             System.dealloc(block.sub(header), whole)
         }

@@ -9,6 +9,10 @@
         Lie,
         /// An allocation fails.
         NoMemory,
+        /// A formatter's writer gives an error.
+        FailedWrite,
+        /// A destructor, a trait method or a closure runs the code that `meanwhile` was given.
+        CallBack,
     }
 
     struct State {
@@ -17,9 +21,11 @@
         fired: Vec<bool>,
         /// Each with its place in the plan, and the chances that it has let pass.
         pending: Vec<(Fault, usize, usize)>,
+        /// The key of each callback that has been called.
+        calls: Vec<usize>,
     }
 
-    static STATE: Mutex<State> = Mutex::new(State { plan: Vec::new(), fired: Vec::new(), pending: Vec::new() });
+    static STATE: Mutex<State> = Mutex::new(State { plan: Vec::new(), fired: Vec::new(), pending: Vec::new(), calls: Vec::new() });
 
     const MOST_RUNS: usize = 20_000;
 
@@ -38,7 +44,7 @@
     }
 
     /// Whether the fault happens here, and if so which of `answers` it gives.
-    fn happens(fault: Fault, answers: usize) -> Option<usize> {
+    pub fn happens(fault: Fault, answers: usize) -> Option<usize> {
         let mut state = STATE.try_lock().ok()?;
         let (kind, place, passed) = *state.pending.first()?;
         if kind != fault || std::thread::panicking() {
@@ -55,6 +61,61 @@
             eprintln!("fired {}.", place);
         }
         Some(choice - passed)
+    }
+
+    /// No fault happens in this code.
+    pub fn quietly<T, F: FnOnce() -> T>(code: F) -> T {
+        let _state = STATE.try_lock();
+        code()
+    }
+
+    pub fn panic() -> ! {
+        std::panic::panic_any(Fault::Panic)
+    }
+
+    pub fn may_panic() {
+        may_call_back();
+        happens(Fault::Panic, 1).into_iter().for_each(|_| panic())
+    }
+
+    /// How often the callback with this key has been called before.
+    pub fn turn(key: usize) -> usize {
+        may_call_back();
+        let mut state = STATE.lock().unwrap();
+        state.calls.push(key);
+        state.calls.iter().filter(|it| **it == key).count() - 1
+    }
+
+    std::thread_local!(static HOOK: std::cell::Cell<Option<*mut dyn FnMut()>> = std::cell::Cell::new(None));
+
+    /// Lets the story's types and closures run `hook` during `call`, as if they held its borrows.
+    pub fn meanwhile<T, H: FnMut(usize), F: FnOnce() -> T>(mut hook: H, call: F) -> T {
+        struct Guard(Option<*mut dyn FnMut()>);
+        impl Drop for Guard {
+            fn drop(&mut self) {
+                HOOK.with(|it| it.set(self.0))
+            }
+        }
+        let mut turns = 0..;
+        let hook: &mut dyn FnMut() = &mut || hook(turns.next().unwrap());
+        let _guard = Guard(HOOK.with(|it| it.replace(Some(unsafe { std::mem::transmute(hook) }))));
+        call()
+    }
+
+    pub fn may_call_back() {
+        let Some(hook) = HOOK.with(|it| it.take()) else { return };
+        while happens(Fault::CallBack, 1).is_some() {
+            unsafe { (*hook)() }
+        }
+        HOOK.with(|it| it.set(Some(hook)))
+    }
+
+    /// For a fault that no sanitizer sees. A panic would fail no test.
+    pub fn require(holds: bool, fault: &str) {
+        if !holds {
+            let _ = std::io::Write::write_fmt(&mut std::io::stderr(), std::format_args!("unsound: {}\n", fault));
+            std::process::abort()
+        }
     }
 
     /// Runs the code, and goes on if it panics.
@@ -86,7 +147,7 @@
     }
 
     fn run_here(story: fn(), plan: Vec<usize>) -> Vec<bool> {
-        *STATE.lock().unwrap() = State { plan, fired: Vec::new(), pending: Vec::new() };
+        *STATE.lock().unwrap() = State { plan, fired: Vec::new(), pending: Vec::new(), calls: Vec::new() };
         caught(story);
         disarm();
         STATE.lock().unwrap().fired.clone()
@@ -102,32 +163,4 @@
         let text = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success() || text.contains("memory allocation of"), "{}", text);
         (0..16).map(|place| text.contains(&format!("fired {}.", place))).collect()
-    }
-
-    /// Reads the bytes of a value.
-    pub fn touch<T: ?Sized>(value: &T) {
-        let bytes = value as *const T as *const std::mem::MaybeUninit<u8>;
-        for offset in 0..std::mem::size_of_val(value) {
-            unsafe { bytes.add(offset).read_volatile() };
-        }
-    }
-
-    /// Reads a value and all that it owns.
-    pub fn inspect<T: ?Sized + std::fmt::Debug>(value: &T) {
-        touch(value);
-        std::hint::black_box(format!("{:?}", value));
-    }
-
-    pub fn consume<T: std::fmt::Debug>(value: T) {
-        inspect(&value);
-    }
-
-    pub fn with_capacity<T>(capacity: usize, items: Vec<T>) -> Vec<T> {
-        let mut roomy = Vec::with_capacity(capacity);
-        roomy.extend(items);
-        roomy
-    }
-
-    pub fn c_string(bytes: &[u8]) -> std::ffi::CString {
-        std::ffi::CString::from_vec_with_nul(bytes.to_vec()).unwrap()
     }

@@ -1,84 +1,168 @@
-    use std::cmp::Ordering;
-    use std::fmt;
-    use std::hash::{BuildHasher, Hash, Hasher};
-    use std::marker::PhantomData;
-    use std::ops::Deref;
-
-    /// These stand for type parameters. Comparisons go by the key.
+    /// The types that stand for parameters are made of these. Comparisons go by the key.
+    #[derive(Clone)]
     pub struct Owning(Box<u8>);
-    #[derive(Copy)]
+    #[derive(Clone, Copy)]
     pub struct Plain(u8);
-    #[derive(Copy)]
+    #[derive(Clone, Copy)]
     #[repr(align(256))]
     pub struct Large(u8);
-    #[derive(Copy)]
+    #[derive(Clone, Copy)]
     pub struct Empty;
+    #[derive(Clone)]
+    pub struct Wide(Owning, [usize; 2]);
+    pub struct Borrowing<'a>(pub &'a u8);
+    pub struct Renewable(std::cell::RefCell<Owning>);
+    /// It owns what its methods have lent. With `LENDS_IN_PLACE`, the first few loans lie inside it.
+    pub struct Lending(Owning, Mutex<(Vec<Loan>, [[u128; 2]; 4])>);
+
+    macro_rules! keyed {
+        ($ty:ty, |$key:ident| $make:expr, |$it:ident| $read:expr) => {
+            impl $ty {
+                pub fn new($key: u8) -> Self {
+                    $make
+                }
+                pub fn key(&self) -> u8 {
+                    let $it = self;
+                    $read
+                }
+            }
+        };
+    }
+
+    keyed!(Owning, |key| Owning(quietly(|| Box::new(key))), |it| *it.0);
+    keyed!(Plain, |key| Plain(key), |it| it.0);
+    keyed!(Large, |key| Large(key), |it| it.0);
+    keyed!(Wide, |key| Wide(Owning::new(key), [0; 2]), |it| it.0.key());
+    keyed!(Empty, |key| Empty, |it| 0);
+    keyed!(Borrowing<'_>, |key| Borrowing(Box::leak(Box::new(key))), |it| *it.0);
+    keyed!(Renewable, |key| Renewable(Owning::new(key).into()), |it| it.0.borrow().key());
+    keyed!(Lending, |key| Lending(Owning::new(key), Default::default()), |it| it.0.key());
 
     impl Drop for Owning {
         fn drop(&mut self) {
+            inspect(&self.key());
             may_panic()
         }
     }
 
-    impl Deref for Owning {
-        type Target = u8;
-        fn deref(&self) -> &u8 {
-            &self.0
+    impl<'a> Drop for Borrowing<'a> {
+        fn drop(&mut self) {
+            inspect(&self.key());
+            may_panic()
         }
     }
 
-    fn may_panic() {
-        if happens(Fault::Panic, 1).is_some() {
-            std::panic::panic_any(Fault::Panic)
+    impl Renewable {
+        pub fn renew(&self) {
+            self.0.replace(Owning::new(self.key()));
+        }
+    }
+
+    pub struct Loan(Option<Box<dyn FnOnce()>>);
+
+    /// A story has one thread.
+    unsafe impl Send for Loan {}
+
+    impl Drop for Loan {
+        fn drop(&mut self) {
+            self.0.take().into_iter().for_each(|free| free())
+        }
+    }
+
+    impl Lending {
+        pub fn lend<T: ?Sized + 'static>(&self, value: Box<T>) -> &mut T {
+            let (loans, places) = &mut *self.1.lock().unwrap();
+            let fits = std::mem::size_of_val::<T>(&value) <= 32 && std::mem::align_of_val::<T>(&value) <= 16;
+            if let Some(place) = places.get_mut(loans.len()).filter(|_| LENDS_IN_PLACE && fits) {
+                loans.push(Loan(None));
+                return unsafe { &mut *relocate(value, place.as_mut_ptr() as *mut u8) };
+            }
+            let value = Box::into_raw(value);
+            loans.push(Loan(Some(Box::new(move || drop(unsafe { Box::from_raw(value) })))));
+            unsafe { &mut *value }
         }
     }
 
     /// One of the other answers, or else the lawful one.
-    fn perhaps<T: Copy + PartialEq>(lawful: T, all: &[T]) -> T {
+    pub fn perhaps<T: Copy + PartialEq>(lawful: T, all: &[T]) -> T {
         may_panic();
         let others = all.iter().filter(|it| **it != lawful);
         happens(Fault::Lie, others.clone().count()).and_then(|it| others.cloned().nth(it)).unwrap_or(lawful)
     }
 
     macro_rules! stand_in {
-        ($name:ident, |$key:ident| $make:expr, |$this:ident| $read:expr) => {
-            impl $name {
-                pub fn new($key: u8) -> $name {
-                    $make
-                }
-                fn key(&self) -> u8 {
-                    let $this = self;
-                    $read
+        ($name:ident, Borrowing) => {
+            pub struct $name<'a>(Borrowing<'a>);
+            stand_in!($name<'_>, $name, Borrowing);
+        };
+        ($name:ident, $base:ident) => {
+            pub struct $name($base);
+            stand_in!($name, $name, $base);
+        };
+        ($ty:ty, $name:ident, $base:ident) => {
+            keyed!($ty, |key| $name($base::new(key)), |it| it.0.key());
+            impl Inspect for $ty {
+                fn read_all(&self) {
+                    inspect(&self.key())
                 }
             }
-            impl Clone for $name {
-                fn clone(&self) -> $name {
-                    $name::new(perhaps(self.key(), KEYS))
+        };
+    }
+
+    /// Impls that keep their laws, unless a fault is armed.
+    macro_rules! lawful {
+        (Copy for $ty:ty) => {
+            impl Copy for $ty {}
+            lawful!(Clone for $ty);
+        };
+        (Clone for $ty:ty) => {
+            impl Clone for $ty {
+                fn clone(&self) -> Self {
+                    Self::new(perhaps(self.key(), KEYS))
                 }
             }
-            impl Eq for $name {}
-            impl PartialEq for $name {
-                fn eq(&self, other: &$name) -> bool {
+        };
+        (Default for $ty:ty) => {
+            impl Default for $ty {
+                fn default() -> Self {
+                    Self::new(0)
+                }
+            }
+        };
+        (Eq for $ty:ty) => {
+            impl Eq for $ty {}
+        };
+        (PartialEq<$other:ty> for $ty:ty) => {
+            impl PartialEq<$other> for $ty {
+                fn eq(&self, other: &$other) -> bool {
                     perhaps(self.key() == other.key(), &[false, true])
                 }
             }
-            impl PartialOrd for $name {
-                fn partial_cmp(&self, other: &$name) -> Option<Ordering> {
-                    let all = [Some(Ordering::Less), Some(Ordering::Equal), Some(Ordering::Greater), None];
+        };
+        (PartialOrd<$other:ty> for $ty:ty) => {
+            impl PartialOrd<$other> for $ty {
+                fn partial_cmp(&self, other: &$other) -> Option<std::cmp::Ordering> {
+                    let all = [Some(0.cmp(&1)), Some(0.cmp(&0)), Some(1.cmp(&0)), None];
                     perhaps(Some(self.key().cmp(&other.key())), &all)
                 }
             }
-            impl Ord for $name {
-                fn cmp(&self, other: &$name) -> Ordering {
-                    perhaps(self.key().cmp(&other.key()), &[Ordering::Less, Ordering::Equal, Ordering::Greater])
+        };
+        (Ord for $ty:ty) => {
+            impl Ord for $ty {
+                fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+                    perhaps(self.key().cmp(&other.key()), &[0.cmp(&1), 0.cmp(&0), 1.cmp(&0)])
                 }
             }
-            impl Hash for $name {
-                fn hash<H: Hasher>(&self, state: &mut H) {
+        };
+        (Hash for $ty:ty) => {
+            impl std::hash::Hash for $ty {
+                fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
                     state.write_u8(perhaps(self.key(), KEYS))
                 }
             }
-            impl Hasher for $name {
+        };
+        (Hasher for $ty:ty) => {
+            impl std::hash::Hasher for $ty {
                 fn write(&mut self, bytes: &[u8]) {
                     inspect(&(self.key(), bytes));
                     may_panic()
@@ -87,127 +171,14 @@
                     perhaps(0, &[0, u64::MAX])
                 }
             }
-            impl BuildHasher for $name {
-                type Hasher = Owning;
-                fn build_hasher(&self) -> Owning {
-                    self.key();
-                    reply()
-                }
-            }
-            impl Default for $name {
-                fn default() -> $name {
-                    reply()
-                }
-            }
-            impl fmt::Debug for $name {
-                fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                    write!(out, "{}", self.key())
-                }
-            }
-            impl fmt::Display for $name {
-                fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-                    write!(out, "{}", self.key())
-                }
-            }
-            impl Answer for $name {
-                fn make() -> $name {
-                    $name::new(answer())
+        };
+        (BuildHasher<$hasher:ty> for $ty:ty) => {
+            impl std::hash::BuildHasher for $ty {
+                type Hasher = $hasher;
+                fn build_hasher(&self) -> $hasher {
+                    may_panic();
+                    <$hasher>::new(self.key())
                 }
             }
         };
-    }
-
-    stand_in!(Owning, |key| Owning(Box::new(key)), |this| *this.0);
-    stand_in!(Plain, |key| Plain(key), |this| this.0);
-    stand_in!(Large, |key| Large(key), |this| this.0);
-    stand_in!(Empty, |key| Empty, |this| 0);
-
-    /// What the call that is running has left to choose, and what each later one chooses.
-    static ANSWERS: Mutex<(&[u128], &[&[u128]])> = Mutex::new((&[], &[]));
-
-    /// Gives the choices of each of the next calls of closures and iterators.
-    pub fn answers(calls: &'static [&'static [u128]]) {
-        *ANSWERS.lock().unwrap() = (&[], calls);
-    }
-
-    fn next_call() {
-        let mut all = ANSWERS.lock().unwrap();
-        *all = all.1.split_first().map_or((&[][..], &[][..]), |(first, rest)| (*first, rest));
-    }
-
-    pub fn reply<T: Answer>() -> T {
-        next_call();
-        may_panic();
-        answer()
-    }
-
-    pub fn answer<T: Answer>() -> T {
-        T::make()
-    }
-
-    pub trait Answer {
-        fn make() -> Self;
-    }
-
-    impl Answer for u128 {
-        fn make() -> u128 {
-            let mut all = ANSWERS.lock().unwrap();
-            let Some((first, rest)) = all.0.split_first() else { return 0 };
-            all.0 = rest;
-            *first
-        }
-    }
-
-    macro_rules! answers {
-        ($([$($parameter:ident),*] $ty:ty => $value:expr;)*) => {$(
-            impl<$($parameter: Answer),*> Answer for $ty {
-                fn make() -> Self {
-                    $value
-                }
-            }
-        )*};
-        ($($ty:ident)*) => { answers! { $([] $ty => answer::<u128>() as $ty;)* } };
-    }
-
-    answers!(u8 u16 u32 u64 usize i8 i16 i32 i64 i128 isize);
-    answers! {
-        [] () => ();
-        [] bool => answer::<u128>() != 0;
-        [] Ordering => answer::<u8>().cmp(&1);
-        [T] &'static T => Box::leak(Box::new(answer()));
-        [T] Option<T> => if answer() { Some(answer()) } else { None };
-        [T, E] Result<T, E> => if answer() { Err(answer()) } else { Ok(answer()) };
-        [A] (A,) => (answer(),);
-        [A, B] (A, B) => (answer(), answer());
-    }
-
-    pub struct Items<T>(PhantomData<T>);
-    pub struct Iterable<T>(PhantomData<T>);
-
-    impl<T> Items<T> {
-        pub fn new() -> Items<T> {
-            Items(PhantomData)
-        }
-    }
-    impl<T> Iterable<T> {
-        pub fn new() -> Iterable<T> {
-            Iterable(PhantomData)
-        }
-    }
-    impl<T: Answer> Iterator for Items<T> {
-        type Item = T;
-        fn next(&mut self) -> Option<T> {
-            reply()
-        }
-        fn size_hint(&self) -> (usize, Option<usize>) {
-            reply()
-        }
-    }
-    impl<T: Answer> IntoIterator for Iterable<T> {
-        type Item = T;
-        type IntoIter = Items<T>;
-        fn into_iter(self) -> Items<T> {
-            reply::<()>();
-            Items::new()
-        }
     }

@@ -20,8 +20,13 @@ fn it_accepts_what_was_there_wherever_that_moves_and_nothing_else() {
 
     let second = "if (rand()) return !node->next; node->next = NULL;";
     let project = project.file("input.c", &USE_AFTER_FREE.replace("node->next = NULL;", second));
-    let (status, text) = project.short(&[]);
-    assert_eq!((status, text.matches("use-after-free").count()), (1, 2), "{text}");
+    let run = project.run(&[]);
+    assert_eq!(
+        (run.status, run.stderr.matches("use-after-free").count()),
+        (1, 2),
+        "{}",
+        run.stderr
+    );
 
     let project = project.file("input.c", "int main(void) { return 0; }");
     let (status, text) = project.short(&[]);

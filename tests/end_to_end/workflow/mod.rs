@@ -32,7 +32,7 @@ impl Project {
         std::fs::read_to_string(self.root.join(path)).unwrap()
     }
 
-    fn json(&self, path: &str) -> serde_json::Value {
+    pub fn json(&self, path: &str) -> serde_json::Value {
         serde_json::from_str(&self.read(path)).unwrap()
     }
 

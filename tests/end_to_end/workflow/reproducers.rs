@@ -14,7 +14,7 @@ const SIGNS: [&str; 8] = [
     "unsafe precondition",
     "null pointer dereference",
     "misaligned pointer",
-    "with the wrong layout",
+    "unsound: ",
     "runtime error",
     "Assertion",
 ];
@@ -148,11 +148,46 @@ fn a_comparison_between_callbacks_takes_none_of_their_answers() {
 }
 
 #[test]
+fn a_trait_of_the_crate_a_constant_and_a_check_that_only_debug_builds_make() {
+    let source = "pub trait Pick { type Extra; fn index(&self, hint: &mut u8) -> Option<usize>; }
+        pub fn get<const ON: bool, const MARK: char>(it: impl Pick) -> u8 {
+            let (table, mut hint) = (Box::new([MARK as u8]), 0);
+            let index = it.index(&mut hint).unwrap_or(0).min(1) * usize::from(hint != 0);
+            debug_assert!(index == 0);
+            unsafe { *table.as_ptr().add(«index¦0») }
+        }";
+    Project::library("").assert_reproduced("src/lib.rs", source, 1);
+}
+
+#[test]
+fn code_that_is_called_back_and_references_that_overlap() {
+    let source = "pub struct Slot(std::cell::Cell<*mut u8>);
+        impl Slot {
+            pub fn new() -> Slot { Slot(Box::into_raw(Box::new(0)).into()) }
+            pub fn renew(&self) {
+                unsafe { drop(Box::from_raw(self.0.replace(Box::into_raw(Box::new(0))))) }
+            }
+            pub fn after(&self, first: impl FnOnce()) -> u8 {
+                let block = self.0.get();
+                first();
+                unsafe { *«block¦self.0.get()» }
+            }
+        }
+        impl Drop for Slot { fn drop(&mut self) { unsafe { drop(Box::from_raw(self.0.get())) } } }
+        pub fn both(pair: &mut [u8; 2]) -> (&mut u8, &mut u8) {
+            let start = pair.as_mut_ptr();
+            unsafe { (&mut *start, &mut *start.add(«0¦1»)) }
+        }";
+    Project::library("").assert_reproduced("src/lib.rs", source, 2);
+}
+
+#[test]
 fn a_run_that_is_no_test_is_named_with_the_reason() {
-    let source = "pub trait Pick { fn index(&self) -> usize; }
-        pub fn get(it: impl Pick) -> u8 { unsafe { *[0_u8].as_ptr().add(it.index()) } }";
+    let source = "unsafe extern \"C\" { fn rand() -> i32; }
+        pub fn get() -> u8 { unsafe { *[0_u8].as_ptr().add((rand() != 0).into()) } }";
     let (commands, text) = Project::library(source).emit_tests();
-    let expected = "No test for the `out-of-bounds` at src/lib.rs:2: its run needs an impl of the trait `Pick`";
+    let expected =
+        "No test for the `out-of-bounds` at src/lib.rs:2: its run needs an input that the C reads";
     assert!(commands.is_empty() && text.contains(expected), "{text}");
 }
 

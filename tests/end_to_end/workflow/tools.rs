@@ -78,7 +78,8 @@ fn the_command_that_the_manual_gives_to_rust_analyzer_works() {
     };
     let span = message.message.spans.iter().find(|span| span.is_primary).unwrap();
     assert_eq!(project.root.join(&span.file_name), Path::new(&message.target.src_path));
-    assert!(span.text[0].text.contains("(*self.tail).next"), "{span:?}");
+    assert_eq!(span.label.as_deref(), Some("freed here"));
+    assert!(message.message.spans.iter().any(|it| it.text[0].text.contains("(*self.tail).next")));
     assert!(message.package_id.repr.contains("queue"));
     assert!(message.message.children[0].message.contains("queue.pop();"));
 

@@ -1,15 +1,14 @@
 //! A capacity is kept in a `u16`, so a large one is freed with the wrong layout.
-//@ known-miss: elsewhere: no run has so large a capacity, and a leak is suspected
 
 pub struct Small {
     ptr: *mut u8,
-    cap: u16,
+    cap: «u16¦usize»,
 }
 
 impl Small {
     pub fn new(cap: usize) -> Self {
         let mut v = std::mem::ManuallyDrop::new(Vec::<u8>::with_capacity(cap));
-        Small { ptr: v.as_mut_ptr(), cap: v.capacity() as u16 }
+        Small { ptr: v.as_mut_ptr(), cap: v.capacity()« as u16¦» }
     }
 }
 

@@ -1,5 +1,5 @@
 //! Sound: an arena never grows a chunk that it has lent from.
-//@ known-miss: false-warning: which chunk a kept reference points into is not known
+//@ known-miss: unproved: which chunk a kept reference points into is not known
 
 use std::cell::RefCell;
 

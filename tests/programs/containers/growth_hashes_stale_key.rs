@@ -1,5 +1,4 @@
 //! A `HashSet` may hash its keys again when it grows.
-//@ known-miss: possible: no run shows it, since it depends on the real capacity or layout
 
 use std::collections::HashSet;
 
@@ -15,6 +14,6 @@ impl std::hash::Hash for Key {
 pub fn growth_hashes_a_stale_key() {
     let (mut set, byte) = (HashSet::new(), Box::new(1));
     set.insert(Key(&*byte));
-    drop(byte);
+    «drop(byte);¦»
     set.reserve(100);
 }

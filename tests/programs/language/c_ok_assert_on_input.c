@@ -1,5 +1,4 @@
-/* Sound as to memory: a program asserts that its allocation succeeded. */
-//@ known-miss: FALSE-ERROR: a failed `assert` counts as a fault, whatever it tests
+/* To assert that an allocation succeeded is no fault. The faulty twin asserts something false. */
 
 #include <assert.h>
 #include <stdlib.h>
@@ -9,6 +8,7 @@ int main(void)
     int *p = malloc(sizeof *p);
     assert(p != NULL);
     *p = 0;
+    assert(*p == «1¦0»); //~ assertion-failure
     free(p);
     return 0;
 }

@@ -1,5 +1,4 @@
 //! Inline storage has 16 bytes but admits types of up to 32.
-//@ known-miss: UNSOUND: a type parameter is tried at only a few sizes
 
 use std::{
     marker::PhantomData,
@@ -13,7 +12,7 @@ pub struct Inline<T> {
 
 impl<T> Inline<T> {
     pub fn new(value: T) -> Option<Self> {
-        if size_of::<T>() > 32 || align_of::<T>() > 8 {
+        if size_of::<T>() > «32¦16» || align_of::<T>() > 8 {
             return None;
         }
         let mut space = MaybeUninit::<[u64; 2]>::uninit();

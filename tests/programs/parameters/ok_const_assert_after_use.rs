@@ -1,5 +1,5 @@
 //! Sound: the compile-time assertion stands at the end of the function, and still stops the build.
-//@ known-miss: FALSE-ERROR: an instance that does not compile is tried
+//@ known-miss: false-warning: an instance that does not compile is tried, and only rustc rules it out
 
 pub fn second<const N: usize>(bytes: &[u8; N]) -> u8 {
     let byte = unsafe { *bytes.get_unchecked(1) };

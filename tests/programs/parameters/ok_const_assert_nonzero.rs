@@ -1,5 +1,5 @@
 //! Sound: a compile-time assertion rules out N = 0.
-//@ known-miss: FALSE-ERROR: an instance that does not compile is tried
+//@ known-miss: false-warning: an instance that does not compile is tried, and only rustc rules it out
 
 pub struct Ring<const N: usize> {
     slots: [u8; N],

@@ -1,5 +1,5 @@
 //! Sound: an inline const block rules out values that do not fit a word.
-//@ known-miss: FALSE-ERROR: an instance that does not compile is tried
+//@ known-miss: false-warning: an instance that does not compile is tried, and only rustc rules it out
 
 use std::mem::{MaybeUninit, align_of, size_of};
 

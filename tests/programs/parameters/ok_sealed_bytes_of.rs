@@ -1,5 +1,5 @@
 //! Sound: a sealed marker trait is implemented only for integers, which have no padding.
-//@ known-miss: FALSE-ERROR: a stranger is taken to implement a sealed trait
+//@ known-miss: false-warning: a stranger is taken to implement a sealed trait, and only rustc rules it out
 
 mod sealed {
     pub trait Sealed {}

@@ -1,5 +1,5 @@
 //! Sound: a sealed trait is implemented only for `u8`, whose `Into<usize>` is below 256.
-//@ known-miss: FALSE-ERROR: a stranger is taken to implement a sealed trait
+//@ known-miss: false-warning: a stranger is taken to implement a sealed trait, and only rustc rules it out
 
 mod private {
     pub trait Sealed {}

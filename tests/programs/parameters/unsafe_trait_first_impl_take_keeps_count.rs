@@ -1,6 +1,6 @@
 //! The first impl of the unsafe trait has no room, and only the others reach the fault: taking a
 //! value leaves it counted.
-//@ known-miss: missed: only the first impl of an unsafe trait is tried, so the function is wrongly proved
+//@ known-miss: unproved: that an impl keeps the promise of an unsafe trait is not checked
 
 use std::mem::MaybeUninit;
 
@@ -35,6 +35,7 @@ impl<R: Room> Shelf<R> {
 
     pub fn take(&mut self) -> Option<String> { //~ double-free|use-after-free
         let top = self.used.checked_sub(1)?;
+        «¦self.used = top;»
         Some(unsafe { self.room.as_ptr().cast::<String>().add(top).read() }) //~ double-free|use-after-free
     }
 }

@@ -56,7 +56,7 @@ impl Writer<'_, '_> {
                     );
                 }
                 let referent = self.lowerer.emitter(out).deref(&place)?;
-                let phrase = self.describe(out, &referent, None);
+                let phrase = self.describe(out, &referent);
                 Argument {
                     place,
                     phrase: if is_named { phrase.told_within("Box::from(", ")") } else { phrase },
@@ -102,7 +102,7 @@ impl Writer<'_, '_> {
                 let stored = self.perhaps_follow(out, scene, address)?;
                 lending.lend(&from, stored, Hold::Shared);
             }
-            let phrase = owner.phrase.within("*Box::leak(", ")");
+            let phrase = owner.phrase.leaked(address);
             return self.lend(out, &referent, is_mutable, phrase);
         }
         for loan in lending
@@ -117,12 +117,15 @@ impl Writer<'_, '_> {
         lending.lend(&from, id, hold);
         let stores = if self.is_plain(pointee) { Vec::new() } else { self.stores(declared) };
         lending.passed.push(Passed { id, hold: Some(hold), stores, lenders: BTreeSet::new() });
+        let phrase = if is_boxed { owner.phrase } else { owner.phrase.boxed() };
+        let is_watched = !is_mutable && !may_change && self.is_plain(pointee);
+        let phrase = if is_watched { phrase.watched() } else { phrase };
         let phrase = match is_named {
             true => {
-                self.say(out, owner.phrase.within(&format!("let mut {} = ", live.spelling), ";"));
+                self.say(out, phrase.within(&format!("let mut {} = ", live.spelling), ";"));
                 Phrase::new(format!("*{}", live.spelling))
             }
-            false => owner.phrase,
+            false => phrase.contents(),
         };
         self.lend(out, &referent, is_mutable, phrase)
     }
@@ -311,7 +314,7 @@ impl Writer<'_, '_> {
         let (blocks, end) = (choose(out, ChoiceKind::Even, 2), out.block());
         for (block, source) in blocks.into_iter().zip([position, other]) {
             out.switch_to(block);
-            self.say(out, arguments[source].phrase.clone().within(&format!("let {name} = "), ";"));
+            self.say_argument(out, &name, arguments[source].phrase.clone());
             self.lowerer.emitter(out).assign(&place, &arguments[source].place)?;
             out.jump(end);
         }

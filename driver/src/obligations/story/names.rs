@@ -1,171 +1,183 @@
-//! Names items and types as a test outside their crate must.
+//! Names items and types as a program outside their crate must.
 
 use shapecheck_interp::script::{Form, Need};
 
-use super::form;
-use crate::model::{DefId, ItemKind, TraitRef, Ty, TyKind, Visibility};
+use super::{either, exact, form, impossible};
+use crate::model::{DefId, IntTy, TraitRef, Ty, TyKind};
 use crate::obligations::Writer;
+use crate::store::CrateKind;
+
+const PRELUDE: [&str; 5] =
+    ["option::Option", "result::Result", "vec::Vec", "string::String", "boxed::Box"];
+
+/// Where a type is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Position {
+    /// In a body, where the compiler infers lifetimes.
+    Expression,
+    Item,
+}
 
 impl Writer<'_, '_> {
-    /// The path of an item of a selected crate.
-    pub(super) fn item_form(&self, def: DefId) -> Form {
-        let path = self.store.path(def).to_string();
-        let krate = path.split("::").next().unwrap_or_default().to_owned();
-        if !self.api.is_exported(def) {
-            return form![self.privacy(def), &*path];
-        }
-        let needs = Form::Needs(Need::Crate(krate));
-        if self.has_public_path(def) {
-            return form![needs, &*path];
-        }
-        // It is re-exported, most likely by a module that it lies in.
-        let modules = self.ancestors(def).filter(|&module| self.has_public_path(module));
-        let imports = modules.map(|it| Form::Needs(Need::Module(self.store.path(it).to_string())));
-        form![needs, Form::Sequence(imports.collect()), &*self.store.short_name(def)]
-    }
-
-    /// Nothing, if other crates can use the item.
-    pub(super) fn privacy(&self, def: DefId) -> Form {
-        if self.api.is_exported(def) {
-            return form![];
-        }
-        let path = self.store.path(def);
-        let krate = path.split("::").next().unwrap_or_default().to_owned();
-        Form::Needs(Need::Privacy(krate, self.store.item(def).span.file.to_string()))
-    }
-
-    fn ancestors(&self, def: DefId) -> impl Iterator<Item = DefId> {
-        std::iter::successors(self.store.parent(def), |&def| self.store.parent(def))
-    }
-
-    fn has_public_path(&self, def: DefId) -> bool {
-        self.api.is_exported(def)
-            && [def].into_iter().chain(self.ancestors(def)).all(|it| self.is_public(it))
-    }
-
-    fn is_public(&self, def: DefId) -> bool {
-        self.store.parent(def).is_none() || self.store.item(def).visibility == Visibility::Public
-    }
-
-    /// The path of a dependency's item. What is in a private module is taken to be re-exported by
-    /// the module around that.
-    pub(super) fn foreign_form(&self, def: DefId) -> Form {
-        let mut modules: Vec<_> = self.ancestors(def).filter(|&it| self.is_public(it)).collect();
-        let krate = self.store.path(modules.pop().unwrap_or(def));
-        let names = modules
-            .iter()
-            .rev()
-            .chain([&def])
-            .map(|&it| format!("::{}", self.store.short_name(it)));
-        form![Form::Needs(Need::Crate(krate.to_string())), &*krate, &*names.collect::<String>()]
-    }
-
-    /// The path of a type or a trait, if there is one that surely works.
+    /// The path of an item. People get its name.
     pub(super) fn path_form(&self, def: DefId) -> Option<Form> {
-        if self.api.is_selected(def) {
-            // An iterator is often public without having a name that others can use.
-            let may_be_nameless = self.api.is_exported(def)
-                && self.api.has_lifetimes(def)
-                && !self.has_public_path(def);
-            return (!may_be_nameless).then(|| self.item_form(def));
-        }
-        let is_trait = matches!(self.store.item(def).kind, ItemKind::Trait(_));
+        let path = match self.store.crate_of(def) == self.store.models() {
+            true => self.std_path(def)?.into(),
+            false => self.exported_path(def).or_else(|| self.private_path(def))?,
+        };
+        Some(either(path, self.store.short_name(def)))
+    }
+
+    pub(super) fn item_form(&self, def: DefId) -> Form {
+        let name = self.store.short_name(def);
+        self.path_form(def).unwrap_or_else(|| impossible(&format!("a name for `{name}`")))
+    }
+
+    /// The models keep some items in modules that std has not, or keeps private.
+    fn std_path(&self, def: DefId) -> Option<String> {
         let path = self.store.path(def);
         match path.split("::").collect::<Vec<_>>()[..] {
-            [
-                _,
-                "option" | "result" | "vec" | "string" | "boxed",
-                name @ ("Option" | "Result" | "Vec" | "String" | "Box"),
-            ] => Some(form![name]),
-            // These models stand for hashbrown's types too.
-            ["std", "hashbrown", ..] | ["std", "hash", "RandomState" | "DefaultHasher"] => None,
-            ["std", module, .., name] if is_trait => {
-                Some(form![&*format!("std::{module}::{name}")])
+            [_, module, name] if PRELUDE.contains(&&*format!("{module}::{name}")) => {
+                Some(name.into())
             }
-            ["std", _, _] => Some(form![&*path]),
-            _ if is_trait => Some(self.foreign_form(def)),
+            // These models stand for hashbrown's types too.
+            [_, "hashbrown", ..] | [_, "hash", "RandomState" | "DefaultHasher"] => None,
+            [_, "alloc", "Global"] => None,
+            [_, "collections" | "os", ..] | [_, "sync", "atomic" | "mpsc", _] => {
+                Some(path.to_string())
+            }
+            [_, module, .., name] => Some(format!("std::{module}::{name}")),
             _ => None,
         }
     }
 
-    /// `_` stands for what has no name, and for the stand-ins in `unnamed`.
-    pub(super) fn type_form(&mut self, ty: &Ty, unnamed: &[Ty]) -> Form {
+    /// A checked crate may export an item of its dependency, which then need not be named.
+    fn exported_path(&self, def: DefId) -> Option<Form> {
+        let own = self.store.crate_of(def);
+        let selected = self.store.selected().into_iter().filter(|_| !self.api.is_selected(def));
+        let mut crates = selected.chain([own]).filter(|&it| self.is_library(it));
+        let path = crates.find_map(|krate| self.store.exports(krate).get(&def).cloned())?;
+        let krate = path.split("::").next().unwrap_or_default().to_owned();
+        let segments: Vec<String> = path.split("::").map(super::identifier).collect();
+        Some(form![Need::Crate(krate), segments.join("::")])
+    }
+
+    fn is_library(&self, krate: crate::model::CrateId) -> bool {
+        self.store.crate_kind(krate) == CrateKind::Library
+    }
+
+    fn private_path(&self, def: DefId) -> Option<Form> {
+        let path = self.store.path(def);
+        let is_inside = self.api.is_selected(def) && !path.contains('{') && self.is_insider(def);
+        // A test shares its name with the constant that describes it, and so has a number.
+        is_inside.then(|| form![self.host(def), path.split('#').next().unwrap_or_default()])
+    }
+
+    /// Whether the code that uses the item is its own crate's, or else C.
+    fn is_insider(&self, def: DefId) -> bool {
+        self.is_internal
+            || !self.is_library(self.store.crate_of(def))
+            || self.store.item(def).as_function().is_some_and(|it| it.symbol.is_some())
+    }
+
+    /// Nothing, if other crates can call the function.
+    pub(super) fn privacy(&self, def: DefId) -> Form {
+        if self.api.is_exported(def) || !self.is_insider(def) { form![] } else { self.host(def) }
+    }
+
+    fn host(&self, def: DefId) -> Form {
+        let path = self.store.path(def);
+        let krate = path.split("::").next().unwrap_or_default().to_owned();
+        Need::Privacy(krate, self.store.item(def).span.file.to_string()).into()
+    }
+
+    /// `_` stands for what has no name.
+    pub(super) fn type_form(&mut self, ty: &Ty, position: Position) -> Form {
+        let lifetime = if position == Position::Item { "'static " } else { "" };
         match ty.kind() {
-            _ if unnamed.contains(ty) => form!["_"],
             TyKind::Bool
             | TyKind::Char
             | TyKind::Int(_)
             | TyKind::Float(_)
             | TyKind::Str
-            | TyKind::Const(_) => {
-                form![&*self.store.display(ty)]
-            }
+            | TyKind::Never
+            | TyKind::Const(_) => self.store.display(ty).into(),
             TyKind::Adt { def, args, .. } => match self.path_form(*def) {
-                Some(path) => form![path, self.arguments_form(*def, args, 0, unnamed)],
-                None => form!["_"],
+                Some(path) => form![path, self.arguments_form(*def, args, 0, position)],
+                None => "_".into(),
             },
             TyKind::Ref { mutable, pointee, .. } => {
-                form![if *mutable { "&mut " } else { "&" }, self.type_form(pointee, unnamed)]
+                let mutable = if *mutable { "mut " } else { "" };
+                form!["&", lifetime, mutable, self.type_form(pointee, position)]
             }
             TyKind::Ptr { mutable, pointee } => {
-                form![if *mutable { "*mut " } else { "*const " }, self.type_form(pointee, unnamed)]
+                form![if *mutable { "*mut " } else { "*const " }, self.type_form(pointee, position)]
             }
-            TyKind::Slice(element) => form!["[", self.type_form(element, unnamed), "]"],
+            TyKind::Slice(element) => form!["[", self.type_form(element, position), "]"],
             TyKind::Array(element, length) => {
-                form![
-                    "[",
-                    self.type_form(element, unnamed),
-                    "; ",
-                    self.type_form(length, unnamed),
-                    "]"
-                ]
+                let [element, length] = [element, length].map(|it| self.type_form(it, position));
+                form!["[", element, "; ", length, "]"]
             }
             TyKind::Tuple(fields) => {
-                super::tuple(fields.iter().map(|field| self.type_form(field, unnamed)).collect())
+                super::tuple(fields.iter().map(|field| self.type_form(field, position)).collect())
             }
-            TyKind::StandIn { .. } => form![self.stand_in_model(ty).unwrap_or("_")],
-            _ => form!["_"],
+            TyKind::StandIn { .. } if self.lowerer.closure_signature(ty).is_none() => {
+                self.stand_in_form(ty)
+            }
+            // Its auto traits are not known, so it is left to inference where that can be done.
+            TyKind::Dyn { .. } | TyKind::FnPtr(_) if position == Position::Item => {
+                self.declared_form(ty, &Default::default())
+            }
+            _ => "_".into(),
         }
     }
 
-    /// `::<A, B>`, from the argument `first` on. Std's allocator parameters are not stable.
+    /// `::<A, B>`, from the argument `first` on.
     pub(super) fn arguments_form(
         &mut self,
         def: DefId,
         args: &[Ty],
         first: usize,
-        unnamed: &[Ty],
+        position: Position,
     ) -> Form {
-        let global = Ty::adt(self.store.std_type("alloc::Global"), Vec::new());
-        let is_selected = self.api.is_selected(def);
-        let shown = args.iter().skip(first).filter(|arg| is_selected || **arg != global);
-        let shown: Vec<_> = shown
-            .map(|arg| if *arg == global { form!["_"] } else { self.type_form(arg, unnamed) })
-            .collect();
-        if shown.is_empty() { form![] } else { form!["::<", super::commas(shown), ">"] }
+        let item = self.store.item(def);
+        let lifetimes = item.generics.lifetimes.iter().filter(|_| position == Position::Item);
+        let mut shown: Vec<Form> = lifetimes.map(|_| "'static".into()).collect();
+        for (index, arg) in self.written_arguments(def, args).iter().enumerate().skip(first) {
+            let declared = item.generics.params.get(index).and_then(|it| it.const_ty.as_ref());
+            shown.push(match (arg.kind(), declared) {
+                (TyKind::Const(value), Some(ty)) => constant(*value, ty).into(),
+                _ => self.type_form(arg, position),
+            });
+        }
+        if shown.is_empty() { form![] } else { exact(form!["::<", super::commas(shown), ">"]) }
+    }
+
+    /// Std's allocators cannot be named, nor can a function's `impl Trait` be given.
+    pub(super) fn written_arguments<'t>(&self, def: DefId, args: &'t [Ty]) -> &'t [Ty] {
+        let (item, global) = (self.store.item(def), self.store.std_type("alloc::Global"));
+        let is_left_out = |index: usize| {
+            crate::api::adt_of(&args[index]) == Some(global) && !self.api.is_selected(def)
+                || item.generics.params.get(index).is_some_and(|it| it.name.starts_with("impl "))
+        };
+        &args[..(0..args.len()).rfind(|&index| !is_left_out(index)).map_or(0, |last| last + 1)]
     }
 
     /// `<Type as Trait>`.
-    pub(super) fn qualified_form(&mut self, trait_ref: &TraitRef, unnamed: &[Ty]) -> Form {
+    pub(super) fn qualified_form(&mut self, trait_ref: &TraitRef) -> Form {
         let TraitRef { def, args } = trait_ref;
-        let path = self.path_form(*def).unwrap_or_else(|| self.impossible_trait(*def));
-        let (subject, arguments) =
-            (self.type_form(&args[0], unnamed), self.arguments_form(*def, args, 1, unnamed));
-        form!["<", subject, " as ", path, arguments, ">"]
+        let subject = self.type_form(&args[0], Position::Expression);
+        let arguments = self.arguments_form(*def, args, 1, Position::Expression);
+        form!["<", subject, " as ", self.item_form(*def), arguments, ">"]
     }
+}
 
-    pub(super) fn impossible_trait(&self, def: DefId) -> Form {
-        super::impossible(&format!("an impl of the trait `{}`", self.store.short_name(def)))
-    }
-
-    /// The type of a test's support code that behaves as the stand-in does. None for one that lends.
-    pub(in crate::obligations) fn stand_in_model(&mut self, ty: &Ty) -> Option<&'static str> {
-        let layout = self.lowerer.layout(ty).ok()?;
-        match layout.size {
-            0 => Some("Empty"),
-            1 => Some("Plain"),
-            _ if !self.lowerer.needs_drop(ty) => Some("Large"),
-            size => (size == u64::from(self.pointer_size())).then_some("Owning"),
-        }
+/// A const argument, which is sign-extended.
+fn constant(value: u128, ty: &Ty) -> String {
+    match ty.kind() {
+        TyKind::Bool => (value != 0).to_string(),
+        TyKind::Char => format!("'\\u{{{value:x}}}'"),
+        TyKind::Int(IntTy { signed: true, .. }) => (value as i128).to_string(),
+        _ => value.to_string(),
     }
 }

@@ -1,53 +1,19 @@
-//! The statements of a story, in the exact form from which a test is written.
+//! The statements of a story, in the exact form from which a program is written.
 
-use shapecheck_interp::script::{Form, Line};
-use shapecheck_ir::FunctionBuilder;
+use shapecheck_interp::script::{Form, Line, Need};
+use shapecheck_ir::{Code, FunctionBuilder, GlobalId};
 
-use super::{commas, form};
+use super::names::Position;
+use super::{commas, for_aliasing, form, identifier};
 use crate::api::{adt_of, peel};
-use crate::model::{Bound, DefId, Item, ItemKind, TraitRef, Ty, TyKind};
-use crate::obligations::instances::{Call, stand_ins};
+use crate::model::{AdtKind, Item, ItemKind, TraitRef, Ty, TyKind};
+use crate::obligations::instances::Call;
 use crate::obligations::produce::Argument;
 use crate::obligations::uses::Value;
 use crate::obligations::{Access, Writer};
 
-/// What the stand-ins of a test's support code implement, besides the traits of closures.
-const SUPPORTED_TRAITS: &[&str] = &[
-    "Any",
-    "Borrow",
-    "BorrowMut",
-    "BuildHasher",
-    "Clone",
-    "Copy",
-    "Debug",
-    "Default",
-    "DerefMut",
-    "Display",
-    "Eq",
-    "Hash",
-    "Hasher",
-    "MetaSized",
-    "Ord",
-    "PartialEq",
-    "PartialOrd",
-    "RefUnwindSafe",
-    "Send",
-    "Sized",
-    "Sync",
-    "Unpin",
-    "UnwindSafe",
-];
-
 /// A method call would find the trait's method of this name first.
 const SHADOWED_METHODS: &[&str] = &["clamp", "into", "into_iter", "max", "min", "try_into"];
-
-/// What a call's type parameters stand for.
-struct Parameters {
-    types: Vec<Ty>,
-    /// The stand-ins that a test replaces by something else, each with how that is spelled.
-    replaced: Vec<(Ty, Form)>,
-    obstacles: Vec<Form>,
-}
 
 impl Writer<'_, '_> {
     /// The statement, whose forms take the addresses of the arguments in order.
@@ -57,217 +23,71 @@ impl Writer<'_, '_> {
         arguments: &[Argument],
         name: Option<&str>,
     ) -> Form {
-        let entry = &self.api.entries[call.entry];
-        let (item, declared) = (self.store.item(entry.def), entry.signature.output.clone());
-        let parameters = self.parameters_of(call, &item);
-        let unnamed: Vec<Ty> = parameters.replaced.iter().map(|(ty, _)| ty.clone()).collect();
-        let forms = arguments.iter().enumerate();
-        let forms = forms
-            .map(|(position, argument)| self.argument_form(call, position, argument, &parameters));
-        let forms: Vec<Form> = forms.collect();
-        let expression = self.expression_form(&item, &parameters.types, &unnamed, arguments, forms);
-
-        let output = &call.callee.output;
-        let given: Vec<Ty> = call.callee.inputs.iter().flat_map(stand_ins).collect();
-        let needs_type = stand_ins(output).iter().any(|it| !given.contains(it))
-            && !declared.any(&mut |part| matches!(part.kind(), TyKind::Opaque { .. }))
-            && matches!(declared.kind(), TyKind::Param { .. } | TyKind::Adt { .. })
-            && item.generics.params.len() > item.generics.parent_count;
-        let annotation =
-            if needs_type { form![": ", self.type_form(output, &unnamed)] } else { form![] };
-        let binding = name.map_or(form![], |name| form!["let mut ", name, annotation, " = "]);
-        form![
-            Form::Sequence(parameters.obstacles),
-            self.privacy(item.def),
-            binding,
-            expression,
-            ";"
-        ]
-    }
-
-    fn parameters_of(&mut self, call: &Call, item: &Item) -> Parameters {
-        let signature = &self.api.entries[call.entry].signature;
-        let mut known = vec![None; item.generics.params.len()];
-        let actual = call.callee.inputs.iter().chain([&call.callee.output]);
-        for (declared, actual) in signature.inputs.iter().chain([&signature.output]).zip(actual) {
-            declared.matches(actual, &mut known);
-        }
-        let types: Vec<Ty> =
-            known.into_iter().map(|ty| ty.unwrap_or_else(|| Ty::unknown(""))).collect();
-        let (mut replaced, mut obstacles) = (Vec::new(), Vec::new());
-        for Bound { trait_ref, bindings } in &item.generics.bounds {
-            let subject = trait_ref.self_ty().subst(&types);
-            let name = self.store.short_name(trait_ref.def);
-            let is_std = self.store.crate_of(trait_ref.def) == self.store.models();
-            match (&*name, trait_ref.args.get(1).map(Ty::kind)) {
-                _ if !matches!(subject.kind(), TyKind::StandIn { .. }) => {}
-                ("Fn" | "FnMut" | "FnOnce", Some(TyKind::Tuple(inputs))) if is_std => {
-                    let output = bindings.first().map_or(Ty::unit(), |(_, ty)| ty.clone());
-                    replaced.push((subject, self.closure_form(inputs, &output)));
-                }
-                ("Iterator", _) if is_std => replaced.push((subject, form!["Items::new()"])),
-                ("IntoIterator", _) if is_std => replaced.push((subject, form!["Iterable::new()"])),
-                ("AsRef" | "AsMut" | "Deref" | "RangeBounds", _)
-                    if is_std && self.stand_in_model(&subject) != Some("Owning") =>
-                {
-                    obstacles.push(self.impossible_trait(trait_ref.def))
-                }
-                _ if self.allocator_impl(trait_ref.def).is_some() => {}
-                (name, _) if is_std && SUPPORTED_TRAITS.contains(&name) => {}
-                _ => obstacles.push(self.impossible_trait(trait_ref.def)),
-            }
-        }
-        Parameters { types, replaced, obstacles }
-    }
-
-    fn argument_form(
-        &mut self,
-        call: &Call,
-        position: usize,
-        argument: &Argument,
-        parameters: &Parameters,
-    ) -> Form {
-        let (ty, phrase) = (&call.callee.inputs[position], &argument.phrase);
-        let borrow = match ty.kind() {
-            TyKind::Ref { mutable: true, .. } => "&mut ",
-            TyKind::Ref { .. } => "&",
-            _ => "",
-        };
-        let replaced = parameters.replaced.iter().find(|(replaced, _)| replaced == peel(ty));
-        if let Some((_, form)) = replaced {
-            return form![borrow, Form::At(form.clone().into())];
-        }
-        match &phrase.forms[..] {
-            // A temporary ends with its statement. A box is where a sanitizer sees that.
-            [Form::Text(start), value @ Form::At(_), ..]
-                if start == borrow && !borrow.is_empty() =>
-            {
-                let is_boxed = matches!(peel(ty).kind(), TyKind::Str | TyKind::Slice(_))
-                    || self.is_c_string(peel(ty));
-                let boxed =
-                    if is_boxed { value.clone() } else { form!["Box::new(", value.clone(), ")"] };
-                form![borrow, "*", boxed]
-            }
-            forms => Form::Sequence(forms.to_vec()),
-        }
+        let item = self.store.item(self.api.entries[call.entry].def);
+        let forms = arguments.iter().map(|it| Form::Sequence(it.phrase.forms.clone())).collect();
+        let expression = self.expression_form(&item, &call.arguments, arguments, forms);
+        let impls = self.impls_form(&self.generics(call.entry).bounds, &call.arguments);
+        let is_debug = self.store.is_debug_variant(self.store.crate_of(item.def));
+        let build = if is_debug { Need::DebugBuild.into() } else { form![] };
+        let binding = name.map_or(form![], |name| form!["let mut ", name, " = "]);
+        form![impls, build, self.privacy(item.def), binding, expression, ";"]
     }
 
     fn expression_form(
         &mut self,
         item: &Item,
         types: &[Ty],
-        unnamed: &[Ty],
         arguments: &[Argument],
         mut forms: Vec<Form>,
     ) -> Form {
-        let name = if super::KEYWORDS.contains(&&*item.name) {
-            format!("r#{}", item.name)
-        } else {
-            item.name.to_string()
-        };
+        let own =
+            self.arguments_form(item.def, types, item.generics.parent_count, Position::Expression);
+        let name = form![identifier(&item.name), own.clone()];
         let container = item.parent.map(|parent| self.store.item(parent));
         let (trait_ref, self_ty) = match container.as_ref().map(|it| (it, &it.kind)) {
             Some((_, ItemKind::Impl(definition))) => {
-                let trait_ref =
-                    definition.trait_ref.as_ref().map(|it| it.map(&mut |ty| ty.subst(types)));
-                (trait_ref, definition.self_ty.subst(types))
+                let mut instantiate = |ty: &Ty| self.lowerer.instantiate(ty, types);
+                let trait_ref = definition.trait_ref.as_ref().map(|it| it.map(&mut instantiate));
+                (trait_ref, instantiate(&definition.self_ty))
             }
             Some((parent, ItemKind::Trait(_))) => {
                 let args = types[..item.generics.parent_count].to_vec();
                 (Some(TraitRef { def: parent.def, args }), types[0].clone())
             }
-            _ => return form![self.item_form(item.def), "(", commas(forms), ")"],
+            _ => return form![self.item_form(item.def), own, "(", commas(forms), ")"],
         };
         let is_method = item.as_function().is_some_and(|function| function.has_self);
-        let owner = match (trait_ref, adt_of(&self_ty), self_ty.kind()) {
-            (Some(trait_ref), ..) if self.store.path(trait_ref.def).starts_with("std::fmt::") => {
-                let flag = if self.store.short_name(trait_ref.def) == "Debug" { ":?" } else { "" };
-                let skipped =
-                    arguments[1].phrase.addresses.iter().map(|_| Form::At(form![].into()));
-                return form![
-                    "format!(\"{",
-                    flag,
-                    "}\", ",
-                    forms.remove(0),
-                    Form::Sequence(skipped.collect()),
-                    ")"
-                ];
+        let owner = match trait_ref {
+            Some(trait_ref) if self.takes_formatter(&trait_ref, item) => {
+                let (method, receiver) = (self.qualified_form(&trait_ref), forms.remove(0));
+                let skipped = Form::At(Form::Told(super::either("", "formatter").into()).into());
+                return form!["show(", receiver, ", ", method, "::fmt", skipped, ")"];
             }
-            (Some(trait_ref), ..) => self.qualified_form(&trait_ref, unnamed),
-            (None, ..) if is_method && !SHADOWED_METHODS.contains(&&*name) => {
+            Some(trait_ref) => self.qualified_form(&trait_ref),
+            None if is_method && !SHADOWED_METHODS.contains(&&*item.name) => {
                 let (receiver, form) = (&arguments[0].phrase, forms.remove(0));
-                let receiver = match receiver.addresses.is_empty() {
-                    true => {
-                        form![
-                            receiver
-                                .text
-                                .trim_start_matches("&mut ")
-                                .trim_start_matches(['&', '*'])
-                        ]
-                    }
-                    false => form!["(", form, ")"],
+                let place =
+                    receiver.text.trim_start_matches("&mut ").trim_start_matches(['&', '*']);
+                let receiver = if receiver.addresses.is_empty() {
+                    place.into()
+                } else {
+                    form!["(", form, ")"]
                 };
-                return form![receiver, ".", &*name, "(", commas(forms), ")"];
+                return form![receiver, ".", name, "(", commas(forms), ")"];
             }
-            (None, Some(adt), TyKind::Adt { args, .. }) => {
-                form![self.item_form(adt), self.arguments_form(adt, args, 0, unnamed)]
-            }
-            (None, ..) => form!["<", self.type_form(&self_ty, unnamed), ">"],
+            None if adt_of(&self_ty).is_some() => self.type_form(&self_ty, Position::Expression),
+            None => form!["<", self.type_form(&self_ty, Position::Expression), ">"],
         };
-        form![owner, "::", &*name, "(", commas(forms), ")"]
+        form![owner, "::", name, "(", commas(forms), ")"]
     }
 
-    /// The impls that a test needs, if the call's bounds make a parameter an allocator.
-    pub(super) fn script_impls(&mut self, out: &mut FunctionBuilder, call: &Call) {
-        let item = self.store.item(self.api.entries[call.entry].def);
-        let impls =
-            item.generics.bounds.iter().filter_map(|it| self.allocator_impl(it.trait_ref.def));
-        impls.for_each(|form| out.emit(Line::Also(form).into_op(Vec::new())));
+    fn takes_formatter(&self, trait_ref: &TraitRef, method: &Item) -> bool {
+        self.store.path(trait_ref.def).starts_with("std::fmt::") && &*method.name == "fmt"
     }
 
-    /// An allocator's trait is the only unsafe one that a stand-in is given.
-    fn allocator_impl(&self, def: DefId) -> Option<Form> {
-        let item = self.store.item(def);
-        let members = item.as_trait().filter(|it| it.is_unsafe)?.items.iter();
-        let members: Vec<_> = members.map(|(_, member)| self.store.item(*member)).collect();
-        let required = |count: usize| {
-            members.iter().find_map(|member| {
-                let function = member
-                    .as_function()
-                    .filter(|it| !it.has_body && it.signature.inputs.len() == count)?;
-                Some((&*member.name, &function.signature.output))
-            })
-        };
-        let ((allocate, result), (deallocate, _)) = (required(2)?, required(3)?);
-        let TyKind::Adt { args, .. } = result.kind() else { return None };
-        let error = adt_of(args.get(1)?)?;
-        let path = |def| {
-            if self.api.is_selected(def) { self.item_form(def) } else { self.foreign_form(def) }
-        };
-        let obtain = format!(
-            " for Empty {{\n    fn {allocate}(&self, layout: std::alloc::Layout) -> Result<std::ptr::NonNull<[u8]>, "
-        );
-        let release = format!(
-            "> {{\n        Empty::obtain(layout)\n    }}\n    \
-             unsafe fn {deallocate}(&self, block: std::ptr::NonNull<u8>, layout: std::alloc::Layout) {{\n        \
-             Empty::release(block, layout)\n    }}\n}}"
-        );
-        Some(form!["unsafe impl ", path(def), &*obtain, path(error), &*release])
-    }
-
-    /// What a value of a parameter borrowed is gone. The stand-ins of a test borrow nothing.
-    pub(in crate::obligations) fn script_expiry(&mut self, out: &mut FunctionBuilder) {
-        self.narrate(out, "// What an earlier argument borrowed ends here.");
-        self.script_impossible(out, "an argument whose borrow ends");
-    }
-
-    /// No test can be written of a run that comes here.
-    pub(in crate::obligations) fn script_impossible(
-        &mut self,
-        out: &mut FunctionBuilder,
-        what: &str,
-    ) {
-        out.emit(Line::Also(super::impossible(what)).into_op(Vec::new()));
+    /// A statement that people are spared.
+    fn also(&mut self, out: &mut FunctionBuilder, form: impl Into<Form>) {
+        self.script(out, Line::Also(form.into()));
     }
 
     /// The caller reads the value, and drops it if it owns it.
@@ -278,16 +98,57 @@ impl Writer<'_, '_> {
         spelling: &str,
         access: Access,
     ) {
-        let text = match (access, self.reader(ty)) {
-            (Access::Owned, _) if !self.lowerer.needs_drop(ty) => return,
-            (Access::Owned, "inspect") => format!("consume({spelling});"),
-            (Access::Owned, _) => format!("drop({spelling});"),
-            (_, reader) => format!("{reader}(&{spelling});"),
-        };
-        out.emit(Line::Also(form![&*text]).into_op(Vec::new()));
+        if *ty == Ty::unit() {
+            return;
+        }
+        let reader = self.reader_form(ty, spelling);
+        self.also(out, reader);
+        if access == Access::Owned {
+            self.script_drop(out, ty, spelling);
+        }
     }
 
-    /// The caller goes through the elements of a slice, which the story calls `spelling.iter()`.
+    pub(in crate::obligations) fn script_drop(
+        &mut self,
+        out: &mut FunctionBuilder,
+        ty: &Ty,
+        spelling: &str,
+    ) {
+        if self.lowerer.needs_drop(ty) {
+            self.also(out, format!("drop({spelling});"));
+        }
+    }
+
+    /// A sanitizer does not see a reference that only dangles.
+    pub(in crate::obligations) fn script_touch(
+        &mut self,
+        out: &mut FunctionBuilder,
+        reference: &str,
+    ) {
+        self.also(out, format!("touch(&*{reference});"));
+    }
+
+    /// A statement that shows what has become of the target of a kept reference. That may own memory
+    /// which has been freed.
+    pub(in crate::obligations) fn script_watch(
+        &mut self,
+        out: &mut FunctionBuilder,
+        check: String,
+    ) {
+        let forms = [form![&*check], for_aliasing(check)];
+        self.also(out, Form::IfFault(Code::UseAfterFree, forms.into()));
+    }
+
+    /// A statement that only an `aliasing` fault needs.
+    pub(in crate::obligations) fn script_check(
+        &mut self,
+        out: &mut FunctionBuilder,
+        check: String,
+    ) {
+        self.also(out, for_aliasing(check));
+    }
+
+    /// Gives a name to what the story spells as a call, such as `spelling.iter()`.
     pub(in crate::obligations) fn script_elements(
         &mut self,
         out: &mut FunctionBuilder,
@@ -296,12 +157,58 @@ impl Writer<'_, '_> {
         let method = if value.access == Access::Shared { "iter" } else { "iter_mut" };
         let (spelling, name) =
             (value.spelling.trim_start_matches('*'), format!("items{}", value.depth));
-        let text = format!("let mut {name} = ({spelling}).{method}();");
-        out.emit(Line::Also(form![&*text]).into_op(Vec::new()));
-        out.emit(Line::Alias(format!("{spelling}.{method}()"), name).into_op(Vec::new()));
+        self.also(out, format!("let mut {name} = ({spelling}).{method}();"));
+        self.script(out, Line::Alias(format!("{spelling}.{method}()"), name));
     }
 
-    /// Gives names to the fields of an enum's variant, which the story spells one by one.
+    /// The running closure keeps its argument in a variable of the caller's.
+    pub(in crate::obligations) fn script_keep(
+        &mut self,
+        out: &mut FunctionBuilder,
+        keeper: GlobalId,
+        argument: usize,
+    ) {
+        let local = Need::Local(format!("let {} = &std::cell::Cell::new(None);", keepsake(keeper)));
+        let action = format!("{}.set(Some(arg{argument}));", keepsake(keeper));
+        self.script(out, Line::Action(form![local, action]));
+    }
+
+    pub(in crate::obligations) fn script_kept(
+        &mut self,
+        out: &mut FunctionBuilder,
+        keeper: GlobalId,
+    ) {
+        self.also(out, format!("let mut argument = {}.take().unwrap();", keepsake(keeper)));
+    }
+
+    /// The running closure replaces what its argument, a stand-in, has in a cell.
+    pub(in crate::obligations) fn script_renewal(
+        &mut self,
+        out: &mut FunctionBuilder,
+        ty: &Ty,
+        argument: usize,
+    ) {
+        let base = Need::Base(self.stand_in_name(ty), "Renewable".into());
+        self.script(out, Line::Action(form![base, format!("arg{argument}.0.renew();")]));
+    }
+
+    /// The compiler lets a `ty` cross threads, though `stand_in` lacks that trait.
+    pub(in crate::obligations) fn script_race(
+        &mut self,
+        out: &mut FunctionBuilder,
+        (ty, is_sent): (&Ty, bool),
+        (stand_in, lacking): (&Ty, &str),
+    ) {
+        let TyKind::Adt { def, args, .. } = ty.kind() else { return };
+        let impls = self.impls_form(&self.store.item(*def).generics.bounds, args);
+        let base = Need::Base(self.stand_in_name(stand_in), format!("Not{lacking}"));
+        let check = if is_sent { "is_sent::<" } else { "is_shared::<" };
+        let ty = self.type_form(ty, Position::Expression);
+        self.script(out, Line::Instead(form![impls, base, check, ty, ">();"]));
+    }
+
+    /// Gives names to the fields of a value, which the story spells one by one. What is taken apart
+    /// must end there, or its destructor would keep its borrows alive.
     pub(in crate::obligations) fn script_match(
         &mut self,
         out: &mut FunctionBuilder,
@@ -310,53 +217,71 @@ impl Writer<'_, '_> {
         variant: usize,
         access: Access,
     ) {
-        let Some(def) = adt_of(ty).filter(|_| self.is_enum(ty)) else { return };
-        let item = self.store.item(def);
-        let Some(declared) = item.as_adt().and_then(|adt| adt.variants.get(variant)) else {
+        let (is_enum, is_owned) = (self.is_enum(ty), access == Access::Owned);
+        if !(is_enum || is_owned && self.lowerer.needs_drop(ty)) {
             return;
+        }
+        let item = adt_of(ty).map(|def| self.store.item(def));
+        let adt = item.as_ref().and_then(|it| it.as_adt());
+        let (path, fields): (Form, Vec<String>) = match (ty.kind(), adt) {
+            (TyKind::Tuple(fields), _) => {
+                (form![], (0..fields.len()).map(|it| it.to_string()).collect())
+            }
+            (TyKind::Adt { def, .. }, Some(adt))
+                if let Some(declared) = adt.variants.get(variant) =>
+            {
+                let name = if adt.kind == AdtKind::Enum {
+                    format!("::{}", declared.name)
+                } else {
+                    String::new()
+                };
+                let fields = declared.fields.iter().map(|it| identifier(&it.name));
+                (form![self.item_form(*def), name], fields.collect())
+            }
+            _ => return,
         };
-        let path = match self.api.is_selected(def) {
-            true => self.item_form(def),
-            false => self
-                .path_form(def)
-                .unwrap_or_else(|| super::impossible("a match on an enum with no name")),
-        };
-        let (borrow, binding) = match access {
-            Access::Owned => ("", "mut "),
-            Access::Mutable => ("&mut ", ""),
-            Access::Shared => ("&", ""),
-        };
+        if fields.is_empty() {
+            if is_owned {
+                self.script_drop(out, ty, whole);
+            }
+            return;
+        }
         self.draft.names += 1;
         let number = self.draft.names;
         let name = |index| format!("part{number}_{index}");
-        let parts = declared.fields.iter().enumerate();
-        let pattern = match declared.fields.first().map(|field| &*field.name) {
-            None => return,
-            Some("0") => {
-                form!["(", commas(parts.map(|(at, _)| form![binding, &*name(at)]).collect()), ")"]
-            }
+        let binding = |index| format!("{}{}", if is_owned { "mut " } else { "" }, name(index));
+        let pattern = match adt {
+            None => super::tuple((0..fields.len()).map(|at| binding(at).into()).collect()),
             Some(_) => {
-                let parts = parts.map(|(at, field)| form![&*field.name, ": ", binding, &*name(at)]);
-                form![" { ", commas(parts.collect()), " }"]
+                let parts = fields.iter().enumerate();
+                let parts = parts.map(|(at, field)| format!("{field}: {}", binding(at)).into());
+                form![path, " { ", commas(parts.collect()), ", .. }"]
             }
         };
-        let line = form![
-            "let ",
-            path,
-            "::",
-            &*declared.name,
-            pattern,
-            " = ",
-            borrow,
-            whole,
-            " else { return };"
-        ];
-        out.emit(Line::Also(line).into_op(Vec::new()));
-        for index in 0..declared.fields.len() {
-            let meaning =
-                if borrow.is_empty() { name(index) } else { format!("(*{})", name(index)) };
+        let value = match access {
+            Access::Owned => format!("({{ {whole} }})"),
+            Access::Mutable => format!("&mut {whole}"),
+            Access::Shared => format!("&{whole}"),
+        };
+        self.also(
+            out,
+            form!["let ", pattern, " = ", value, if is_enum { " else { return };" } else { ";" }],
+        );
+        for index in 0..fields.len() {
+            let meaning = if is_owned { name(index) } else { format!("(*{})", name(index)) };
             let spelling = self.spell_field(ty, whole, variant, index);
-            out.emit(Line::Alias(spelling, meaning).into_op(Vec::new()));
+            self.script(out, Line::Alias(spelling, meaning));
         }
     }
+
+    /// Whether a value of the type is spelt as a box, for want of a size.
+    pub(super) fn is_spelt_boxed(&self, ty: &Ty) -> bool {
+        let is_text = |path: &&str| adt_of(peel(ty)) == Some(self.store.std_type(path));
+        matches!(ty.kind(), TyKind::Str | TyKind::Slice(_) | TyKind::Dyn { .. })
+            || ty == peel(ty) && ["ffi::CStr", "ffi::OsStr", "path::Path"].iter().any(is_text)
+    }
+}
+
+fn keepsake(keeper: GlobalId) -> String {
+    format!("keepsake{}", keeper.as_u32())
 }

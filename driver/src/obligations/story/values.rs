@@ -1,15 +1,16 @@
 //! Spells any value that a step makes, as a form that a run fills in from memory.
 
-use shapecheck_interp::script::Form;
+use shapecheck_interp::script::{Form, Need};
 
-use super::{commas, form, impossible, tuple};
+use super::impls::Part;
+use super::names::Position;
+use super::{commas, either, exact, form, identifier, impossible, tuple};
 use crate::lowering::Tag;
 use crate::model::{AdtKind, Ty, TyKind};
 use crate::obligations::Writer;
 
 /// Types that contain themselves are followed this far. Each doubling of a form counts as a level.
 const MAX_DEPTH: usize = 14;
-const LONGEST_ARRAY: u128 = 256;
 
 impl Writer<'_, '_> {
     /// For the value at the cursor. That of an unsized type is a box.
@@ -19,13 +20,42 @@ impl Writer<'_, '_> {
     }
 
     fn known_value_form(&mut self, ty: &Ty, depth: usize) -> Option<Form> {
+        let text =
+            |start: &str, end: &str| form![exact(start), "\"", Form::Bytes(true), "\"", exact(end)];
+        match ty.kind() {
+            TyKind::Str => return Some(text("Box::<str>::from(", ")")),
+            TyKind::Slice(element) => {
+                let items = self.vector_form(element, depth, "")?;
+                return Some(form![items, exact(".into_boxed_slice()")]);
+            }
+            TyKind::Dyn { bounds, .. } => {
+                let object = self.lowerer.object_stand_in(ty)?;
+                let mut bounds = bounds.clone();
+                bounds.iter_mut().for_each(|bound| bound.trait_ref.args[0] = object.clone());
+                let (impls, value) =
+                    (self.impls_form(&bounds, &[]), self.value_form(&object, depth));
+                return Some(form![impls, exact("Box::new("), value, exact(")")]);
+            }
+            TyKind::Adt { def, .. } => match &*self.store.path(*def) {
+                "std::ffi::CStr" => return Some(form![c_string(), exact(".into_boxed_c_str()")]),
+                "std::ffi::OsStr" => {
+                    return Some(text("std::ffi::OsString::from(", ").into_boxed_os_str()"));
+                }
+                "std::path::Path" => {
+                    return Some(text("std::path::PathBuf::from(", ").into_boxed_path()"));
+                }
+                _ => {}
+            },
+            _ => {}
+        }
         let (layout, name) = (self.lowerer.layout(ty).ok()?, self.store.display(ty));
         let depth =
             depth + layout.fields.iter().map(Vec::len).sum::<usize>().max(1).ilog2() as usize;
-        let bits = Form::Integer { size: layout.size as u8, signed: false };
+        let size = layout.size as u8;
+        let bits = Form::Integer { size, signed: false };
         Some(match ty.kind() {
             TyKind::Int(int) => {
-                form![Form::Integer { size: layout.size as u8, signed: int.signed }, "_", &*name]
+                form![Form::Integer { size, signed: int.signed }, exact(format!("_{name}"))]
             }
             TyKind::Bool => Form::Cases {
                 offset: 0,
@@ -33,49 +63,92 @@ impl Writer<'_, '_> {
                 cases: vec![(0, form!["false"])],
                 otherwise: form!["true"].into(),
             },
-            TyKind::Char => form!["std::char::from_u32(", bits, ").unwrap()"],
-            TyKind::Float(_) => form![&*name, "::from_bits(", bits, ")"],
-            TyKind::Ptr { .. } => form![bits, "_usize as ", self.type_form(ty, &[])],
-            TyKind::Str => form!["Box::<str>::from(\"", Form::Bytes(true), "\")"],
-            TyKind::Slice(element) => {
-                form![self.vector_form(element, depth)?, ".into_boxed_slice()"]
+            TyKind::Char => Form::Char,
+            TyKind::Float(_) => either(form![name, "::from_bits(", bits, ")"], Form::Float(size)),
+            TyKind::Ptr { mutable, .. } => {
+                form![bits, exact("_usize"), if *mutable { " as *mut _" } else { " as *const _" }]
             }
             TyKind::Ref { mutable, pointee, .. } => {
-                form![
+                let start = if self.story.is_lent { "self.0.lend(" } else { "Box::leak(" };
+                let leaked = form![
                     if *mutable { "" } else { "&*" },
-                    "Box::leak(",
+                    start,
                     self.box_form(pointee, depth),
                     ")"
-                ]
+                ];
+                let brief =
+                    form![if *mutable { "&mut " } else { "&" }, self.pointee_form(pointee, depth)];
+                either(leaked, brief)
             }
             TyKind::Array(element, length) => {
-                let TyKind::Const(length @ ..=LONGEST_ARRAY) = *length.kind() else { return None };
-                let (stride, item) = (
-                    self.lowerer.layout(element).ok()?.size,
-                    self.value_form(element, depth + length.max(1).ilog2() as usize),
-                );
-                let items = (0..length as u64)
-                    .map(|index| Form::Offset(index * stride, item.clone().into()));
-                form!["[", commas(items.collect()), "]"]
+                let TyKind::Const(length) = *length.kind() else { return None };
+                form![
+                    "[",
+                    Form::Length(length as u64, self.items_form(element, depth)?.into()),
+                    "]"
+                ]
             }
             TyKind::Tuple(_) => tuple(self.field_forms(&layout.fields[0], depth)),
-            TyKind::FnPtr(signature) => self.closure_form(&signature.inputs, &signature.output),
-            TyKind::StandIn { .. } => match self.stand_in_model(ty) {
-                Some("Empty") => form!["Empty::new(0)"],
-                Some(model) => {
-                    let key = Form::Integer { size: 1, signed: false };
-                    form![
-                        model,
-                        "::new(",
-                        if model == "Owning" { Form::Deref(key.into()) } else { key },
-                        ")"
-                    ]
-                }
-                None => return None,
-            },
+            TyKind::FnPtr(signature) => self.function_form(signature),
+            TyKind::StandIn { .. } => self.stand_in_value(ty)?,
             TyKind::Adt { .. } => return self.adt_form(ty, depth),
             _ => return None,
         })
+    }
+
+    fn stand_in_value(&mut self, ty: &Ty) -> Option<Form> {
+        let (model, byte) = (self.stand_in_model(ty)?, Form::Integer { size: 1, signed: false });
+        let key = match model {
+            "Owning" | "Wide" => Form::Deref(byte.clone().into()),
+            "Plain" | "Large" => byte.clone(),
+            _ => "0".into(),
+        };
+        // A block that expires stands for what the value borrows.
+        let perhaps_borrowing = |usual: &str, start: Form, end: &str| {
+            let lent = form![
+                start,
+                "Borrowing(lend(&mut ",
+                Form::Owner,
+                ", Box::new(",
+                byte.clone(),
+                ")))",
+                end
+            ];
+            match model {
+                "Owning" => Form::Deref(
+                    Form::IfExpires([lent, form![usual, "::new(", byte.clone(), ")"]].into())
+                        .into(),
+                ),
+                _ => form![usual, "::new(", key.clone(), ")"],
+            }
+        };
+        if let Some((inputs, _)) = self.lowerer.closure_signature(ty) {
+            let own = perhaps_borrowing(model, form![], "");
+            return Some(either(self.closure_form(ty, &inputs, own), "callback"));
+        }
+        let name = self.stand_in_name(ty);
+        let start = form![Need::Base(name.clone(), "Borrowing".into()), &*name, "("];
+        let value =
+            form![self.part_form(Part::StandIn(ty.clone())), perhaps_borrowing(&name, start, ")")];
+        let traits = self.lowerer.stand_in_traits(ty);
+        let traits: Vec<String> = traits.iter().map(|it| self.store.short_name(it.def)).collect();
+        let role = traits.iter().find_map(|name| match &**name {
+            "Iterator" | "IntoIterator" => Some("items"),
+            "Hasher" | "BuildHasher" => Some("hasher"),
+            "Allocator" => Some("allocator"),
+            "Read" => Some("reader"),
+            "Write" => Some("writer"),
+            _ => None,
+        });
+        // Whether two keys are equal is part of the story.
+        let number = if traits.iter().any(|it| it == "PartialEq") { key } else { "{#}".into() };
+        let brief = match (role, model) {
+            (Some(role), _) => role.into(),
+            (None, "Empty") => "()".into(),
+            (None, "Plain" | "Large") => number,
+            (None, _) => form!["Box::new(", number, ")"],
+        };
+        Some(either(value, brief))
     }
 
     fn field_forms(&mut self, fields: &[(u64, Ty)], depth: usize) -> Vec<Form> {
@@ -86,28 +159,33 @@ impl Writer<'_, '_> {
     }
 
     /// For a pointer at the cursor.
-    fn box_form(&mut self, pointee: &Ty, depth: usize) -> Form {
+    fn pointee_form(&mut self, pointee: &Ty, depth: usize) -> Form {
         let inside = Form::Deref(self.value_form(pointee, depth).into());
-        match pointee.kind() {
-            TyKind::Str | TyKind::Slice(_) => {
-                Form::Counted(self.pointer_size().into(), inside.into())
-            }
-            _ if self.is_c_string(pointee) => inside,
-            _ => form!["Box::new(", inside, ")"],
+        match self.is_spelt_boxed(pointee) && !matches!(pointee.kind(), TyKind::Dyn { .. }) {
+            true => Form::Counted(self.pointer_size().into(), inside.into()),
+            false => inside,
         }
     }
 
-    pub(super) fn is_c_string(&self, ty: &Ty) -> bool {
-        crate::api::adt_of(ty) == Some(self.store.std_type("ffi::CStr"))
+    /// The same, as a box.
+    pub(super) fn box_form(&mut self, pointee: &Ty, depth: usize) -> Form {
+        let inside = self.pointee_form(pointee, depth);
+        match self.is_spelt_boxed(pointee) {
+            true => form![either("", "Box::from("), inside, either("", ")")],
+            false => form!["Box::new(", inside, ")"],
+        }
     }
 
     /// For elements at the cursor.
-    fn vector_form(&mut self, element: &Ty, depth: usize) -> Option<Form> {
-        let items = Form::Items(
-            self.lowerer.layout(element).ok()?.size,
-            self.value_form(element, depth).into(),
-        );
-        Some(form!["Vec::<", self.type_form(element, &[]), ">::from([", items, "])"])
+    fn items_form(&mut self, element: &Ty, depth: usize) -> Option<Form> {
+        let stride = self.lowerer.layout(element).ok()?.size;
+        Some(Form::Items(stride, self.value_form(element, depth).into()))
+    }
+
+    /// People read `start` before the brackets.
+    fn vector_form(&mut self, element: &Ty, depth: usize, start: &str) -> Option<Form> {
+        let from = form!["Vec::<", self.type_form(element, Position::Expression), ">::from("];
+        Some(form![either(from, start), "[", self.items_form(element, depth)?, "]", exact(")")])
     }
 
     /// The offset and type of a field of a field.
@@ -133,48 +211,53 @@ impl Writer<'_, '_> {
     fn adt_form(&mut self, ty: &Ty, depth: usize) -> Option<Form> {
         let TyKind::Adt { def, args, .. } = ty.kind() else { return None };
         let (path, word) = (self.store.path(*def), self.pointer_size());
-        let c_string = || form!["c_string(b\"", Form::Bytes(false), "\")"];
         let field = |writer: &mut Self, name| {
             let (offset, field) = writer.field_at(ty, &[name])?;
             Some(Form::Offset(offset, writer.value_form(&field, depth).into()))
         };
+        let named = self.item_form(*def);
         Some(match path.strip_prefix("std::").unwrap_or_default() {
             "boxed::Box" => self.box_form(&args[0], depth),
             "vec::Vec" => {
                 let size = Form::Integer { size: word, signed: false };
                 let capacity =
                     Form::Offset(self.field_at(ty, &["buffer", "capacity"])?.0, size.into());
-                let items = self.vector_form(&args[0], depth)?;
-                form!["with_capacity(", capacity, ", ", self.buffer_form(ty, items)?, ")"]
+                let items = self.vector_form(&args[0], depth, "vec!")?;
+                let start = form!["with_capacity(", capacity, ", "];
+                form![exact(start), self.buffer_form(ty, items)?, exact(")")]
             }
             "string::String" => {
                 let (_, bytes) = self.field_at(ty, &["bytes"])?;
                 form!["String::from(\"", self.buffer_form(&bytes, Form::Bytes(true))?, "\")"]
             }
-            "ffi::CStr" => form![c_string(), ".into_boxed_c_str()"],
-            "ffi::CString" => Form::Deref(c_string().into()),
-            "hash::RandomState" => form!["Default::default()"],
-            "hash::BuildHasherDefault" | "marker::PhantomData" => {
-                form!["<", self.type_form(ty, &[]), ">::default()"]
+            "ffi::CString" => form![Form::Deref(c_string().into()), either("", ".into()")],
+            "hash::RandomState" | "hash::BuildHasherDefault" | "marker::PhantomData" => {
+                "Default::default()".into()
             }
-            "mem::MaybeUninit" => form!["<", self.type_form(ty, &[]), ">::uninit()"],
+            "io::Error" => either("std::io::Error::other(\"\")", "error"),
+            "mem::MaybeUninit" => form![named, "::uninit()"],
             "num::NonZero" => {
-                form![&*path, "::new(", self.value_form(&args[0], depth), ").unwrap()"]
+                form![named, "::new(", self.value_form(&args[0], depth), ").unwrap()"]
             }
-            "cell::Cell" => form![&*path, "::new(", self.value_form(&args[0], depth), ")"],
+            "cell::Cell" => form![named, "::new(", self.value_form(&args[0], depth), ")"],
+            "cell::RefCell" => {
+                let (offset, _) = self.field_at(ty, &["value"])?;
+                form![
+                    named,
+                    "::new(",
+                    Form::Offset(offset, self.value_form(&args[0], depth).into()),
+                    ")"
+                ]
+            }
             "ops::RangeInclusive" => {
                 form!["(", field(self, "start")?, "..=", field(self, "end")?, ")"]
             }
             "alloc::Layout" => {
-                form![
-                    &*path,
-                    "::from_size_align(",
-                    field(self, "size")?,
-                    ", ",
-                    field(self, "align")?,
-                    ").unwrap()"
-                ]
+                let (size, align) = (field(self, "size")?, field(self, "align")?);
+                form![named, "::from_size_align(", size, ", ", align, ").unwrap()"]
             }
+            // No run that confirms a fault depends on what such a value holds.
+            _ if self.lowerer.is_opaque(ty) => either("Default::default()", ".."),
             _ => return self.open_adt_form(ty, depth),
         })
     }
@@ -184,31 +267,28 @@ impl Writer<'_, '_> {
         let TyKind::Adt { def, args, .. } = ty.kind() else { return None };
         let (item, layout) = (self.store.item(*def), self.lowerer.layout(ty).ok()?);
         let adt = item.as_adt().filter(|_| self.has_visible_fields(ty))?;
-        let path =
-            if self.api.is_selected(*def) { self.item_form(*def) } else { self.path_form(*def)? };
-        let path = form![path, self.arguments_form(*def, args, 0, &[])];
-        let is_selected = self.api.is_selected(*def);
+        let arguments = self.arguments_form(*def, args, 0, Position::Expression);
+        let path = form![self.path_form(*def)?, arguments];
+        let is_prelude =
+            ["option::Option", "result::Result"].map(|it| self.store.std_type(it)).contains(def);
         let mut variant_form = |index: usize| {
             let (variant, values) =
                 (&adt.variants[index], self.field_forms(&layout.fields[index], depth));
-            let name = if adt.kind == AdtKind::Enum {
-                format!("::{}", variant.name)
-            } else {
-                String::new()
+            let path = match adt.kind {
+                _ if is_prelude => form![exact(form![path.clone(), "::"]), &*variant.name],
+                AdtKind::Enum => form![path.clone(), "::", &*variant.name],
+                AdtKind::Struct | AdtKind::Union => path.clone(),
             };
             if variant.fields.is_empty() {
                 // Braces suit every way in which it may have been declared.
-                return form![path.clone(), &*name, if is_selected { " {}" } else { "" }];
+                return form![path, exact(if is_prelude { "" } else { " {}" })];
             }
             if variant.fields.first().is_some_and(|field| &*field.name == "0") {
-                return form![path.clone(), &*name, "(", commas(values), ")"];
+                return form![path, "(", commas(values), ")"];
             }
-            let fields = variant
-                .fields
-                .iter()
-                .zip(values)
-                .map(|(field, value)| form![&*field.name, ": ", value]);
-            form![path.clone(), &*name, " { ", commas(fields.collect()), " }"]
+            let fields = variant.fields.iter().zip(values);
+            let fields = fields.map(|(field, value)| form![identifier(&field.name), ": ", value]);
+            form![path, " { ", commas(fields.collect()), " }"]
         };
         Some(match layout.tag {
             Tag::Single(only) if only < adt.variants.len() => variant_form(only),
@@ -235,63 +315,9 @@ impl Writer<'_, '_> {
             }
         })
     }
+}
 
-    /// A closure that does with its arguments what the callbacks of a run do. The types may be
-    /// generic.
-    pub(super) fn closure_form(&mut self, inputs: &[Ty], output: &Ty) -> Form {
-        let (mut names, mut body) = (Vec::new(), String::new());
-        for (index, input) in inputs.iter().enumerate() {
-            names.push(format!("arg{index}"));
-            body += &match input.kind() {
-                TyKind::Ref { mutable, pointee, .. } => {
-                    let read = format!("{}(&*arg{index}); ", self.reader(pointee));
-                    let may_write = *mutable && self.can_answer(pointee);
-                    if may_write { format!("{read}*arg{index} = answer(); ") } else { read }
-                }
-                _ => format!("drop(arg{index}); "),
-            };
-        }
-        if !self.can_answer(output) {
-            return impossible(&format!(
-                "a closure that returns any `{}`",
-                self.store.display(output)
-            ));
-        }
-        form![&*format!("|{}| {{ {body}reply() }}", names.join(", "))]
-    }
-
-    /// Whether the support code can make a value of the type from the choices of a run.
-    fn can_answer(&self, ty: &Ty) -> bool {
-        match ty.kind() {
-            TyKind::Bool | TyKind::Int(_) | TyKind::Param { .. } | TyKind::StandIn { .. } => true,
-            TyKind::Tuple(fields) => {
-                fields.len() <= 2 && fields.iter().all(|it| self.can_answer(it))
-            }
-            TyKind::Adt { def, args, .. } => {
-                let known = ["option::Option", "result::Result", "cmp::Ordering"];
-                known.iter().any(|path| self.store.std_type(path) == *def)
-                    && args.iter().all(|arg| self.can_answer(arg))
-            }
-            _ => false,
-        }
-    }
-
-    /// The support function that reads as much of such a value as it can.
-    pub(super) fn reader(&self, ty: &Ty) -> &'static str {
-        let has_no_debug = ty.any(&mut |part| match part.kind() {
-            TyKind::Adt { def, .. } => {
-                let known = [
-                    "option::Option",
-                    "result::Result",
-                    "boxed::Box",
-                    "vec::Vec",
-                    "string::String",
-                    "alloc::Global",
-                ];
-                !known.iter().any(|path| self.store.std_type(path) == *def)
-            }
-            kind => matches!(kind, TyKind::Dyn { .. } | TyKind::Closure { .. }),
-        });
-        if has_no_debug { "touch" } else { "inspect" }
-    }
+/// For the bytes at the cursor, which end in a zero.
+fn c_string() -> Form {
+    form![either("c_string(b\"", "c\""), Form::Bytes(false), "\"", exact(")")]
 }
