@@ -39,9 +39,18 @@ struct Decision {
 impl<'a> Programs<'a> {
     /// `raw` is the program as it was before `cleaned` was checked.
     pub fn new(mut raw: Program, cleaned: &'a Program, script: &'a Script) -> Programs<'a> {
-        // The clean-up computed them.
-        raw.globals = cleaned.globals.clone();
         raw.functions.values_mut().flat_map(|it| &mut it.body).for_each(passes::add_bypasses);
+        // The analysis computed the globals, and wrote the callers of exports.
+        let mut functions = std::mem::take(&mut raw.functions);
+        for (id, function) in &cleaned.functions {
+            match functions.get_mut(id) {
+                Some(own) if own.role.is_caller() => *own = function.clone(),
+                Some(_) => {}
+                None => _ = functions.push(function.clone()),
+            }
+        }
+        (raw.functions, raw.globals) = (functions, cleaned.globals.clone());
+        (raw.spans, raw.types) = (cleaned.spans.clone(), cleaned.types.clone());
         Programs { cleaned, raw, script }
     }
 
@@ -165,6 +174,8 @@ impl Environment for Rerun<'_, '_> {
                 .and_then(|it| it.body.blocks[targets[0]].insts.first());
             self.is_modelled = first.is_none_or(|inst| inst.op != Op::BeginContract);
         }
+        // What the caller of an export decides shows in the arguments.
+        self.is_modelled &= !self.program.functions[machine.position().0].role.is_caller();
         if let Some(watcher) = &mut self.watcher {
             watcher.event(machine, event);
         }

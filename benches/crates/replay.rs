@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 /// What a sanitizer, Valgrind, std's own checks or a test's support code say of a fault.
-const SIGNS: [&str; 9] = [
+const SIGNS: [&str; 10] = [
     "Sanitizer",
     "uninitialised value",
     "Invalid read",
@@ -13,6 +13,7 @@ const SIGNS: [&str; 9] = [
     "null pointer dereference",
     "misaligned pointer",
     "invalid enum",
+    "attempted to leave type",
     "unsound: ",
     "SIGSEGV",
 ];
@@ -68,8 +69,8 @@ fn is_leak(subject: &str) -> bool {
 }
 
 fn run(command: &str, folder: &Path) -> std::io::Result<Outcome> {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", command]).current_dir(folder).env_remove("CARGO_TARGET_DIR");
+    let mut shell = Command::new("timeout");
+    shell.args(["600", "sh", "-c", command]).current_dir(folder).env_remove("CARGO_TARGET_DIR");
     let output = shell.stdin(Stdio::null()).output()?;
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     Ok(match output.status.success() {

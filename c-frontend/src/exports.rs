@@ -8,7 +8,7 @@ use shapecheck_ir::references;
 use shapecheck_ir::{FunctionId, Parameter, ParameterKind};
 
 use crate::link::{Item, Linker};
-use crate::types::Class;
+use crate::types::{Class, Number};
 
 impl Linker<'_> {
     pub fn add_exports(&mut self, exports: &[Item]) {
@@ -60,6 +60,7 @@ impl Linker<'_> {
                 None if unit.class(ty) == Class::Memory => {
                     ParameterKind::Aggregate(self.ir_type(item.unit, ty))
                 }
+                None if matches!(unit.number(ty), Some((Number::Float, _))) => ParameterKind::Float,
                 None => ParameterKind::Number,
             },
         };

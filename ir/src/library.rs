@@ -37,6 +37,7 @@ pub struct Parameter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ParameterKind {
     Number,
+    Float,
     /// With the record that it points to, if that is known.
     Pointer(Option<TypeId>),
     /// The address of an aggregate that the source passes or returns by value.

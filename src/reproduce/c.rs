@@ -9,6 +9,7 @@ use shapecheck_c_frontend::CompileCommand;
 use shapecheck_interp::{Event, Machine};
 use shapecheck_ir::{ChoiceKind, Code, Op, Program, Terminator};
 
+use super::export::Call;
 use super::quoted;
 use crate::output::escape;
 use crate::rerun::Watcher;
@@ -53,23 +54,26 @@ pub struct World<'p> {
     input_size: u8,
     count: Option<i128>,
     arguments: Vec<Vec<u8>>,
+    /// Where the run starts, if not at `main`.
+    export: Option<Call>,
     is_in_main: bool,
     pub obstacle: Option<String>,
 }
 
 impl<'p> World<'p> {
-    pub fn new(program: &'p Program) -> World<'p> {
+    pub fn new(program: &'p Program, export: Option<Call>) -> World<'p> {
         World {
             program,
             depth: 0,
             call: None,
-            allocations: 0,
+            allocations: export.as_ref().map_or(0, |it| it.blocks.len() as u64),
             failures: Vec::new(),
             results: BTreeMap::new(),
             input_size: 0,
             count: None,
             arguments: Vec::new(),
-            is_in_main: false,
+            is_in_main: export.is_some(),
+            export,
             obstacle: None,
         }
     }
@@ -134,6 +138,9 @@ impl Watcher for World<'_> {
                 let value = shapecheck_ir::arithmetic::to_signed(value, self.input_size);
                 self.results.entry(NONDET).or_default().push(value);
             }
+            None if kind == Some(ChoiceKind::Failure) && value != 0 => {
+                self.obstacle = Some("its run needs a failure that cannot be told apart".into());
+            }
             None => {}
             Some((name, _)) if ALLOCATORS.iter().any(|it| it.0 == name) => {
                 self.failures.extend((value != 0).then_some(self.allocations));
@@ -179,8 +186,6 @@ impl Driver<'_> {
     }
 
     fn write_main(&self, text: &mut String) {
-        let literal =
-            |bytes: &Vec<u8>| bytes.iter().map(|byte| format!("\\{byte:03o}")).collect::<String>();
         let mut arguments: Vec<_> = self
             .world
             .arguments
@@ -193,10 +198,14 @@ impl Driver<'_> {
         let (count, arguments) = (self.world.count.unwrap_or(1), arguments.join(", "));
         let watch =
             if self.finding.code == Code::MemoryLeak { "    watch_for_leaks();\n" } else { "" };
+        let (start, definition) = match &self.world.export {
+            Some(call) => ("call_export", call.in_c()),
+            None => ("__real_main", "int __real_main(int, char **, char **);".into()),
+        };
         _ = writeln!(
             text,
-            "\nint __wrap_main(void)\n{{\n    char *arguments[] = {{{arguments}, 0}};\n\
-             {watch}    run_main({count}, arguments);\n    return 0;\n}}"
+            "\n{definition}\n\nint __wrap_main(void)\n{{\n    char *arguments[] = {{{arguments}, 0}};\n\
+             {watch}    run_main({start}, {count}, arguments);\n    return 0;\n}}"
         );
     }
 
@@ -285,7 +294,11 @@ impl Driver<'_> {
         words.push(wrapped.iter().fold("-Wl".into(), |flag, name| format!("{flag},--wrap={name}")));
         words.extend(self.commands.iter().map(|command| shown(&command.path())));
         let program = shown(&path.with_extension(""));
-        let runner = if is_uninit { "valgrind -q --error-exitcode=1 " } else { "" };
+        let runner = if is_uninit {
+            "valgrind -q --error-exitcode=1 --exit-on-first-error=yes "
+        } else {
+            ""
+        };
         format!("{} {} -lm -o {program} && {runner}{program}", words.join(" "), shown(path))
     }
 
@@ -331,4 +344,9 @@ fn c_number(value: i128) -> String {
         i64::MIN => format!("{} - 1", i64::MIN + 1),
         value => value.to_string(),
     }
+}
+
+/// The inside of a string literal.
+pub fn literal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("\\{byte:03o}")).collect()
 }

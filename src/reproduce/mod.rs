@@ -2,6 +2,7 @@
 //! sanitizer fails.
 
 mod c;
+mod export;
 mod program;
 mod referee;
 mod replies;
@@ -15,6 +16,7 @@ use shapecheck_analysis::{Outcome, Replay};
 use shapecheck_c_frontend::CompileCommand;
 use shapecheck_ir::Code;
 
+use self::export::Call;
 use self::program::Reproducer;
 pub use self::referee::Rustc;
 pub use self::transcript::Transcript;
@@ -93,15 +95,18 @@ impl Writer<'_> {
         replay: &Replay,
         members: &'a [Member],
     ) -> Drafted<'a> {
-        let transcript = Transcript::of(self.programs, replay, finding.code)?;
+        let entry = finding.trace.first().map_or(&finding.place, |step| &step.place);
+        let package = &members[Member::holding(members, &entry.file)];
+        let mut transcript = Transcript::of(self.programs, replay, finding.code)?;
+        if let Some(call) = Call::of(self.programs, replay, finding.code)? {
+            transcript.call_export(&call, package.name.as_deref());
+        }
         if let Some(what) = transcript.beyond_control {
             return Err(format!("its run needs {what}"));
         } else if transcript.statements.is_empty() {
             return Err("its run does not start in safe Rust".into());
         }
         let reproducer = Reproducer::new(transcript, finding.code);
-        let entry = finding.trace.first().map_or(&finding.place, |step| &step.place);
-        let package = &members[Member::holding(members, &entry.file)];
         let results = self.results;
         let is_private = reproducer.host().is_some();
         // A dependency's sources are not ours to write to.
@@ -145,11 +150,8 @@ impl Writer<'_> {
         replay: &Replay,
         commands: &'a [CompileCommand],
     ) -> Drafted<'a> {
-        let roots = &self.programs.cleaned.roots;
-        if !roots.iter().any(|root| root.function == replay.root && &*root.name == "main") {
-            return Err("its run does not start at `main`".into());
-        }
-        let mut world = c::World::new(&self.programs.raw);
+        let export = Call::of(self.programs, replay, finding.code)?;
+        let mut world = c::World::new(&self.programs.raw, export);
         self.programs.rerun(replay, finding.code, &mut world)?;
         world.obstacle.take().map_or(Ok(()), Err)?;
         let results = self.results;

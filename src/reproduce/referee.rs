@@ -43,9 +43,8 @@ impl<'a> Rustc<'a> {
 
     fn review(&self, programs: &Programs, replay: &Replay, code: Code) -> Review {
         // Any other root is the user's own program, or a caller that a contract describes.
-        let is_made_up =
-            programs.raw.functions.get(replay.root).is_some_and(|it| it.role == Role::Sequence);
-        if !programs.raw.functions.is_valid(replay.root) {
+        let is_made_up = programs.raw.functions[replay.root].role == Role::Sequence;
+        if programs.raw.functions[replay.root].role.is_caller() {
             return Review::default();
         }
         let mut transcript = match Transcript::of(programs, replay, code) {

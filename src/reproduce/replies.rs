@@ -23,6 +23,8 @@ pub struct Replies {
 
 #[derive(Default)]
 struct Reply {
+    /// Until it comes to its result, these store equal values. The run may end as an old one is dropped.
+    stores: Vec<String>,
     statements: Vec<String>,
     /// These may give an argument away, and so come after the others.
     actions: Vec<String>,
@@ -102,7 +104,7 @@ impl Replies {
                         stores.push(scribe.spell(Some(machine), &write.form, &operand).0);
                     }
                 }
-                self.reply()?.statements.splice(0..0, stores);
+                self.reply()?.stores = stores;
             }
             Terminator::Return(value) => {
                 let operands = Vec::from_iter(value.or_else(|| param(machine, 0)));
@@ -133,16 +135,19 @@ impl Replies {
 
     fn begin(&mut self, machine: &Machine<'_>, callback: &Callback, scribe: &mut Scribe) {
         let replies = self.all.entry(callback.key).or_default();
-        replies.push(Reply { is_steady: callback.is_steady, ..Reply::default() });
-        scribe.seen.called.insert(callback.key);
         let read = |it: &Write| scribe.try_out(machine, &it.form, &[param(machine, it.param)?]);
+        let before = Vec::from_iter(callback.writes.iter().map(read));
+        let needed = callback.writes.iter().zip(&before).filter(|it| it.0.is_needed);
+        let stores = needed.filter_map(|it| it.1.clone()).collect();
+        replies.push(Reply { stores, is_steady: callback.is_steady, ..Reply::default() });
+        scribe.seen.called.insert(callback.key);
         self.open.push(Call {
             function: machine.position().0,
             key: callback.key,
             index: replies.len() - 1,
             depth: machine.depth(),
             operation: machine.operation(),
-            before: callback.writes.iter().map(read).collect(),
+            before,
             is_ending: false,
             is_waiting: false,
         });
@@ -184,7 +189,7 @@ fn arms(replies: &[Reply]) -> String {
     let body = |reply: &Reply| {
         let has_returned = reply.statements.last().is_some_and(|it| it.starts_with("return "));
         let result = if has_returned { "" } else { reply.result.as_deref().unwrap_or("panic()") };
-        let statements = [&reply.statements[..], &reply.actions].concat().join(" ");
+        let statements = [&reply.stores[..], &reply.statements, &reply.actions].concat().join(" ");
         if statements.is_empty() {
             result.to_owned()
         } else {

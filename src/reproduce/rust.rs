@@ -57,7 +57,11 @@ impl Test<'_> {
                 self.selection(name)
             ));
         }
-        lines.push("The story is safe code. The module `support` only serves it.".into());
+        let story = match self.reproducer.transcript.is_unsafe {
+            true => "calls an export, with arguments that meet its precondition",
+            false => "is safe code",
+        };
+        lines.push(format!("The story {story}. The module `support` only serves it."));
         let comment = |line| escape::line(format!("//! {line}").trim_end()) + "\n";
         lines.iter().map(comment).collect()
     }
@@ -87,7 +91,9 @@ impl Test<'_> {
                 let triple = target.to_uppercase().replace(['-', '.'], "_");
                 vec![
                     "RUSTC_BOOTSTRAP=1".into(),
-                    format!("CARGO_TARGET_{triple}_RUNNER='valgrind -q --error-exitcode=1'"),
+                    format!(
+                        "CARGO_TARGET_{triple}_RUNNER='valgrind -q --error-exitcode=1 --exit-on-first-error=yes'"
+                    ),
                 ]
             }
             code => {
@@ -103,6 +109,10 @@ impl Test<'_> {
         };
         if self.reproducer.transcript.c_allocation_fails {
             flags.push("-Clink-arg=-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup");
+        }
+        // Std fills that value with ones, which hides it from Valgrind.
+        if self.finding.code == Code::UninitRead && self.reproducer.transcript.calls_uninitialized {
+            flags.push("-Zstrict-init-checks");
         }
         if self.package.is_under_review {
             flags.push("--cap-lints=allow");

@@ -44,7 +44,8 @@ impl Story {
             let made = statement.meanwhile.iter().flatten().filter_map(|it| binding(&it.code));
             let kept: Vec<&str> = made
                 .map(|it| it.0)
-                .filter(|name| is_used(name, &statements[index + 1..]))
+                // Each statement has a `result` of its own.
+                .filter(|name| *name != "result" && is_used(name, &statements[index + 1..]))
                 .collect();
             kept.iter().for_each(|name| self.line(&format!("let mut kept_{name} = None;")));
             let code =

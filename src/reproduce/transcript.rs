@@ -8,6 +8,7 @@ use shapecheck_interp::script::{self, Form, Hindsight, Line, Need, Script, Spell
 use shapecheck_interp::{Event, Machine};
 use shapecheck_ir::{ChoiceKind, Code, Op, Operand, Program, SpanId, Terminator};
 
+use super::export::Call;
 use super::replies::Replies;
 use crate::rerun::{Programs, Watcher};
 
@@ -53,6 +54,8 @@ pub struct Transcript<'p> {
     pub story: Vec<(SpanId, String)>,
     pub replies: Replies,
     pub c_allocation_fails: bool,
+    pub is_unsafe: bool,
+    pub calls_uninitialized: bool,
     /// Something that the run depends on, and that no test can bring about.
     pub beyond_control: Option<&'static str>,
     /// Whether arithmetic has wrapped, and whether it has panicked.
@@ -137,6 +140,8 @@ impl<'p> Transcript<'p> {
             story: Vec::new(),
             replies: Replies::default(),
             c_allocation_fails: false,
+            is_unsafe: false,
+            calls_uninitialized: false,
             beyond_control: None,
             wraps: false,
             overflows: false,
@@ -148,6 +153,17 @@ impl<'p> Transcript<'p> {
             place: None,
             decider: String::new(),
         }
+    }
+
+    /// Makes the story that of an unsafe call, into the C of this package.
+    pub fn call_export(&mut self, call: &Call, package: Option<&str>) {
+        let statement = |code| Statement { code, ..Statement::default() };
+        self.statements = call.in_rust().into_iter().map(statement).collect();
+        if self.c_allocation_fails {
+            self.arm(Fault::NoMemory);
+        }
+        self.scribe.needs.extend(package.map(|name| Need::Crate(name.replace('-', "_"))));
+        self.is_unsafe = true;
     }
 
     fn current(&mut self) -> &mut Vec<Statement> {
@@ -329,6 +345,8 @@ impl Watcher for Transcript<'_> {
         if let Some(remark) = self.replies.follow(machine, event, &mut self.scribe) {
             self.tell(machine.place(), remark);
         }
+        self.calls_uninitialized |=
+            self.program.functions[machine.position().0].name.contains("mem::uninitialized");
         match event {
             Event::Execute(Op::Narrate { text, values }) => self.narrate(machine, text, values),
             Event::Execute(&Op::Expire(pointer)) => self.expire(machine, pointer),

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, VecDeque};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_interp::{Event, Machine, Site};
 use shapecheck_ir::arithmetic::{to_signed, truncate};
-use shapecheck_ir::{Comparison, Op, Operand, Terminator};
+use shapecheck_ir::{ChoiceKind, Comparison, Op, Operand, Terminator};
 
 use super::bias::Decision;
 
@@ -17,7 +17,7 @@ use super::bias::Decision;
 const MOST_PLACES: usize = 3;
 /// A test that has passed with so many values compares two inputs, or a table.
 const MOST_VALUES: usize = 24;
-const MOST_TRIES: u32 = 6;
+const MOST_TRIES: usize = 8;
 const MOST_OPERANDS: usize = 128;
 const MOST_REPAIRS: usize = 6;
 pub const RECENT_DECISIONS: usize = 32;
@@ -194,7 +194,9 @@ impl Lead {
         let end =
             places.iter().rposition(|place| self.solved.contains(place)).map_or(0, |at| at + 1);
         Script::of(self.decisions[..end].iter().zip(places).map(|(decision, place)| {
-            let is_kept = !decision.is_byte() || self.solved.contains(&place);
+            // A text may have to be longer than it was.
+            let is_exit = decision.kind == Some(ChoiceKind::Repeat) && decision.value == 0;
+            let is_kept = !decision.is_byte() && !is_exit || self.solved.contains(&place);
             (decision.site, is_kept.then_some(decision.value))
         }))
     }
@@ -206,6 +208,11 @@ impl Lead {
         let solved =
             places.filter(|(decision, place)| decision.value != 0 && self.solved.contains(place));
         Lead { decisions: self.decisions.clone(), solved: solved.map(|it| it.1).collect() }
+    }
+
+    /// Whether it has all the bytes that were solved for in `earlier`, which it was made from.
+    pub fn extends(&self, earlier: &Lead) -> bool {
+        self.solved[earlier.solved.len()..].iter().all(|place| !earlier.solved.contains(place))
     }
 
     /// A run that followed this one.
@@ -241,10 +248,15 @@ impl Lead {
             found.extend(bytes.windows(width).filter(spells).map(|window| (window, byte)));
         }
         let places: Vec<_> = self.places().collect();
-        found.retain(|(window, _)| window.iter().all(|&at| !self.solved.contains(&places[at])));
-        if found.len() > MOST_PLACES {
-            return Vec::new();
+        let (taken, mut found): (Vec<_>, Vec<_>) = found
+            .into_iter()
+            .partition(|(window, _)| window.iter().any(|&at| self.solved.contains(&places[at])));
+        // Small numbers are counters and flags, and habits draw them anyway.
+        if found.len() > MOST_PLACES || given <= 3 {
+            found.clear();
         }
+        // A byte may have been solved for another format, which this run has already left.
+        found.extend(taken.into_iter().take(MOST_PLACES));
         let solved = found.into_iter().map(|(window, byte)| {
             let mut lead = self.clone();
             for (index, &at) in window.iter().enumerate() {
@@ -261,7 +273,8 @@ impl Lead {
 #[derive(Default)]
 pub struct Goals {
     passed: FxHashMap<usize, FxHashSet<u128>>,
-    tries: FxHashMap<Goal, u32>,
+    /// The values that were replaced for each goal. One that keeps failing must not use up its tries.
+    tries: FxHashMap<Goal, FxHashSet<u128>>,
 }
 
 impl Goals {
@@ -282,16 +295,20 @@ impl Goals {
             has_byte[usize::from(decision.value as u8)] = true;
         }
         for &(goal, given) in &tests.0 {
-            // Small numbers are counters and flags, and habits draw them anyway.
             if given != goal.1
-                && given > 3
                 && has_byte[usize::from(given as u8)]
                 && self.is_open(goal)
-                && self.tries.get(&goal).is_none_or(|&tries| tries < MOST_TRIES)
+                && self
+                    .tries
+                    .get(&goal)
+                    .is_none_or(|it| it.len() < MOST_TRIES && !it.contains(&given))
                 && seen.insert(goal)
             {
                 let solutions = run.solutions(given, goal.1);
-                *self.tries.entry(goal).or_default() += u32::from(!solutions.is_empty());
+                self.tries
+                    .entry(goal)
+                    .or_default()
+                    .extend((!solutions.is_empty()).then_some(given));
                 attempts.extend(solutions.into_iter().map(|lead| (goal, lead)));
             }
         }

@@ -53,9 +53,10 @@ const PATIENCE: u64 = 3_000_000;
 
 /// A root that is given so many bytes by one loop may be parsing them.
 const BYTES_OF_A_TEXT: usize = 16;
+/// A lead that has come to no new code gets an eighth of these.
 const RUNS_FOR_A_LEAD: u32 = 48;
 /// How many times the steps of a search the leads may take.
-const SEARCHES_FOR_LEADS: u64 = 3;
+const SEARCHES_FOR_LEADS: u64 = 6;
 
 /// A run that faults.
 #[derive(Serialize, Deserialize)]
@@ -322,32 +323,33 @@ impl<'f> Explorer<'f> {
     /// Solves for the bytes that runs are tested for, and makes more runs that keep each solution.
     fn follow_leads(&mut self, most_steps: u64) {
         let (mut goals, mut spent) = (Goals::default(), 0);
-        let mut leads = VecDeque::from([(Lead::default(), 0)]);
+        let mut leads = VecDeque::from([(Lead::default(), RUNS_FOR_A_LEAD)]);
         while let Some((lead, runs)) = leads.pop_front().filter(|_| spent < most_steps) {
             let start = if runs % 4 == 3 { lead.without_zeros() } else { lead.clone() };
             let (steps, decisions, tests) = self.run_script(start.loosely());
             spent += steps;
-            let mut pending = vec![(start.followed_by(decisions), tests, false)];
-            while let Some((run, tests, is_solved)) = pending.pop().filter(|_| spent < most_steps) {
-                let known = pending.len();
+            let mut pending = vec![(start.followed_by(decisions), tests, None)];
+            while let Some((run, tests, chances)) = pending.pop().filter(|_| spent < most_steps) {
+                let mut is_extended = false;
                 for (goal, attempt) in goals.attempts(&run, &tests) {
                     if goals.is_open(goal) {
+                        let blocks = self.frontier.blocks();
                         let (steps, decisions, tests) = self.run_script(attempt.exactly());
                         spent += steps;
                         if tests.has_passed(goal) {
                             goals.note_passed(goal);
-                            pending.push((attempt.followed_by(decisions), tests, true));
+                            is_extended |= attempt.extends(&run);
+                            let is_new = self.frontier.blocks() > blocks;
+                            let chances =
+                                if is_new { RUNS_FOR_A_LEAD } else { RUNS_FOR_A_LEAD / 8 };
+                            pending.push((attempt.followed_by(decisions), tests, Some(chances)));
                         }
                     }
                 }
                 // Half of a signature leads nowhere that the whole does not.
-                if is_solved && pending.len() == known {
-                    leads.push_back((run, 0));
-                }
+                leads.extend(chances.filter(|_| !is_extended).map(|chances| (run, chances)));
             }
-            if runs < RUNS_FOR_A_LEAD {
-                leads.push_back((lead, runs + 1));
-            }
+            leads.extend(runs.checked_sub(1).map(|runs| (lead, runs)));
         }
     }
 
@@ -448,7 +450,7 @@ impl<'f> Explorer<'f> {
             false => (&mut self.random, &mut self.wariness),
         };
         let mut biased = Biased::new(random.fork(), &self.constants, wariness);
-        biased.needs_exact = !matches!(plan, Plan::Sample);
+        biased.needs_exact = matches!(plan, Plan::Fresh | Plan::Variant(..));
         match plan {
             Plan::Sample | Plan::Fresh => {}
             Plan::Lead(script) => biased.follow(script, program),

@@ -12,6 +12,7 @@ use super::bias::Decision;
 use super::{STEPS_OF_ONLY_RUN, STEPS_PER_RUN, Trail, is_tolerated};
 
 const SHRINKING_STEPS: u64 = 3_000_000;
+const MOST_REPLAYS: u64 = 500;
 const LONG_RUN: usize = 100;
 
 /// `pick` finds the fault in a run.
@@ -34,6 +35,9 @@ pub fn shortest(
         })?;
     // A long run has more to lose, and loses most by the turns of its outer loop.
     let most = if decisions.len() > LONG_RUN { 3 * SHRINKING_STEPS } else { SHRINKING_STEPS };
+    // Nobody reads a story of hundreds of calls, so that is worth a replay for each of them.
+    let moves = decisions.iter().filter(|it| it.is_move).count() as u64;
+    let most = most.max(moves.min(MOST_REPLAYS) * best.1.steps);
     let (mut spent, mut improved, mut is_rough) = (0, true, decisions.len() > LONG_RUN);
     while std::mem::take(&mut improved) {
         let mut index = 0;
@@ -78,7 +82,7 @@ fn simplifications(
         turns.push(2);
     }
     if is_rough {
-        turns = [16, 4, 1].into_iter().filter(|&n| is_move && n <= later.len()).collect();
+        turns = [64, 16, 4, 1].into_iter().filter(|&n| is_move && n <= later.len()).collect();
     }
     let deletions =
         turns.into_iter().map(move |n| [&decisions[..index], &decisions[later[n - 1]..]].concat());

@@ -62,16 +62,21 @@ impl<'a> Causes<'a> {
             it.is_needed && dependants.is_some_and(|it| own.is_none_or(|own| !it.is_subset(own)))
         };
         let is_late = witness.failure.ended.is_some();
+        let culprit = moves().find(|it| discharge(it).is_some_and(|it| it.is_culprit));
+        // A call that is proved once the culprit is left out has coped with whatever upset it.
+        let is_acquitted = |it: &Move| {
+            is_call(it) && culprit.is_some() && discharge(it).is_some_and(Discharge::holds)
+        };
         // A call was cut short, or a value was forgotten.
-        let upset = moves().find(|it| it.upset_at.len() > usize::from(is_call(it)));
+        let upset =
+            moves().find(|it| it.upset_at.len() > usize::from(is_call(it)) && !is_acquitted(it));
         // Two values were left with one block.
         let sharing =
             || moves().find(|it| is_late && discharge(it).is_some_and(|it| it.leaves_shared));
-        let culprit = || moves().find(|it| discharge(it).is_some_and(|it| it.is_culprit));
         let freeing = || moves().find(|it| it.freed_at.len() > 1);
         let cause = upset
             .or_else(sharing)
-            .or_else(culprit)
+            .or(culprit)
             .or_else(freeing)
             .or_else(|| moves().rfind(is_shared))?;
         self.place_in(cause).map(|span| self.program.as_written(span))

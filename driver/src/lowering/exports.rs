@@ -26,8 +26,9 @@ impl Lowerer<'_> {
         let layout = self.layout(ty)?;
         let kind = match ty.kind() {
             _ if !layout.is_scalar => ParameterKind::Aggregate(layout.id),
+            TyKind::Float(_) => ParameterKind::Float,
             _ if layout.size != u64::from(self.word) => ParameterKind::Number,
-            TyKind::Int(_) | TyKind::Float(_) => ParameterKind::Number,
+            TyKind::Int(_) => ParameterKind::Number,
             TyKind::Ptr { pointee, .. } | TyKind::Ref { pointee, .. } => {
                 let pointee = self.layout(pointee).ok().map(|layout| layout.id);
                 let is_record =

@@ -51,12 +51,10 @@ impl Lowerer<'_> {
     ) -> Option<Ty> {
         let impls = self.store.trait_impls(&TraitRef { def, args: Vec::new() });
         let (nested, mut plain): (Vec<DefId>, Vec<DefId>) = impls.into_iter().partition(|&each| {
-            self.store
-                .item(each)
-                .generics
-                .bounds
-                .iter()
-                .any(|bound| self.is_promise(bound.trait_ref.def))
+            self.store.item(each).generics.bounds.iter().any(|bound| {
+                self.is_promise(bound.trait_ref.def)
+                    || matches!(flavour, Flavour::Sample(_)) && self.is_sealed(&bound.trait_ref)
+            })
         });
         let mut depth = 0;
         if let Flavour::Sample(sample) = flavour {
@@ -90,7 +88,8 @@ impl Lowerer<'_> {
         assumptions: &mut Vec<Text>,
     ) -> Option<Ty> {
         let item = self.store.item(def);
-        let arguments = self.complete_arguments(&item.generics, known, flavour).ok()?;
+        let arguments =
+            self.nested(|cx| cx.complete_arguments(&item.generics, known, flavour))?.ok()?;
         assumptions.extend(arguments.assumptions);
         Some(self.instantiate(&item.as_impl()?.self_ty, &arguments.types))
     }

@@ -237,7 +237,7 @@ impl<'p> Machine<'p> {
         })
     }
 
-    pub(super) fn function_at(&self, address: u64) -> Option<FunctionId> {
+    pub fn function_at(&self, address: u64) -> Option<FunctionId> {
         let distance = address.checked_sub(FIRST_FUNCTION + self.shift)?;
         let index = usize::try_from(distance / FUNCTION_STRIDE).ok()?;
         (distance % FUNCTION_STRIDE == 0 && index < self.program.functions.len())

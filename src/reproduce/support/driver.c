@@ -37,7 +37,6 @@ static void watch_for_leaks(void)
         return values[next <= last ? next - 1 : last];            \
     }
 
-int __real_main(int count, char **arguments, char **environment);
 void __real_exit(int status);
 
 /* To give up is no fault, whatever the status. */
@@ -47,12 +46,12 @@ WEAK void __VERIFIER_assume(int condition) { if (!condition) _exit(0); }
 WEAK void __VERIFIER_error(void) { _exit(0); }
 
 /* A stale pointer on the stack would hide a leak, so `main` runs below all that is searched later. */
-__attribute__((no_sanitize_address)) static void run_main(int count, char **arguments)
+__attribute__((no_sanitize_address)) static void run_main(int start(int, char **, char **), int count, char **arguments)
 {
     volatile char spacer[1 << 16];
     for (size_t at = 0; at < sizeof spacer; at++)
         spacer[at] = 0;
     /* Valgrind only sees an uninitialised status that is tested. */
-    if (__real_main(count, arguments, (char *[]){0}))
+    if (start(count, arguments, (char *[]){0}))
         spacer[0] = 1;
 }

@@ -1,6 +1,5 @@
     /// The types that stand for parameters are made of these. Comparisons go by the key.
-    #[derive(Clone)]
-    pub struct Owning(Box<u8>);
+    pub struct Owning(std::ptr::NonNull<u8>, Last);
     #[derive(Clone, Copy)]
     pub struct Plain(u8);
     #[derive(Clone, Copy)]
@@ -29,7 +28,7 @@
         };
     }
 
-    keyed!(Owning, |key| Owning(quietly(|| Box::new(key))), |it| *it.0);
+    keyed!(Owning, |key| Owning(quietly(|| Box::leak(Box::new(key))).into(), Last), |it| unsafe { *it.0.as_ptr() });
     keyed!(Plain, |key| Plain(key), |it| it.0);
     keyed!(Large, |key| Large(key), |it| it.0);
     keyed!(Wide, |key| Wide(Owning::new(key), [0; 2]), |it| it.0.key());
@@ -38,9 +37,28 @@
     keyed!(Renewable, |key| Renewable(Owning::new(key).into()), |it| it.0.borrow().key());
     keyed!(Lending, |key| Lending(Owning::new(key), Default::default()), |it| it.0.key());
 
+    // It is a `Box` in all but name. Std would abort at `mem::uninitialized` of a real one.
+    unsafe impl Send for Owning {}
+    unsafe impl Sync for Owning {}
+
+    impl Clone for Owning {
+        fn clone(&self) -> Self {
+            Owning::new(self.key())
+        }
+    }
+
     impl Drop for Owning {
         fn drop(&mut self) {
             inspect(&self.key());
+            drop(unsafe { Box::from_raw(self.0.as_ptr()) })
+        }
+    }
+
+    /// A last field, whose destructor runs when the others are gone.
+    struct Last;
+
+    impl Drop for Last {
+        fn drop(&mut self) {
             may_panic()
         }
     }

@@ -8,7 +8,8 @@ use std::process::Command;
 use crate::harness::{Project, twins};
 
 /// What a sanitizer, Valgrind, std's own checks or the test's allocator say of a fault.
-const SIGNS: [&str; 8] = [
+const SIGNS: [&str; 9] = [
+    "attempted to leave type",
     "Sanitizer",
     "uninitialised value",
     "unsafe precondition",
@@ -236,4 +237,58 @@ fn no_name_that_is_taken_is_used_and_no_name_becomes_code() {
     assert!(project.read(&format!("{stem}.c")) == "mine" && link.is_symlink());
     let test = project.read(&format!("{stem}_3.c"));
     assert!(test.contains(r"a\u{a}#error") && !test.contains("\n#error"), "{test}");
+}
+
+const LIBRARY: &str = "#include <stdlib.h>
+    struct node { struct node *next; int value; };
+    void insert_second(double weight, struct node *list, int value) {
+        struct node *node = malloc(sizeof *node);
+        «¦if (!node) return;»
+        node->next = list->next->next;
+        node->value = value;
+        list->next->next = node;
+    }";
+
+#[test]
+fn an_export_of_a_c_library() {
+    Project::c("").assert_reproduced("input.c", LIBRARY, 1);
+}
+
+#[test]
+fn an_export_of_the_c_that_a_crate_builds() {
+    let manifest = "[package]\nname = 'list-sys'\nedition = '2021'\n[workspace]\n\
+        [build-dependencies]\ncc = '1'\n";
+    let script = "fn main() {
+        println!(\"cargo::rerun-if-changed=list.c\");
+        cc::Build::new().file(\"list.c\").warnings(false).compile(\"list\");
+    }";
+    let project = Project::library("").file("Cargo.toml", manifest).file("build.rs", script);
+    project.assert_reproduced("list.c", LIBRARY, 1);
+}
+
+#[test]
+fn a_destructor_calls_back_while_a_closure_overwrites_its_argument() {
+    let source = "use std::cell::{Cell, UnsafeCell};
+        pub struct Slot<T>(UnsafeCell<T>, Cell<bool>);
+        impl<T> Slot<T> {
+            pub fn new(value: T) -> Self { Slot(UnsafeCell::new(value), Cell::new(false)) }
+            pub fn edit(&self, edit: impl FnOnce(&mut T)) {
+                «¦assert!(!self.1.replace(true));»
+                edit(unsafe { &mut *self.0.get() });
+                self.1.set(false)
+            }
+        }";
+    Project::library("").assert_reproduced("src/lib.rs", source, 1);
+}
+
+#[test]
+fn a_value_that_std_fills_with_ones() {
+    let source =
+        "pub fn seed() -> u64 { unsafe { std::mem::«uninitialized¦zeroed»::<u64>() ^ 1 } }";
+    let [faulty, mended] = twins(source);
+    let project = Project::library(&faulty);
+    // It needs no Valgrind, which the tests do not ask for.
+    let command = project.emit_tests().0[0].replace("_RUNNER=", "_UNUSED=");
+    project.assert_test(&command, false);
+    project.file("src/lib.rs", &mended).assert_test(&command, true);
 }

@@ -94,7 +94,7 @@ impl Footprint {
             let root = origins.len();
             let mut origin = Origin { size: body.registers[reg].size, root, ..Origin::default() };
             match param.kind {
-                ParameterKind::Number => {}
+                ParameterKind::Number | ParameterKind::Float => {}
                 ParameterKind::Pointer(pointee) => {
                     origin.may_point = true;
                     origin.target.view = pointee.map(|ty| (ty, 0));
