@@ -16,13 +16,25 @@ impl<F: ops::FnOnce<()>> ops::FnOnce<()> for AssertUnwindSafe<F> {
     }
 }
 
-/// Its other methods go by their signatures.
+/// What it says is not modelled.
 #[derive(Clone, Copy)]
 pub struct Location<'a>(&'a str, u64);
 
 impl Location<'_> {
+    /// Two calls may give one place or two.
     pub fn caller() -> &'static Location<'static> {
-        &Location("", 0)
+        if !crate::guess::guesses() {
+            return &Location("", 0);
+        }
+        let other = Box::into_raw(Box::new(Location("", 0)));
+        builtin::disown(other);
+        unsafe { &*other }
+    }
+    pub fn line(&self) -> u32 {
+        builtin::unknown()
+    }
+    pub fn column(&self) -> u32 {
+        builtin::unknown()
     }
 }
 
