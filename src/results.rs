@@ -43,6 +43,8 @@ pub struct Finding {
     pub place: Place,
     /// Where an earlier call broke an invariant, if that is the cause.
     pub broken_at: Option<Place>,
+    /// The source file of a dependency, if the fault is in a call of that.
+    pub dependency: Option<PathBuf>,
     pub trace: Vec<Step>,
     /// Why the run in its trace confirms nothing.
     pub objection: Option<String>,
@@ -100,6 +102,7 @@ impl Results {
             place: Place::of(program, finding.span),
             trace: finding.trace.iter().map(step).collect(),
             broken_at: finding.broken_at.map(|span| Place::of(program, span)),
+            dependency: finding.dependency.map(|file| program.files[file].path.clone()),
             objection: finding.objection.clone(),
         });
         let functions = outcome.functions.iter().map(|function| {

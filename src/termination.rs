@@ -43,5 +43,6 @@ fn kill_descendants() {
         children.iter().for_each(|child| _ = child.kill_with(Signal::Stop));
         family.extend(children.iter().map(|child| child.pid()));
     }
-    family[1..].iter().filter_map(|&pid| system.process(pid)).for_each(|it| _ = it.kill());
+    // The youngest end first. Once cargo has ended, this process may exit at any moment.
+    family[1..].iter().rev().filter_map(|&pid| system.process(pid)).for_each(|it| _ = it.kill());
 }

@@ -40,6 +40,8 @@ pub fn shown_finding(
         objection: objection.clone(),
         span: program.as_written(place),
         broken_at: None,
+        dependency: (failure.beyond.iter().map(|&span| program.spans[span].file))
+            .rfind(|&file| program.files[file].is_dependency()),
         trace,
         replay: Some(replay.clone()),
     })
@@ -54,6 +56,7 @@ pub fn possible_finding(program: &Program, alarm: &Alarm) -> Option<Finding> {
         label: alarm.fault.label(false),
         span: program.as_written(place),
         broken_at: None,
+        dependency: None,
         trace: call_steps(program, calls, place),
         objection: None,
         replay: None,

@@ -88,9 +88,16 @@ pub fn check_with(
     referee: Option<&dyn Referee>,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Outcome {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(options.threads.unwrap_or(0))
+        .stack_size(STACK_BYTES)
+        .build();
     // Inlining erases calls, and verdicts follow the calls that the user wrote.
     let written = References::from_roots(program);
-    let invalid_checkers = prepare(program);
+    let invalid_checkers = match &pool {
+        Ok(pool) => pool.install(|| prepare(program)),
+        Err(_) => prepare(program),
+    };
     if !invalid_checkers.is_empty() {
         return Outcome { invalid_checkers, ..Outcome::default() };
     }
@@ -121,10 +128,6 @@ pub fn check_with(
         };
         (result, stats)
     };
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(options.threads.unwrap_or(0))
-        .stack_size(STACK_BYTES)
-        .build();
     let (results, stats): (Vec<RootResult>, _) = match pool {
         // Costly roots lie side by side, so none may wait in the batch of another.
         Ok(pool) => {

@@ -1,7 +1,7 @@
 //! What a check returns. Every span here lies in the user's own source.
 
 use serde::{Deserialize, Serialize};
-use shapecheck_ir::{Code, InvalidChecker, SourceFunctionId, SpanId};
+use shapecheck_ir::{Code, FileId, InvalidChecker, SourceFunctionId, SpanId};
 use shapecheck_refute::Replay;
 
 use crate::{RootStats, Shape};
@@ -39,6 +39,8 @@ pub struct Finding {
     pub span: SpanId,
     /// Where an earlier call broke an invariant, if that is the cause. The span names the function.
     pub broken_at: Option<SpanId>,
+    /// The source file of a dependency, if the fault is in a call of that.
+    pub dependency: Option<FileId>,
     /// The story, in order.
     pub trace: Vec<Step>,
     /// Why the run that shows it confirms nothing, if there is such a run.

@@ -5,7 +5,7 @@
 //! that only move, cannot change its result. That is what lets a stored result stand for a new one.
 
 use std::collections::BTreeMap;
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
@@ -31,6 +31,24 @@ pub struct Slice {
     types: Numbering<TypeId>,
     /// Whether it leaves out what only concrete runs call.
     is_for_proof: bool,
+}
+
+/// By the tables that [`Slice::complete`] fills. Its program has nothing else.
+impl Hash for Slice {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Program {
+            target,
+            functions,
+            globals,
+            source_functions,
+            roots,
+            files,
+            spans,
+            types,
+            ..
+        } = &self.program;
+        (target, functions, globals, source_functions, roots, files, spans, types).hash(state);
+    }
 }
 
 /// Between the ids of the whole program and those of a slice.
@@ -224,9 +242,11 @@ impl Slice {
         for Witness { failure, replay: Replay { root, tolerated, decisions: _ }, moves } in
             witnesses
         {
-            let Failure { fault, stack, created, ended, culprit, block: _ } = failure;
+            let Failure { fault, stack, beyond, created, ended, culprit, block: _ } = failure;
             self.restore_fault(fault);
-            self.spans.restore(stack.iter_mut().chain(created).chain(ended).chain(tolerated));
+            self.spans.restore(
+                stack.iter_mut().chain(beyond).chain(created).chain(ended).chain(tolerated),
+            );
             self.functions.restore(culprit.iter_mut().chain([root]));
             for Move { operation, upset_at, freed_at, is_needed: _ } in moves {
                 self.functions.restore([operation]);

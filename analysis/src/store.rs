@@ -3,7 +3,9 @@
 //! Guarantees that two roots have the same key only if their slices, techniques and allowances are
 //! the same. Telling builds of this crate apart is up to whoever keeps the records.
 
-use std::fmt::{Debug, Write};
+use std::fmt::Debug;
+use std::hash::{Hash, Hasher};
+use std::io::{BufWriter, Write};
 
 use serde::{Deserialize, Serialize};
 use shapecheck_infer::Roles;
@@ -13,6 +15,9 @@ use shapecheck_refute::Witness;
 use crate::Techniques;
 use crate::allowance::Allowance;
 use crate::slice::Slice;
+
+/// The hasher is only fast on long inputs.
+const DIGEST_BUFFER: usize = 1 << 16;
 
 pub trait Store: Sync {
     /// `rank` is the root's place among all, largest first.
@@ -45,33 +50,29 @@ pub struct Record {
 pub struct Lemma(pub(crate) Progress);
 
 pub(crate) fn key(slice: &Slice, techniques: Techniques, allowance: Allowance) -> String {
-    digest(&(&slice.program, techniques, allowance))
+    digest(slice, &(techniques, allowance))
 }
 
 pub(crate) fn key_of_task(slice: &Slice, task: &Task, roles: &Roles, settings: Settings) -> String {
-    digest(&(&slice.program, task, roles, settings))
+    digest(slice, &(task, roles, settings))
 }
 
-fn digest(content: &dyn Debug) -> String {
-    // The derived `Debug` shows every field, including those that the text form leaves out.
-    let mut digest = Digest { hasher: blake3::Hasher::new(), buffer: String::new() };
-    write!(digest, "{content:?}").expect("hashing cannot fail");
-    digest.hasher.update(digest.buffer.as_bytes()).finalize().to_hex().to_string()
+fn digest(slice: &Slice, given: &dyn Debug) -> String {
+    let mut digest = Digest(BufWriter::with_capacity(DIGEST_BUFFER, blake3::Hasher::new()));
+    // The derived `Debug` shows every field.
+    (slice, format!("{given:?}")).hash(&mut digest);
+    let hasher = digest.0.into_inner().expect("hashing cannot fail");
+    hasher.finalize().to_hex().to_string()
 }
 
-/// The hasher is only fast on long inputs.
-struct Digest {
-    hasher: blake3::Hasher,
-    buffer: String,
-}
+struct Digest(BufWriter<blake3::Hasher>);
 
-impl Write for Digest {
-    fn write_str(&mut self, text: &str) -> std::fmt::Result {
-        self.buffer.push_str(text);
-        if self.buffer.len() >= 1 << 16 {
-            self.hasher.update(self.buffer.as_bytes());
-            self.buffer.clear();
-        }
-        Ok(())
+impl Hasher for Digest {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.write_all(bytes).expect("hashing cannot fail");
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("a key takes the whole digest")
     }
 }

@@ -56,9 +56,7 @@ pub unsafe fn uninitialized<T>() -> T {
     if size_of::<T>() == 0 {
         return value.assume_init();
     }
-    // Old crates do this in every constructor, and real runs go on. So some runs here do too, or
-    // this fault would hide all others.
-    if builtin::either() { builtin::reinterpret(value) } else { builtin::read(value.as_ptr()) }
+    builtin::read(value.as_ptr())
 }
 pub unsafe fn transmute<A, B>(value: A) -> B {
     builtin::assume_valid(value)

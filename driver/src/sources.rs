@@ -1,5 +1,7 @@
 //! Ties items and spans to the program's tables of source functions and files.
 
+use std::path::Path;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::{Language, Origin, Program, SourceFunction, SourceFunctionId, SpanId, Text};
 
@@ -12,6 +14,7 @@ use crate::store::{SiteKind, Store};
 pub struct Sources {
     functions: FxHashMap<DefId, SourceFunctionId>,
     user_files: FxHashSet<Text>,
+    model_files: FxHashSet<Text>,
 }
 
 impl Sources {
@@ -20,7 +23,11 @@ impl Sources {
         let store = api.store;
         let user_files =
             store.selected().into_iter().flat_map(|krate| store.files(krate)).collect();
-        let mut sources = Sources { functions: FxHashMap::default(), user_files };
+        let mut sources = Sources {
+            functions: FxHashMap::default(),
+            user_files,
+            model_files: store.files(store.models()),
+        };
         // A library and its tests are two crates that are made of the same functions. Within one
         // crate, a macro may write several that have one name and one place.
         let (mut known, mut counts) = (FxHashMap::default(), FxHashMap::<_, u32>::default());
@@ -95,7 +102,10 @@ impl Sources {
     ) -> SpanId {
         let origin =
             if self.user_files.contains(&span.file) { Origin::User } else { Origin::Library };
-        let file = program.add_file(&*span.file, origin);
+        let path = Path::new(&*span.file);
+        // A model is none of the user's files. Its name says what kind of choice it makes.
+        let name = path.file_name().filter(|_| self.model_files.contains(&span.file));
+        let file = program.add_file(name.map_or(path, Path::new), origin);
         let (start, end) = (span.start, span.end);
         program.add_span(shapecheck_ir::Span { file, start, end, function, inlined_at: None })
     }

@@ -2,10 +2,22 @@
 
 use crate::{BinaryOp, Comparison, UnaryOp};
 
+/// The bits of a value of each size. To look one up is quicker than a shift of this width.
+static MASKS: [u128; 17] = {
+    let (mut masks, mut size) = ([0; 17], 1);
+    while size < masks.len() {
+        masks[size] = masks[size - 1] << 8 | 0xff;
+        size += 1;
+    }
+    masks
+};
+
+#[inline]
 pub fn truncate(bits: u128, size: u8) -> u128 {
-    bits & (u128::MAX >> (128 - 8 * u32::from(size)))
+    bits & MASKS[usize::from(size)]
 }
 
+#[inline]
 pub fn to_signed(bits: u128, size: u8) -> i128 {
     let spare = 128 - 8 * u32::from(size);
     ((bits << spare) as i128) >> spare
@@ -29,6 +41,7 @@ impl UnaryOp {
 
 impl BinaryOp {
     /// `None` for a division by zero.
+    #[inline]
     pub fn apply(self, left: u128, right: u128, size: u8) -> Option<u128> {
         let (left, right) = (truncate(left, size), truncate(right, size));
         let (signed_left, signed_right) = (to_signed(left, size), to_signed(right, size));
@@ -61,12 +74,14 @@ impl BinaryOp {
         }
     }
 
+    #[inline]
     pub fn divides(self) -> bool {
         matches!(self, BinaryOp::Div { .. } | BinaryOp::Rem { .. })
     }
 }
 
 impl Comparison {
+    #[inline]
     pub fn apply(self, left: u128, right: u128, size: u8) -> bool {
         let (a, b) = (truncate(left, size), truncate(right, size));
         let (signed_a, signed_b) = (to_signed(a, size), to_signed(b, size));

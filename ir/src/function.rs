@@ -4,7 +4,7 @@ use cranelift_entity::PrimaryMap;
 
 use crate::{BlockId, Inst, Reg, SlotId, SourceFunctionId, SpanId, Terminator, Text, TypeId};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Function {
     /// For people. It need not be unique.
     pub name: Text,
@@ -16,7 +16,7 @@ pub struct Function {
     pub body: Option<Body>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Ordinary,
     /// One step of a generated caller, named after the function that it calls. The stack of a fault
@@ -57,7 +57,7 @@ impl Role {
 }
 
 /// Registers may be assigned many times, and start uninitialised. The entry is the first block.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Body {
     pub params: Vec<Reg>,
     /// The size of the returned value.
@@ -73,7 +73,7 @@ impl Body {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Register {
     pub size: u8,
     /// The user's variable that it holds. Even when dead, such a register keeps what it points to
@@ -81,7 +81,7 @@ pub struct Register {
     pub variable: Option<Text>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub ty: TypeId,
     pub align: u64,
@@ -89,7 +89,7 @@ pub struct Slot {
     pub variable: Option<Text>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Block {
     pub insts: Vec<Inst>,
     pub terminator: Terminator,

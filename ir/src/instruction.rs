@@ -132,14 +132,14 @@ pub enum ListQuery {
     Holds(Operand),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Inst {
     pub op: Op,
     pub span: SpanId,
 }
 
 /// Sizes, alignments and lengths given as operands have pointer size. Conditions have one byte.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Assign {
         dest: Reg,
@@ -331,7 +331,7 @@ pub enum ChoiceKind {
     Model,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Terminator {
     Jump(BlockId),
     /// Compares `size` bytes with each case. A branch is a switch with the one case 0.

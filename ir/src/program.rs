@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Memory is little-endian.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     pub pointer_size: u8,
 }
@@ -47,7 +47,7 @@ pub struct Program {
     global_symbols: FxHashMap<Text, GlobalId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Global {
     pub name: Text,
     pub symbol: Option<Text>,
@@ -58,7 +58,7 @@ pub struct Global {
 }
 
 /// What a global holds when a run starts.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Contents {
     /// `bytes`, then zeros up to the size. Each pointer, given as its offset, a `Global` or
     /// `Function` operand and an addend, and each uninitialised range, is written over them.
@@ -161,6 +161,7 @@ impl Program {
     }
 
     /// The innermost span of the chain that lies in the user's own source.
+    #[inline]
     pub fn user_span(&self, span: SpanId) -> Option<SpanId> {
         self.inline_chain(span).find(|&span| self.is_user_span(span))
     }
@@ -228,6 +229,7 @@ impl Program {
         self.span_ids.get(&written).copied().unwrap_or(span)
     }
 
+    #[inline]
     pub fn is_user_span(&self, span: SpanId) -> bool {
         self.files[self.spans[span].file].origin == Origin::User
     }

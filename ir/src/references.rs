@@ -1,7 +1,7 @@
 //! Which functions and globals mention which: a call graph that also covers indirect calls.
 
 use petgraph::graphmap::DiGraphMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::{Contents, FunctionId, GlobalId, Operand, Program, Role, Root};
 
@@ -23,7 +23,7 @@ impl Item {
 
 /// The mentions among everything that the given items lead to, in reachable blocks or not.
 pub struct References {
-    graph: DiGraphMap<Item, ()>,
+    graph: DiGraphMap<Item, (), FxBuildHasher>,
 }
 
 impl References {
@@ -33,7 +33,7 @@ impl References {
     }
 
     pub fn from_items(program: &Program, mut pending: Vec<Item>) -> References {
-        let mut graph = DiGraphMap::new();
+        let mut graph = DiGraphMap::default();
         for &item in &pending {
             graph.add_node(item);
         }
@@ -71,22 +71,43 @@ impl References {
         start: FunctionId,
         mut enter: impl FnMut(Item) -> bool,
     ) -> Vec<Item> {
-        let is_run = |item: Item| {
-            item.function().is_some_and(|id| program.functions[id].role == Role::Sequence)
-        };
-        self.reach(Item::Function(start), |item| !is_run(item) && enter(item))
+        self.reach(Item::Function(start), |item| !is_for_runs(program, item) && enter(item))
     }
 
-    /// Groups of items that lead to each other, callees first, and whether each is a cycle.
-    pub fn components(&self) -> Vec<(Vec<Item>, bool)> {
-        let is_cycle =
-            |group: &[Item]| group.len() > 1 || self.graph.contains_edge(group[0], group[0]);
-        petgraph::algo::kosaraju_scc(&self.graph)
-            .into_iter()
-            .map(|group| (is_cycle(&group), group))
-            .map(|(is_cycle, group)| (group, is_cycle))
-            .collect()
+    /// The items whose proofs may come to `goal`.
+    pub fn proof_sources(&self, program: &Program, goal: Item) -> FxHashSet<Item> {
+        let (mut sources, mut pending) = (FxHashSet::default(), vec![goal]);
+        while let Some(item) = pending.pop() {
+            let mentioning = self.graph.neighbors_directed(item, petgraph::Incoming);
+            pending
+                .extend(mentioning.filter(|&it| sources.insert(it) && !is_for_runs(program, it)));
+        }
+        sources
     }
+
+    /// Groups of items that lead to each other, callees first.
+    pub fn components(&self) -> Vec<Vec<Item>> {
+        petgraph::algo::kosaraju_scc(&self.graph)
+    }
+
+    /// All items, each with whether it is in a cycle. One mentions only those of its own cycle, and of
+    /// earlier layers.
+    pub fn layers(&self) -> Vec<Vec<(Item, bool)>> {
+        let (mut layers, mut depths) = (Vec::new(), FxHashMap::<Item, usize>::default());
+        for group in self.components() {
+            let mentioned = group.iter().flat_map(|&item| self.graph.neighbors(item));
+            let depth = mentioned.filter_map(|it| Some(depths.get(&it)? + 1)).max().unwrap_or(0);
+            let is_cycle = group.len() > 1 || self.graph.contains_edge(group[0], group[0]);
+            depths.extend(group.iter().map(|&item| (item, depth)));
+            layers.resize_with(layers.len().max(depth + 1), Vec::new);
+            layers[depth].extend(group.into_iter().map(|item| (item, is_cycle)));
+        }
+        layers
+    }
+}
+
+fn is_for_runs(program: &Program, item: Item) -> bool {
+    item.function().is_some_and(|id| program.functions[id].role == Role::Sequence)
 }
 
 fn for_each_mention(program: &Program, item: Item, mut visit: impl FnMut(Item)) {

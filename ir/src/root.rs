@@ -3,7 +3,7 @@
 use crate::{FunctionId, Program, Role, SourceFunctionId, Text};
 
 /// A function with no parameters whose runs are checked. Each run starts from the initial globals.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Root {
     /// For people: `main`, `Queue<T>`.
     pub name: Text,
@@ -22,7 +22,7 @@ pub struct Root {
 ///
 /// An invariant is known by its name. It describes some variables and all that they reach, and it is
 /// the least one that covers what each [`Role::Consume`](crate::Role::Consume) of that name is given.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Obligation {
     /// It takes a pointer to each variable of `start`.
     pub function: FunctionId,

@@ -11,6 +11,13 @@ pub struct SourceFile {
     pub origin: Origin,
 }
 
+impl SourceFile {
+    /// Whether it is real code that is not the user's, and no model.
+    pub fn is_dependency(&self) -> bool {
+        self.origin == Origin::Library && self.path.is_absolute()
+    }
+}
+
 /// Findings are only ever placed in [`Origin::User`] files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
@@ -47,7 +54,7 @@ pub enum Language {
 }
 
 /// A function of a selected package, as its author wrote it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SourceFunction {
     /// As the report prints it: `Queue::<T>::pop`.
     pub name: Text,

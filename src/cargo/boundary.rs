@@ -66,6 +66,7 @@ pub fn explain(mismatches: &[Mismatch], program: &Program, outcome: &mut Outcome
                 trace: steps(&labels),
                 objection: None,
                 broken_at: None,
+                dependency: None,
                 replay: None,
             });
         }

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use shapecheck_ir::Code;
+
 use super::{Complaint, Subject};
 use crate::levels::Level;
 use crate::output::Diagnostic;
@@ -23,10 +25,18 @@ pub fn diagnostics(results: &Results, complaints: &[Complaint]) -> Vec<Diagnosti
     groups.into_iter().map(|group| diagnostic(results, group)).collect()
 }
 
-/// Two files may each have a static function of one name.
 fn have_one_cause(left: &Finding, right: &Finding) -> bool {
+    // A dependency that makes an uninitialised value does so whoever calls it.
+    let maker = |it: &Finding| {
+        it.dependency.clone().filter(|_| it.code == Code::UninitRead && it.broken_at.is_none())
+    };
+    let has_one_maker = maker(left).is_some() && maker(left) == maker(right);
     let (left, right) = (left.cause(), right.cause());
-    left.function.is_some() && (&left.function, &left.file) == (&right.function, &right.file)
+    // Two files may each have a static function of one name, and a macro may write several at one place.
+    let is_one_function = left.function.is_some() && left.function == right.function;
+    has_one_maker
+        || left.file == right.file
+            && (is_one_function || (left.start, left.end) == (right.start, right.end))
 }
 
 /// The gravest finding leads, and of those the one with the shortest story.
@@ -37,6 +47,10 @@ fn diagnostic(results: &Results, mut group: Vec<(&Finding, Level)>) -> Diagnosti
     let first = (0..group.len()).min_by_key(|&index| rank(&group[index])).unwrap_or(0);
     let (lead, level) = group.remove(first);
     let mut diagnostic = Diagnostic::of_finding(lead, level);
+    let dependency = lead.dependency.as_deref().map(|file| results.relative(file));
+    diagnostic
+        .notes
+        .extend(dependency.map(|file| format!("the fault is in a dependency, in {file}")));
     for (Finding { code, message, place, .. }, _) in group.iter().take(MOST_NOTES) {
         let (file, line) = (results.relative(&place.file), place.start.line);
         diagnostic.notes.push(format!("also `{code}` at {file}:{line}: {message}"));

@@ -49,3 +49,35 @@ fn a_run_that_the_compiler_rejects_is_a_warning_that_says_why() {
     let run = Project::library(&source.replace("N > 0", "N < 9")).run(&[]);
     assert_eq!(run.status, 1, "{}", run.stderr);
 }
+
+#[test]
+fn functions_that_a_macro_writes_at_one_place_get_one_diagnostic() {
+    let source = "macro_rules! getters {
+        ($($name:ident)*) => {$(pub fn $name(bytes: &[u8]) -> u8 { unsafe { *bytes.get_unchecked(0) } })*};
+    }
+    getters!(first head front);";
+    let text = Project::library(source).run(&[]).stderr;
+    assert_eq!(text.matches("error[").count(), 1, "{text}");
+    assert!(text.contains("3 faulty"), "{text}");
+}
+
+#[test]
+fn the_calls_of_a_dependency_that_makes_an_uninitialised_value_get_one_diagnostic() {
+    let manifest = |name: &str| {
+        format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")
+    };
+    let source = "pub fn one() -> u8 { unsafe { *Box::from_raw(Box::into_raw(old::byte())) } }
+        pub fn two() -> u8 { unsafe { *Box::from_raw(Box::into_raw(old::other())) } }";
+    let dependency = "#![allow(deprecated, invalid_value)]
+        pub fn byte() -> Box<u8> { Box::new(unsafe { std::mem::uninitialized() }) }
+        pub fn other() -> Box<u8> { byte() }";
+    let dependencies = "[dependencies]\nold = { path = \"old\" }\n[workspace]\nexclude = [\"old\"]";
+    let project = Project::library(source)
+        .file("Cargo.toml", &(manifest("user") + dependencies))
+        .file("old/Cargo.toml", &manifest("old"))
+        .file("old/src/lib.rs", dependency);
+    let text = project.run(&[]).stderr;
+    assert_eq!(text.matches("error[").count(), 1, "{text}");
+    assert!(text.contains("in a dependency, in old/src/lib.rs"), "{text}");
+    assert!(text.contains("also `uninit-read` at src/lib.rs"), "{text}");
+}

@@ -95,8 +95,8 @@ pub struct Biased<'a> {
     script: Script,
     /// How many of its decisions were repeated, if those do not count towards its length.
     scripted: Option<usize>,
-    /// The functions that choose a caller's next step, if it follows a script.
-    sequences: Vec<FunctionId>,
+    /// The program, if the run is to give it a text to parse.
+    parser: Option<&'a Program>,
     random: Rng,
     constants: &'a [i128],
     wariness: &'a Wariness,
@@ -151,7 +151,7 @@ impl<'a> Biased<'a> {
             needs_exact: false,
             script: Script::default(),
             scripted: None,
-            sequences: Vec::new(),
+            parser: None,
             length: pick(&mut random, &[10, 25, 25, 60, 60, 150, 400, 1500]),
             allows_failures: random.bool(),
             latest_move: None,
@@ -181,11 +181,15 @@ impl<'a> Biased<'a> {
         self.length = self.length.min(pick(&mut self.random, &[10, 25, 60]));
     }
 
-    /// Formats have long headers, and only varied bytes show where a value came from.
-    pub fn follow(&mut self, script: Script, program: &Program) {
-        let is_sequence = |&id: &FunctionId| program.functions[id].role == Role::Sequence;
-        self.sequences = program.functions.keys().filter(is_sequence).collect();
+    /// It notes what its tests see, so that the bytes of a text can be solved for.
+    pub fn follow(&mut self, script: Script, program: &'a Program) {
         (self.script, self.tests) = (script, Some(Tests::default()));
+        self.read_on(program);
+    }
+
+    /// Formats have long headers, and only varied bytes show where a value came from.
+    pub fn read_on(&mut self, program: &'a Program) {
+        self.parser = Some(program);
         self.length = pick(&mut self.random, &[400, 1500]);
         self.allows_failures &= self.random.bool();
     }
@@ -214,12 +218,14 @@ impl<'a> Biased<'a> {
             }
             // A text is parsed by one call, and further calls would only cost steps.
             Some(ChoiceKind::Repeat)
-                if self.tests.is_some() && self.sequences.contains(&site.function) =>
+                if self
+                    .parser
+                    .is_some_and(|it| it.functions[site.function].role == Role::Sequence) =>
             {
                 &[0.6, 1.0]
             }
-            Some(ChoiceKind::Repeat) if self.tests.is_some() => &[0.004, 0.008, 0.03],
-            None if self.tests.is_some() => &[0.0, 0.0, 0.0, 0.1, 0.5],
+            Some(ChoiceKind::Repeat) if self.parser.is_some() => &[0.004, 0.008, 0.03],
+            None if self.parser.is_some() => &[0.0, 0.0, 0.0, 0.1, 0.5],
             Some(ChoiceKind::Repeat) => &[0.005, 0.03, 0.1, 0.2, 0.4],
             Some(ChoiceKind::Failure) if self.has_many_moves && self.allows_failures => {
                 &[1.0, 1.0, 0.99, 0.97]
@@ -244,7 +250,7 @@ impl<'a> Biased<'a> {
             Numbers::Extreme,
             Numbers::Any,
         ];
-        let numbers: &[Numbers] = match self.tests {
+        let numbers: &[Numbers] = match self.parser {
             Some(_) => &[Numbers::Any, Numbers::Any, Numbers::Below(3), Numbers::Below(8)],
             None if self.scripted.is_some() && self.random.bool() => {
                 &[Numbers::Compared, Numbers::Earlier]

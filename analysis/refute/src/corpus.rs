@@ -13,8 +13,9 @@ use rustc_hash::FxBuildHasher;
 use shapecheck_interp::Machine;
 use shapecheck_ir::{FunctionId, Program, Role, SpanId, Text};
 
+use crate::Trail;
 use crate::bias::Decision;
-use crate::frontier::Position;
+use crate::frontier::Arrival;
 
 /// How much likelier a run is to be picked if it comes to a place that a proof left open.
 const FAVOUR: u64 = 8;
@@ -62,8 +63,8 @@ pub struct Coverage {
     is_users: Vec<bool>,
     /// The latest block of the user's code.
     pub latest: Option<Spot>,
-    /// All such blocks, each with the number of decisions before the run first came to it.
-    pub arrivals: Vec<(Position, usize)>,
+    /// At all such blocks.
+    pub arrivals: Vec<Arrival>,
 }
 
 pub struct Corpus {
@@ -106,7 +107,8 @@ impl Coverage {
         if self.is_users[function.index()] {
             self.latest = Some(spot);
             if self.counts[spot] == 1 {
-                self.arrivals.push(((function, block), machine.decision_count()));
+                let hash = FxBuildHasher.hash_one(spot) >> 8;
+                self.arrivals.push(Arrival::after(&self.arrivals, machine, hash));
             }
             if let Some(operation) = machine.operation_function() {
                 let hash = FxBuildHasher.hash_one((spot, operation)) as usize;
@@ -189,7 +191,8 @@ impl Corpus {
     }
 
     /// Takes in the run that the coverage is of, and gives its operations.
-    pub fn add(&mut self, decisions: &[Decision], steps: u64, worth: Worth) -> Operations {
+    pub(crate) fn add(&mut self, trail: &Trail, steps: u64, worth: Worth) -> Operations {
+        let decisions = &trail.decisions;
         let spots = std::mem::take(&mut self.coverage.spots);
         let mut operations = Operations(vec![0; self.names.len().div_ceil(64)]);
         for index in spots.iter().filter_map(|&spot| self.name_at[spot]) {
@@ -208,7 +211,12 @@ impl Corpus {
                     (feature.entry, is_kept) = (own, true);
                 }
             }
-            self.companions[spot].get_or_insert_with(|| operations.clone()).intersect(&operations);
+            // A run that goes on from faults does not show that a block can be passed safely.
+            if trail.tolerated.is_empty() {
+                self.companions[spot]
+                    .get_or_insert_with(|| operations.clone())
+                    .intersect(&operations);
+            }
         }
         if is_kept {
             let is_near = spots.iter().any(|spot| self.suspect.contains(spot));

@@ -26,7 +26,7 @@ use shapecheck_ir::{Code, FunctionId, Program, Role, SpanId, Text};
 use bias::{Biased, Decision, Stubborn, Wariness};
 use corpus::{Corpus, Operations, Spot, Worth};
 use feedback::{Comparisons, Goals, Lead, RECENT_DECISIONS, Script, Tests};
-use frontier::Frontier;
+use frontier::{Frontier, Start};
 pub use history::Move;
 pub use manifest::Callers;
 
@@ -38,6 +38,10 @@ const STEPS_PER_VARIANT: u64 = 600_000;
 /// The steps that go to variants for each hundred of fresh runs. A warning is worth more of them.
 const VARIED_PERCENT: u64 = 40;
 const VARIED_PERCENT_FOR_WARNING: u64 = 150;
+/// Of those, the share that goes on from blocks which few runs have reached.
+const FRONTIER_PERCENT: u64 = 50;
+/// The same, once fresh runs have ended.
+const LATE_FRONTIER_PERCENT: u64 = 90;
 /// How many times the steps of a search the variants may take, if they keep advancing.
 const SEARCHES_FOR_VARIANTS: u64 = 8;
 const STEPS_OF_LONG_RUN: u64 = 20_000;
@@ -48,7 +52,7 @@ const OPERATIONS_PER_SEARCH: u64 = 20;
 const MOST_SEARCHES: u64 = 4;
 /// What starting a run costs, so that short runs cannot go on for ever.
 const STEPS_TO_START: u64 = 400;
-/// Once a fault is confirmed, the search ends this many steps after the latest new one.
+/// Once an error is confirmed, the search ends this many steps after the latest new one.
 const PATIENCE: u64 = 3_000_000;
 
 /// A root that is given so many bytes by one loop may be parsing them.
@@ -92,7 +96,16 @@ enum Plan<'a> {
     Lead(Script),
     /// It starts with these decisions, and then draws numbers near these. With none, it notes those that
     /// it compares.
-    Variant(&'a [Decision], Option<&'a [i128]>),
+    Variant(&'a [Decision], Option<&'a [i128]>, Rest),
+}
+
+/// What a variant draws after the decisions that it repeats.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rest {
+    /// A few more, of any kind.
+    Short,
+    /// Varied input, for as long as the running call reads on.
+    Text,
 }
 
 /// What a run leaves for those after it.
@@ -135,7 +148,7 @@ pub struct Explorer<'f> {
     /// The parts of those that went to the frontier and to long runs.
     frontier_steps: u64,
     long_steps: u64,
-    /// Their number when a variant last came to a new block.
+    /// Their number when a variant last came to a new block or, in a parser, by a new way.
     advanced_at: Option<u64>,
     /// The shortest run to each fault.
     found: BTreeMap<Signature, Trail>,
@@ -150,6 +163,8 @@ pub struct Explorer<'f> {
     searched: (u64, Option<u64>),
     /// Whether a run was given a text, and no search has tried to parse one.
     has_text: bool,
+    /// Whether a run has come to new code by several inputs that were solved for, as a signature is.
+    is_parser: bool,
 }
 
 impl<'f> Explorer<'f> {
@@ -174,6 +189,7 @@ impl<'f> Explorer<'f> {
             is_deterministic: false,
             searched: (0, None),
             has_text: false,
+            is_parser: false,
         }
     }
 
@@ -213,7 +229,9 @@ impl<'f> Explorer<'f> {
         let deadline = |latest: Option<u64>| {
             latest.map_or(most, |at| most.min(at + scale * failed * PATIENCE))
         };
-        if self.has_witness() {
+        // A leak is no error, so the search for one goes on.
+        let errors = |this: &Self| this.faults().filter(|it| it.0 != Code::MemoryLeak).count();
+        if errors(self) > 0 {
             self.searched.1.get_or_insert(0);
         }
         while self.searched.0 < deadline(self.searched.1) {
@@ -230,48 +248,55 @@ impl<'f> Explorer<'f> {
                     return;
                 }
             }
-            let known = self.found.len();
+            let known = errors(self);
             self.searched.0 += self.run(Plan::Fresh, STEPS_PER_RUN, &mut |_| {});
             let percent = match suspicions.has_warning && !self.has_witness() {
                 true => VARIED_PERCENT_FOR_WARNING,
                 false => VARIED_PERCENT,
             };
             while 100 * self.varied_steps < percent * self.searched.0 {
-                self.advance(&suspicions.hints);
+                self.advance(&suspicions.hints, FRONTIER_PERCENT);
             }
-            if self.found.len() > known {
+            if errors(self) > known {
                 self.searched.1 = Some(self.searched.0);
             }
         }
         // A parser gives way one test at a time, so variants go on while they come to new code.
+        let patience = if suspicions.has_warning { 2 * most } else { most / 2 };
         let is_advancing = |this: &Self| {
             this.advanced_at.is_some_and(|at| {
-                this.varied_steps < (at + most / 2).min(SEARCHES_FOR_VARIANTS * most)
+                this.varied_steps < (at + patience).min(SEARCHES_FOR_VARIANTS * most)
             })
         };
         while !self.has_witness() && is_advancing(self) {
-            self.advance(&suspicions.hints);
+            self.advance(&suspicions.hints, LATE_FRONTIER_PERCENT);
         }
-        log::info!("{} steps of runs have found {} faults", self.searched.0, self.found.len());
+        let (name, steps) =
+            (&program.functions[self.root].name, self.searched.0 + self.varied_steps);
+        log::info!("{name}: {steps} steps of runs have found {} faults", self.found.len());
         if self.has_text && scale == 1 {
             self.follow_leads(SEARCHES_FOR_LEADS * most);
         }
         self.has_text = false;
     }
 
-    /// Varies a run, or goes on from a block that few have reached. Each gets half of the steps.
-    fn advance(&mut self, hints: &[i128]) {
-        let (blocks, is_turn) =
-            (self.frontier.blocks(), 2 * self.frontier_steps < self.varied_steps);
-        let cost = match is_turn
-            .then(|| self.frontier.pick(self.facts.program, &mut self.variants.0))
-            .flatten()
-        {
-            Some(start) => {
-                let cost = self
-                    .solve(&start, start.len().saturating_sub(RECENT_DECISIONS), STEPS_PER_RUN)
-                    .0;
+    /// Varies a run, or goes on from a block that few have reached, which gets `percent` of the steps.
+    fn advance(&mut self, hints: &[i128], percent: u64) {
+        let progress = |this: &Self| match this.is_parser {
+            true => this.frontier.ways(),
+            false => this.frontier.blocks(),
+        };
+        let (before, is_turn) =
+            (progress(self), 100 * self.frontier_steps < percent * self.varied_steps);
+        let start = is_turn.then(|| self.frontier.pick(self.facts.program, &mut self.variants.0));
+        self.varied_steps += match start.flatten() {
+            Some(Start { way, decisions, cost, reads_on }) => {
+                let first = decisions.len().saturating_sub(RECENT_DECISIONS);
+                let steps = STEPS_PER_RUN.min(2 * cost + STEPS_OF_LONG_RUN);
+                let rest = if reads_on && self.is_parser { Rest::Text } else { Rest::Short };
+                let (cost, _) = self.solve(&decisions, first, rest, steps);
                 self.frontier_steps += cost;
+                self.frontier.charge(way, cost);
                 cost
             }
             None => {
@@ -280,23 +305,30 @@ impl<'f> Explorer<'f> {
                 cost
             }
         };
-        self.varied_steps += cost;
-        if self.frontier.blocks() > blocks {
+        if progress(self) > before {
             self.advanced_at = Some(self.varied_steps);
         }
     }
 
     /// Makes a run that starts so, and then one for each test that an input from `first` on has failed.
     /// Gives their cost, and the numbers that it compared.
-    fn solve(&mut self, start: &[Decision], first: usize, steps: u64) -> (u64, Vec<i128>) {
-        let trace = self.trace(Plan::Variant(start, None), steps, &mut |_| {});
+    fn solve(
+        &mut self,
+        start: &[Decision],
+        first: usize,
+        rest: Rest,
+        steps: u64,
+    ) -> (u64, Vec<i128>) {
+        let trace = self.trace(Plan::Variant(start, None, rest), steps, &mut |_| {});
         let Comparisons { operands, repairs } = trace.comparisons;
         let (operands, mut cost) = (Vec::from_iter(operands), trace.cost);
         for repair in repairs.into_iter().filter(|it| it.iter().all(|&(at, _)| at >= first)) {
-            let mut decisions = trace.decisions.clone();
-            repair.into_iter().for_each(|(at, value)| decisions[at].value = value);
-            let plan = Plan::Variant(&decisions, Some(&operands));
-            cost += self.trace(plan, steps, &mut |_| {}).cost;
+            let (mut decisions, blocks) = (trace.decisions.clone(), self.frontier.blocks());
+            repair.iter().for_each(|&(at, value)| decisions[at].value = value);
+            cost += self
+                .trace(Plan::Variant(&decisions, Some(&operands), rest), steps, &mut |_| {})
+                .cost;
+            self.is_parser |= repair.len() > 1 && self.frontier.blocks() > blocks;
         }
         (cost, operands)
     }
@@ -306,7 +338,8 @@ impl<'f> Explorer<'f> {
         let Some(index) = self.corpus.pick(&mut self.variants.0) else { return STEPS_PER_RUN };
         let entry = &self.corpus.entries[index];
         let Some(operands) = &entry.operands else {
-            let (cost, operands) = self.solve(&entry.decisions.clone(), 0, STEPS_PER_VARIANT);
+            let (cost, operands) =
+                self.solve(&entry.decisions.clone(), 0, Rest::Short, STEPS_PER_VARIANT);
             self.corpus.entries[index].operands = Some(operands);
             return cost;
         };
@@ -317,7 +350,12 @@ impl<'f> Explorer<'f> {
         // One long run costs as much as hundreds of others.
         let may_grow = 3 * self.long_steps <= self.varied_steps;
         let decisions = mutate::mutate(&entry.decisions, &numbers, may_grow, &mut self.variants.0);
-        self.trace(Plan::Variant(&decisions, Some(&numbers)), STEPS_PER_VARIANT, &mut |_| {}).cost
+        self.trace(
+            Plan::Variant(&decisions, Some(&numbers), Rest::Short),
+            STEPS_PER_VARIANT,
+            &mut |_| {},
+        )
+        .cost
     }
 
     /// Solves for the bytes that runs are tested for, and makes more runs that keep each solution.
@@ -454,7 +492,12 @@ impl<'f> Explorer<'f> {
         match plan {
             Plan::Sample | Plan::Fresh => {}
             Plan::Lead(script) => biased.follow(script, program),
-            Plan::Variant(decisions, numbers) => biased.repeat(decisions, numbers),
+            Plan::Variant(decisions, numbers, rest) => {
+                biased.repeat(decisions, numbers);
+                if rest == Rest::Text {
+                    biased.read_on(program);
+                }
+            }
         }
         // A fault that is known would hide all that lie behind it.
         let (mut tolerated, is_tainted, mut operation) = (Vec::new(), Cell::new(false), 0);
@@ -496,7 +539,7 @@ impl<'f> Explorer<'f> {
             _ if run.approximate || matches!(run.end, End::Exhausted) => Worth::Nothing,
             _ => Worth::All,
         };
-        let operations = self.corpus.add(&trail.decisions, run.steps + STEPS_TO_START, worth);
+        let operations = self.corpus.add(trail, run.steps + STEPS_TO_START, worth);
         self.frontier.add(&trail.decisions, &self.corpus.coverage.arrivals);
         self.corpus.coverage.arrivals.clear();
         for failure in failures(run) {

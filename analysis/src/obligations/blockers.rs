@@ -4,23 +4,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use fixedbitset::FixedBitSet;
 use shapecheck_ir::Text;
 
 use super::Pending;
 
 #[derive(Clone, Default)]
 struct Debts {
-    blockers: BTreeSet<usize>,
+    blockers: FixedBitSet,
     assumptions: BTreeSet<Text>,
 }
 
 impl Debts {
     /// Returns whether there was anything new.
     fn add(&mut self, other: &Debts) -> bool {
-        let before = self.blockers.len() + self.assumptions.len();
-        self.blockers.extend(&other.blockers);
-        self.assumptions.extend(other.assumptions.iter().cloned());
-        self.blockers.len() + self.assumptions.len() > before
+        let is_new = !other.blockers.is_subset(&self.blockers)
+            || !other.assumptions.is_subset(&self.assumptions);
+        if is_new {
+            self.blockers.union_with(&other.blockers);
+            self.assumptions.extend(other.assumptions.iter().cloned());
+        }
+        is_new
     }
 }
 
@@ -44,6 +48,7 @@ pub(super) fn propagate(pending: &mut [Pending<'_>]) {
     }
     for pending in pending {
         let Debts { blockers, assumptions } = inherited(pending, &debts);
-        (pending.discharge.blockers, pending.discharge.assumptions) = (blockers, assumptions);
+        (pending.discharge.blockers, pending.discharge.assumptions) =
+            (blockers.ones().collect(), assumptions);
     }
 }

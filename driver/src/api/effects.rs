@@ -197,10 +197,7 @@ impl<'s> CallGraph<'s> {
                 TyKind::Closure { def, .. } if seen.insert(*def) => {
                     pending.extend(self.store.captures(*def).unwrap_or_default());
                 }
-                _ => drop(ty.map_children(&mut |child| {
-                    pending.push(child.clone());
-                    child.clone()
-                })),
+                _ => ty.for_each_child(&mut |child| pending.push(child.clone())),
             }
         }
         found

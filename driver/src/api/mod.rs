@@ -49,7 +49,7 @@ pub struct Api<'s> {
     /// In the order of the source.
     pub entries: Vec<Entry>,
     pub safe_callers: BTreeMap<DefId, SafeCaller>,
-    mutating: RefCell<FxHashMap<DefId, bool>>,
+    answers: RefCell<FxHashMap<(sharing::Question, DefId), bool>>,
     variances: RefCell<FxHashMap<DefId, Vec<bool>>>,
 }
 
@@ -74,7 +74,7 @@ impl<'s> Api<'s> {
             obtainable: FxHashSet::default(),
             entries: Vec::new(),
             safe_callers: BTreeMap::new(),
-            mutating: RefCell::default(),
+            answers: RefCell::default(),
             variances: RefCell::default(),
         };
         api.exported = api.find_exported();

@@ -6,15 +6,28 @@ use super::fresh::fresh_callees;
 use super::{Api, Entry, adt_of, adts_in, is_cell, mutability};
 use crate::model::{DefId, Ty, TyKind, Visibility};
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Question {
+    Mutates,
+    WritesShared,
+    HasSharedWriters,
+    IsPassive,
+}
+
 impl Api<'_> {
     /// Whether the function may change memory other than that of values which it has to itself.
     pub fn mutates(&self, function: DefId) -> bool {
-        if let Some(&known) = self.mutating.borrow().get(&function) {
+        self.remember(Question::Mutates, function, || self.may_mutate(function))
+    }
+
+    /// Each step of a type asks the same again.
+    fn remember(&self, question: Question, def: DefId, answer: impl FnOnce() -> bool) -> bool {
+        if let Some(&known) = self.answers.borrow().get(&(question, def)) {
             return known;
         }
-        let mutates = self.may_mutate(function);
-        self.mutating.borrow_mut().insert(function, mutates);
-        mutates
+        let answer = answer();
+        self.answers.borrow_mut().insert((question, def), answer);
+        answer
     }
 
     fn may_mutate(&self, function: DefId) -> bool {
@@ -50,21 +63,26 @@ impl Api<'_> {
     pub fn writes_shared(&self, entry: &Entry) -> bool {
         let output = &entry.signature.output;
         let is_writer = |view: DefId| self.is_view(view) && !self.only_reads(view);
-        self.mutates(entry.def)
-            || self.shows_cell(output)
-            || output.any(&mut |part| mutability(part) == Some(true))
-            || adts_in(output).into_iter().any(is_writer)
+        self.remember(Question::WritesShared, entry.def, || {
+            self.mutates(entry.def)
+                || self.shows_cell(output)
+                || output.any(&mut |part| mutability(part) == Some(true))
+                || adts_in(output).into_iter().any(is_writer)
+        })
     }
 
     /// Whether safe code can change a value of the type through a shared reference to it.
     pub fn has_shared_writers(&self, adt: DefId) -> bool {
-        self.shows_cell(&self.generic_type(adt))
-            || self.entries.iter().any(|entry| {
-                let is_shared = |&(position, subject): &(usize, DefId)| {
-                    subject == adt && mutability(&entry.signature.inputs[position]) == Some(false)
-                };
-                entry.subjects.iter().any(is_shared) && self.writes_shared(entry)
-            })
+        self.remember(Question::HasSharedWriters, adt, || {
+            self.shows_cell(&self.generic_type(adt))
+                || self.entries.iter().any(|entry| {
+                    let is_shared = |&(position, subject): &(usize, DefId)| {
+                        subject == adt
+                            && mutability(&entry.signature.inputs[position]) == Some(false)
+                    };
+                    entry.subjects.iter().any(is_shared) && self.writes_shared(entry)
+                })
+        })
     }
 
     /// Whether safe code can get at a cell in a value of the type, without a method of the crate's.
@@ -93,9 +111,11 @@ impl Api<'_> {
         let lends = |entry: &&Entry| {
             !entry.subjects.is_empty() && adts_in(&entry.signature.output).contains(&adt)
         };
-        self.only_reads(adt)
-            && !self.shows_cell(&self.generic_type(adt))
-            && !self.entries.iter().filter(lends).any(|entry| self.mutates(entry.def))
+        self.remember(Question::IsPassive, adt, || {
+            self.only_reads(adt)
+                && !self.shows_cell(&self.generic_type(adt))
+                && !self.entries.iter().filter(lends).any(|entry| self.mutates(entry.def))
+        })
     }
 
     fn is_view(&self, adt: DefId) -> bool {

@@ -25,7 +25,7 @@ impl Lowerer<'_> {
         roots.sort();
         let references = References::from_items(self.program, roots);
         let mut unsupported = FxHashSet::default();
-        for (group, _) in references.components() {
+        for group in references.components() {
             let reached = references
                 .reach(group[0], |item| group.contains(&item) || unsupported.contains(&item));
             if !reached.iter().any(|item| unsupported.contains(item) || self.gives_up(*item)) {

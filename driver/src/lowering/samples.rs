@@ -25,12 +25,13 @@ pub(super) fn constant(flavour: Flavour, index: usize, ty: &Ty) -> u128 {
 }
 
 impl Lowerer<'_> {
-    /// Whether samples differ from what proofs take in more than sizes.
-    pub fn has_samples(&mut self, generics: &Generics) -> bool {
-        generics.params.iter().any(|param| param.const_ty.is_some())
+    /// Whether samples of the parameters that are not `known` differ from what proofs take in more than sizes.
+    pub fn has_samples(&mut self, generics: &Generics, known: &[Option<Ty>]) -> bool {
+        let is_open = |index: usize| known.get(index).is_none_or(Option::is_none);
+        generics.params.iter().enumerate().any(|(index, it)| is_open(index) && it.const_ty.is_some())
             || generics.bounds.iter().any(|bound| {
                 let all = self.with_supertraits(bound.clone());
-                matches!(bound.trait_ref.self_ty().kind(), TyKind::Param { .. })
+                matches!(bound.trait_ref.self_ty().kind(), TyKind::Param { index, .. } if is_open(*index as usize))
                     && all.iter().any(|it| self.is_closed(it.trait_ref.def))
             })
     }

@@ -280,10 +280,21 @@ impl Ty {
     /// Visits this type and every type inside it, outermost first.
     pub fn walk(&self, visit: &mut dyn FnMut(&Ty)) {
         visit(self);
-        self.map_children(&mut |child| {
-            child.walk(visit);
-            child.clone()
-        });
+        self.for_each_child(&mut |child| child.walk(visit));
+    }
+
+    /// Visits each type directly inside it. The commonest kinds are not rebuilt for that.
+    pub fn for_each_child(&self, visit: &mut dyn FnMut(&Ty)) {
+        match self.kind() {
+            TyKind::Adt { args: children, .. } | TyKind::Tuple(children) => {
+                children.iter().for_each(visit)
+            }
+            TyKind::Ref { pointee, .. } | TyKind::Ptr { pointee, .. } => visit(pointee),
+            _ => drop(self.map_children(&mut |child| {
+                visit(child);
+                child.clone()
+            })),
+        }
     }
 
     /// Whether `test` holds of this type or of one inside it.

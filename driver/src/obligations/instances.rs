@@ -126,7 +126,9 @@ impl Writer<'_, '_> {
         let is_real = self.sample.is_none() && !self.is_internal && !chosen.is_empty();
         if is_real
             && (calls.len() > 1
-                || self.lowerer.has_samples(&self.store.item(self.api.entries[entry].def).generics))
+                || self
+                    .lowerer
+                    .has_samples(&self.store.item(self.api.entries[entry].def).generics, known))
         {
             match given {
                 None => self.sampled.push((entry, None)),

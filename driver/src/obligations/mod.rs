@@ -73,6 +73,8 @@ struct Writer<'a, 'l> {
     started: FxHashSet<shapecheck_ir::FunctionId>,
     /// By each of their types. `None` for a type whose values are kept apart.
     families: FxHashMap<Ty, Option<Rc<Family>>>,
+    /// The same, by the type of their pool.
+    pools: FxHashMap<Ty, Rc<Family>>,
     /// The entries that some step calls.
     covered: BTreeSet<EntryId>,
     /// The entries that could not be called for some type, with the reason.
@@ -115,6 +117,7 @@ pub fn write(api: &Api, lowerer: &mut Lowerer) -> (Steps, Script) {
         needs_copy: false,
         started: FxHashSet::default(),
         families: FxHashMap::default(),
+        pools: FxHashMap::default(),
         covered: BTreeSet::new(),
         failed: BTreeMap::new(),
         is_internal: false,

@@ -31,7 +31,7 @@ impl Writer<'_, '_> {
                 let has_constants = generics.params.iter().any(|param| param.const_ty.is_some());
                 let is_observed = has_constants || self.observes_layout(&[ty]);
                 let generics = &self.store.item(self.api.entries[entry].def).generics;
-                if !self.is_internal && (is_observed || self.lowerer.has_samples(generics)) {
+                if !self.is_internal && (is_observed || self.lowerer.has_samples(generics, &[])) {
                     self.sampled.push((entry, Some(adt)));
                 }
                 for (flavour, matters) in
@@ -73,7 +73,10 @@ impl Writer<'_, '_> {
     /// Writes steps for further instances, which are no obligations and give no function a gap.
     pub(super) fn write_samples(&mut self) {
         let (mut shapes, covered) = (FxHashSet::default(), self.covered.clone());
-        let sampled = std::mem::take(&mut self.sampled);
+        let mut sampled = std::mem::take(&mut self.sampled);
+        // What a debug build adds is mostly checks that panic, which is not worth all samples again.
+        let krate = |entry: EntryId| self.store.crate_of(self.api.entries[entry].def);
+        sampled.retain(|it| !self.store.is_debug_variant(krate(it.0)));
         for (sample, &(entry, adt)) in
             (0..SAMPLES).flat_map(|it| sampled.iter().map(move |entry| (it, entry)))
         {
@@ -145,10 +148,7 @@ impl Writer<'_, '_> {
     fn shows(&self, ty: &Ty, adt: DefId) -> bool {
         let mut shows = adt_of(ty) == Some(adt);
         if !self.is_abstract(ty) {
-            ty.map_children(&mut |part| {
-                shows |= self.shows(part, adt);
-                part.clone()
-            });
+            ty.for_each_child(&mut |part| shows |= self.shows(part, adt));
         }
         shows
     }

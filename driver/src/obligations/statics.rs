@@ -36,14 +36,15 @@ impl Statics {
     ) -> Statics {
         let mut writers = writers(program, references);
         writers.retain(|global, _| !others.contains(global));
+        let users = |(&global, writer)| {
+            (global, writer, references.proof_sources(program, Item::Global(global)))
+        };
+        let users = Vec::from_iter(writers.iter().map(users));
         let uses = |step: &Step| {
-            let reached = references.proof_reach(program, step.function, |_| true);
-            let globals = || reached.iter().filter_map(|item| item.global());
-            let own: BTreeSet<_> =
-                globals().filter(|it| writers.get(it) == Some(&Writer::User)).collect();
+            let used = users.iter().filter(|it| it.2.contains(&Item::Function(step.function)));
             Uses {
-                of_dependency: globals().any(|it| writers.get(&it) == Some(&Writer::Dependency)),
-                own,
+                of_dependency: used.clone().any(|it| *it.1 == Writer::Dependency),
+                own: used.filter(|it| *it.1 == Writer::User).map(|it| it.0).collect(),
             }
         };
         let first = steps.first().and_then(|step| program.functions[step.function].body.as_ref());
@@ -198,7 +199,7 @@ fn writers(program: &Program, references: &References) -> BTreeMap<GlobalId, Wri
         let file = &program.files[program.spans[span].file];
         let writer = match file.origin {
             Origin::User => Writer::User,
-            Origin::Library if file.path.is_absolute() => Writer::Dependency,
+            Origin::Library if file.is_dependency() => Writer::Dependency,
             Origin::Library => Writer::Model,
         };
         let known = writers.entry(global).or_insert(writer);

@@ -71,6 +71,7 @@ impl Machine<'_> {
         let block = block.flatten().map(|index| &self.memory.blocks[index]);
         End::Faulted(Box::new(Failure {
             block: None,
+            beyond: Vec::new(),
             fault: Violation::Contract { subject, why }.into(),
             stack: self
                 .contract

@@ -32,10 +32,12 @@ impl Machine<'_> {
     }
 
     /// Which run of an operation is under way. See [`names`](super::names).
+    #[inline]
     pub fn operation(&self) -> u32 {
         self.frame.serial
     }
 
+    #[inline]
     pub fn operation_function(&self) -> Option<FunctionId> {
         self.frame.operation
     }
@@ -61,7 +63,12 @@ impl Machine<'_> {
         globals
     }
 
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
     /// How many choices and inputs the run has had.
+    #[inline]
     pub fn decision_count(&self) -> usize {
         self.decisions.len()
     }

@@ -129,13 +129,15 @@ pub enum End {
     Exhausted,
 }
 
-/// A fault in a concrete run. Every span lies in the user's source.
+/// A fault in a concrete run. Its spans lie in the user's source, except for `beyond`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
     pub fault: Fault,
     /// The calls that lead to the fault, outermost first, and then the fault. For a leak, just the
     /// allocation.
     pub stack: Vec<SpanId>,
+    /// The same for the libraries that the last of those calls.
+    pub beyond: Vec<SpanId>,
     /// The block at fault, by its index in the memory of the run, and where it began and ended.
     pub block: Option<usize>,
     pub created: Option<SpanId>,
@@ -147,6 +149,14 @@ pub struct Failure {
 impl Failure {
     /// For a fault that concerns no block.
     pub(crate) fn at(fault: Fault, stack: Vec<SpanId>) -> Failure {
-        Failure { fault, stack, block: None, created: None, ended: None, culprit: None }
+        Failure {
+            fault,
+            stack,
+            beyond: Vec::new(),
+            block: None,
+            created: None,
+            ended: None,
+            culprit: None,
+        }
     }
 }

@@ -101,6 +101,7 @@ impl<'p> Machine<'p> {
     }
 
     /// The basic block that is running.
+    #[inline]
     pub fn position(&self) -> (FunctionId, BlockId) {
         (self.frame.function, self.frame.block)
     }
@@ -190,7 +191,10 @@ impl<'p> Machine<'p> {
                 self.frame.block = *targets.get(chosen).ok_or(End::Infeasible)?;
             }
             Terminator::Call { dest, callee, args, .. } => {
-                let function = self.callee(*callee)?;
+                let function = match *callee {
+                    Operand::Function(function) => function,
+                    pointer => self.callee(pointer)?,
+                };
                 self.call(function, args, *dest)?;
             }
             Terminator::Return(value) => {
@@ -322,6 +326,7 @@ impl<'p> Machine<'p> {
         Some(&block.terminator)
     }
 
+    #[inline]
     pub(super) fn body(&self) -> &'p Body {
         self.frame.body.expect("instructions only run inside a function")
     }
@@ -331,30 +336,29 @@ impl<'p> Machine<'p> {
         self.span.and_then(|span| self.program.user_span(span)).or(self.frame.called_from)
     }
 
+    #[inline(always)]
     pub(super) fn set(&mut self, reg: Reg, value: Value) {
         let size = self.body().registers[reg].size;
         self.registers[self.frame.first_register + reg.index()] = value.truncated(size);
     }
 
+    #[inline(always)]
     pub(super) fn value(&mut self, operand: Operand) -> Result<Value, End> {
-        let value = self.plain_value(operand)?;
+        let value = match operand {
+            Operand::Reg(reg) => self.registers[self.frame.first_register + reg.index()],
+            Operand::Const(bits) => Value::of(bits),
+            Operand::Uninit => Value::UNINIT,
+            Operand::Slot(slot) => Value::of(self.slot_address(slot)?.into()),
+            Operand::Global(global) => Value::of(self.global_address(global)?.into()),
+            Operand::Function(function) => {
+                let distance = function.index() as u64 * FUNCTION_STRIDE;
+                Value::of((FIRST_FUNCTION + self.shift + distance).into())
+            }
+        };
         Ok(Value { guessed: value.guessed || self.is_tracing_caller(), ..value })
     }
 
-    fn plain_value(&mut self, operand: Operand) -> Result<Value, End> {
-        let address = match operand {
-            Operand::Reg(reg) => return Ok(self.registers[self.frame.first_register + reg.index()]),
-            Operand::Const(bits) => return Ok(Value::of(bits)),
-            Operand::Uninit => return Ok(Value::UNINIT),
-            Operand::Slot(slot) => self.slot_address(slot)?,
-            Operand::Global(global) => self.global_address(global)?,
-            Operand::Function(function) => {
-                FIRST_FUNCTION + self.shift + function.index() as u64 * FUNCTION_STRIDE
-            }
-        };
-        Ok(Value::of(address.into()))
-    }
-
+    #[inline]
     fn slot_address(&self, slot: SlotId) -> Result<u64, End> {
         let index = self.frame.slots[slot.index()]
             .ok_or_else(|| End::Unsupported("a variable is used outside its scope".into()))?;
@@ -362,6 +366,7 @@ impl<'p> Machine<'p> {
     }
 
     /// The bits of a value that the course of the run depends on.
+    #[inline(always)]
     pub(super) fn decided(&mut self, operand: Operand, size: u8) -> Result<u128, End> {
         let value = self.value(operand)?.truncated(size);
         self.approximate |= value.guessed;
@@ -372,6 +377,7 @@ impl<'p> Machine<'p> {
         Ok(value.bits)
     }
 
+    #[inline(always)]
     pub(super) fn pointer(
         &mut self,
         operand: Operand,
@@ -404,6 +410,17 @@ impl<'p> Machine<'p> {
         stack
     }
 
+    /// The calls that lead here from the user's source, outermost first.
+    fn library_stack(&self) -> Vec<SpanId> {
+        let calls =
+            self.callers.iter().filter_map(|frame| Some(frame.body?.blocks[frame.block].span));
+        let spans = calls.chain(self.span).rev().flat_map(|span| self.program.inline_chain(span));
+        let mut stack = Vec::from_iter(spans.take_while(|&span| !self.program.is_user_span(span)));
+        stack.reverse();
+        stack
+    }
+
+    #[cold]
     pub(super) fn fail(
         &self,
         violation: Violation,
@@ -423,6 +440,7 @@ impl<'p> Machine<'p> {
             End::Faulted(Box::new(Failure {
                 fault,
                 stack: self.stack(),
+                beyond: self.library_stack(),
                 block,
                 created,
                 ended,

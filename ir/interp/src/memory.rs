@@ -17,13 +17,6 @@ const FIRST_ADDRESS: u64 = 0x2000_0000;
 /// A run that needs more live memory than this is abandoned.
 const MOST_LIVE_BYTES: u64 = 1 << 25;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Byte {
-    bits: u8,
-    uninit: u8,
-    guessed: bool,
-}
-
 #[derive(Clone, Debug)]
 pub struct Allocation {
     pub start: u64,
@@ -45,33 +38,44 @@ pub struct Allocation {
     /// Whether it stood for a borrow that has ended. To free it is to use that borrow.
     pub(super) has_expired: bool,
     pub(super) disowned: bool,
-    bytes: Vec<Byte>,
+    /// Three planes of `size` bytes each: the bits, the uninitialised bits, and whether a byte is guessed.
+    planes: Vec<u8>,
 }
 
 impl Allocation {
     /// The `size` bytes at `offset`, which must be in bounds of a live block.
+    #[inline]
     pub fn read(&self, offset: u64, size: u8) -> Value {
-        let mut value = Value::of(0);
-        for byte in self.bytes[offset as usize..][..size.into()].iter().rev() {
-            value.bits = value.bits << 8 | u128::from(byte.bits);
-            value.uninit = value.uninit << 8 | u128::from(byte.uninit);
-            value.guessed |= byte.guessed;
+        let [bits, uninit, guessed] = self.in_planes(offset, size.into());
+        Value {
+            bits: load(&self.planes[bits]),
+            uninit: load(&self.planes[uninit]),
+            guessed: load(&self.planes[guessed]) != 0,
         }
-        value
     }
 
-    pub(super) fn write(&mut self, offset: u64, size: u8, mut value: Value) {
-        for byte in &mut self.bytes[offset as usize..][..size.into()] {
-            *byte = low_byte(value);
-            value.bits >>= 8;
-            value.uninit >>= 8;
-        }
+    #[inline]
+    pub(super) fn write(&mut self, offset: u64, size: u8, value: Value) {
+        let [bits, uninit, guessed] = self.in_planes(offset, size.into());
+        store(&mut self.planes[bits], value.bits);
+        store(&mut self.planes[uninit], value.uninit);
+        store(&mut self.planes[guessed], if value.guessed { u128::MAX } else { 0 });
     }
 
     pub(super) fn fill(&mut self, range: Range<u64>, byte: Value) {
-        self.bytes[range.start as usize..range.end as usize].fill(low_byte(byte));
+        let ranges = self.in_planes(range.start, range.end - range.start);
+        let bytes = [byte.bits as u8, byte.uninit as u8, byte.guessed.into()];
+        ranges.into_iter().zip(bytes).for_each(|(range, byte)| self.planes[range].fill(byte));
     }
 
+    /// Where some of its bytes lie in each plane.
+    #[inline]
+    fn in_planes(&self, offset: u64, length: u64) -> [Range<usize>; 3] {
+        let range = |start: u64| start as usize..(start + length) as usize;
+        [range(offset), range(self.size + offset), range(2 * self.size + offset)]
+    }
+
+    #[inline]
     pub(super) fn note_access(&mut self, program: &Program, offset: u64, access: &Access) {
         if offset == access.offset && self.allocator.is_heap() {
             self.ty = program.larger_view(self.ty, access.pointee, self.size);
@@ -79,8 +83,22 @@ impl Allocation {
     }
 }
 
-fn low_byte(value: Value) -> Byte {
-    Byte { bits: value.bits as u8, uninit: value.uninit as u8, guessed: value.guessed }
+/// Words are by far the commonest, and take no loop.
+#[inline]
+fn load(bytes: &[u8]) -> u128 {
+    match bytes.try_into() {
+        Ok(word) => u64::from_le_bytes(word).into(),
+        Err(_) => bytes.iter().rfold(0, |bits, &byte| bits << 8 | u128::from(byte)),
+    }
+}
+
+#[inline]
+fn store(bytes: &mut [u8], bits: u128) {
+    match bytes {
+        [byte] => *byte = bits as u8,
+        [_, _, _, _, _, _, _, _] => bytes.copy_from_slice(&(bits as u64).to_le_bytes()),
+        _ => bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]),
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -92,16 +110,29 @@ pub struct Memory {
     pointer_size: u8,
     next_address: u64,
     live_bytes: u64,
+    heap_bytes: u64,
 }
 
 impl Memory {
     pub(super) fn new(pointer_size: u8) -> Memory {
         let (blocks, starts) = Default::default();
-        Memory { blocks, starts, pointer_size, next_address: FIRST_ADDRESS, live_bytes: 0 }
+        Memory {
+            blocks,
+            starts,
+            pointer_size,
+            next_address: FIRST_ADDRESS,
+            live_bytes: 0,
+            heap_bytes: 0,
+        }
     }
 
     pub fn blocks(&self) -> &[Allocation] {
         &self.blocks
+    }
+
+    /// The size of all live blocks on the heap.
+    pub fn heap_bytes(&self) -> u64 {
+        self.heap_bytes
     }
 
     pub(super) fn skip(&mut self, addresses: u64) {
@@ -126,7 +157,10 @@ impl Memory {
         }
         self.next_address = next;
         self.live_bytes += size;
+        self.heap_bytes += if allocator.is_heap() { size } else { 0 };
         self.starts.push(start);
+        let mut planes = vec![0; 3 * size as usize];
+        planes[size as usize..2 * size as usize].fill(u8::MAX);
         self.blocks.push(Allocation {
             start,
             size,
@@ -142,7 +176,7 @@ impl Memory {
             is_kept: false,
             has_expired: false,
             disowned: false,
-            bytes: vec![low_byte(Value::UNINIT); size as usize],
+            planes,
         });
         Some(self.blocks.len() - 1)
     }
@@ -153,8 +187,9 @@ impl Memory {
             return;
         }
         block.ended = place;
-        block.bytes = Vec::new();
+        block.planes = Vec::new();
         self.live_bytes -= block.size;
+        self.heap_bytes -= if block.allocator.is_heap() { block.size } else { 0 };
     }
 
     /// The block, live or not, that `address` is in or near.
@@ -162,9 +197,18 @@ impl Memory {
         self.within(address, MARGIN)
     }
 
+    #[inline]
     fn within(&self, address: u64, margin: u64) -> Option<usize> {
-        let index =
-            self.starts.partition_point(|start| start - margin <= address).checked_sub(1)?;
+        (address >= FIRST_ADDRESS).then_some(())?;
+        let is_before = |start: &u64| start - margin <= address;
+        // With wide margins, the high bits of an address nearly always are the index of its block.
+        let guess = (address / (2 * WIDE_MARGIN)) as usize;
+        let index = match self.starts.get(guess..) {
+            Some([own, rest @ ..]) if is_before(own) && !rest.first().is_some_and(is_before) => {
+                guess
+            }
+            _ => self.starts.partition_point(is_before).checked_sub(1)?,
+        };
         let block = &self.blocks[index];
         (address < block.start + block.size + margin).then_some(index)
     }
@@ -175,6 +219,7 @@ impl Memory {
 
     /// The live block and the offset of `length` bytes at `address`, or else what is wrong and the
     /// block that it concerns.
+    #[inline]
     pub(super) fn locate(
         &self,
         address: u64,
@@ -204,8 +249,13 @@ impl Memory {
     }
 
     pub(super) fn copy(&mut self, to: (usize, u64), from: (usize, u64), length: u64) {
-        let bytes = self.blocks[from.0].bytes[from.1 as usize..][..length as usize].to_vec();
-        self.blocks[to.0].bytes[to.1 as usize..][..bytes.len()].copy_from_slice(&bytes);
+        let sources = self.blocks[from.0].in_planes(from.1, length);
+        for (source, target) in sources.into_iter().zip(self.blocks[to.0].in_planes(to.1, length)) {
+            match self.blocks.get_disjoint_mut([to.0, from.0]) {
+                Ok([to, from]) => to.planes[target].copy_from_slice(&from.planes[source]),
+                Err(_) => self.blocks[to.0].planes.copy_within(source, target.start),
+            }
+        }
     }
 
     /// The live blocks that a live block seems to point to, at any offset.
@@ -231,7 +281,7 @@ impl Memory {
     }
 
     pub(super) fn live_target(&self, value: Value) -> Option<usize> {
-        let address = u64::try_from(value.bits).ok().filter(|&address| address >= NULL_PAGE)?;
+        let address = u64::try_from(value.bits).ok()?;
         self.nearest(address).filter(|&index| self.blocks[index].live)
     }
 }

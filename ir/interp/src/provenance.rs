@@ -19,15 +19,18 @@ impl Machine<'_> {
         self.provenance
     }
 
+    #[inline]
     pub(super) fn is_tracing_caller(&self) -> bool {
         self.provenance.is_traced && self.program.functions[self.position().0].role.is_caller()
     }
 
+    #[inline]
     pub(super) fn note_decision(&mut self, value: Value) {
         self.provenance.latest_is_guessed = value.guessed;
         self.provenance.decisions += u64::from(value.guessed && !self.is_tracing_caller());
     }
 
+    #[inline]
     pub(super) fn note_comparison(&mut self, left: Value, right: Value) {
         let is_address =
             |value: Value| value.guessed && self.memory.nearest(value.bits as u64).is_some();

@@ -11,6 +11,7 @@ use super::{End, Environment, Machine, Site, Value};
 const BYTES_PER_STEP: u64 = 64;
 
 impl Machine<'_> {
+    #[inline(always)]
     pub(super) fn execute(
         &mut self,
         op: &Op,
@@ -216,18 +217,19 @@ impl Machine<'_> {
         Ok(self.decided(operand, self.program.target.pointer_size)? as u64)
     }
 
+    #[inline(always)]
     fn access(&mut self, address: &Address, length: u64, how: Use) -> Result<(usize, u64), End> {
         let name = address.access.pointer.as_ref();
         let base = self.pointer(address.base, how, name)?;
         let sum = base.wrapping_add_signed(address.offset);
         let at = truncate(sum.into(), self.program.target.pointer_size) as u64;
-        if let Some(reason) = self.unknown_global_at(at) {
-            return Err(End::Unsupported(reason));
-        }
         match self.memory.locate(at, length, how) {
             Ok((block, offset)) => {
                 self.memory.blocks[block].note_access(self.program, offset, &address.access);
                 Ok((block, offset))
+            }
+            Err(_) if let Some(reason) = self.unknown_global_at(at) => {
+                Err(End::Unsupported(reason))
             }
             Err(_) if base == 0 => Err(self.fail(Violation::Null(how), name, None)),
             Err((violation, block)) => Err(self.fail(violation, name, block)),

@@ -15,10 +15,12 @@ pub struct Value {
 impl Value {
     pub const UNINIT: Value = Value { bits: 0, uninit: u128::MAX, guessed: false };
 
+    #[inline]
     pub fn of(bits: u128) -> Value {
         Value { bits, uninit: 0, guessed: false }
     }
 
+    #[inline]
     pub(super) fn truncated(self, size: u8) -> Value {
         Value { bits: truncate(self.bits, size), uninit: truncate(self.uninit, size), ..self }
     }
@@ -36,6 +38,7 @@ impl Value {
     }
 
     /// Masks and shifts are exact, so that a bit-field can be set in an uninitialised word.
+    #[inline]
     pub(super) fn binary(self, op: BinaryOp, other: Value, size: u8) -> Option<Value> {
         let (a, b) = (self.truncated(size), other.truncated(size));
         let either = a.uninit | b.uninit;
@@ -56,6 +59,7 @@ impl Value {
         Some(Value { bits, uninit, guessed: a.guessed || b.guessed })
     }
 
+    #[inline]
     pub(super) fn compare(self, op: Comparison, other: Value, size: u8) -> Value {
         Value {
             bits: op.apply(self.bits, other.bits, size).into(),

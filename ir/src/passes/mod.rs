@@ -6,11 +6,12 @@ mod inline;
 mod promote;
 mod propagate;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::checker::copy_callees_of_contracts;
 pub use crate::checker::{add_bypasses, compile_checkers};
-use crate::references::{Item, References};
+use crate::references::References;
 use crate::{Body, Contents, FunctionId, GlobalId, Program};
 
 /// Inlining can turn an indirect call into a direct one, which can then be inlined.
@@ -18,28 +19,26 @@ const INLINING_ROUNDS: usize = 3;
 /// Promoting a slot can reveal that it held the only copy of another slot's address.
 const PROMOTION_ROUNDS: usize = 12;
 
+/// Bodies are large between inlining and simplifying, so only this many are at once.
+const BATCH: usize = 128;
+
 /// Runs the initialiser of a global, and gives what it leaves there.
 pub type Evaluator = fn(&Program, GlobalId, FunctionId) -> Option<Contents>;
 
 /// Computes the globals, and cleans up every function that a root reaches.
 pub fn clean_up(program: &mut Program, evaluate: Evaluator) {
     copy_callees_of_contracts(program);
-    let components = References::from_roots(program).components();
     let mut inlinable = FxHashSet::default();
-    for (items, is_cycle) in components {
-        for &item in &items {
-            if let Item::Global(global) = item {
-                compute_global(program, global, evaluate);
-            }
+    for layer in References::from_roots(program).layers() {
+        for global in layer.iter().filter_map(|it| it.0.global()) {
+            compute_global(program, global, evaluate);
         }
-        for item in items {
-            if let Item::Function(function) = item {
-                clean_up_function(program, function, &inlinable);
-                if !is_cycle && inline::is_worth_inlining(&program.functions[function]) {
-                    inlinable.insert(function);
-                }
-            }
+        let functions = Vec::from_iter(layer.iter().filter_map(|it| it.0.function()));
+        for batch in functions.chunks(BATCH) {
+            clean_up_functions(program, batch, &inlinable);
         }
+        let acyclic = layer.into_iter().filter(|it| !it.1).filter_map(|it| it.0.function());
+        inlinable.extend(acyclic.filter(|&it| inline::is_worth_inlining(&program.functions[it])));
     }
 }
 
@@ -50,16 +49,25 @@ fn compute_global(program: &mut Program, global: GlobalId, evaluate: Evaluator) 
     }
 }
 
-fn clean_up_function(program: &mut Program, id: FunctionId, inlinable: &FxHashSet<FunctionId>) {
-    let Some(mut body) = program.functions[id].body.take() else { return };
-    simplify(program, &mut body);
-    for _ in 0..INLINING_ROUNDS {
-        if !inline::inline_calls(program, &mut body, inlinable) {
-            break;
-        }
-        simplify(program, &mut body);
+/// None of them is inlinable, so they can be simplified side by side.
+fn clean_up_functions(
+    program: &mut Program,
+    ids: &[FunctionId],
+    inlinable: &FxHashSet<FunctionId>,
+) {
+    let take = |&id: &FunctionId| Some((id, program.functions[id].body.take()?));
+    let mut bodies = Vec::from_iter(ids.iter().filter_map(take));
+    for round in 0..=INLINING_ROUNDS {
+        bodies.par_iter_mut().for_each(|(_, body)| simplify(program, body));
+        bodies.retain_mut(|(id, body)| {
+            let has_grown =
+                round < INLINING_ROUNDS && inline::inline_calls(program, body, inlinable);
+            if !has_grown {
+                program.functions[*id].body = Some(std::mem::take(body));
+            }
+            has_grown
+        });
     }
-    program.functions[id].body = Some(body);
 }
 
 fn simplify(program: &Program, body: &mut Body) {

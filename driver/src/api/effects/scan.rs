@@ -379,10 +379,7 @@ impl Scan<'_> {
                         .callees
                         .extend(self.graph.destructors(ty).into_iter().filter(|_| !is_shared));
                 }
-                ty.map_children(&mut |child| {
-                    self.hand_over(child, is_shared);
-                    child.clone()
-                });
+                ty.for_each_child(&mut |child| self.hand_over(child, is_shared));
             }
         }
     }

@@ -53,6 +53,7 @@ impl Writer<'_, '_> {
             return family.clone();
         }
         let family = self.find_family(ty).map(Rc::new);
+        self.pools.extend(family.iter().map(|family| (family.pool.clone(), family.clone())));
         for member in family.iter().flat_map(|family| family.types()).chain([ty]) {
             self.families.insert(member.clone(), family.clone());
         }

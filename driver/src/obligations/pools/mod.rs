@@ -475,7 +475,7 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn family_with_pool(&self, ty: &Ty) -> Option<Rc<Family>> {
-        self.families.values().flatten().find(|family| family.pool == *ty).cloned()
+        self.pools.get(ty).cloned()
     }
 }
 
