@@ -39,6 +39,10 @@ const SOURCES: [(&str, &str, i128); 3] =
 
 const NONDET: &str = "__VERIFIER_nondet_";
 
+pub fn is_allocator(symbol: &str) -> bool {
+    ALLOCATORS.iter().any(|it| it.0 == symbol)
+}
+
 /// What the outside world did in a run.
 pub struct World<'p> {
     program: &'p Program,
@@ -85,7 +89,7 @@ impl<'p> World<'p> {
         if file.is_some_and(|file| file.starts_with("<libc>")) {
             if self.call.is_none() && self.is_in_main {
                 self.call = Some((&function.name, self.depth));
-                self.allocations += u64::from(ALLOCATORS.iter().any(|it| it.0 == &*function.name));
+                self.allocations += u64::from(is_allocator(&function.name));
             }
         } else if &*function.name == "main" && !std::mem::replace(&mut self.is_in_main, true) {
             self.read_arguments(machine);
@@ -142,7 +146,7 @@ impl Watcher for World<'_> {
                 self.obstacle = Some("its run needs a failure that cannot be told apart".into());
             }
             None => {}
-            Some((name, _)) if ALLOCATORS.iter().any(|it| it.0 == name) => {
+            Some((name, _)) if is_allocator(name) => {
                 self.failures.extend((value != 0).then_some(self.allocations));
             }
             Some((name, _)) if value != 0 && SOURCES.iter().all(|source| source.0 != name) => {

@@ -3,6 +3,7 @@
 
 mod c;
 mod export;
+mod libc;
 mod program;
 mod referee;
 mod replies;

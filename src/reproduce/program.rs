@@ -119,6 +119,7 @@ impl<'p> Reproducer<'p> {
         impls.iter().for_each(|item| _ = writeln!(text, "{item}\n"));
         _ = write!(text, "#[macro_use]\nmod support {{\n{}}}\n\n", self.support());
         macros.iter().for_each(|item| _ = writeln!(text, "{item}"));
+        text += &self.transcript.library.wrappers();
         text.trim_end().to_owned() + "\n"
     }
 
@@ -157,6 +158,7 @@ impl<'p> Reproducer<'p> {
                 self.items.iter().any(|it| it.starts_with("unsafe impl")),
                 include_str!("support/heap.rs"),
             ),
+            (self.transcript.library.wrapped().next().is_some(), include_str!("support/libc.rs")),
             (in_c, include_str!("support/c_allocator.rs")),
             (
                 !in_c && (self.lacks_memory() || checks_layouts),

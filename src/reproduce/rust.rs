@@ -48,7 +48,8 @@ impl Test<'_> {
         lines.push(format!("This test fails under {tool} until the fault is mended:"));
         lines.extend([String::new(), format!("    {}", self.command(name)), String::new()]);
         let has_c = self.results.functions.iter().any(|function| !function.is_rust);
-        if !has_c && !self.reproducer.lacks_memory() {
+        let is_wrapped = self.reproducer.transcript.library.wrapped().next().is_some();
+        if !has_c && !is_wrapped && !self.reproducer.lacks_memory() {
             let flags =
                 if *code == Code::MemoryLeak { "" } else { "MIRIFLAGS=-Zmiri-ignore-leaks " };
             lines.push(format!(
@@ -103,13 +104,19 @@ impl Test<'_> {
                 let options =
                     format!("ASAN_OPTIONS=detect_leaks={leaks}:detect_stack_use_after_return=1");
                 let has_c = self.results.functions.iter().any(|function| !function.is_rust);
-                let c_flags = has_c.then(|| "CFLAGS=-fsanitize=address".into());
+                // A build script may set `CFLAGS` itself, and the variable for the target goes before that.
+                let c_flags = has_c.then(|| {
+                    format!("CFLAGS_{}=-fsanitize=address", target.replace(['-', '.'], "_"))
+                });
                 ["RUSTC_BOOTSTRAP=1".into(), options].into_iter().chain(c_flags).collect()
             }
         };
         if self.reproducer.transcript.c_allocation_fails {
             flags.push("-Clink-arg=-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup");
         }
+        let wrapped = self.reproducer.transcript.library.wrapped();
+        let wrapped = Vec::from_iter(wrapped.map(|it| format!("-Clink-arg=-Wl,--wrap={it}")));
+        flags.extend(wrapped.iter().map(String::as_str));
         // Std fills that value with ones, which hides it from Valgrind.
         if self.finding.code == Code::UninitRead && self.reproducer.transcript.calls_uninitialized {
             flags.push("-Zstrict-init-checks");

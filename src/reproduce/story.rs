@@ -6,6 +6,9 @@ use super::transcript::{Statement, Transcript};
 
 pub fn body(transcript: &Transcript) -> String {
     let mut story = Story::default();
+    if transcript.library.wrapped().next().is_some() {
+        story.declarations.push("let _answers = answer_for_libc();".into());
+    }
     for need in &transcript.scribe.needs {
         if let Need::Local(statement) = need {
             story.declarations.push(statement.clone());

@@ -9,6 +9,7 @@ use shapecheck_interp::{Event, Machine};
 use shapecheck_ir::{ChoiceKind, Code, Op, Operand, Program, SpanId, Terminator};
 
 use super::export::Call;
+use super::libc::Library;
 use super::replies::Replies;
 use crate::rerun::{Programs, Watcher};
 
@@ -53,6 +54,7 @@ pub struct Transcript<'p> {
     /// The same run, for people.
     pub story: Vec<(SpanId, String)>,
     pub replies: Replies,
+    pub library: Library<'p>,
     pub c_allocation_fails: bool,
     pub is_unsafe: bool,
     pub calls_uninitialized: bool,
@@ -139,6 +141,7 @@ impl<'p> Transcript<'p> {
             nested: Vec::new(),
             story: Vec::new(),
             replies: Replies::default(),
+            library: Library::default(),
             c_allocation_fails: false,
             is_unsafe: false,
             calls_uninitialized: false,
@@ -345,6 +348,7 @@ impl Watcher for Transcript<'_> {
         if let Some(remark) = self.replies.follow(machine, event, &mut self.scribe) {
             self.tell(machine.place(), remark);
         }
+        self.library.follow(self.program, machine, event);
         self.calls_uninitialized |=
             self.program.functions[machine.position().0].name.contains("mem::uninitialized");
         match event {
@@ -362,6 +366,7 @@ impl Watcher for Transcript<'_> {
 
     fn decided(&mut self, kind: Option<ChoiceKind>, value: u128) {
         match kind {
+            _ if self.library.decided(kind, value) => {}
             Some(ChoiceKind::Failure) if value != 0 => self.fail(),
             _ if value != 0 && self.decider.ends_with(".c") => {
                 self.beyond_control = Some("an input that the C reads")

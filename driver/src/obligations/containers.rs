@@ -190,6 +190,7 @@ impl Writer<'_, '_> {
         for (&block, (name, method)) in blocks[1..].iter().zip(methods) {
             out.switch_to(block);
             self.narrate(out, format!("let element = {}.{name}();", value.spelling));
+            self.script_sequel(out, &method.output, "element");
             let item = self.call_on(out, method, value.place, true, Some(head))?;
             self.use_part(out, value.part(&item, Access::Owned, "element"), usage)?;
             self.lowerer.emitter(out).leave(&item);

@@ -20,7 +20,7 @@ use super::instances::Call;
 use super::produce::Argument;
 use crate::api::{adt_of, leaves, peel};
 use crate::lowering::Place;
-use crate::model::{ItemKind, Ty};
+use crate::model::{ItemKind, Ty, TyKind};
 
 const KEYWORDS: &[&str] = &[
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "crate",
@@ -221,9 +221,14 @@ impl Writer<'_, '_> {
         self.narrate(out, expression.within(if is_used { &binding } else { "" }, ";").text);
         let exact = self.call_form(call, arguments, (*output != Ty::unit()).then_some(name));
         out.emit(self.story.script.add(Line::Instead(exact), Phrase::list(phrases()).addresses));
-        // A sanitizer does not see a bad value being made, such as a reference that dangles.
-        if *output != Ty::unit() {
-            let reader = self.reader_form(output, name);
+        self.script_sequel(out, output, name);
+    }
+
+    /// If a run ends at the latest statement, its test reads the variable that this binds. A sanitizer does
+    /// not see a bad value being made, such as a reference that dangles.
+    pub(super) fn script_sequel(&mut self, out: &mut FunctionBuilder, ty: &Ty, name: &str) {
+        if *ty != Ty::unit() {
+            let reader = self.reader_form(ty, name);
             self.script(out, Line::Sequel(reader));
         }
     }
@@ -260,7 +265,15 @@ impl Writer<'_, '_> {
 
     /// Spells an arbitrary value.
     pub(super) fn describe(&mut self, out: &mut FunctionBuilder, place: &Place) -> Phrase {
-        let (form, address) = match self.lowerer.emitter(out).address(place) {
+        // The size of its block does not say how many zero-sized items a slice has.
+        let is_uncounted = matches!(place.ty.kind(), TyKind::Slice(item) if self.lowerer.layout(item).is_ok_and(|it| it.size == 0));
+        let mut emitter = self.lowerer.emitter(out);
+        let address = match is_uncounted {
+            true => emitter.borrow(place, false).and_then(|it| emitter.address(&it)),
+            false => emitter.address(place),
+        };
+        let (form, address) = match address {
+            Ok(address) if is_uncounted => (self.pointee_form(&place.ty, 0), address),
             Ok(address) => (self.value_form(&place.ty, 0), address),
             Err(reason) => (impossible(&reason), Operand::Const(0)),
         };

@@ -63,6 +63,10 @@ impl Machine<'_> {
         globals
     }
 
+    pub fn pointer_size(&self) -> u8 {
+        self.program.target.pointer_size
+    }
+
     pub fn steps(&self) -> u64 {
         self.steps
     }

@@ -292,3 +292,38 @@ fn a_value_that_std_fills_with_ones() {
     project.assert_test(&command, false);
     project.file("src/lib.rs", &mended).assert_test(&command, true);
 }
+
+#[test]
+fn the_c_library_fails_or_gives_a_structure() {
+    let source = "use std::ffi::{c_char, c_int, c_uint};
+        #[repr(C)]
+        pub struct Interface { next: *mut Interface, name: *mut c_char, flags: c_uint, address: *mut u16 }
+        unsafe extern \"C\" {
+            fn getifaddrs(list: *mut *mut Interface) -> c_int;
+            fn freeifaddrs(list: *mut Interface);
+            fn dup(descriptor: c_int) -> c_int;
+        }
+        pub fn family() -> u16 {
+            let mut list = std::ptr::null_mut();
+            unsafe {
+                if getifaddrs(&mut list) != 0 || list.is_null() { return 0 }
+                let family = if «false¦(*list).address.is_null()» { 0 } else { *(*list).address };
+                freeifaddrs(list);
+                family
+            }
+        }
+        pub fn slot() -> u8 {
+            let (table, copy) = (Box::new([0_u8; 8]), unsafe { dup(0) });
+            if copy < 8 «¦&& copy >= 0» { unsafe { *table.as_ptr().offset(copy as isize) } } else { 0 }
+        }";
+    Project::library("").assert_reproduced("src/lib.rs", source, 2);
+}
+
+#[test]
+fn a_slice_of_items_with_no_size_keeps_its_length() {
+    let source = "pub fn pick<T>(items: &[T]) -> u8 {
+        let index = usize::from(size_of::<T>() == 0 && items.len() > 1);
+        unsafe { *Box::new([0_u8; «1¦2»]).get_unchecked(index) }
+    }";
+    Project::library("").assert_reproduced("src/lib.rs", source, 1);
+}

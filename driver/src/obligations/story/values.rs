@@ -159,7 +159,7 @@ impl Writer<'_, '_> {
     }
 
     /// For a pointer at the cursor.
-    fn pointee_form(&mut self, pointee: &Ty, depth: usize) -> Form {
+    pub(super) fn pointee_form(&mut self, pointee: &Ty, depth: usize) -> Form {
         let inside = Form::Deref(self.value_form(pointee, depth).into());
         match self.is_spelt_boxed(pointee) && !matches!(pointee.kind(), TyKind::Dyn { .. }) {
             true => Form::Counted(self.pointer_size().into(), inside.into()),
