@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 /// What a sanitizer, Valgrind, std's own checks or a test's support code say of a fault.
-const SIGNS: [&str; 10] = [
+const SIGNS: [&str; 11] = [
+    "Assertion `",
     "Sanitizer",
     "uninitialised value",
     "Invalid read",

@@ -94,7 +94,7 @@ pub unsafe fn dealloc(pointer: *mut u8, layout: Layout) {
 
 /// Always moves the block, which is the worst that a real allocator does.
 pub unsafe fn realloc(pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-    let moved = alloc(Layout { size, align: layout.align });
+    let moved = alloc(Layout::from_size_align_unchecked(size, layout.align));
     if !moved.is_null() {
         builtin::copy(pointer, moved, size.min(layout.size));
         dealloc(pointer, layout);

@@ -122,6 +122,9 @@ impl<T: Clone> Clone for Box<T> {
     fn clone(&self) -> Self {
         Box::new(T::clone(self))
     }
+    fn clone_from(&mut self, source: &Self) {
+        T::clone_from(self, source)
+    }
 }
 
 impl<T: Default> Default for Box<T> {
@@ -139,6 +142,13 @@ impl<T> From<T> for Box<T> {
 impl<T: Clone> Clone for Box<[T]> {
     fn clone(&self) -> Self {
         Box::from(&**self)
+    }
+    fn clone_from(&mut self, source: &Self) {
+        if self.len() == source.len() {
+            self.clone_from_slice(source)
+        } else {
+            *self = source.clone()
+        }
     }
 }
 
@@ -176,10 +186,12 @@ impl<T> Box<[T]> {
 
 /// Comparing, hashing and formatting a smart pointer do the same to what it points to.
 macro_rules! forward_to_target {
-    ($pointer:ident) => {
+    ($pointer:ident, $is_shared:expr) => {
         impl<T: ?Sized + PartialEq> PartialEq for $pointer<T> {
             fn eq(&self, other: &Self) -> bool {
-                T::eq(self, other)
+                // Two handles of one value are equal without a look at it, if its type is `Eq`.
+                $is_shared && builtin::is_eq::<T>() && core::ptr::addr_eq::<T, T>(&**self, &**other)
+                    || T::eq(self, other)
             }
         }
 
@@ -217,7 +229,7 @@ macro_rules! forward_to_target {
     };
 }
 pub(crate) use forward_to_target;
-forward_to_target!(Box);
+forward_to_target!(Box, false);
 
 impl<I: ?Sized + Iterator> Iterator for Box<I> {
     type Item = I::Item;

@@ -17,6 +17,8 @@ builtins! {
     fn needs_drop[T: ?Sized]() -> bool;
     /// Whether every value of the type holds one of a type parameter.
     fn holds_parameter[T]() -> bool;
+    fn is_eq[T: ?Sized]() -> bool;
+    fn has_trusted_length[T]() -> bool;
     fn same_type[A: ?Sized, B: ?Sized]() -> bool;
     /// Whether it holds a `dyn` or a function pointer that borrows. All such parts count as one type.
     fn is_blurred[T: ?Sized]() -> bool;
@@ -45,6 +47,10 @@ builtins! {
     fn fill[T](*mut T, u8, usize);
     /// Faults as making a reference would.
     fn touch[T: ?Sized](*const T);
+    fn require_aligned[T: ?Sized](*const T);
+    /// These fault unless so many elements after the pointer, or before it, lie in its block.
+    fn require_ahead[T, N](*const T, N);
+    fn require_behind[T, N](*const T, N);
     /// Moves a pointer by a number of bytes, which wraps.
     fn offset[T: ?Sized](*const T, usize) -> *mut T;
     fn uninit[T]() -> T;

@@ -12,4 +12,7 @@ impl<T: core::clone::Clone, const N: usize> Clone for [T; N] {
     fn clone(&self) -> Self {
         core::array::from_fn(|index| self[index].clone())
     }
+    fn clone_from(&mut self, source: &Self) {
+        self.clone_from_slice(source)
+    }
 }

@@ -301,6 +301,9 @@ impl<'a> Argument<'a> {
         }
     }
     pub fn from_usize(value: &'a usize) -> Self {
+        if *value > u16::MAX.into() {
+            builtin::panic()
+        }
         Self::new(value, |_, _| Ok(()))
     }
 }
@@ -379,9 +382,11 @@ impl<'a> Arguments<'a> {
     fn run(&self, f: &mut Formatter<'_>) -> Result {
         (self.format)(self.arguments, f)
     }
-    /// Formats to an output that takes everything.
+    /// Formats to an output that takes everything. An impl that fails all the same makes std panic.
     pub fn print(&self) {
-        let _ = self.run(&mut Formatter { may_fail: false, output: PhantomData });
+        if self.run(&mut Formatter { may_fail: false, output: PhantomData }).is_err() {
+            builtin::panic()
+        }
     }
 }
 
@@ -408,7 +413,10 @@ pub trait Write {
         builtin::approximate();
         text.run(&mut Formatter::arbitrary())?;
         while builtin::again() {
-            self.write_str(&builtin::any::<String>())?;
+            match builtin::either() {
+                true => self.write_char(builtin::any())?,
+                false => self.write_str(&builtin::any::<String>())?,
+            }
         }
         Ok(())
     }

@@ -45,18 +45,22 @@ pub trait BuildHasher {
     }
 }
 
-macro_rules! primitives {
+macro_rules! integers {
     ($($ty:ty => $name:ident,)*) => {$(
         impl Hash for $ty {
-            fn hash<H: Hasher>(&self, state: &mut H) { state.$name(*self as _) }
+            fn hash<H: Hasher>(&self, state: &mut H) { state.$name(*self) }
+            fn hash_slice<H: Hasher>(items: &[$ty], state: &mut H) {
+                let bytes = builtin::with_length::<[u8]>(items.as_ptr().cast(), builtin::size_of_val(items));
+                state.write(builtin::reinterpret(bytes))
+            }
         }
     )*};
 }
 
-primitives! {
+integers! {
     u8 => write_u8, u16 => write_u16, u32 => write_u32, u64 => write_u64, u128 => write_u128,
     i8 => write_i8, i16 => write_i16, i32 => write_i32, i64 => write_i64, i128 => write_i128,
-    usize => write_usize, isize => write_isize, bool => write_u8, char => write_u32,
+    usize => write_usize, isize => write_isize,
 }
 
 macro_rules! impls {
@@ -69,6 +73,8 @@ macro_rules! impls {
 
 impls! {
     [] (), self _state => ();
+    [] bool, self state => state.write_u8(*self as u8);
+    [] char, self state => state.write_u32(*self as u32);
     [T: ?Sized] PhantomData<T>, self _state => ();
     [T: ?Sized + Hash] &T, self state => T::hash(self, state);
     [T: ?Sized + Hash] &mut T, self state => T::hash(self, state);

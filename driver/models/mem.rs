@@ -39,7 +39,7 @@ pub fn replace<T>(place: &mut T, value: T) -> T {
 }
 
 pub fn swap<T>(a: &mut T, b: &mut T) {
-    unsafe { crate::ptr::swap(a, b) }
+    crate::ptr::exchange(a, b)
 }
 pub fn take<T: Default>(place: &mut T) -> T {
     replace(place, T::default())

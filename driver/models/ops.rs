@@ -314,16 +314,21 @@ impl<T: Int> Iterator for Range<T> {
         Some(item)
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
-        iter::exactly(if builtin::lt(self.start, self.end) {
+        if builtin::lt(self.start, self.end) {
             distance(self.start, self.end)
         } else {
-            0
-        })
+            iter::exactly(0)
+        }
     }
 }
 
-fn distance<T: Int>(start: T, end: T) -> usize {
-    builtin::sub(builtin::cast(end), builtin::cast(start))
+/// As a size hint. It may be too large for a `usize`.
+fn distance<T: Int>(start: T, end: T) -> (usize, Option<usize>) {
+    if builtin::size_of::<T>() <= builtin::size_of::<usize>() {
+        return iter::exactly(builtin::sub(builtin::cast(end), builtin::cast(start)));
+    }
+    let steps: u128 = builtin::sub(builtin::cast(end), builtin::cast(start));
+    if steps > usize::MAX as u128 { (usize::MAX, None) } else { iter::exactly(steps as usize) }
 }
 
 impl<T: Int> DoubleEndedIterator for Range<T> {
@@ -392,8 +397,8 @@ impl<T: Int> Iterator for RangeInclusive<T> {
         if self.is_done() {
             return iter::exactly(0);
         }
-        let steps = distance(self.start, self.end);
-        (steps.saturating_add(1), steps.checked_add(1))
+        let (least, most) = distance(self.start, self.end);
+        (least.saturating_add(1), most.and_then(|steps| steps.checked_add(1)))
     }
 }
 

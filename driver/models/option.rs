@@ -12,10 +12,25 @@ use crate::ops::{FromResidual, Try};
 
 crate::declare_of!();
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Option<T> {
     None,
     Some(T),
+}
+
+impl<T: Clone> Clone for Option<T> {
+    fn clone(&self) -> Self {
+        match self {
+            Option::Some(value) => Option::Some(value.clone()),
+            Option::None => Option::None,
+        }
+    }
+    fn clone_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Option::Some(value), Option::Some(source)) => value.clone_from(source),
+            (this, source) => *this = source.clone(),
+        }
+    }
 }
 
 impl<T> Option<T> {

@@ -41,6 +41,14 @@ impl Location<'_> {
 /// Stands for what a panic carries.
 pub struct Unkept;
 
+impl Drop for Unkept {
+    fn drop(&mut self) {
+        if crate::guess::guesses() {
+            builtin::panic()
+        }
+    }
+}
+
 struct Attempt<F, R> {
     body: ManuallyDrop<F>,
     result: MaybeUninit<R>,

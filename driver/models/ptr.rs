@@ -49,34 +49,40 @@ pub fn addr_eq<T: ?Sized, U: ?Sized>(a: *const T, b: *const U) -> bool {
     a as *const u8 == b as *const u8
 }
 pub unsafe fn read<T>(from: *const T) -> T {
+    builtin::require_aligned(from);
     builtin::read(from)
 }
 pub unsafe fn read_unaligned<T>(from: *const T) -> T {
     builtin::read(from)
 }
 pub unsafe fn read_volatile<T>(from: *const T) -> T {
-    builtin::read(from)
+    read(from)
 }
 pub unsafe fn write<T>(to: *mut T, value: T) {
+    builtin::require_aligned(to);
     builtin::write(to, value)
 }
 pub unsafe fn write_unaligned<T>(to: *mut T, value: T) {
     builtin::write(to, value)
 }
 pub unsafe fn write_volatile<T>(to: *mut T, value: T) {
-    builtin::write(to, value)
+    write(to, value)
 }
 pub unsafe fn write_bytes<T>(to: *mut T, byte: u8, count: usize) {
-    builtin::fill(to, byte, fitting::<T>(count))
+    builtin::fill(to, byte, fitting::<T>(count));
+    builtin::require_aligned(to)
 }
 pub unsafe fn copy<T>(from: *const T, to: *mut T, count: usize) {
-    builtin::copy(from, to, fitting::<T>(count))
+    builtin::copy(from, to, fitting::<T>(count));
+    builtin::require_aligned(from);
+    builtin::require_aligned(to)
 }
 pub unsafe fn copy_nonoverlapping<T>(from: *const T, to: *mut T, count: usize) {
     copy(from, to, count);
     builtin::require_apart(from, to, count)
 }
 pub unsafe fn drop_in_place<T: ?Sized>(value: *mut T) {
+    builtin::require_aligned(value);
     builtin::drop_in_place(value)
 }
 
@@ -88,12 +94,18 @@ pub fn fitting<T>(count: usize) -> usize {
 }
 
 pub unsafe fn replace<T>(place: *mut T, value: T) -> T {
-    let old = builtin::read(place);
+    let old = read(place);
     builtin::write(place, value);
     old
 }
 
 pub unsafe fn swap<T>(a: *mut T, b: *mut T) {
+    builtin::require_aligned(a);
+    builtin::require_aligned(b);
+    exchange(a, b)
+}
+
+pub fn exchange<T>(a: *mut T, b: *mut T) {
     let (first, second) = (builtin::read_bytes(a), builtin::read_bytes(b));
     builtin::write(a, second);
     builtin::write(b, first);
@@ -101,8 +113,23 @@ pub unsafe fn swap<T>(a: *mut T, b: *mut T) {
 
 pub unsafe fn swap_nonoverlapping<T>(a: *mut T, b: *mut T, count: usize) {
     for index in 0..count {
-        swap(a.add(index), b.add(index));
+        exchange(step(a, index), step(b, index));
     }
+    builtin::require_aligned(a);
+    builtin::require_aligned(b);
+    builtin::require_apart(a, b, count)
+}
+
+fn distance<T>(end: *const T, start: *const T) -> isize {
+    let (bytes, size) =
+        (builtin::sub(end as isize, start as isize), builtin::size_of::<T>() as isize);
+    let count = bytes / size;
+    builtin::require_ahead(start as *const u8, bytes);
+    builtin::require(
+        builtin::mul(count, size) == bytes,
+        "two pointers are no whole number of elements apart",
+    );
+    count
 }
 
 fn step<T>(pointer: *const T, count: usize) -> *mut T {
@@ -118,32 +145,39 @@ macro_rules! shared_methods {
                 builtin::reinterpret($raw(this) as *mut U)
             }
             pub unsafe fn byte_add(this: $pointer, count: usize) -> $pointer {
+                builtin::require_ahead($raw(this) as *const u8, count);
                 $wrap(builtin::offset($raw(this), count))
             }
             pub unsafe fn byte_sub(this: $pointer, count: usize) -> $pointer {
-                Self::byte_add(this, builtin::sub(0, count))
+                builtin::require_behind($raw(this) as *const u8, count);
+                $wrap(builtin::offset($raw(this), builtin::sub(0, count)))
             }
             pub unsafe fn byte_offset(this: $pointer, count: isize) -> $pointer {
-                Self::byte_add(this, count as usize)
+                builtin::require_ahead($raw(this) as *const u8, count);
+                $wrap(builtin::offset($raw(this), count as usize))
             }
         }
 
         impl<T> $owner {
             pub unsafe fn add(this: $pointer, count: usize) -> $pointer {
+                builtin::require_ahead($raw(this), count);
                 $wrap(step($raw(this), count))
             }
             pub unsafe fn sub(this: $pointer, count: usize) -> $pointer {
-                Self::add(this, builtin::sub(0, count))
+                builtin::require_behind($raw(this), count);
+                $wrap(step($raw(this), builtin::sub(0, count)))
             }
             pub unsafe fn offset(this: $pointer, count: isize) -> $pointer {
-                Self::add(this, count as usize)
+                builtin::require_ahead($raw(this), count);
+                $wrap(step($raw(this), count as usize))
             }
             pub unsafe fn offset_from<P>(this: $pointer, origin: P) -> isize {
-                let bytes = builtin::sub($raw(this) as isize, builtin::reinterpret(origin));
-                bytes / builtin::size_of::<T>() as isize
+                distance($raw(this), builtin::reinterpret(origin))
             }
             pub unsafe fn offset_from_unsigned<P>(this: $pointer, origin: P) -> usize {
-                Self::offset_from(this, origin) as usize
+                let count = Self::offset_from(this, origin);
+                builtin::require(count >= 0, "`offset_from_unsigned` is given a later origin");
+                count as usize
             }
             pub fn align_offset(this: $pointer, align: usize) -> usize {
                 if !align.is_power_of_two() {
@@ -163,13 +197,13 @@ macro_rules! shared_methods {
                 $raw(this) as usize & (builtin::align_of::<T>() - 1) == 0
             }
             pub unsafe fn read(this: $pointer) -> T {
-                builtin::read($raw(this))
+                read($raw(this))
             }
             pub unsafe fn read_unaligned(this: $pointer) -> T {
                 builtin::read($raw(this))
             }
             pub unsafe fn read_volatile(this: $pointer) -> T {
-                builtin::read($raw(this))
+                read($raw(this))
             }
             pub unsafe fn copy_to<P>(this: $pointer, to: P, count: usize) {
                 copy($raw(this), builtin::reinterpret(to), count)
@@ -228,19 +262,19 @@ macro_rules! writing_methods {
     ($owner:ty, $pointer:ty, $raw:expr) => {
         impl<T: ?Sized> $owner {
             pub unsafe fn drop_in_place(this: $pointer) {
-                builtin::drop_in_place($raw(this))
+                drop_in_place($raw(this))
             }
         }
 
         impl<T> $owner {
             pub unsafe fn write(this: $pointer, value: T) {
-                builtin::write($raw(this), value)
+                write($raw(this), value)
             }
             pub unsafe fn write_unaligned(this: $pointer, value: T) {
                 builtin::write($raw(this), value)
             }
             pub unsafe fn write_volatile(this: $pointer, value: T) {
-                builtin::write($raw(this), value)
+                write($raw(this), value)
             }
             pub unsafe fn write_bytes(this: $pointer, byte: u8, count: usize) {
                 write_bytes($raw(this), byte, count)

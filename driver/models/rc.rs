@@ -155,7 +155,7 @@ macro_rules! counted_pointer {
             }
         }
 
-        forward_to_target!($name);
+        forward_to_target!($name, true);
 
         impl<T: ?Sized> crate::observe::Observe for $name<T> {
             fn observe(&self) {

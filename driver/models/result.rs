@@ -8,10 +8,26 @@ use self::Result::{Err, Ok};
 use crate::builtin;
 use crate::ops::{FromResidual, Try};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Result<T, E> {
     Ok(T),
     Err(E),
+}
+
+impl<T: Clone, E: Clone> Clone for Result<T, E> {
+    fn clone(&self) -> Self {
+        match self {
+            Result::Ok(value) => Result::Ok(value.clone()),
+            Result::Err(error) => Result::Err(error.clone()),
+        }
+    }
+    fn clone_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Result::Ok(value), Result::Ok(source)) => value.clone_from(source),
+            (Result::Err(error), Result::Err(source)) => error.clone_from(source),
+            (this, source) => *this = source.clone(),
+        }
+    }
 }
 
 impl<T, E> Result<T, E> {

@@ -1,11 +1,12 @@
 //! Slices and their iterators.
 
 use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 use core::ptr;
 
 use crate::boxed::Box;
 use crate::builtin;
-use crate::guess::{any_below, guesses};
+use crate::guess::any_below;
 use crate::iter::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator, exactly};
 use crate::ops::{
     Bound, Index, IndexMut, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo,
@@ -227,11 +228,7 @@ impl<T> Of<[T]> {
     pub fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(this: &mut [T], mut key: F) {
         Self::sort_unstable_by(this, |a, b| key(a).cmp(&key(b)))
     }
-    /// Equal items may end in any order.
     pub fn sort_unstable_by<F: FnMut(&T, &T) -> core::cmp::Ordering>(this: &mut [T], compare: F) {
-        while guesses() {
-            this.swap(any_below(this.len()), any_below(this.len()));
-        }
         Self::sort_by(this, compare)
     }
     pub fn binary_search(this: &[T], wanted: &T) -> Result<usize, usize>
@@ -282,10 +279,28 @@ impl<T> Of<[T]> {
         Self::sort_by(this, |a, b| key(a).cmp(&key(b)))
     }
     pub fn sort_by<F: FnMut(&T, &T) -> core::cmp::Ordering>(this: &mut [T], mut compare: F) {
-        for mut index in 1..this.len() {
-            while index > 0 && compare(&this[index], &this[index - 1]).is_lt() {
-                this.swap(index, index - 1);
-                index -= 1;
+        // A proof covers any algorithm. It may panic if the order is not total, and may compare copies.
+        if builtin::is_proof() {
+            while this.len() > 1 && builtin::again() {
+                let (left, right) = (any_below(this.len()), any_below(this.len()));
+                let copy = ManuallyDrop::new(builtin::read_bytes(&this[left]));
+                compare(if builtin::either() { &*copy } else { &this[left] }, &this[right]);
+                if builtin::fails() {
+                    builtin::panic()
+                }
+                this.swap(left, right);
+            }
+            return;
+        }
+        // This is how std sorts a few items.
+        for end in 1..this.len() {
+            if compare(&this[end], &this[end - 1]).is_lt() {
+                let copy = ManuallyDrop::new(builtin::read_bytes(&this[end]));
+                let mut index = end;
+                while index == end || index > 0 && compare(&copy, &this[index - 1]).is_lt() {
+                    this.swap(index, index - 1);
+                    index -= 1;
+                }
             }
         }
     }

@@ -72,6 +72,9 @@ impl Of<str> {
 }
 
 impl Of<char> {
+    pub unsafe fn from_u32_unchecked(code: u32) -> char {
+        builtin::assume_valid(code)
+    }
     pub fn len_utf8(this: char) -> usize {
         match this as u32 {
             0..0x80 => 1,
@@ -130,6 +133,10 @@ impl Iterator for Chars<'_> {
             code = code << 6 | byte? as u32 & 0x3f;
         }
         Some(builtin::reinterpret(code))
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let bytes = self.0.size_hint().0;
+        (bytes.div_ceil(4), Some(bytes))
     }
 }
 

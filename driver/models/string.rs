@@ -8,9 +8,18 @@ use real::vec::Vec;
 
 use crate::builtin;
 
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Default, PartialEq, Eq)]
 pub struct String {
     bytes: Vec<u8>,
+}
+
+impl Clone for String {
+    fn clone(&self) -> String {
+        String { bytes: self.bytes.clone() }
+    }
+    fn clone_from(&mut self, source: &String) {
+        self.bytes.clone_from(&source.bytes)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

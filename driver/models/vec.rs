@@ -301,6 +301,12 @@ impl<T: Clone> Clone for Vec<T> {
     fn clone(&self) -> Self {
         Vec::from(self.as_slice())
     }
+    fn clone_from(&mut self, source: &Self) {
+        self.truncate(source.length);
+        let (shared, rest) = source.split_at(self.length);
+        self.clone_from_slice(shared);
+        self.extend_from_slice(rest);
+    }
 }
 
 impl<T: Clone> From<&[T]> for Vec<T> {
@@ -357,6 +363,9 @@ impl<T: fmt::Debug> fmt::Debug for Vec<T> {
 impl<T> Extend<T> for Vec<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
         let mut items = items.into_iter();
+        if builtin::has_trusted_length::<I::IntoIter>() {
+            self.reserve(items.size_hint().1.unwrap());
+        }
         while let Some(item) = items.next() {
             if self.length == self.capacity() {
                 self.reserve(items.size_hint().0.saturating_add(1));

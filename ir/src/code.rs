@@ -20,10 +20,11 @@ pub enum Code {
     AssertionFailure,
     Aliasing,
     DataRace,
+    Misaligned,
 }
 
 impl Code {
-    pub const ALL: [Code; 15] = [
+    pub const ALL: [Code; 16] = [
         Code::NullDeref,
         Code::UseAfterFree,
         Code::DoubleFree,
@@ -39,6 +40,7 @@ impl Code {
         Code::AssertionFailure,
         Code::Aliasing,
         Code::DataRace,
+        Code::Misaligned,
     ];
 
     pub fn name(self) -> &'static str {
@@ -58,6 +60,7 @@ impl Code {
             Code::AssertionFailure => "assertion-failure",
             Code::Aliasing => "aliasing",
             Code::DataRace => "data-race",
+            Code::Misaligned => "misaligned",
         }
     }
 

@@ -10,6 +10,8 @@ pub enum Use {
     Write,
     /// Making a reference.
     Borrow,
+    /// Pointer arithmetic that must stay in its block.
+    Offset,
     Free,
     Call,
 }
@@ -24,6 +26,8 @@ pub enum Violation {
     Wild(Use),
     UninitPointer(Use),
     UninitValue,
+    /// The pointer is no multiple of this.
+    Misaligned(u64),
     ReadOnly,
     /// Writing or freeing what the caller has lent by a shared reference.
     Lent(Use),
@@ -78,12 +82,13 @@ impl Fault {
             Violation::Null(_) => Code::NullDeref,
             Violation::Freed(_) => Code::UseAfterFree,
             Violation::OutOfScope(_) => Code::UseAfterScope,
-            Violation::OutOfBounds(_) | Violation::Wild(_) | Violation::ReadOnly => {
-                Code::OutOfBounds
-            }
+            Violation::OutOfBounds(_)
+            | Violation::Wild(_)
+            | Violation::ReadOnly
+            | Violation::Overlap => Code::OutOfBounds,
             Violation::UninitPointer(_) | Violation::UninitValue => Code::UninitRead,
             Violation::WrongAllocator { .. } | Violation::WrongLayout => Code::MismatchedFree,
-            Violation::Overlap => Code::InvalidValue,
+            Violation::Misaligned(_) => Code::Misaligned,
             Violation::Leak => Code::MemoryLeak,
             Violation::Asserted { code, .. } => *code,
             Violation::Contract { .. } => Code::BrokenInvariant,
@@ -105,6 +110,9 @@ impl Fault {
             Violation::Wild(how) => format!("{} a pointer that points to nothing", how.through()),
             Violation::UninitPointer(how) => format!("{} an uninitialised pointer", how.through()),
             Violation::UninitValue => "use of an uninitialised value".to_owned(),
+            Violation::Misaligned(align) => {
+                format!("use of a pointer that is not aligned to {align} bytes")
+            }
             Violation::ReadOnly => "write to read-only memory".to_owned(),
             Violation::Lent(how) => format!("{} memory behind a shared reference", how.of()),
             Violation::Aliased => {
@@ -143,6 +151,7 @@ impl Fault {
             Violation::Wild(_) => format!("{pointer} {points} to no live memory"),
             Violation::UninitPointer(_) => format!("{pointer} {is} uninitialised"),
             Violation::UninitValue => format!("this {is} uninitialised"),
+            Violation::Misaligned(_) => format!("{pointer} {is} misaligned"),
             Violation::ReadOnly => format!("{pointer} {points} to a constant"),
             Violation::Lent(_) => format!("{pointer} {points} to what the caller only lent"),
             Violation::Aliased => format!("the reference that this gives {is} not the only one"),
@@ -164,6 +173,7 @@ impl Use {
             Use::Read => "read of",
             Use::Write => "write to",
             Use::Borrow => "reference to",
+            Use::Offset => "offset into",
             Use::Free => "free of",
             Use::Call => "call of",
         }
@@ -174,6 +184,7 @@ impl Use {
             Use::Read => "read through",
             Use::Write => "write through",
             Use::Borrow => "reference made from",
+            Use::Offset => "offset from",
             Use::Free => "free of",
             Use::Call => "call through",
         }

@@ -247,7 +247,21 @@ pub enum Op {
         code: Code,
         message: Text,
     },
-    /// Faults with `invalid-value` if `length` bytes at the two pointers, which were just accessed,
+    /// Faults with `misaligned` unless the address is a multiple of `align`, a power of two. One that is
+    /// not initialised is left to the access that follows.
+    AssertAligned {
+        at: Address,
+        align: u64,
+    },
+    /// Faults as an access would, unless `count` is zero, or both `from` and the address `count * stride`
+    /// bytes further lie in one live block or at its end. That product does not wrap.
+    AssertWithin {
+        from: Address,
+        count: Operand,
+        signed: bool,
+        stride: i64,
+    },
+    /// Faults with `out-of-bounds` if `length` bytes at the two pointers, which were just accessed,
     /// overlap.
     AssertApart {
         left: Operand,

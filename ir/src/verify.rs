@@ -260,7 +260,10 @@ impl BodyChecker<'_> {
             Op::Fill { ref to, byte, length } => {
                 self.address(to).and(self.sized(1, &[byte])).and(self.words(&[length]))
             }
-            Op::Touch { ref at, length } => self.address(at).and(self.words(&[length])),
+            Op::AssertAligned { ref at, .. } => self.address(at),
+            Op::Touch { ref at, length } | Op::AssertWithin { from: ref at, count: length, .. } => {
+                self.address(at).and(self.words(&[length]))
+            }
             Op::Enter(slot) | Op::Leave(slot) => self.slot(slot),
             Op::Alloc { dest, allocator, size, align, .. } => {
                 not_static(allocator).and(self.words(&[dest.into(), size, align]))

@@ -27,8 +27,8 @@ macro_rules! operands_of_op {
                 $visit(left);
                 $visit(right);
             }
-            Op::Load { from, .. } | Op::Refute { at: from } => $visit($($borrow)+ from.base),
-            Op::Store { to: address, value, .. } | Op::Touch { at: address, length: value } | Op::Claim { at: address, length: value } => {
+            Op::Load { from, .. } | Op::Refute { at: from } | Op::AssertAligned { at: from, .. } => $visit($($borrow)+ from.base),
+            Op::Store { to: address, value, .. } | Op::Touch { at: address, length: value } | Op::AssertWithin { from: address, count: value, .. } | Op::Claim { at: address, length: value } => {
                 $visit($($borrow)+ address.base);
                 $visit(value);
             }
@@ -140,6 +140,8 @@ impl Op {
             Op::Load { from: address, .. }
             | Op::Store { to: address, .. }
             | Op::Fill { to: address, .. }
+            | Op::AssertAligned { at: address, .. }
+            | Op::AssertWithin { from: address, .. }
             | Op::Touch { at: address, .. } => smallvec![address],
             Op::Copy { to, from, .. } => smallvec![to, from],
             _ => SmallVec::new(),

@@ -42,6 +42,7 @@ impl Page {
             Lint::Code(Code::AssertionFailure) => include_str!("assertion-failure.md"),
             Lint::Code(Code::Aliasing) => include_str!("aliasing.md"),
             Lint::Code(Code::DataRace) => include_str!("data-race.md"),
+            Lint::Code(Code::Misaligned) => include_str!("misaligned.md"),
             Lint::Unproved => include_str!("unproved.md"),
             Lint::UnusedAllow => include_str!("unused-allow.md"),
             Lint::StaleBaseline => include_str!("stale-baseline.md"),

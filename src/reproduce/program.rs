@@ -144,6 +144,8 @@ impl<'p> Reproducer<'p> {
             "    const LENDS_IN_PLACE: bool = {};",
             self.code == Code::UseAfterScope
         );
+        let is_misaligned = self.code == Code::Misaligned;
+        _ = writeln!(text, "    const ALIGNS_LEAST: bool = {is_misaligned};");
         let in_c = self.transcript.c_allocation_fails;
         let parts = [
             (true, include_str!("support/faults.rs")),
@@ -161,7 +163,7 @@ impl<'p> Reproducer<'p> {
             (self.transcript.library.wrapped().next().is_some(), include_str!("support/libc.rs")),
             (in_c, include_str!("support/c_allocator.rs")),
             (
-                !in_c && (self.lacks_memory() || checks_layouts),
+                !in_c && (self.lacks_memory() || checks_layouts || is_misaligned),
                 include_str!("support/allocator.rs"),
             ),
         ];

@@ -19,6 +19,7 @@ mod invariant;
 mod lists;
 mod obligation;
 mod places;
+mod pointers;
 mod product;
 mod proof;
 mod reading;

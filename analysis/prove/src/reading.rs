@@ -74,6 +74,8 @@ impl Prover<'_> {
             | Op::List { .. }
             | Op::Assume(_)
             | Op::Assert { .. }
+            | Op::AssertAligned { .. }
+            | Op::AssertWithin { .. }
             | Op::AssertApart { .. }
             | Op::AssertUnaliased(_)
             | Op::Share { .. }

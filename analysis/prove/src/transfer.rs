@@ -118,6 +118,18 @@ impl Prover<'_> {
             Op::AssertInit { value, size } => {
                 drop(self.require_initialised(&mut state, value, size.into())?)
             }
+            Op::AssertAligned { ref at, align } => {
+                for state in self.focus(state, &[at.base]) {
+                    self.require_aligned(&state, at, align)?;
+                    out.push(state);
+                }
+                return Ok(());
+            }
+            Op::AssertWithin { ref from, count, signed, stride } => {
+                for case in self.focus(state.clone(), &[from.base]) {
+                    self.require_within(&case, from, (count, signed), stride)?;
+                }
+            }
             Op::AssertApart { left, right, length } => {
                 if self.may_overlap(&mut state, [(left, length), (right, length)])? {
                     self.doubt(Violation::Overlap);

@@ -15,7 +15,12 @@ impl Lowerer<'_, '_> {
     pub fn value(&mut self, expr: ExprId) -> Value {
         match self.evaluated.get(&expr) {
             Some(&known) => Value::Scalar(known),
-            None => self.at(expr, |this| this.evaluate(expr)),
+            None => {
+                let outer = std::mem::take(&mut self.takes_address);
+                let value = self.at(expr, |this| this.evaluate(expr));
+                self.takes_address = outer;
+                value
+            }
         }
     }
 
@@ -153,8 +158,8 @@ impl Lowerer<'_, '_> {
     }
 
     fn address_of(&mut self, object: ExprId) -> Operand {
-        let place = self.place(object);
-        self.pointer_to(&place.address)
+        let address = self.location(object);
+        self.pointer_to(&address)
     }
 
     fn cast(&mut self, operand: ExprId, ty: TypeId) -> Value {

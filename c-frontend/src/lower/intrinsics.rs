@@ -18,7 +18,8 @@ use crate::types::{Class, Number};
 /// What `printf` does with an argument.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FormatUse {
-    Number,
+    Integer,
+    Float,
     String,
 }
 
@@ -84,7 +85,8 @@ impl Lowerer<'_, '_> {
     fn library_call(&mut self, symbol: &str, args: &[ExprId], ty: TypeId) -> Option<Value> {
         let returns_pointer = self.unit.class(ty) == Class::Scalar(self.word);
         match (symbol, args) {
-            ("memcpy" | "memmove", [_, _, _]) if returns_pointer => self.intrinsic("copy", args),
+            ("memcpy", [_, _, _]) if returns_pointer => self.intrinsic("copy_apart", args),
+            ("memmove", [_, _, _]) if returns_pointer => self.intrinsic("copy", args),
             ("memset", [_, _, _]) if returns_pointer => self.intrinsic("fill", args),
             ("__assert_fail", &[condition, ..]) | ("__assert_rtn", &[.., condition]) => {
                 self.literal(condition)?;
@@ -150,7 +152,9 @@ impl Lowerer<'_, '_> {
     ) -> Option<Value> {
         let fits = |(&usage, &arg): (&FormatUse, &ExprId)| match usage {
             FormatUse::String => self.unit.pointee(self.ty(arg)).is_some(),
-            FormatUse::Number => self.unit.number(self.ty(arg)).is_some_and(|(_, size)| size <= 8),
+            FormatUse::Integer | FormatUse::Float => {
+                self.unit.number(self.ty(arg)).is_some_and(|(_, size)| size <= 8)
+            }
         };
         let returns_int = self.unit.class(ty) == Class::Scalar(4);
         if uses.len() != args.len() || !uses.iter().zip(args).all(fits) || !returns_int {
@@ -169,7 +173,22 @@ impl Lowerer<'_, '_> {
                     let callee = this.linker.model("__shapecheck_read_string");
                     this.builder.call(None, callee, vec![value], None);
                 }
-                FormatUse::Number => {
+                FormatUse::Integer | FormatUse::Float => {
+                    // The two kinds are passed in different registers.
+                    let is_integer = matches!(
+                        this.unit.number(this.ty(arg)),
+                        Some((Number::Integer { .. } | Number::Bool, _))
+                    );
+                    if is_integer != (usage == FormatUse::Integer) {
+                        let message =
+                            "an argument has another type than its place in the format".into();
+                        let condition = Operand::Const(0);
+                        this.builder.emit(Op::Assert {
+                            condition,
+                            code: Code::InvalidValue,
+                            message,
+                        });
+                    }
                     let size = this.scalar_size(this.ty(arg));
                     this.builder.emit(Op::AssertInit { value, size });
                 }
@@ -209,11 +228,16 @@ impl Lowerer<'_, '_> {
                 let (pointer, allocator) = (self.word_sized(pointer), Allocator::Malloc);
                 self.builder.define(self.word, |dest| Op::BlockSize { dest, pointer, allocator })
             }
-            ("copy", &[to, from, length]) => {
+            ("copy" | "copy_apart", &[to, from, length]) => {
                 let (to, from) = (self.bytes_at(to), self.bytes_at(from));
                 let length = self.word_sized(length);
-                self.builder.emit(Op::Copy { to: to.clone(), from, length });
-                self.pointer_to(&to)
+                self.builder.emit(Op::Copy { to: to.clone(), from: from.clone(), length });
+                let left = self.pointer_to(&to);
+                if name == "copy_apart" {
+                    let right = self.pointer_to(&from);
+                    self.builder.emit(Op::AssertApart { left, right, length });
+                }
+                left
             }
             ("fill", &[to, byte, length]) => {
                 let (to, byte, length) =
@@ -281,6 +305,7 @@ impl Lowerer<'_, '_> {
                 };
                 self.fail(Code::AssertionFailure, message);
             }
+            ("out_of_bounds", &[message]) => self.fail(Code::OutOfBounds, self.literal(message)?),
             ("halt" | "assertion_fails", _) => self.builder.terminate(Terminator::Halt),
             ("unsupported", &[reason]) => {
                 self.builder.terminate(Terminator::Unsupported(self.literal(reason)?.into()));
@@ -325,6 +350,10 @@ impl Lowerer<'_, '_> {
             }
             _ => return None,
         };
+        if kind == ChoiceKind::Failure && self.linker.observes_errno {
+            let callee = self.linker.model("__shapecheck_disturb_errno");
+            self.builder.call(None, callee, Vec::new(), None);
+        }
         self.builder.terminate(Terminator::Choice { kind, targets: vec![no, yes] });
         Some(())
     }
@@ -358,11 +387,12 @@ fn format_uses(format: &str) -> Option<Vec<FormatUse>> {
     while let Some((_, directive)) = rest.split_once('%') {
         let end = directive.find(|c: char| !"-+ #.*0123456789hlzjt".contains(c))?;
         let (modifiers, conversion) = (&directive[..end], directive[end..].chars().next()?);
-        uses.extend(modifiers.matches('*').map(|_| FormatUse::Number));
+        uses.extend(modifiers.matches('*').map(|_| FormatUse::Integer));
         match conversion {
             '%' if modifiers.is_empty() => {}
             's' if !modifiers.contains(['.', 'l']) => uses.push(FormatUse::String),
-            _ if "diuoxXcpaAeEfFgG".contains(conversion) => uses.push(FormatUse::Number),
+            _ if "diuoxXcp".contains(conversion) => uses.push(FormatUse::Integer),
+            _ if "aAeEfFgG".contains(conversion) => uses.push(FormatUse::Float),
             _ => return None,
         }
         rest = &directive[end + 1..];

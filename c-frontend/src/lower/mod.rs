@@ -55,6 +55,8 @@ struct Lowerer<'l, 'a> {
     /// Expressions that the tree mentions more than once but that are evaluated once: the length
     /// of a variable-length array, and the first operand of `?:`.
     evaluated: FxHashMap<ExprId, Operand>,
+    /// Whether the place that is being found is only wanted for its address.
+    takes_address: bool,
     /// The slots that end with the current full expression.
     temporaries: Vec<SlotId>,
     scopes: Scopes,
@@ -89,6 +91,7 @@ pub fn function(linker: &mut Linker, item: Item) -> Body {
         variadic_arguments: signature.variadic.then(|| params.pop()).flatten(),
         locals: FxHashMap::default(),
         evaluated: FxHashMap::default(),
+        takes_address: false,
         temporaries: Vec::new(),
         scopes: Scopes::default(),
         labels: FxHashMap::default(),

@@ -3,7 +3,7 @@
 use rucc_ast::UnaryOp as Unary;
 use rucc_sema::{Conversion, DeclId, DeclKind, ExprId, ExprKind, StorageDuration};
 use rucc_types::{TypeId, TypeKind};
-use shapecheck_ir::{Access, Address, BinaryOp, Op, Operand};
+use shapecheck_ir::{Access, Address, BinaryOp, Code, Comparison, Op, Operand};
 
 use super::arithmetic::{sign_extend, truncate};
 use super::{Lowerer, Value};
@@ -61,6 +61,14 @@ impl Lowerer<'_, '_> {
         Place { address, ty, bits: None }
     }
 
+    /// Where an object would lie. Nothing is accessed, so an index may be one past the end of its array.
+    pub fn location(&mut self, expr: ExprId) -> Address {
+        let outer = std::mem::replace(&mut self.takes_address, true);
+        let address = self.place(expr).address;
+        self.takes_address = outer;
+        address
+    }
+
     fn object(&mut self, id: DeclId) -> Operand {
         let decl = &self.tast[id];
         if decl.register.is_some() {
@@ -96,8 +104,10 @@ impl Lowerer<'_, '_> {
     /// The object that a pointer expression points to. Nothing is accessed yet.
     pub fn target_of(&mut self, pointer: ExprId) -> Address {
         match self.tast[pointer].kind {
-            ExprKind::Convert { kind: Conversion::ArrayDecay, operand }
-            | ExprKind::Unary { op: Unary::AddrOf, operand } => self.place(operand).address,
+            ExprKind::Convert { kind: Conversion::ArrayDecay, operand } => {
+                self.place(operand).address
+            }
+            ExprKind::Unary { op: Unary::AddrOf, operand } => self.location(operand),
             _ => {
                 let base = self.word_sized(pointer);
                 let pointee = self.unit.pointee(self.ty(pointer));
@@ -125,6 +135,7 @@ impl Lowerer<'_, '_> {
         }
         let mut address = self.target_of(base);
         let (index, size) = (self.word_sized(index), self.size_of(ty));
+        self.check_index(base, index, size);
         let is_member =
             matches!(self.tast[base].kind, ExprKind::Convert { kind: Conversion::ArrayDecay, .. });
         match self.binary(BinaryOp::Mul, self.word, index, size) {
@@ -139,6 +150,39 @@ impl Lowerer<'_, '_> {
         address.access.pointee = address.access.pointee.and_then(|_| self.described(ty));
         address.access.offset = 0;
         address
+    }
+
+    /// An array inside a larger object has bounds of its own.
+    fn check_index(&mut self, base: ExprId, index: Operand, stride: Operand) {
+        let ExprKind::Convert { kind: Conversion::ArrayDecay, operand: array } =
+            self.tast[base].kind
+        else {
+            return;
+        };
+        let is_part = match self.tast[array].kind {
+            ExprKind::Member { .. } => !self.is_trailing(array),
+            ExprKind::Subscript { .. } | ExprKind::Unary { op: Unary::Deref, .. } => true,
+            _ => false,
+        };
+        if let (true, Some(size @ 1..), Operand::Const(stride @ 1..)) =
+            (is_part, self.unit.size(self.ty(array)), stride)
+        {
+            let end = u128::from(size) / stride + u128::from(self.takes_address);
+            let below = Comparison::Lt { signed: false };
+            let condition = self.builder.compare(below, self.word, index, Operand::Const(end));
+            let name = self.describe(array, 0).map_or("its array".into(), |it| format!("`{it}`"));
+            let message = format!("an index is outside {name}").into();
+            self.builder.emit(Op::Assert { condition, code: Code::OutOfBounds, message });
+        }
+    }
+
+    /// Whether nothing follows a member. Such an array is often declared shorter than its block allows.
+    fn is_trailing(&self, expr: ExprId) -> bool {
+        let ExprKind::Member { base, field } = self.tast[expr].kind else { return true };
+        let TypeKind::Record(record) = self.unit.kind(self.ty(base)) else { return true };
+        let fields = &self.unit.types.record_info(record).fields;
+        let start = fields.get(field as usize).map(|it| it.offset);
+        fields.last().map(|it| it.offset) == start && self.is_trailing(base)
     }
 
     /// A pointer expression in the user's words, if it is simple enough to name.

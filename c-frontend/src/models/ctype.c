@@ -9,28 +9,38 @@ static int lower(int value) { return within(value, 'A', 'Z') ? value + 32 : valu
 static int character(int value)
 {
     if (!within(value, -128, 255))
-        __shapecheck_unsupported("a function of <ctype.h> is given a value that is no character");
+        __shapecheck_out_of_bounds("a function of <ctype.h> is given a value that is no character");
     return value;
 }
 
-int isdigit(int value) { return within(character(value), '0', '9'); }
-int islower(int value) { return within(character(value), 'a', 'z'); }
-int isupper(int value) { return within(character(value), 'A', 'Z'); }
-int isalpha(int value) { return is_alpha(character(value)); }
-int isalnum(int value) { return is_alpha(character(value)) || within(value, '0', '9'); }
-int isxdigit(int value) { return within(character(value), '0', '9') || within(lower(value), 'a', 'f'); }
-int isspace(int value) { return is_space(character(value)); }
-int isblank(int value) { return character(value) == ' ' || value == '\t'; }
-int iscntrl(int value) { return within(character(value), 0, 31) || value == 127; }
-int isprint(int value) { return within(character(value), ' ', '~'); }
-int isgraph(int value) { return within(character(value), '!', '~'); }
+/* True is any number but zero. A run has the bit that glibc gives. */
+static int truth(_Bool holds, int bit)
+{
+    if (!holds)
+        return 0;
+    if (!__shapecheck_is_proof())
+        return 1 << bit;
+    int any = __shapecheck_unknown();
+    __shapecheck_assume(any != 0);
+    return any;
+}
+
+static _Bool is_alnum(int value) { return is_alpha(value) || within(value, '0', '9'); }
+
+int isblank(int value) { return truth(character(value) == ' ' || value == '\t', 0); }
+int iscntrl(int value) { return truth(within(character(value), 0, 31) || value == 127, 1); }
+int ispunct(int value) { return truth(within(character(value), '!', '~') && !is_alnum(value), 2); }
+int isalnum(int value) { return truth(is_alnum(character(value)), 3); }
+int isupper(int value) { return truth(within(character(value), 'A', 'Z'), 8); }
+int islower(int value) { return truth(within(character(value), 'a', 'z'), 9); }
+int isalpha(int value) { return truth(is_alpha(character(value)), 10); }
+int isdigit(int value) { return truth(within(character(value), '0', '9'), 11); }
+int isxdigit(int value) { return truth(within(character(value), '0', '9') || within(lower(value), 'a', 'f'), 12); }
+int isspace(int value) { return truth(is_space(character(value)), 13); }
+int isprint(int value) { return truth(within(character(value), ' ', '~'), 14); }
+int isgraph(int value) { return truth(within(character(value), '!', '~'), 15); }
 int tolower(int value) { return lower(value); }
 int toupper(int value) { return within(value, 'a', 'z') ? value - 32 : value; }
-
-int ispunct(int value)
-{
-    return within(character(value), '!', '~') && !is_alpha(value) && !within(value, '0', '9');
-}
 
 int strncasecmp(const char *left, const char *right, size_t limit)
 {

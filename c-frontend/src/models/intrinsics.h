@@ -17,6 +17,8 @@ void *__shapecheck_acquire(enum resource kind, size_t size);
 void __shapecheck_release(enum resource kind, void *block);
 
 void *__shapecheck_copy(void *to, const void *from, size_t length);
+/* The same, but the two ranges may not overlap. */
+void *__shapecheck_copy_apart(void *to, const void *from, size_t length);
 void *__shapecheck_fill(void *to, int byte, size_t length);
 void __shapecheck_touch(const void *at, size_t length);
 
@@ -44,6 +46,7 @@ void __shapecheck_excuse_leaks(void);
 void __shapecheck_halt(void);
 /* These take a string literal. */
 void __shapecheck_assumption(const char *text);
+void __shapecheck_out_of_bounds(const char *message);
 void __shapecheck_unsupported(const char *reason);
 
 /* Does nothing if the program never reads errno, which spares the states that differ only there. */

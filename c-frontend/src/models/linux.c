@@ -227,17 +227,19 @@ unsigned ntohl(unsigned value) { return __builtin_bswap32(value); }
 
 /* Locks */
 
+enum { MUTEX_SIZE = sizeof(void *) == 8 ? 40 : 24 };
+
 /* No thread can be started, so a lock only has to exist. */
 static int use_lock(void *lock)
 {
-    (void)*(volatile char *)lock;
+    __shapecheck_touch(lock, MUTEX_SIZE);
     __shapecheck_assumption("no two threads use one `pthread_mutex_t`");
     return 0;
 }
 
 int pthread_mutex_init(void *lock, const void *attributes)
 {
-    __shapecheck_fill(lock, 0, sizeof(void *) == 8 ? 40 : 24);
+    __shapecheck_fill(lock, 0, MUTEX_SIZE);
     return use_lock(lock);
 }
 
@@ -248,10 +250,18 @@ int pthread_mutex_unlock(void *lock) { return use_lock(lock); }
 /* Time */
 
 struct tm {
-    int fields[9];
+    int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_yday, tm_isdst;
     long tm_gmtoff;
     const char *tm_zone;
 };
+
+static int unknown_within(int first, int last)
+{
+    int value = __shapecheck_unknown();
+    if (__shapecheck_is_proof())
+        __shapecheck_assume(within(value, first, last));
+    return value;
+}
 
 struct tm *gmtime_r(const long *time, struct tm *result)
 {
@@ -260,6 +270,13 @@ struct tm *gmtime_r(const long *time, struct tm *result)
     if (__shapecheck_is_proof() && __shapecheck_fails())
         return null_failure();
     __shapecheck_fill(result, __shapecheck_unknown(), sizeof *result);
+    result->tm_sec = unknown_within(0, 60);
+    result->tm_min = unknown_within(0, 59);
+    result->tm_hour = unknown_within(0, 23);
+    result->tm_mday = unknown_within(1, 31);
+    result->tm_mon = unknown_within(0, 11);
+    result->tm_wday = unknown_within(0, 6);
+    result->tm_yday = unknown_within(0, 365);
     result->tm_zone = some_message("UTC");
     return result;
 }

@@ -10,6 +10,13 @@ int *__errno(void) { return &error_number; }
 
 void __shapecheck_store_errno(int value) { error_number = value; }
 
+/* What can fail may also set errno on its way to success. */
+void __shapecheck_disturb_errno(void)
+{
+    if (__shapecheck_is_proof())
+        error_number = __shapecheck_unknown();
+}
+
 void abort(void)
 {
     __shapecheck_excuse_leaks();

@@ -1,6 +1,6 @@
 /* <string.h>. The models call static helpers, which a program's own `strlen` does not replace. */
 
-void *memcpy(void *to, const void *from, size_t length) { return __shapecheck_copy(to, from, length); }
+void *memcpy(void *to, const void *from, size_t length) { return __shapecheck_copy_apart(to, from, length); }
 void *memmove(void *to, const void *from, size_t length) { return __shapecheck_copy(to, from, length); }
 void *memset(void *to, int byte, size_t length) { return __shapecheck_fill(to, byte, length); }
 void bzero(void *to, size_t length) { __shapecheck_fill(to, 0, length); }
@@ -8,7 +8,7 @@ void explicit_bzero(void *to, size_t length) { __shapecheck_fill(to, 0, length);
 
 void *mempcpy(void *to, const void *from, size_t length)
 {
-    return (char *)__shapecheck_copy(to, from, length) + length;
+    return (char *)__shapecheck_copy_apart(to, from, length) + length;
 }
 
 /* Only the sign of a comparison is specified. */
@@ -64,7 +64,7 @@ size_t strnlen(const char *string, size_t limit) { return length_within(string, 
 /* Returns where it put the terminator. */
 static char *copy_string(char *to, const char *from, size_t length)
 {
-    __shapecheck_copy(to, from, length);
+    __shapecheck_copy_apart(to, from, length);
     to[length] = 0;
     return to + length;
 }
@@ -80,7 +80,7 @@ char *strcpy(char *to, const char *from)
 char *strncpy(char *to, const char *from, size_t size)
 {
     size_t length = length_within(from, size);
-    __shapecheck_copy(to, from, length);
+    __shapecheck_copy_apart(to, from, length);
     __shapecheck_fill(to + length, 0, size - length);
     return to;
 }

@@ -2,11 +2,21 @@
 
 enum { PATH_MAX = 4096 };
 
+/* For runs: a bit for each descriptor from 3 on that is open. */
+static unsigned long long open_descriptors;
+
+/* It is the lowest that is free. */
 static int new_descriptor(void)
 {
     if (__shapecheck_fails())
         return failure();
-    return __shapecheck_is_proof() ? any_up_to(0x7fffffff) : 3;
+    if (__shapecheck_is_proof())
+        return any_up_to(0x7fffffff);
+    if (!~open_descriptors)
+        return failure();
+    int index = __builtin_ctzll(~open_descriptors);
+    open_descriptors |= 1ull << index;
+    return 3 + index;
 }
 
 int open(const char *path, int flags, ...)
@@ -19,7 +29,14 @@ int open64(const char *path, int flags, ...) __attribute__((alias("open")));
 
 int socket(int domain, int type, int protocol) { return new_descriptor(); }
 int dup(int descriptor) { return new_descriptor(); }
-int close(int descriptor) { return success_or_failure(); }
+
+int close(int descriptor)
+{
+    if (!__shapecheck_is_proof() && within(descriptor, 3, 66))
+        open_descriptors &= ~(1ull << (descriptor - 3));
+    return success_or_failure();
+}
+
 int fsync(int descriptor) { return success_or_failure(); }
 int isatty(int descriptor) { return __shapecheck_transfer(); }
 

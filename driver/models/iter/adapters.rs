@@ -1,22 +1,32 @@
-//! Iterator adapters.
+//! Iterator adapters. Each calls the same methods of what it wraps as std's does, since a user may have
+//! overridden those.
 
 use super::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator};
 use crate::num;
 
 type Hint = (usize, Option<usize>);
 
-/// An adapter that changes each item and keeps their number.
+/// An adapter that changes each item and keeps their number. `$map` may use the fields but the first.
 macro_rules! one_to_one {
-    ($([$($generics:tt)*] $ty:ty => $result:ty, $this:ident $item:ident => $map:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty => $result:ty, $this:ident $item:ident => $map:expr, {$($more:tt)*})*) => {$(
+        #[allow(unused_mut)]
         impl<$($generics)*> Iterator for $ty {
             type Item = $result;
             fn next(&mut $this) -> Option<$result> { let $item = $this.0.next()?; Some($map) }
             fn size_hint(&self) -> Hint { self.0.size_hint() }
+            fn fold<A, G: FnMut(A, $result) -> A>(mut $this, total: A, mut g: G) -> A {
+                $this.0.fold(total, |total, $item| g(total, $map))
+            }
+            $($more)*
         }
 
+        #[allow(unused_mut)]
         impl<$($generics)*> DoubleEndedIterator for $ty where I: DoubleEndedIterator {
             fn next_back(&mut $this) -> Option<$result> {
                 let $item = $this.0.next_back()?; Some($map)
+            }
+            fn rfold<A, G: FnMut(A, $result) -> A>(mut $this, total: A, mut g: G) -> A {
+                $this.0.rfold(total, |total, $item| g(total, $map))
             }
         }
 
@@ -36,10 +46,14 @@ pub struct Cloned<I>(pub(super) I);
 pub struct Copied<I>(pub(super) I);
 
 one_to_one! {
-    [B, I: Iterator, F: FnMut(I::Item) -> B] Map<I, F> => B, self item => (self.1)(item);
-    [I: Iterator, F: FnMut(&I::Item)] Inspect<I, F> => I::Item, self item => { (self.1)(&item); item };
-    ['a, T: 'a + Clone, I: Iterator<Item = &'a T>] Cloned<I> => T, self item => item.clone();
-    ['a, T: 'a + Copy, I: Iterator<Item = &'a T>] Copied<I> => T, self item => *item;
+    [B, I: Iterator, F: FnMut(I::Item) -> B] Map<I, F> => B, self item => (self.1)(item), {}
+    [I: Iterator, F: FnMut(&I::Item)] Inspect<I, F> => I::Item, self item => { (self.1)(&item); item }, {}
+    ['a, T: 'a + Clone, I: Iterator<Item = &'a T>] Cloned<I> => T, self item => item.clone(), {}
+    ['a, T: 'a + Copy, I: Iterator<Item = &'a T>] Copied<I> => T, self item => *item, {
+        fn nth(&mut self, skipped: usize) -> Option<T> { self.0.nth(skipped).copied() }
+        fn last(self) -> Option<T> { self.0.last().copied() }
+        fn count(self) -> usize { self.0.count() }
+    }
 }
 
 #[derive(Clone)]
@@ -53,11 +67,17 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
     fn size_hint(&self) -> Hint {
         (0, self.0.size_hint().1)
     }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(mut self, total: T, mut g: G) -> T {
+        self.0.fold(total, |total, item| if (self.1)(&item) { g(total, item) } else { total })
+    }
 }
 
 impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for Filter<I, P> {
     fn next_back(&mut self) -> Option<I::Item> {
         self.0.rfind(&mut self.1)
+    }
+    fn rfold<T, G: FnMut(T, Self::Item) -> T>(mut self, total: T, mut g: G) -> T {
+        self.0.rfold(total, |total, item| if (self.1)(&item) { g(total, item) } else { total })
     }
 }
 
@@ -71,6 +91,12 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F
     }
     fn size_hint(&self) -> Hint {
         (0, self.0.size_hint().1)
+    }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(mut self, total: T, mut g: G) -> T {
+        self.0.fold(total, |total, item| match (self.1)(item) {
+            Some(item) => g(total, item),
+            None => total,
+        })
     }
 }
 
@@ -87,6 +113,20 @@ fn next_flat<U: IntoIterator>(
     }
 }
 
+/// Gives `f` each inner iterator, the one that has been started first.
+fn fold_inner<U: IntoIterator, T>(
+    outer: impl Iterator<Item = U>,
+    started: Option<U::IntoIter>,
+    total: T,
+    mut f: impl FnMut(T, U::IntoIter) -> T,
+) -> T {
+    let total = match started {
+        Some(inner) => f(total, inner),
+        None => total,
+    };
+    outer.fold(total, |total, inner| f(total, U::into_iter(inner)))
+}
+
 pub struct FlatMap<I, U: IntoIterator, F>(
     pub(super) Map<I, F>,
     pub(super) Option<<U as IntoIterator>::IntoIter>,
@@ -96,6 +136,15 @@ impl<I: Iterator, U: IntoIterator, F: FnMut(I::Item) -> U> Iterator for FlatMap<
     type Item = U::Item;
     fn next(&mut self) -> Option<U::Item> {
         next_flat(&mut self.0, &mut self.1)
+    }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut g: G) -> T {
+        fold_inner(self.0, self.1, total, |total, inner| inner.fold(total, &mut g))
+    }
+    fn count(self) -> usize {
+        fold_inner(self.0, self.1, 0, |total, inner| num::add(total, inner.count()))
+    }
+    fn last(self) -> Option<Self::Item> {
+        fold_inner(self.0, self.1, None, |last, inner| inner.last().or(last))
     }
 }
 
@@ -108,6 +157,15 @@ impl<U: IntoIterator, I: Iterator<Item = U>> Iterator for Flatten<I> {
     type Item = U::Item;
     fn next(&mut self) -> Option<U::Item> {
         next_flat(&mut self.0, &mut self.1)
+    }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut g: G) -> T {
+        fold_inner(self.0, self.1, total, |total, inner| inner.fold(total, &mut g))
+    }
+    fn count(self) -> usize {
+        fold_inner(self.0, self.1, 0, |total, inner| num::add(total, inner.count()))
+    }
+    fn last(self) -> Option<Self::Item> {
+        fold_inner(self.0, self.1, None, |last, inner| inner.last().or(last))
     }
 }
 
@@ -125,12 +183,39 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     fn size_hint(&self) -> Hint {
         self.0.size_hint()
     }
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        let item = self.0.nth(skipped)?;
+        let index = num::add(self.1, skipped);
+        self.1 = num::add(index, 1);
+        Some((index, item))
+    }
+    fn count(self) -> usize {
+        self.0.count()
+    }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(mut self, total: T, mut g: G) -> T {
+        self.0.fold(total, |total, item| {
+            let total = g(total, (self.1, item));
+            self.1 = num::add(self.1, 1);
+            total
+        })
+    }
 }
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Enumerate<I> {
     fn next_back(&mut self) -> Option<Self::Item> {
         let item = self.0.next_back()?;
         Some((num::add(self.1, self.0.len()), item))
+    }
+    fn nth_back(&mut self, skipped: usize) -> Option<Self::Item> {
+        let item = self.0.nth_back(skipped)?;
+        Some((num::add(self.1, self.0.len()), item))
+    }
+    fn rfold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut g: G) -> T {
+        let mut index = num::add(self.1, self.0.len());
+        self.0.rfold(total, |total, item| {
+            index = num::sub(index, 1);
+            g(total, (index, item))
+        })
     }
 }
 
@@ -150,11 +235,26 @@ impl<I: DoubleEndedIterator> Iterator for Rev<I> {
     fn nth(&mut self, skipped: usize) -> Option<I::Item> {
         self.0.nth_back(skipped)
     }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut g: G) -> T {
+        self.0.rfold(total, &mut g)
+    }
+    fn find<W: FnMut(&Self::Item) -> bool>(&mut self, mut wanted: W) -> Option<Self::Item> {
+        self.0.rfind(&mut wanted)
+    }
 }
 
 impl<I: DoubleEndedIterator> DoubleEndedIterator for Rev<I> {
     fn next_back(&mut self) -> Option<I::Item> {
         self.0.next()
+    }
+    fn nth_back(&mut self, skipped: usize) -> Option<Self::Item> {
+        self.0.nth(skipped)
+    }
+    fn rfold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut g: G) -> T {
+        self.0.fold(total, &mut g)
+    }
+    fn rfind<W: FnMut(&Self::Item) -> bool>(&mut self, mut wanted: W) -> Option<Self::Item> {
+        self.0.find(&mut wanted)
     }
 }
 
@@ -185,8 +285,9 @@ impl<A: ExactSizeIterator, B: ExactSizeIterator> ExactSizeIterator for Zip<A, B>
 #[derive(Clone)]
 pub struct Chain<A, B>(pub(super) Option<A>, pub(super) Option<B>);
 
-fn next_fused<I: Iterator>(source: &mut Option<I>) -> Option<I::Item> {
-    let item = source.as_mut()?.next();
+/// Drops the source once it gives nothing.
+fn fused<I, T>(source: &mut Option<I>, take: impl FnOnce(&mut I) -> Option<T>) -> Option<T> {
+    let item = take(source.as_mut()?);
     if item.is_none() {
         *source = None;
     }
@@ -200,11 +301,39 @@ fn hint_fused<I: Iterator>(source: &Option<I>) -> Hint {
 impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     type Item = A::Item;
     fn next(&mut self) -> Option<A::Item> {
-        next_fused(&mut self.0).or_else(|| self.1.as_mut()?.next())
+        fused(&mut self.0, A::next).or_else(|| self.1.as_mut()?.next())
     }
     fn size_hint(&self) -> Hint {
         let (a, b) = (hint_fused(&self.0), hint_fused(&self.1));
         (a.0.saturating_add(b.0), a.1.zip(b.1).and_then(|(a, b)| a.checked_add(b)))
+    }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut g: G) -> T {
+        let total = match self.0 {
+            Some(first) => first.fold(total, &mut g),
+            None => total,
+        };
+        match self.1 {
+            Some(second) => second.fold(total, g),
+            None => total,
+        }
+    }
+    fn count(self) -> usize {
+        num::add(self.0.map_or(0, A::count), self.1.map_or(0, B::count))
+    }
+    fn last(self) -> Option<Self::Item> {
+        let first = self.0.and_then(A::last);
+        self.1.and_then(B::last).or(first)
+    }
+    fn find<W: FnMut(&Self::Item) -> bool>(&mut self, mut wanted: W) -> Option<Self::Item> {
+        fused(&mut self.0, |first| first.find(&mut wanted))
+            .or_else(|| self.1.as_mut()?.find(wanted))
+    }
+    fn nth(&mut self, mut skipped: usize) -> Option<Self::Item> {
+        while let Some(item) = fused(&mut self.0, A::next) {
+            let Some(rest) = skipped.checked_sub(1) else { return Some(item) };
+            skipped = rest;
+        }
+        self.1.as_mut()?.nth(skipped)
     }
 }
 
@@ -218,6 +347,20 @@ impl<A: DoubleEndedIterator, B: DoubleEndedIterator<Item = A::Item>> DoubleEnded
         }
         item.or_else(|| self.0.as_mut()?.next_back())
     }
+    fn rfold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut g: G) -> T {
+        let total = match self.1 {
+            Some(second) => second.rfold(total, &mut g),
+            None => total,
+        };
+        match self.0 {
+            Some(first) => first.rfold(total, g),
+            None => total,
+        }
+    }
+    fn rfind<W: FnMut(&Self::Item) -> bool>(&mut self, mut wanted: W) -> Option<Self::Item> {
+        fused(&mut self.1, |second| second.rfind(&mut wanted))
+            .or_else(|| self.0.as_mut()?.rfind(wanted))
+    }
 }
 
 #[derive(Clone)]
@@ -226,10 +369,28 @@ pub struct Fuse<I>(pub(super) Option<I>);
 impl<I: Iterator> Iterator for Fuse<I> {
     type Item = I::Item;
     fn next(&mut self) -> Option<I::Item> {
-        next_fused(&mut self.0)
+        fused(&mut self.0, I::next)
     }
     fn size_hint(&self) -> Hint {
         hint_fused(&self.0)
+    }
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        fused(&mut self.0, |inner| inner.nth(skipped))
+    }
+    fn find<W: FnMut(&Self::Item) -> bool>(&mut self, mut wanted: W) -> Option<Self::Item> {
+        fused(&mut self.0, |inner| inner.find(&mut wanted))
+    }
+    fn count(self) -> usize {
+        self.0.map_or(0, I::count)
+    }
+    fn last(self) -> Option<Self::Item> {
+        self.0?.last()
+    }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut g: G) -> T {
+        match self.0 {
+            Some(inner) => inner.fold(total, &mut g),
+            None => total,
+        }
     }
 }
 
@@ -246,12 +407,33 @@ impl<I: Iterator> Iterator for Take<I> {
         let (lower, upper) = self.0.size_hint();
         (lower.min(self.1), Some(upper.map_or(self.1, |upper| upper.min(self.1))))
     }
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        if self.1 > skipped {
+            self.1 -= skipped + 1;
+            return self.0.nth(skipped);
+        }
+        if let Some(last) = self.1.checked_sub(1) {
+            self.0.nth(last);
+            self.1 = 0;
+        }
+        None
+    }
 }
 
 impl<I: ExactSizeIterator> ExactSizeIterator for Take<I> {}
 
 #[derive(Clone)]
 pub struct Skip<I>(pub(super) I, pub(super) usize);
+
+impl<I: Iterator> Skip<I> {
+    /// What is left after the items to skip, if there were so many.
+    fn rest(mut self) -> Option<I> {
+        if let Some(last) = self.1.checked_sub(1) {
+            self.0.nth(last)?;
+        }
+        Some(self.0)
+    }
+}
 
 impl<I: Iterator> Iterator for Skip<I> {
     type Item = I::Item;
@@ -264,6 +446,26 @@ impl<I: Iterator> Iterator for Skip<I> {
     fn size_hint(&self) -> Hint {
         let (lower, upper) = self.0.size_hint();
         (lower.saturating_sub(self.1), upper.map(|upper| upper.saturating_sub(self.1)))
+    }
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        let first = core::mem::take(&mut self.1);
+        if first.checked_add(skipped).is_none() {
+            self.0.nth(first - 1)?;
+            return self.0.nth(skipped);
+        }
+        self.0.nth(first + skipped)
+    }
+    fn count(self) -> usize {
+        self.rest().map_or(0, I::count)
+    }
+    fn last(self) -> Option<Self::Item> {
+        self.rest()?.last()
+    }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut g: G) -> T {
+        match self.rest() {
+            Some(rest) => rest.fold(total, &mut g),
+            None => total,
+        }
     }
 }
 
@@ -314,16 +516,20 @@ pub struct SkipWhile<I, P>(pub(super) I, pub(super) P, pub(super) bool);
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, P> {
     type Item = I::Item;
     fn next(&mut self) -> Option<I::Item> {
-        loop {
-            let item = self.0.next()?;
-            self.2 = self.2 || !(self.1)(&item);
-            if self.2 {
-                return Some(item);
-            }
-        }
+        self.0.find(|item| {
+            self.2 = self.2 || !(self.1)(item);
+            self.2
+        })
     }
     fn size_hint(&self) -> Hint {
         (0, self.0.size_hint().1)
+    }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(mut self, total: T, mut g: G) -> T {
+        if self.2 {
+            return self.0.fold(total, g);
+        }
+        let Some(first) = self.next() else { return total };
+        self.0.fold(g(total, first), g)
     }
 }
 
@@ -348,5 +554,33 @@ impl<I: Iterator> Iterator for Peekable<I> {
         };
         let (lower, upper) = self.0.size_hint();
         (lower.saturating_add(peeked), upper.and_then(|upper| upper.checked_add(peeked)))
+    }
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        match (self.1.take(), skipped) {
+            (Some(None), _) => None,
+            (Some(item), 0) => item,
+            (Some(_), _) => self.0.nth(skipped - 1),
+            (None, _) => self.0.nth(skipped),
+        }
+    }
+    fn count(self) -> usize {
+        match self.1 {
+            Some(None) => 0,
+            Some(Some(_)) => num::add(1, self.0.count()),
+            None => self.0.count(),
+        }
+    }
+    fn last(self) -> Option<Self::Item> {
+        match self.1 {
+            Some(None) => None,
+            peeked => self.0.last().or(peeked.flatten()),
+        }
+    }
+    fn fold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut g: G) -> T {
+        match self.1 {
+            Some(None) => total,
+            Some(Some(first)) => self.0.fold(g(total, first), g),
+            None => self.0.fold(total, g),
+        }
     }
 }

@@ -99,7 +99,12 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        !self.any(|item| !f(item))
+        while let Some(item) = Self::next(self) {
+            if !f(item) {
+                return false;
+            }
+        }
+        true
     }
     fn any<F: FnMut(Self::Item) -> bool>(&mut self, mut f: F) -> bool
     where
@@ -460,6 +465,41 @@ pub trait ExactSizeIterator: Iterator {
 
 pub trait FusedIterator: Iterator {}
 
+/// The iterators whose size hints std relies on, so that it makes room for all their items at once.
+pub trait TrustedLen {}
+
+macro_rules! trusted {
+    ($([$($generics:tt)*] $ty:ty;)*) => {$(impl<$($generics)*> TrustedLen for $ty {})*};
+}
+
+trusted! {
+    [T] core::ops::Range<T>;
+    [T] core::ops::RangeInclusive<T>;
+    [T] core::slice::Iter<'_, T>;
+    [T] core::slice::IterMut<'_, T>;
+    [T] core::slice::Chunks<'_, T>;
+    [T] core::slice::ChunksExact<'_, T>;
+    [T, const N: usize] core::array::IntoIter<T, N>;
+    [T] real::vec::IntoIter<T>;
+    [T] real::vec::Drain<'_, T>;
+    [] core::str::Bytes<'_>;
+    [T] Empty<T>;
+    [T] Once<T>;
+    [T] RepeatN<T>;
+    [T] Take<Repeat<T>>;
+    [F] Take<RepeatWith<F>>;
+    [I: TrustedLen] Take<I>;
+    [I: TrustedLen, F] Map<I, F>;
+    [I: TrustedLen] Cloned<I>;
+    [I: TrustedLen] Copied<I>;
+    [I: TrustedLen] Enumerate<I>;
+    [I: TrustedLen] Fuse<I>;
+    [I: TrustedLen] Rev<I>;
+    [I: TrustedLen + Iterator] Peekable<I>;
+    [A: TrustedLen, B: TrustedLen] Chain<A, B>;
+    [A: TrustedLen, B: TrustedLen] Zip<A, B>;
+}
+
 pub trait IntoIterator {
     type Item;
     type IntoIter: Iterator<Item = Self::Item>;
@@ -502,6 +542,9 @@ impl<I: ?Sized + Iterator> Iterator for &mut I {
 impl<I: ?Sized + DoubleEndedIterator> DoubleEndedIterator for &mut I {
     fn next_back(&mut self) -> Option<I::Item> {
         I::next_back(self)
+    }
+    fn nth_back(&mut self, skipped: usize) -> Option<I::Item> {
+        I::nth_back(self, skipped)
     }
 }
 

@@ -5,7 +5,7 @@ use shapecheck_ir::{BlockId, ChoiceKind, Op, Operand, SourceFunctionId, Terminat
 
 use super::calls::Frame;
 use super::contracts::Postcondition;
-use super::place::{Location, constant};
+use super::place::{Location, Reached, constant};
 use super::pointer_names::{Definitions, becomes_raw_pointer};
 use super::signature::Unread;
 use super::types::pointee;
@@ -458,11 +458,17 @@ impl BodyLowering<'_, '_, '_> {
     /// The place that MIR's place means. Nothing is read but the pointers on the way.
     pub fn place(&mut self, written: &model::Place) -> Lowered<Place> {
         let base = self.locals[written.local].clone()?;
-        self.project(base, written)
+        self.project(base, written, Purpose::Access)
     }
 
-    pub fn project(&mut self, mut place: Place, written: &model::Place) -> Lowered<Place> {
-        let mut variant = 0;
+    pub fn project(
+        &mut self,
+        mut place: Place,
+        written: &model::Place,
+        purpose: Purpose,
+    ) -> Lowered<Place> {
+        let last = written.projections.iter().rposition(|it| *it == Projection::Deref);
+        let (mut variant, mut origin) = (0, None);
         for (position, projection) in written.projections.iter().enumerate() {
             place = match projection {
                 Projection::Deref => {
@@ -472,6 +478,15 @@ impl BodyLowering<'_, '_, '_> {
                     {
                         address.access.pointer =
                             self.name_of(written.local, &written.projections[..position]);
+                    }
+                    if target.reached == Reached::ByRawPointer {
+                        match purpose {
+                            Purpose::Reference if Some(position) == last => {}
+                            Purpose::Address if Some(position) == last => {
+                                origin = Some(target.clone())
+                            }
+                            _ => self.e.require_aligned(&target)?,
+                        }
                     }
                     target
                 }
@@ -526,6 +541,7 @@ impl BodyLowering<'_, '_, '_> {
                 Projection::Cast(ty) => place.as_type(self.ty(ty)),
             };
         }
+        origin.map_or(Ok(()), |origin| self.e.require_part_of(&origin, &place))?;
         Ok(place)
     }
 
@@ -544,4 +560,12 @@ fn literal(operand: &model::Operand) -> Option<Text> {
         }
         _ => None,
     }
+}
+
+/// What is done with a place. It decides what the last pointer on the way there must be like.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Access,
+    Reference,
+    Address,
 }

@@ -8,6 +8,7 @@ use shapecheck_ir::{
 
 use super::arithmetic::is_signed;
 use super::place::constant;
+use super::traits::Answer;
 use super::{Emitter, Lowered, Place, reason};
 use crate::model::{BinOp, Ty, TyKind, UnOp};
 
@@ -51,6 +52,18 @@ impl Emitter<'_, '_> {
             ("touch", [pointer]) => {
                 let place = self.deref(pointer)?;
                 self.touch(&place)?;
+            }
+            ("require_aligned", [pointer]) => {
+                let place = self.deref(pointer)?;
+                self.require_aligned(&place)?;
+            }
+            ("require_ahead" | "require_behind", [pointer, count]) => {
+                let place = self.deref(pointer)?;
+                let size = self.sized_layout(&place.ty)?.size as i64;
+                let stride = if name == "require_ahead" { size } else { -size };
+                let (from, signed) = (self.memory(&place)?, is_signed(&count.ty));
+                let count = if size == 0 { constant(0) } else { self.scalar(count)? };
+                self.out.emit(Op::AssertWithin { from, count, signed, stride });
             }
             ("offset", [pointer, bytes]) => {
                 let ((address, metadata), bytes) =
@@ -184,6 +197,10 @@ impl Emitter<'_, '_> {
             }
             ("needs_drop", [ty], []) => constant(self.cx.needs_drop(ty).into()),
             ("holds_parameter", [ty], []) => constant(self.cx.holds_stand_in(ty).into()),
+            ("is_eq", [ty], []) => self.has_trait("cmp::Eq", ty),
+            ("has_trusted_length", [ty], []) => {
+                constant(self.cx.has_model_trait("iter::TrustedLen", ty).into())
+            }
             ("same_type", [left, right], []) => constant((left == right).into()),
             ("type_number", [ty], []) => constant(self.cx.type_number(ty)?),
             ("shape_number", [ty], []) => constant(self.cx.type_number(&self.cx.shape(ty))?),
@@ -227,6 +244,17 @@ impl Emitter<'_, '_> {
             }
             _ => return Err(unknown()),
         })
+    }
+
+    fn has_trait(&mut self, path: &str, ty: &Ty) -> Operand {
+        match self.cx.answer(&self.cx.std_trait(path, vec![ty.clone()])) {
+            Answer::Yes => constant(1),
+            Answer::No if !ty.any(&mut |it| matches!(it.kind(), TyKind::StandIn { .. })) => {
+                constant(0)
+            }
+            // A parameter may have more traits than its bounds ask for.
+            Answer::No | Answer::Unknown => self.guess(),
+        }
     }
 
     fn byte_count(&mut self, element: &Ty, count: &Place) -> Lowered<Operand> {

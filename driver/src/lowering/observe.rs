@@ -44,8 +44,8 @@ impl Emitter<'_, '_> {
             return self.observe(&place.as_type(representation));
         }
         let callee = match ty.kind() {
-            TyKind::Bool
-            | TyKind::Char
+            TyKind::Bool => return self.require_valid(place),
+            TyKind::Char
             | TyKind::Int(_)
             | TyKind::Float(_)
             | TyKind::Never

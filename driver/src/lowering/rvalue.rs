@@ -2,7 +2,7 @@
 
 use shapecheck_ir::{Op, Operand};
 
-use super::body::BodyLowering;
+use super::body::{BodyLowering, Purpose};
 use super::choices::give_up_proof;
 use super::opaque::Opaque;
 use super::place::{Location, constant};
@@ -46,9 +46,11 @@ impl BodyLowering<'_, '_, '_> {
                 self.repeat(dest, &value, count)
             }
             Rvalue::Ref { place, .. } | Rvalue::RawPtr { place, .. } => {
-                let target = self.borrowed_place(place)?;
+                let is_reference = matches!(rvalue, Rvalue::Ref { .. });
+                let purpose = if is_reference { Purpose::Reference } else { Purpose::Address };
+                let target = self.borrowed_place(place, purpose)?;
                 // The compiler has checked the references in a constant.
-                if matches!(rvalue, Rvalue::Ref { .. }) && self.initialising.is_none() {
+                if is_reference && self.initialising.is_none() {
                     self.e.require_referable(&target)?;
                 }
                 let pointer = self.e.borrow(&target, false)?;
@@ -112,14 +114,14 @@ impl BodyLowering<'_, '_, '_> {
         if self.e.cx.needs_drop(&place.ty) { self.e.clear(&place) } else { Ok(()) }
     }
 
-    fn borrowed_place(&mut self, written: &model::Place) -> Lowered<Place> {
+    fn borrowed_place(&mut self, written: &model::Place, purpose: Purpose) -> Lowered<Place> {
         if !self.is_global(written.local) || written.projections.contains(&Projection::Deref) {
-            return self.place(written);
+            return self.project(self.locals[written.local].clone()?, written, purpose);
         }
         let global = self.e.cx.local_global(self.def, self.args, written.local)?;
         let ty = self.locals[written.local].clone()?.ty;
         let base = self.e.at(Operand::Global(global), &ty);
-        self.project(base, written)
+        self.project(base, written, purpose)
     }
 
     fn repeat(&mut self, dest: &Place, value: &Place, count: u64) -> Lowered<()> {

@@ -1,6 +1,6 @@
 //! Checks what a value's type promises, where unsafe code could have broken the promise.
 
-use shapecheck_ir::{BinaryOp, Comparison, Op, Operand, Terminator};
+use shapecheck_ir::{BinaryOp, Code, Comparison, Op, Operand, Terminator};
 
 use super::layout::Tag;
 use super::place::{Location, Reached, constant};
@@ -38,6 +38,11 @@ impl Emitter<'_, '_> {
         self.check(place, Rigour::Initialised)
     }
 
+    /// Faults unless the place holds a value of its type.
+    pub(super) fn require_valid(&mut self, place: &Place) -> Lowered<()> {
+        self.check(place, Rigour::Valid)
+    }
+
     /// Writes the bytes of `from` to a place of another type, which they must be a value of.
     pub(super) fn transmute(&mut self, dest: &Place, from: &Place) -> Lowered<()> {
         let is_guaranteed =
@@ -62,7 +67,44 @@ impl Emitter<'_, '_> {
 
     /// Faults as making a reference to the place would, unless the compiler vouches for it.
     pub(super) fn require_referable(&mut self, place: &Place) -> Lowered<()> {
-        if place.reached == Reached::ByRawPointer { self.touch(place) } else { Ok(()) }
+        if place.reached == Reached::ByRawPointer {
+            self.touch(place)?;
+            self.require_aligned(place)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn require_aligned(&mut self, place: &Place) -> Lowered<()> {
+        let Location::Memory(at) = &place.location else { return Ok(()) };
+        match self.dynamic_layout(&place.ty, place.metadata)?.1 {
+            Operand::Const(..=1) => {}
+            Operand::Const(align) => {
+                self.out.emit(Op::AssertAligned { at: at.clone(), align: align as u64 })
+            }
+            align => {
+                let (address, mask) =
+                    (self.address(place)?, self.word_op(BinaryOp::Sub, align, constant(1)));
+                let rest = self.word_op(BinaryOp::And, address, mask);
+                let condition = self.out.compare(Comparison::Eq, self.cx.word, rest, constant(0));
+                let message =
+                    "use of a pointer that is not aligned for the type behind its `dyn`".into();
+                self.out.emit(Op::Assert { condition, code: Code::Misaligned, message });
+            }
+        }
+        Ok(())
+    }
+
+    /// To take the address of a field or an element is pointer arithmetic.
+    pub(super) fn require_part_of(&mut self, whole: &Place, part: &Place) -> Lowered<()> {
+        let (from, to) = (self.memory(whole)?, self.memory(part)?);
+        let count = if from.base == to.base {
+            constant(to.offset.wrapping_sub(from.offset) as u64)
+        } else {
+            let (start, end) = (self.address(whole)?, self.address(part)?);
+            self.word_op(BinaryOp::Sub, end, start)
+        };
+        self.out.emit(Op::AssertWithin { from, count, signed: false, stride: 1 });
+        Ok(())
     }
 
     pub(super) fn touch(&mut self, place: &Place) -> Lowered<()> {
@@ -165,6 +207,9 @@ impl Emitter<'_, '_> {
                         &format!("a `{}` is made from a number that is too large", name(self)),
                     );
                 }
+                if *kind == TyKind::Char && rigour == Rigour::Valid {
+                    self.require_no_surrogate(value);
+                }
             }
         }
         // A niche that belongs to a field has been checked with that field.
@@ -176,7 +221,23 @@ impl Emitter<'_, '_> {
             let is_set = self.out.compare(Comparison::Ne, niche.size, bits, constant(0));
             self.require(is_set, &format!("a null `{}` is made", name(self)));
         }
+        if rigour == Rigour::Valid && matches!(place.ty.kind(), TyKind::Ref { .. }) {
+            let target = Place { reached: Reached::ByRawPointer, ..self.deref(place)? };
+            self.require_referable(&target)?;
+        }
         Ok(())
+    }
+
+    fn require_no_surrogate(&mut self, code: Operand) {
+        let (high, next) = (self.out.block(), self.out.block());
+        let below = Comparison::Lt { signed: false };
+        let is_low = self.out.compare(below, 4, code, constant(0xd800));
+        self.out.branch(is_low, 1, next, high);
+        self.out.switch_to(high);
+        let is_past = self.out.compare(below, 4, constant(0xdfff), code);
+        self.require(is_past, "a `char` is made from a surrogate");
+        self.out.jump(next);
+        self.out.switch_to(next);
     }
 
     fn initialised_bits(&mut self, place: &Place, offset: u64, size: u8) -> Lowered<Operand> {

@@ -146,10 +146,10 @@ impl Memory {
         size: u64,
         align: u64,
     ) -> Option<usize> {
-        let start = self
-            .next_address
-            .checked_add(self.margin())?
-            .checked_next_multiple_of(align.max(16))?;
+        // No more aligned than was asked for, so that code which counts on more goes wrong.
+        let first = self.next_address.checked_add(self.margin())?;
+        let start =
+            first.checked_next_multiple_of(align.checked_mul(2)?.max(32))?.checked_add(align)?;
         let next = start.checked_add(size)?.checked_add(self.margin())?;
         let limit = u64::MAX >> (64 - 8 * u32::from(self.pointer_size.min(8)));
         if next > limit || self.live_bytes + size > MOST_LIVE_BYTES {

@@ -1,7 +1,7 @@
 //! Runs one instruction.
 
 use cranelift_entity::EntityRef;
-use shapecheck_ir::arithmetic::truncate;
+use shapecheck_ir::arithmetic::{to_signed, truncate};
 use shapecheck_ir::{Address, Allocator, Code, ListQuery, Op, Operand, SlotId, Use, Violation};
 
 use super::contracts::Contract;
@@ -163,6 +163,30 @@ impl Machine<'_> {
                     && !self.place().is_some_and(|place| environment.tolerates(place))
                 {
                     return Err(self.fail(Violation::UninitValue, None, None));
+                }
+            }
+            Op::AssertAligned { ref at, align } => {
+                if self.value(at.base)?.truncated(self.program.target.pointer_size).uninit == 0 {
+                    let address = self.length(at.base)?.wrapping_add_signed(at.offset);
+                    if !address.is_multiple_of(align) {
+                        let name = at.access.pointer.as_ref();
+                        return Err(self.fail(Violation::Misaligned(align), name, None));
+                    }
+                }
+            }
+            Op::AssertWithin { ref from, count, signed, stride } => {
+                let (size, count) = (self.program.target.pointer_size, self.length(count)?);
+                let count = if signed { to_signed(count.into(), size) } else { count.into() };
+                if count != 0 {
+                    let (block, start) = self.access(from, 0, Use::Offset)?;
+                    let end = i128::from(start) + count * i128::from(stride);
+                    if !(0..=self.memory.blocks[block].size.into()).contains(&end) {
+                        return Err(self.fail(
+                            Violation::OutOfBounds(Use::Offset),
+                            None,
+                            Some(block),
+                        ));
+                    }
                 }
             }
             Op::AssertApart { left, right, length } => {

@@ -271,7 +271,11 @@ fn instruction(draft: &mut Draft<'_>, walk: &mut Walk, original: &Op) -> Option<
     is_plain.then_some(())?;
     let Some(dest) = op.dest() else {
         match op {
-            Op::Touch { .. } | Op::AssertInit { .. } | Op::Assert { .. } => draft.out.emit(op),
+            Op::Touch { .. }
+            | Op::AssertAligned { .. }
+            | Op::AssertWithin { .. }
+            | Op::AssertInit { .. }
+            | Op::Assert { .. } => draft.out.emit(op),
             Op::ExcuseLeaks => {}
             _ => return None,
         }

@@ -60,7 +60,7 @@ pub(super) fn propagate(program: &Program, body: &mut Body) {
         let mut walk = Walk::new(program, body, facts_in[id].as_ref());
         insts.retain_mut(|inst| {
             walk.rewrite(&mut inst.op);
-            !does_nothing(&inst.op)
+            !does_nothing(program, body, &inst.op)
         });
         match &mut terminator {
             // A constant has no size, and would hide a mismatch with the callee.
@@ -82,8 +82,28 @@ pub(super) fn propagate(program: &Program, body: &mut Body) {
     }
 }
 
-fn does_nothing(op: &Op) -> bool {
+fn does_nothing(program: &Program, body: &Body, op: &Op) -> bool {
     match *op {
+        Op::AssertAligned { ref at, align } => {
+            let known = match at.base {
+                Operand::Slot(slot) => body.slots[slot].align,
+                Operand::Const(address) => address as u64,
+                _ => 1,
+            };
+            (known | at.offset as u64).is_multiple_of(align)
+        }
+        Op::AssertWithin { count: Operand::Const(0), .. } => true,
+        Op::AssertWithin {
+            from: Address { base: Operand::Slot(slot), offset, .. },
+            count: Operand::Const(count @ ..0x8000),
+            stride,
+            ..
+        } => {
+            let places = 0..=i128::from(program.types[body.slots[slot].ty].size);
+            let start = i128::from(offset);
+            places.contains(&start)
+                && places.contains(&(start + count as i128 * i128::from(stride)))
+        }
         Op::Assign { dest, value } => value == Operand::Reg(dest),
         Op::Assume(Operand::Const(bits)) | Op::Assert { condition: Operand::Const(bits), .. } => {
             truncate(bits, 1) != 0

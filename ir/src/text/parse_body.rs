@@ -221,6 +221,15 @@ impl<'a> BodyParser<'_, 'a> {
                 length: self.operand(line)?,
             },
             "touch" => Op::Touch { at: self.address(line)?, length: self.operand(line)? },
+            "assert_aligned" => {
+                Op::AssertAligned { at: self.address(line)?, align: line.number()? }
+            }
+            "assert_within" => Op::AssertWithin {
+                from: self.address(line)?,
+                count: self.operand(line)?,
+                signed: line.eat("signed"),
+                stride: line.expect("by").and_then(|()| line.offset())?,
+            },
             "claim" => Op::Claim { at: self.address(line)?, length: self.operand(line)? },
             "refute" => Op::Refute { at: self.address(line)? },
             "enter" => Op::Enter(named(&self.slots, "slot", line)?),

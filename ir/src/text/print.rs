@@ -206,6 +206,13 @@ impl<'a> Printer<'a> {
             }
             Op::Fill { to, byte, length } => format!("fill {}, {}, {}", at(to), v(byte), v(length)),
             Op::Touch { at: address, length } => format!("touch {}, {}", at(address), v(length)),
+            Op::AssertAligned { at: address, align } => {
+                format!("assert_aligned {}, {align}", at(address))
+            }
+            Op::AssertWithin { from, count, signed, stride } => {
+                let sign = if *signed { " signed" } else { "" };
+                format!("assert_within {}, {}{sign} by {stride:+}", at(from), v(count))
+            }
             Op::Claim { at: address, length } => format!("claim {}, {}", at(address), v(length)),
             Op::Refute { at: address } => format!("refute {}", at(address)),
             Op::Enter(slot) => format!("enter {slot}"),

@@ -1,13 +1,18 @@
     use std::alloc::{GlobalAlloc, Layout, System};
 
     /// Fails when it is armed to. With `CHECKS_LAYOUTS`, it keeps each block's layout in front of
-    /// the block, and compares the two when that is freed.
+    /// the block, and compares the two when that is freed. With `ALIGNS_LEAST`, no block is more aligned
+    /// than it has to be.
     struct Allocator;
 
     #[global_allocator]
     static ALLOCATOR: Allocator = Allocator;
 
     fn with_header(layout: Layout) -> (Layout, usize) {
+        if ALIGNS_LEAST {
+            let align = layout.align();
+            return (Layout::from_size_align(align + layout.size(), 2 * align).unwrap(), align);
+        }
         let header = if CHECKS_LAYOUTS { layout.align().max(16) } else { 0 };
         (Layout::from_size_align(header + layout.size(), layout.align()).unwrap(), header)
     }
@@ -19,10 +24,12 @@
             }
             let (whole, header) = with_header(layout);
             let start = System.alloc(whole);
-            if start.is_null() || !CHECKS_LAYOUTS {
+            if start.is_null() {
                 return start;
             }
-            (start.add(header) as *mut Layout).sub(1).write_unaligned(layout);
+            if CHECKS_LAYOUTS {
+                (start.add(header) as *mut Layout).sub(1).write_unaligned(layout);
+            }
             start.add(header)
         }
 

@@ -184,11 +184,11 @@ fn code_that_is_called_back_and_references_that_overlap() {
 
 #[test]
 fn a_run_that_is_no_test_is_named_with_the_reason() {
-    let source = "unsafe extern \"C\" { fn rand() -> i32; }
-        pub fn get() -> u8 { unsafe { *[0_u8].as_ptr().add((rand() != 0).into()) } }";
-    let (commands, text) = Project::library(source).emit_tests();
+    let source = "#include <stdio.h>
+        int main(void) { int one[1] = {0}; return one[remove(\"a\") != 0]; }";
+    let (commands, text) = Project::c(source).emit_tests();
     let expected =
-        "No test for the `out-of-bounds` at src/lib.rs:2: its run needs an input that the C reads";
+        "No test for the `out-of-bounds` at input.c:2: its run depends on what `remove` does";
     assert!(commands.is_empty() && text.contains(expected), "{text}");
 }
 

@@ -1,5 +1,4 @@
 /* A name overruns its member array into the length that follows. */
-//@ known-miss: UNSOUND: bounds are those of the whole block, not of the inner array
 
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +12,7 @@ int main(void)
 {
     struct user u;
     memset(&u, 0, sizeof u);
-    for (int i = 0; i < 12; i++)
+    for (int i = 0; i < «12¦8»; i++)
         u.name[i] = 'a'; //~ out-of-bounds
     return u.role[0];
 }

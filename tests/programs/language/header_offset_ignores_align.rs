@@ -1,5 +1,4 @@
 //! A value is placed right after a one-word header, whatever its alignment.
-//@ known-miss: UNSOUND: alignment is not checked
 
 use std::alloc::{Layout, alloc, dealloc, handle_alloc_error};
 
@@ -8,8 +7,12 @@ pub struct Thin<T> {
     ty: std::marker::PhantomData<T>,
 }
 
+fn offset<T>() -> usize {
+    «8¦align_of::<T>().max(8)»
+}
+
 fn layout<T>() -> Layout {
-    Layout::from_size_align(8 + std::mem::size_of::<T>(), 8).unwrap()
+    Layout::from_size_align(offset::<T>() + size_of::<T>(), offset::<T>()).unwrap()
 }
 
 impl<T> Thin<T> {
@@ -18,19 +21,19 @@ impl<T> Thin<T> {
         if ptr.is_null() {
             handle_alloc_error(layout::<T>())
         }
-        unsafe { (ptr.add(8) as *mut T).write(value) }; //~ misaligned
+        unsafe { (ptr.add(offset::<T>()) as *mut T).write(value) }; //~ misaligned
         Thin { ptr, ty: std::marker::PhantomData }
     }
 
     pub fn get(&self) -> &T { //~ misaligned
-        unsafe { &*(self.ptr.add(8) as *const T) } //~ misaligned
+        unsafe { &*(self.ptr.add(offset::<T>()) as *const T) } //~ misaligned
     }
 }
 
 impl<T> Drop for Thin<T> {
     fn drop(&mut self) {
         unsafe {
-            let v = (self.ptr.add(8) as *mut T).read();
+            let v = (self.ptr.add(offset::<T>()) as *mut T).read();
             dealloc(self.ptr, layout::<T>());
             drop(v)
         }

@@ -22,7 +22,7 @@ impl Drop for List {
     fn drop(&mut self) {
         while !self.0.is_null() {
             let node = unsafe { Box::from_raw(self.0) }; //~ null-deref|invalid-value
-            self.0 = (node.next«¦ & !1») as *mut Node; //~ null-deref|invalid-free|uninit-read
+            self.0 = (node.next«¦ & !1») as *mut Node; //~ misaligned|null-deref|invalid-value
         }
     }
 }

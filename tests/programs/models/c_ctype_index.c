@@ -1,5 +1,4 @@
 /* `isalpha` is called with an unchecked number, which indexes its table. */
-//@ known-miss: missed: the analysis runs out of steps
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -8,5 +7,5 @@ int main(int argc, char **argv)
 {
     if (argc < 2)
         return 0;
-    return isalpha(atoi(argv[1])) != 0; //~ out-of-bounds
+    return isalpha(«atoi(argv[1])¦(unsigned char)argv[1][0]») != 0; //~ out-of-bounds
 }

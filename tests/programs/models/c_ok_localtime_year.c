@@ -1,5 +1,4 @@
 /* Sound: `gmtime_r` gives a month from 0 to 11. */
-//@ known-miss: unproved: the fields that `gmtime_r` fills have no range
 
 #include <stdio.h>
 #include <time.h>

@@ -1,5 +1,5 @@
 /* Two files that are open at once have different descriptors, so each slot is freed once. */
-//@ known-miss: FALSE-ERROR: the model of `open` may give one descriptor twice
+//@ known-miss: false-warning: a proof does not know that two descriptors differ
 
 #include <fcntl.h>
 #include <stdlib.h>

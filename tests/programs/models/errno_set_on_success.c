@@ -1,5 +1,5 @@
 /* A call that succeeds may still change `errno`, so the path is freed and then printed. */
-//@ known-miss: UNSOUND: the model of `realpath` sets `errno` only when it fails
+//@ known-miss: possible: no run has a call that succeeds and sets `errno`
 
 #include <errno.h>
 #include <stdio.h>
@@ -9,7 +9,7 @@ int main(void)
 {
     errno = 0;
     char *path = realpath("/usr", NULL);
-    if (errno)
+    if («errno¦!path»)
         free(path);
     if (!path)
         return 1;

@@ -1,8 +1,7 @@
 //! `extend` makes room for the whole range before the closure first reads through the old pointer.
-//@ known-miss: UNSOUND: the model of `extend` grows only as it pushes
 
 pub fn pad() -> usize {
-    let mut items: Vec<u64> = Vec::with_capacity(4);
+    let mut items: Vec<u64> = Vec::with_capacity(«4¦5»);
     items.push(7);
     let first = items.as_ptr();
     let mut seed = None;

@@ -1,5 +1,5 @@
 //! Formatting a `char` goes to the sink's own `write_char`, which has no bounds check.
-//@ known-miss: UNSOUND: the model of formatting never calls `write_char`
+//@ known-miss: possible: no run knows the text that a format makes
 
 use std::fmt::{self, Write};
 

@@ -1,12 +1,11 @@
 /* The block for a mutex has the size of a pointer. */
-//@ known-miss: UNSOUND: the model of `pthread_mutex_lock` does not check the size
 
 #include <pthread.h>
 #include <stdlib.h>
 
 int main(void)
 {
-    pthread_mutex_t *lock = calloc(1, sizeof lock);
+    pthread_mutex_t *lock = calloc(1, sizeof «¦*»lock);
     if (!lock)
         return 1;
     pthread_mutex_lock(lock); //~ out-of-bounds

@@ -1,5 +1,4 @@
 //! `to_string` panics when `fmt` fails, while the box has two owners.
-//@ known-miss: UNSOUND: the model of `to_string` ignores an error
 
 use std::fmt;
 
@@ -11,8 +10,8 @@ impl fmt::Display for Label {
     }
 }
 
-pub fn relabel(slot: &mut Box<u32>) { //~ double-free|use-after-free
+pub fn relabel(slot: &mut Box<u32>) {
     let held = unsafe { std::ptr::read(slot) };
-    drop(Label(false).to_string());
-    unsafe { std::ptr::write(slot, held) };
-} //~ double-free|use-after-free
+    drop(Label(«false¦true»).to_string());
+    unsafe { std::ptr::write(slot, held) }; //~ use-after-free
+}

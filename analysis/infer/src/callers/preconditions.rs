@@ -150,6 +150,8 @@ fn is_pure(op: &Op) -> bool {
         | Op::Compare { .. }
         | Op::Load { .. }
         | Op::Touch { .. }
+        | Op::AssertAligned { .. }
+        | Op::AssertWithin { .. }
         | Op::AssertInit { .. }
         | Op::Enter(_)
         | Op::Leave(_) => true,

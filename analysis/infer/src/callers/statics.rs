@@ -71,6 +71,8 @@ fn add_changed(body: &Body, changed: &mut FxHashSet<GlobalId>) {
             | Op::Binary { .. }
             | Op::Compare { .. }
             | Op::Load { .. }
+            | Op::AssertAligned { .. }
+            | Op::AssertWithin { .. }
             | Op::Touch { .. } => {}
             Op::Copy { to, .. } => escape(&to.base),
             other => other.for_each_operand(&mut escape),

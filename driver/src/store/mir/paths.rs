@@ -189,7 +189,9 @@ impl Parser<'_> {
         args: &[Ty],
         wanted: Option<Namespace>,
     ) -> Vec<Meaning> {
-        let member = |(def, parent): (DefId, Vec<Ty>)| Meaning::Def(def, [&parent, args].concat());
+        let member = |(def, parent): (DefId, Vec<Ty>)| {
+            Meaning::Def(def, [&self.with_own_parameters(def, parent), args].concat())
+        };
         match outer {
             Meaning::StdModule(module) => {
                 let path = join_path(module, name);
@@ -244,6 +246,21 @@ impl Parser<'_> {
             }
             Meaning::Member(_) => Vec::new(),
         }
+    }
+
+    /// A path leaves out a parameter that only a bound fixes, as `T` in `I: Iterator<Item = &'a T>`.
+    /// Inside that impl it is the parameter itself.
+    fn with_own_parameters(&self, member: DefId, args: Vec<Ty>) -> Vec<Ty> {
+        let is_unknown = |arg: &Ty| matches!(arg.kind(), TyKind::Unknown(_));
+        let mut ancestors = std::iter::successors(Some(self.def), |&def| self.store.parent(def));
+        if !args.iter().any(is_unknown) || !ancestors.any(|def| def == member) {
+            return args;
+        }
+        let own = self.store.item(member).generics.identity();
+        let is_own = args.iter().zip(&own).all(|(arg, own)| {
+            arg == own || is_unknown(arg) || matches!(arg.kind(), TyKind::Projection { .. })
+        });
+        if is_own { own.into_iter().take(args.len()).collect() } else { args }
     }
 
     /// Also a type of std that has no model.

@@ -149,6 +149,8 @@ impl Generator<'_, '_> {
                     }
                 }
                 Op::Touch { .. }
+                | Op::AssertAligned { .. }
+                | Op::AssertWithin { .. }
                 | Op::Enter(_)
                 | Op::Leave(_)
                 | Op::AssertInit { .. }
