@@ -130,13 +130,21 @@ impl Slice {
         let slice = self;
         loop {
             if let Some(id) = slice.functions.pending(&slice.program.functions) {
-                let Function { name, symbol, source, role, body } = &whole.functions[id];
+                let Function { name, symbol, signature, source, role, body } = &whole.functions[id];
                 let is_left_out = slice.is_for_proof && *role == Role::Sequence;
                 let mut body = body.as_ref().filter(|_| !is_left_out).cloned();
                 let source = source.map(|id| slice.sources.number(id));
                 body.iter_mut().for_each(|body| slice.body(whole, body));
-                let (name, symbol, role) = (name.clone(), symbol.clone(), role.clone());
-                slice.program.functions.push(Function { name, symbol, source, role, body });
+                let (name, symbol, signature, role) =
+                    (name.clone(), symbol.clone(), signature.clone(), role.clone());
+                slice.program.functions.push(Function {
+                    name,
+                    symbol,
+                    signature,
+                    source,
+                    role,
+                    body,
+                });
             } else if let Some(id) = slice.globals.pending(&slice.program.globals) {
                 let mut global = whole.globals[id].clone();
                 match &mut global.contents {

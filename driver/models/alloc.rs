@@ -5,10 +5,11 @@ use crate::builtin;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Global;
 
+/// The driver knows the range of the first field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
-    size: usize,
     align: usize,
+    size: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

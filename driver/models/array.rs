@@ -18,13 +18,13 @@ pub struct IntoIter<T, const N: usize> {
 
 impl<T, const N: usize> IntoIter<T, N> {
     fn at(&mut self, index: usize) -> *mut T {
-        (self.items.as_mut_ptr() as *mut T).wrapping_add(index)
+        crate::ptr::step(self.items.as_mut_ptr() as *mut T, index)
     }
 }
 
 impl<T, const N: usize> crate::observe::Observe for IntoIter<T, N> {
     fn observe(&self) {
-        let rest = (self.items.as_ptr() as *const T).wrapping_add(self.start);
+        let rest = crate::ptr::step(self.items.as_ptr() as *const T, self.start);
         builtin::observe(unsafe { core::slice::from_raw_parts(rest, self.end - self.start) })
     }
 }

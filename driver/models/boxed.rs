@@ -48,6 +48,7 @@ impl<T> Box<MaybeUninit<T>> {
 impl<T: ?Sized> Box<T> {
     pub unsafe fn from_raw(pointer: *mut T) -> Self {
         builtin::require(!pointer.is_null(), "a null pointer is made into a `Box`");
+        builtin::require_aligned(pointer);
         Box(
             Unique { pointer: builtin::reinterpret::<_, NonNull<T>>(pointer), marker: PhantomData },
             Global,

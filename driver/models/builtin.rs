@@ -17,6 +17,8 @@ builtins! {
     fn needs_drop[T: ?Sized]() -> bool;
     /// Whether every value of the type holds one of a type parameter.
     fn holds_parameter[T]() -> bool;
+    /// Whether some value of the type does, outside any union.
+    fn has_parameter[T]() -> bool;
     fn is_eq[T: ?Sized]() -> bool;
     fn has_trusted_length[T]() -> bool;
     fn same_type[A: ?Sized, B: ?Sized]() -> bool;
@@ -53,6 +55,17 @@ builtins! {
     fn require_behind[T, N](*const T, N);
     /// Moves a pointer by a number of bytes, which wraps.
     fn offset[T: ?Sized](*const T, usize) -> *mut T;
+    /// A pointer to that address, with the provenance and the metadata of the first.
+    fn with_address[T: ?Sized](*const T, usize) -> *mut T;
+    /// The address in a pointer of any kind.
+    fn address[P](P) -> *const u8;
+    /// These two do what `as` does in a user's code.
+    fn expose[](*const u8) -> usize;
+    fn with_exposed_provenance[T](usize) -> *mut T;
+    /// Notes that memory of the type may hold any bytes from now on.
+    fn pun[T: ?Sized]();
+    /// Whether that is so anywhere in the program.
+    fn is_punned[T: ?Sized]() -> bool;
     fn uninit[T]() -> T;
     fn forget[T](T);
     fn drop_in_place[T: ?Sized](*mut T);

@@ -43,13 +43,38 @@ pub type c_float = f32;
 pub type c_double = f64;
 
 #[repr(transparent)]
-pub struct c_void(core::mem::MaybeUninit<u8>);
+pub struct c_void(Void);
+
+#[repr(u8)]
+enum Void {
+    First,
+    Second,
+}
+
+/// Safe code can do nothing with it.
+impl crate::observe::Observe for c_void {
+    fn observe(&self) {}
+}
 
 /// The bytes end in the only NUL.
 #[derive(PartialEq, Eq)]
 #[repr(transparent)]
 pub struct CStr {
     bytes: [u8],
+}
+
+/// A run looks at each byte, and a proof at any one.
+fn require_no_nul(bytes: &[u8]) {
+    let has_nul = match builtin::is_proof() {
+        true => bytes.get(builtin::unknown::<usize>()).is_some_and(|&byte| byte == 0),
+        false => bytes.contains(&0),
+    };
+    builtin::require(!has_nul, "a C string is made with a NUL before its end")
+}
+
+pub fn require_terminated(bytes: &[u8]) {
+    builtin::require(matches!(bytes, [.., 0]), "a C string is made that does not end in a NUL");
+    require_no_nul(&bytes[..builtin::sub(bytes.len(), 1)])
 }
 
 impl CStr {
@@ -72,6 +97,7 @@ impl CStr {
         }
     }
     pub unsafe fn from_bytes_with_nul_unchecked(bytes: &[u8]) -> &CStr {
+        require_terminated(bytes);
         builtin::reinterpret(bytes)
     }
     pub fn as_ptr(&self) -> *const core::ffi::c_char {
@@ -131,10 +157,18 @@ impl CString {
         let bytes = text.into();
         match bytes.iter().position(|&byte| byte == 0) {
             Some(position) => Err(NulError(position, bytes)),
-            None => Ok(unsafe { CString::from_vec_unchecked(bytes) }),
+            None => Ok(CString::terminated(bytes)),
         }
     }
-    pub unsafe fn from_vec_unchecked(mut bytes: Vec<u8>) -> CString {
+    pub unsafe fn from_vec_unchecked(bytes: Vec<u8>) -> CString {
+        require_no_nul(&bytes);
+        CString::terminated(bytes)
+    }
+    pub unsafe fn from_vec_with_nul_unchecked(bytes: Vec<u8>) -> CString {
+        require_terminated(&bytes);
+        CString { bytes: bytes.into_boxed_slice() }
+    }
+    pub fn terminated(mut bytes: Vec<u8>) -> CString {
         bytes.reserve_exact(1);
         bytes.push(0);
         CString { bytes: bytes.into_boxed_slice() }

@@ -37,6 +37,7 @@ impl<'a> Formatter<'a> {
     }
     pub fn write_str(&mut self, text: &str) -> Result {
         builtin::touch(text);
+        crate::str::distrust(text);
         self.emit()
     }
     pub fn pad(&mut self, text: &str) -> Result {
@@ -328,10 +329,42 @@ styles! {
 #[derive(Clone, Copy)]
 pub struct Arguments<'a> {
     arguments: *const Argument<'a>,
-    format: fn(*const Argument<'a>, &mut Formatter<'_>) -> Result,
+    template: *const u8,
+    format: fn(Arguments<'a>, &mut Formatter<'_>) -> Result,
 }
 
-fn run_all<const N: usize>(arguments: *const Argument<'_>, f: &mut Formatter<'_>) -> Result {
+/// A proof takes the arguments in any order, and any number of times.
+fn run_by_template<const N: usize>(text: Arguments<'_>, f: &mut Formatter<'_>) -> Result {
+    let run = |index: usize, f: &mut Formatter<'_>| {
+        let argument = unsafe { *text.arguments.add(index) };
+        (argument.format)(argument.value, f)
+    };
+    f.emit()?;
+    while builtin::is_proof() && builtin::again() {
+        run(crate::guess::any_below(N), f)?;
+    }
+    let (mut at, mut next) = (text.template, 0);
+    while !builtin::is_proof() && unsafe { *at } != 0 {
+        let kind = unsafe { *at } as usize;
+        let short =
+            |end: usize| unsafe { *at.add(end - 2) as usize | (*at.add(end - 1) as usize) << 8 };
+        let length = match kind {
+            ..0x80 => 1 + kind,
+            0x80 => 3 + short(3),
+            _ => 1 + 4 * (kind & 1) + (kind & 2) + (kind & 4) / 2 + (kind & 8) / 4,
+        };
+        if kind > 0x80 {
+            let index = if kind & 8 == 0 { next } else { short(length) };
+            run(index, f)?;
+            next = index + 1;
+        }
+        at = unsafe { at.add(length) };
+    }
+    Ok(())
+}
+
+fn run_all<const N: usize>(text: Arguments<'_>, f: &mut Formatter<'_>) -> Result {
+    let arguments = text.arguments;
     let run = |index: usize, f: &mut Formatter<'_>| {
         let argument = unsafe { *arguments.add(index) };
         (argument.format)(argument.value, f)
@@ -362,10 +395,27 @@ impl<'a> Arguments<'a> {
         _: &'a [u8; N],
         arguments: &'a [Argument<'a>; M],
     ) -> Self {
-        Arguments { arguments: builtin::reinterpret(arguments), format: run_all::<M> }
+        Arguments {
+            arguments: builtin::reinterpret(arguments),
+            template: core::ptr::null(),
+            format: run_all::<M>,
+        }
+    }
+    /// What `new` means where the template picks an argument by its index.
+    pub unsafe fn new_by_template<const N: usize, const M: usize>(
+        template: &'a [u8; N],
+        arguments: &'a [Argument<'a>; M],
+    ) -> Self {
+        let (arguments, template) =
+            (builtin::reinterpret(arguments), builtin::reinterpret(template));
+        Arguments { arguments, template, format: run_by_template::<M> }
     }
     pub fn from_str(_: &'static str) -> Self {
-        Arguments { arguments: core::ptr::null(), format: run_all::<0> }
+        Arguments {
+            arguments: core::ptr::null(),
+            template: core::ptr::null(),
+            format: run_all::<0>,
+        }
     }
     pub fn from_str_nonconst(text: &'static str) -> Self {
         Self::from_str(text)
@@ -380,7 +430,7 @@ impl<'a> Arguments<'a> {
         unsafe { Self::new(&[], arguments) }
     }
     fn run(&self, f: &mut Formatter<'_>) -> Result {
-        (self.format)(self.arguments, f)
+        (self.format)(*self, f)
     }
     /// Formats to an output that takes everything. An impl that fails all the same makes std panic.
     pub fn print(&self) {

@@ -139,11 +139,11 @@ impl Hasher for DefaultHasher {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct RandomState(u64);
+pub struct RandomState(u64, u64);
 
 impl RandomState {
     pub fn new() -> Self {
-        RandomState(0)
+        RandomState(0, 0)
     }
 }
 

@@ -17,6 +17,7 @@ mod borrows;
 mod boxed;
 mod builtin;
 mod cell;
+mod char;
 mod clone;
 mod cmp;
 mod collections;

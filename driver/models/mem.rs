@@ -49,6 +49,13 @@ pub unsafe fn zeroed<T>() -> T {
         !builtin::holds_parameter::<T>(),
         "a type parameter is zeroed, which it may not allow",
     );
+    // Zero is `None` for the types of our runs, but `Some` for a `String`.
+    if builtin::has_parameter::<T>() && builtin::is_proof() {
+        builtin::require(
+            false,
+            "an enum that holds a type parameter is zeroed, which it may not allow",
+        );
+    }
     MaybeUninit::zeroed().assume_init()
 }
 pub unsafe fn uninitialized<T>() -> T {

@@ -142,6 +142,14 @@ impl<T: Int> Of<T> {
         builtin::require(!mul_overflows(a, b), "`unchecked_mul` overflows");
         builtin::mul(a, b)
     }
+    pub unsafe fn unchecked_shl(a: T, count: u32) -> T {
+        builtin::require(count < bits::<T>(), "`unchecked_shl` overflows");
+        builtin::shl(a, count)
+    }
+    pub unsafe fn unchecked_shr(a: T, count: u32) -> T {
+        builtin::require(count < bits::<T>(), "`unchecked_shr` overflows");
+        builtin::shr(a, count)
+    }
     pub fn saturating_add(a: T, b: T) -> T {
         if add_overflows(a, b) { extreme(is_negative(b)) } else { builtin::add(a, b) }
     }

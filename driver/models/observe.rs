@@ -28,7 +28,23 @@ impl<T> Observe for [T] {
 
 impl Observe for str {
     fn observe(&self) {
-        builtin::observe(self.as_bytes())
+        builtin::observe(self.as_bytes());
+        crate::str::distrust(self)
+    }
+}
+
+impl Observe for real::string::String {
+    fn observe(&self) {
+        builtin::observe::<str>(self)
+    }
+}
+
+impl Observe for core::ffi::CStr {
+    fn observe(&self) {
+        builtin::observe(self.to_bytes_with_nul());
+        if builtin::is_punned::<Self>() {
+            crate::ffi::require_terminated(self.to_bytes_with_nul())
+        }
     }
 }
 

@@ -19,16 +19,16 @@ pub fn dangling_mut<T>() -> *mut T {
     builtin::align_of::<T>() as *mut T
 }
 pub fn without_provenance<T>(address: usize) -> *const T {
-    address as *const T
+    without_provenance_mut(address)
 }
 pub fn without_provenance_mut<T>(address: usize) -> *mut T {
-    address as *mut T
+    builtin::with_address(null(), address)
 }
 pub fn with_exposed_provenance<T>(address: usize) -> *const T {
-    address as *const T
+    with_exposed_provenance_mut(address)
 }
 pub fn with_exposed_provenance_mut<T>(address: usize) -> *mut T {
-    address as *mut T
+    builtin::with_exposed_provenance(address)
 }
 pub fn from_ref<T: ?Sized>(value: &T) -> *const T {
     builtin::reinterpret(value)
@@ -132,7 +132,12 @@ fn distance<T>(end: *const T, start: *const T) -> isize {
     count
 }
 
-fn step<T>(pointer: *const T, count: usize) -> *mut T {
+/// A count that is the distance to another block must not lead a proof there.
+fn plain(count: usize) -> usize {
+    without_provenance::<u8>(count) as usize
+}
+
+pub fn step<T>(pointer: *const T, count: usize) -> *mut T {
     builtin::offset(pointer, builtin::mul(count, builtin::size_of::<T>()))
 }
 
@@ -151,6 +156,9 @@ macro_rules! shared_methods {
             pub unsafe fn byte_sub(this: $pointer, count: usize) -> $pointer {
                 builtin::require_behind($raw(this) as *const u8, count);
                 $wrap(builtin::offset($raw(this), builtin::sub(0, count)))
+            }
+            pub unsafe fn byte_offset_from<U, P>(this: $pointer, origin: P) -> isize {
+                distance($raw(this) as *const u8, builtin::address(origin))
             }
             pub unsafe fn byte_offset(this: $pointer, count: isize) -> $pointer {
                 builtin::require_ahead($raw(this) as *const u8, count);
@@ -225,19 +233,22 @@ macro_rules! raw_methods {
                 this as *const u8 as usize
             }
             pub fn expose_provenance(this: $pointer) -> usize {
-                Self::addr(this)
+                builtin::expose(this as *const u8)
             }
             pub fn with_addr(this: $pointer, address: usize) -> $pointer {
-                builtin::offset(this, builtin::sub(address, Self::addr(this)))
+                builtin::with_address(this, address)
             }
             pub fn map_addr(this: $pointer, f: impl FnOnce(usize) -> usize) -> $pointer {
                 Self::with_addr(this, f(Self::addr(this)))
             }
             pub fn wrapping_byte_add(this: $pointer, count: usize) -> $pointer {
-                builtin::offset(this, count)
+                builtin::offset(this, plain(count))
             }
             pub fn wrapping_byte_sub(this: $pointer, count: usize) -> $pointer {
-                builtin::offset(this, builtin::sub(0, count))
+                builtin::offset(this, builtin::sub(0, plain(count)))
+            }
+            pub fn wrapping_byte_offset(this: $pointer, count: isize) -> $pointer {
+                builtin::offset(this, plain(count as usize))
             }
             pub unsafe fn as_ref<'a>(this: $pointer) -> Option<&'a T> {
                 if Self::is_null(this) { None } else { Some(&*this) }
@@ -246,13 +257,13 @@ macro_rules! raw_methods {
 
         impl<T> Of<$pointer> {
             pub fn wrapping_add(this: $pointer, count: usize) -> $pointer {
-                step(this, count)
+                step(this, plain(count))
             }
             pub fn wrapping_sub(this: $pointer, count: usize) -> $pointer {
-                step(this, builtin::sub(0, count))
+                step(this, builtin::sub(0, plain(count)))
             }
             pub fn wrapping_offset(this: $pointer, count: isize) -> $pointer {
-                step(this, count as usize)
+                step(this, plain(count as usize))
             }
         }
     };
@@ -355,6 +366,15 @@ impl<T: ?Sized> NonNull<T> {
     pub unsafe fn new_unchecked(pointer: *mut T) -> Self {
         builtin::require(!pointer.is_null(), "a null pointer is made into a `NonNull`");
         NonNull { pointer }
+    }
+    pub fn with_addr(self, address: core::num::NonZeroUsize) -> Self {
+        NonNull { pointer: builtin::with_address(self.pointer, address.get()) }
+    }
+    pub fn map_addr(
+        self,
+        f: impl FnOnce(core::num::NonZeroUsize) -> core::num::NonZeroUsize,
+    ) -> Self {
+        self.with_addr(f(self.addr()))
     }
     pub fn addr(self) -> core::num::NonZeroUsize {
         builtin::reinterpret(self.pointer as *const u8)

@@ -28,7 +28,8 @@ macro_rules! counted_pointer {
         }
 
         pub struct Weak<T: ?Sized, A = Global> {
-            inner: Option<NonNull<$inner<T>>>,
+            /// That of `Weak::new` is `usize::MAX`.
+            inner: NonNull<$inner<T>>,
             allocator: PhantomData<A>,
         }
 
@@ -104,7 +105,7 @@ macro_rules! counted_pointer {
             }
             pub fn downgrade(this: &Self) -> Weak<T> {
                 increment(&this.inner().weak);
-                Weak { inner: Some(this.inner), allocator: PhantomData }
+                Weak { inner: this.inner, allocator: PhantomData }
             }
         }
 
@@ -125,7 +126,7 @@ macro_rules! counted_pointer {
         impl<T: ?Sized, A> Drop for $name<T, A> {
             fn drop(&mut self) {
                 if decrement(unsafe { &self.inner.as_ref().strong }) == 0 {
-                    let _weak: Weak<T> = Weak { inner: Some(self.inner), allocator: PhantomData };
+                    let _weak: Weak<T> = Weak { inner: self.inner, allocator: PhantomData };
                     builtin::drop_in_place(unsafe { &raw mut (*self.inner.as_ptr()).value });
                 }
             }
@@ -169,7 +170,7 @@ macro_rules! counted_pointer {
 
         impl<T: ?Sized> crate::observe::Observe for Weak<T> {
             fn observe(&self) {
-                if let Some(inner) = self.inner
+                if let Some(inner) = self.block()
                     && self.strong_count() != 0
                     && builtin::either()
                 {
@@ -180,16 +181,32 @@ macro_rules! counted_pointer {
 
         impl<T> Weak<T> {
             pub fn new() -> Self {
-                Weak { inner: None, allocator: PhantomData }
+                Weak { inner: builtin::reinterpret(usize::MAX), allocator: PhantomData }
+            }
+        }
+
+        impl<T: ?Sized, A> Weak<T, A> {
+            fn block(&self) -> Option<NonNull<$inner<T>>> {
+                if builtin::address(self.inner) as usize == usize::MAX {
+                    None
+                } else {
+                    Some(self.inner)
+                }
             }
         }
 
         impl<T: ?Sized> Weak<T> {
+            pub fn as_ptr(&self) -> *const T {
+                match self.block() {
+                    Some(inner) => unsafe { &raw const (*inner.as_ptr()).value },
+                    None => builtin::reinterpret(self.inner),
+                }
+            }
             pub fn strong_count(&self) -> usize {
-                self.inner.map_or(0, |inner| unsafe { (*inner.as_ptr()).strong.get() })
+                self.block().map_or(0, |inner| unsafe { (*inner.as_ptr()).strong.get() })
             }
             pub fn upgrade(&self) -> Option<$name<T>> {
-                let inner = self.inner?;
+                let inner = self.block()?;
                 let strong = unsafe { &(*inner.as_ptr()).strong };
                 if strong.get() == 0 {
                     return None;
@@ -201,7 +218,7 @@ macro_rules! counted_pointer {
 
         impl<T: ?Sized> Clone for Weak<T> {
             fn clone(&self) -> Self {
-                if let Some(inner) = self.inner {
+                if let Some(inner) = self.block() {
                     increment(unsafe { &(*inner.as_ptr()).weak });
                 }
                 Weak { inner: self.inner, allocator: PhantomData }
@@ -210,7 +227,7 @@ macro_rules! counted_pointer {
 
         impl<T: ?Sized, A> Drop for Weak<T, A> {
             fn drop(&mut self) {
-                let Some(inner) = self.inner.map(NonNull::as_ptr) else { return };
+                let Some(inner) = self.block().map(NonNull::as_ptr) else { return };
                 if decrement(unsafe { &(*inner).weak }) == 0 {
                     release(
                         inner as *mut u8,

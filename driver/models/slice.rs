@@ -12,6 +12,7 @@ use crate::ops::{
     Bound, Index, IndexMut, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo,
     RangeToInclusive,
 };
+use crate::ptr::step;
 use crate::vec::Vec;
 
 crate::declare_of!();
@@ -21,7 +22,7 @@ pub unsafe fn from_raw_parts<'a, T>(data: *const T, length: usize) -> &'a [T] {
 }
 
 pub unsafe fn from_raw_parts_mut<'a, T>(data: *mut T, length: usize) -> &'a mut [T] {
-    let slice = &mut *ptr::slice_from_raw_parts_mut(data, crate::ptr::fitting::<T>(length));
+    let slice = &mut *ptr::slice_from_raw_parts_mut(data, length);
     builtin::require(!data.is_null(), "a slice is made from a null pointer");
     slice
 }
@@ -43,7 +44,7 @@ pub trait SliceIndex<S: ?Sized> {
 impl<T> SliceIndex<[T]> for usize {
     type Output = T;
     fn locate(self, slice: *const [T]) -> Option<*mut T> {
-        if self < slice.len() { Some((slice as *mut T).wrapping_add(self)) } else { None }
+        if self < slice.len() { Some(step(slice as *mut T, self)) } else { None }
     }
 }
 
@@ -63,10 +64,7 @@ pub fn resolve(range: &impl RangeBounds<usize>, length: usize) -> Option<(usize,
 
 fn part<T>(slice: *const [T], range: &impl RangeBounds<usize>) -> Option<*mut [T]> {
     let (start, end) = resolve(range, slice.len())?;
-    Some(ptr::slice_from_raw_parts_mut(
-        (slice as *mut T).wrapping_add(start),
-        builtin::sub(end, start),
-    ))
+    Some(ptr::slice_from_raw_parts_mut(step(slice as *mut T, start), builtin::sub(end, start)))
 }
 
 macro_rules! ranges {
@@ -152,7 +150,7 @@ impl<T> Of<[T]> {
         }
     }
     pub fn as_ptr_range(this: &[T]) -> Range<*const T> {
-        Range { start: this.as_ptr(), end: this.as_ptr().wrapping_add(this.len()) }
+        Range { start: this.as_ptr(), end: step(this.as_ptr(), this.len()) }
     }
     pub fn as_mut_ptr_range(this: &mut [T]) -> Range<*mut T> {
         builtin::reinterpret(Self::as_ptr_range(this))
@@ -190,7 +188,7 @@ impl<T> Of<[T]> {
     pub fn copy_within<R: RangeBounds<usize>>(this: &mut [T], source: R, dest: usize) {
         let (start, end) = resolve(&source, this.len()).unwrap();
         let to = this[dest..][..end - start].as_mut_ptr();
-        builtin::copy(this.as_ptr().wrapping_add(start), to, end - start);
+        builtin::copy(step(this.as_ptr(), start), to, end - start);
     }
     pub fn split_at(this: &[T], middle: usize) -> (&[T], &[T]) {
         (&this[..middle], &this[middle..])
@@ -380,12 +378,12 @@ impl<T> Span<T> {
     pub fn pop_front(&mut self) -> Option<*const T> {
         self.length = self.length.checked_sub(1)?;
         let item = self.next;
-        self.next = item.wrapping_add(1);
+        self.next = step(item, 1);
         Some(item)
     }
     pub fn pop_back(&mut self) -> Option<*const T> {
         self.length = self.length.checked_sub(1)?;
-        Some(self.next.wrapping_add(self.length))
+        Some(step(self.next, self.length))
     }
 }
 

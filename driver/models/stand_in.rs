@@ -301,7 +301,7 @@ arbitrary! {
         items
     };
     [] String => {
-        if builtin::is_proof() { return unsafe { String::from_utf8_unchecked(numbers(any(), 0)) }; }
+        if builtin::is_proof() { return builtin::reinterpret(numbers::<u8>(any(), 0)); }
         let mut text = String::new();
         while builtin::again() { text.push(any()); }
         text
@@ -319,7 +319,7 @@ arbitrary! {
         }
         let mut bytes = Vec::new();
         while builtin::again() { bytes.push(any::<core::num::NonZeroU8>().get()); }
-        unsafe { CString::from_vec_unchecked(bytes) }
+        builtin::reinterpret(crate::ffi::CString::terminated(bytes))
     };
     [T: ?Sized] &T => Box::leak(any::<Box<T>>());
     [T: ?Sized] &mut T => Box::leak(any::<Box<T>>());

@@ -1,4 +1,7 @@
-//! `str`, as bytes. Whether they are UTF-8 is not checked.
+//! `str`, as bytes.
+//!
+//! Each unsafe way to make one checks that it is UTF-8. Once some code may have changed its bytes, so
+//! does each use by safe code.
 
 use crate::builtin;
 use crate::string::String;
@@ -6,19 +9,81 @@ use crate::string::String;
 crate::declare_of!();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Utf8Error(usize);
+pub struct Utf8Error {
+    valid_up_to: usize,
+    error_len: Option<u8>,
+}
 
-/// ASCII is valid. For other text the answer is not modelled.
+impl Utf8Error {
+    pub fn valid_up_to(&self) -> usize {
+        self.valid_up_to
+    }
+    pub fn error_len(&self) -> Option<usize> {
+        self.error_len.map(usize::from)
+    }
+}
+
+/// For a run.
+fn validate(bytes: &[u8]) -> Result<(), Utf8Error> {
+    let mut valid_up_to = 0;
+    while let Some(&lead) = bytes.get(valid_up_to) {
+        let (length, mut least, mut most) = match lead {
+            0..0x80 => (1, 0, 0),
+            0xc2..0xe0 => (2, 0x80, 0xbf),
+            0xe0 => (3, 0xa0, 0xbf),
+            0xed => (3, 0x80, 0x9f),
+            0xe1..0xf0 => (3, 0x80, 0xbf),
+            0xf0 => (4, 0x90, 0xbf),
+            0xf1..0xf4 => (4, 0x80, 0xbf),
+            0xf4 => (4, 0x80, 0x8f),
+            _ => return Err(Utf8Error { valid_up_to, error_len: Some(1) }),
+        };
+        let mut seen = 1;
+        while seen < length {
+            match bytes.get(builtin::add(valid_up_to, seen)) {
+                Some(&byte) if least <= byte && byte <= most => (least, most) = (0x80, 0xbf),
+                next => return Err(Utf8Error { valid_up_to, error_len: next.map(|_| seen as u8) }),
+            }
+            seen = builtin::add(seen, 1);
+        }
+        valid_up_to = builtin::add(valid_up_to, length);
+    }
+    Ok(())
+}
+
+/// A proof can show this only of ASCII.
+pub fn require_utf8(bytes: &[u8]) {
+    if !builtin::is_proof() {
+        builtin::require(validate(bytes).is_ok(), "a `str` is made that is not UTF-8");
+    } else if bytes.get(builtin::unknown::<usize>()).is_some_and(|&byte| byte >= 0x80) {
+        builtin::unsupported("text that must be UTF-8, and is not known to be ASCII")
+    }
+}
+
+/// For a text that safe code is about to use.
+pub fn distrust(text: &str) {
+    if builtin::is_punned::<str>() {
+        require_utf8(text.as_bytes())
+    }
+}
+
 pub fn from_utf8(bytes: &[u8]) -> Result<&str, Utf8Error> {
-    let valid = bytes.iter().all(|&byte| byte < 0x80) || builtin::unknown::<u8>() != 0;
-    if valid { Ok(builtin::reinterpret(bytes)) } else { Err(Utf8Error(builtin::unknown())) }
+    if !builtin::is_proof() {
+        validate(bytes)?;
+    } else if !bytes.iter().all(|&byte| byte < 0x80) && builtin::either() {
+        let valid_up_to = crate::guess::any_below(bytes.len());
+        return Err(Utf8Error { valid_up_to, error_len: builtin::any() });
+    }
+    Ok(builtin::reinterpret(bytes))
 }
 
 pub unsafe fn from_utf8_unchecked(bytes: &[u8]) -> &str {
+    require_utf8(bytes);
     builtin::reinterpret(bytes)
 }
 
 pub unsafe fn from_utf8_unchecked_mut(bytes: &mut [u8]) -> &mut str {
+    require_utf8(bytes);
     builtin::reinterpret(bytes)
 }
 
@@ -49,21 +114,29 @@ impl Of<str> {
         builtin::reinterpret(this)
     }
     pub unsafe fn as_bytes_mut(this: &mut str) -> &mut [u8] {
+        builtin::pun::<str>();
         builtin::reinterpret(this)
     }
     pub fn as_mut_ptr(this: &mut str) -> *mut u8 {
+        builtin::pun::<str>();
         this as *mut str as *mut u8
     }
     pub unsafe fn get_unchecked<R>(this: &str, range: R) -> &str
     where
         R: core::slice::SliceIndex<[u8], Output = [u8]>,
     {
-        builtin::reinterpret(this.as_bytes().get_unchecked(range))
+        let part = this.as_bytes().get_unchecked(range);
+        let start = builtin::sub(part.as_ptr() as usize, this.as_ptr() as usize);
+        let is_whole =
+            this.is_char_boundary(start) && this.is_char_boundary(builtin::add(start, part.len()));
+        builtin::require(is_whole, "a `str` is cut in the middle of a character");
+        builtin::reinterpret(part)
     }
     pub fn bytes(this: &str) -> Bytes<'_> {
         Bytes(this.as_bytes().iter())
     }
     pub fn chars(this: &str) -> Chars<'_> {
+        distrust(this);
         Chars(Self::bytes(this))
     }
     pub fn as_ptr(this: &str) -> *const u8 {
@@ -74,6 +147,10 @@ impl Of<str> {
 impl Of<char> {
     pub unsafe fn from_u32_unchecked(code: u32) -> char {
         builtin::assume_valid(code)
+    }
+    pub fn from_u32(code: u32) -> Option<char> {
+        let is_valid = code < 0xd800 || 0xdfff < code && code <= 0x10ffff;
+        if is_valid { Some(builtin::reinterpret(code)) } else { None }
     }
     pub fn len_utf8(this: char) -> usize {
         match this as u32 {
@@ -129,9 +206,10 @@ impl Iterator for Chars<'_> {
         };
         for _ in 0..rest {
             let byte = self.0.next();
-            builtin::require_in_bounds(byte.is_some(), "a `str` ends in the middle of a character");
+            builtin::assume(byte.is_some());
             code = code << 6 | byte? as u32 & 0x3f;
         }
+        builtin::assume(code <= 0x10ffff);
         Some(builtin::reinterpret(code))
     }
     fn size_hint(&self) -> (usize, Option<usize>) {

@@ -45,6 +45,7 @@ impl String {
         String { bytes: Vec::with_capacity(capacity) }
     }
     pub unsafe fn from_utf8_unchecked(bytes: Vec<u8>) -> String {
+        crate::str::require_utf8(&bytes);
         String { bytes }
     }
     pub fn from_utf8(bytes: Vec<u8>) -> Result<String, FromUtf8Error> {
@@ -63,6 +64,7 @@ impl String {
         }
     }
     pub unsafe fn as_mut_vec(&mut self) -> &mut Vec<u8> {
+        builtin::pun::<str>();
         &mut self.bytes
     }
     pub fn as_mut_str(&mut self) -> &mut str {
@@ -75,7 +77,7 @@ impl String {
         self.bytes.shrink_to_fit()
     }
     pub unsafe fn from_raw_parts(data: *mut u8, length: usize, capacity: usize) -> String {
-        String { bytes: Vec::from_raw_parts(data, length, capacity) }
+        String::from_utf8_unchecked(Vec::from_raw_parts(data, length, capacity))
     }
     pub fn len(&self) -> usize {
         self.bytes.len()

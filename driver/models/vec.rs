@@ -13,24 +13,35 @@ use crate::iter::{
     DoubleEndedIterator, ExactSizeIterator, Extend, FromIterator, IntoIterator, Iterator, exactly,
 };
 use crate::ops::{Index, IndexMut};
+use crate::ptr::step;
 use crate::slice::{SliceIndex, Span};
+
+/// At most `isize::MAX`, which the driver knows. It is zero for elements that have no size.
+#[repr(transparent)]
+pub struct Capacity(pub(crate) usize);
 
 struct Buffer<T> {
     data: NonNull<T>,
-    capacity: usize,
+    capacity: Capacity,
 }
 
 impl<T> Buffer<T> {
     fn new(capacity: usize) -> Self {
         let Ok(layout) = Layout::array::<T>(capacity) else { builtin::panic() };
-        let capacity = if size_of::<T>() == 0 { usize::MAX } else { capacity };
-        Buffer { data: builtin::reinterpret(obtain(layout.size(), layout.align())), capacity }
+        Buffer::at(builtin::reinterpret(obtain(layout.size(), layout.align())), capacity)
+    }
+    fn at(data: NonNull<T>, capacity: usize) -> Self {
+        Buffer { data, capacity: Capacity(if size_of::<T>() == 0 { 0 } else { capacity }) }
     }
 }
 
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
-        release(self.data.as_ptr() as *mut u8, mul(self.capacity, size_of::<T>()), align_of::<T>())
+        release(
+            self.data.as_ptr() as *mut u8,
+            mul(self.capacity.0, size_of::<T>()),
+            align_of::<T>(),
+        )
     }
 }
 
@@ -58,12 +69,10 @@ impl<T> Vec<T> {
     }
     pub unsafe fn from_raw_parts(data: *mut T, length: usize, capacity: usize) -> Self {
         builtin::require(length <= capacity, "the length of a `Vec` exceeds its capacity");
-        let capacity = if size_of::<T>() == 0 { usize::MAX } else { capacity };
-        Vec {
-            buffer: Buffer { data: NonNull::new_unchecked(data), capacity },
-            length,
-            allocator: PhantomData,
-        }
+        let buffer = Buffer::at(NonNull::new_unchecked(data), capacity);
+        builtin::require_aligned(data);
+        builtin::touch(ptr::slice_from_raw_parts(data, crate::ptr::fitting::<T>(capacity)));
+        Vec { buffer, length, allocator: PhantomData }
     }
     pub fn len(&self) -> usize {
         self.length
@@ -72,7 +81,7 @@ impl<T> Vec<T> {
         self.length == 0
     }
     pub fn capacity(&self) -> usize {
-        self.buffer.capacity
+        if size_of::<T>() == 0 { usize::MAX } else { self.buffer.capacity.0 }
     }
     pub fn as_ptr(&self) -> *const T {
         self.at(0)
@@ -87,7 +96,7 @@ impl<T> Vec<T> {
         builtin::reinterpret(self.as_slice())
     }
     fn at(&self, index: usize) -> *mut T {
-        self.buffer.data.as_ptr().wrapping_add(index)
+        step(self.buffer.data.as_ptr(), index)
     }
     pub unsafe fn set_len(&mut self, length: usize) {
         builtin::require_in_bounds(

@@ -4,9 +4,10 @@ use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
 
-use shapecheck_driver::{Invocation, Options};
 use shapecheck_interp::{self as interp, End, Simplest};
-use shapecheck_ir::{Program, Root, Target};
+use shapecheck_ir::Root;
+
+mod support;
 
 #[test]
 fn the_language_means_what_rustc_says() {
@@ -25,8 +26,7 @@ fn the_collections_do_what_those_of_std_do() {
 
 /// Compares the results of the functions whose names start with `t_`.
 fn compare(name: &str, source: &str) {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("native-rust").join(name);
-    std::fs::create_dir_all(&folder).unwrap();
+    let folder = support::folder(name);
     let declared = source.lines().filter_map(|line| line.strip_prefix("pub fn ")?.split_once('('));
     let functions: Vec<&str> = declared.map(|(name, _)| name).collect();
     assert!(!functions.is_empty());
@@ -49,22 +49,8 @@ fn native(folder: &Path, source: &str, functions: &[&str]) -> String {
 }
 
 fn interpreted(folder: &Path, source: &str, functions: &[&str]) -> String {
-    std::fs::write(folder.join("lib.rs"), source.replace("\npub fn ", "\n#[no_mangle] pub fn "))
-        .unwrap();
-    let invocation = Invocation {
-        rustc: "rustc".into(),
-        args: ["--crate-name", "input", "--crate-type", "lib", "--edition=2021", "lib.rs"]
-            .map(String::from)
-            .into(),
-        cwd: folder.into(),
-        selected: true,
-        ..Invocation::default()
-    };
-    let mut program = Program::new(Target { pointer_size: size_of::<usize>() as u8 });
-    let scratch = tempfile::tempdir().unwrap();
-    let _lowered =
-        shapecheck_driver::lower(&[invocation], scratch.path(), Options::default(), &mut program)
-            .unwrap();
+    let mut program =
+        support::lower(folder, &source.replace("\npub fn ", "\n#[no_mangle] pub fn "));
     let root = |&name: &&str| Root::new(name, program.function_for_symbol(name));
     program.roots = functions.iter().map(root).collect();
     shapecheck_ir::verify(&program).unwrap();

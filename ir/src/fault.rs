@@ -24,6 +24,8 @@ pub enum Violation {
     OutOfBounds(Use),
     /// The address is in no block at all.
     Wild(Use),
+    /// The address is in a block, but the pointer was not derived from that block.
+    NoProvenance(Use),
     UninitPointer(Use),
     UninitValue,
     /// The pointer is no multiple of this.
@@ -76,6 +78,7 @@ impl Fault {
             | Violation::OutOfScope(Use::Free)
             | Violation::OutOfBounds(Use::Free)
             | Violation::Wild(Use::Free)
+            | Violation::NoProvenance(Use::Free)
             | Violation::Lent(Use::Free)
             | Violation::NotAllocated => Code::InvalidFree,
             Violation::Lent(_) | Violation::Aliased => Code::Aliasing,
@@ -84,6 +87,7 @@ impl Fault {
             Violation::OutOfScope(_) => Code::UseAfterScope,
             Violation::OutOfBounds(_)
             | Violation::Wild(_)
+            | Violation::NoProvenance(_)
             | Violation::ReadOnly
             | Violation::Overlap => Code::OutOfBounds,
             Violation::UninitPointer(_) | Violation::UninitValue => Code::UninitRead,
@@ -108,6 +112,9 @@ impl Fault {
             Violation::OutOfScope(how) => format!("{} a variable whose scope has ended", how.of()),
             Violation::OutOfBounds(how) => format!("{} memory outside the {object}", how.of()),
             Violation::Wild(how) => format!("{} a pointer that points to nothing", how.through()),
+            Violation::NoProvenance(how) => {
+                format!("{} a pointer that has lost its provenance", how.through())
+            }
             Violation::UninitPointer(how) => format!("{} an uninitialised pointer", how.through()),
             Violation::UninitValue => "use of an uninitialised value".to_owned(),
             Violation::Misaligned(align) => {
@@ -149,6 +156,7 @@ impl Fault {
             Violation::OutOfScope(_) => format!("{pointer} {points} to a variable that is gone"),
             Violation::OutOfBounds(_) => format!("this {is} out of bounds"),
             Violation::Wild(_) => format!("{pointer} {points} to no live memory"),
+            Violation::NoProvenance(_) => format!("{pointer} {is} only an address"),
             Violation::UninitPointer(_) => format!("{pointer} {is} uninitialised"),
             Violation::UninitValue => format!("this {is} uninitialised"),
             Violation::Misaligned(_) => format!("{pointer} {is} misaligned"),

@@ -10,6 +10,8 @@ pub struct Function {
     pub name: Text,
     /// The name that links it across languages and translation units.
     pub symbol: Option<Text>,
+    /// What a caller must take it for, if its front end can say. Equal texts are compatible.
+    pub signature: Option<Text>,
     /// The user's function that this is an instance of, or a closure inside.
     pub source: Option<SourceFunctionId>,
     pub role: Role,

@@ -109,6 +109,9 @@ pub enum BinaryOp {
     Shr {
         signed: bool,
     },
+    /// The left operand, as a pointer that was derived from the right one. If the two lie in different
+    /// blocks, or the right one is the constant 0, nothing can be accessed through it.
+    WithProvenance,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -267,6 +270,11 @@ pub enum Op {
         left: Operand,
         right: Operand,
         length: Operand,
+    },
+    /// Faults with `invalid-value` if the operand is a function that has another signature than this.
+    AssertSignature {
+        callee: Operand,
+        signature: Text,
     },
     /// Faults with `aliasing` if the two ranges, each a pointer and a length, have a byte in common.
     /// Both were just accessed.

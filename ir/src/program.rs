@@ -122,6 +122,7 @@ impl Program {
         self.functions.push(Function {
             name,
             symbol: None,
+            signature: None,
             source: None,
             role: Role::Ordinary,
             body: None,
@@ -221,6 +222,14 @@ impl Program {
             return Err(format!("`{name}` is called with a signature other than its own").into());
         }
         Ok(body)
+    }
+
+    /// The fault of calling `callee` as if it had this signature, if it has another.
+    pub fn wrong_signature(&self, callee: FunctionId, signature: &str) -> Option<crate::Violation> {
+        let Function { name, signature: own, .. } = &self.functions[callee];
+        let own = own.as_deref().filter(|&own| own != signature)?;
+        let message = format!("`{name}`, which is a `{own}`, is called as a `{signature}`").into();
+        Some(crate::Violation::Asserted { code: crate::Code::InvalidValue, message })
     }
 
     /// The span that all inlined copies of `span` were made from.

@@ -260,6 +260,7 @@ impl BodyChecker<'_> {
             Op::Fill { ref to, byte, length } => {
                 self.address(to).and(self.sized(1, &[byte])).and(self.words(&[length]))
             }
+            Op::AssertSignature { callee, .. } => self.words(&[callee]),
             Op::AssertAligned { ref at, .. } => self.address(at),
             Op::Touch { ref at, length } | Op::AssertWithin { from: ref at, count: length, .. } => {
                 self.address(at).and(self.words(&[length]))

@@ -12,6 +12,7 @@ macro_rules! operands_of_op {
             | Op::Unary { value, .. }
             | Op::AssertInit { value, .. }
             | Op::Assume(value)
+            | Op::AssertSignature { callee: value, .. }
             | Op::Disown(value)
             | Op::Expire(value)
             | Op::Share { pointer: value, .. }

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use shapecheck_ir::{Address, Fault, Operand, TypeId, Use, Violation};
+use shapecheck_ir::{Address, Contents, Fault, Operand, TypeId, Use, Violation};
 use shapecheck_logic::{Block, Cell, Expr, Range, Read, State, Var};
 
 use super::arrays::FEW_ELEMENTS;
@@ -240,6 +240,18 @@ impl Prover<'_> {
             Read::Exact(value) if value.uninit_bits() != 0 => None,
             Read::Exact(_) | Read::Opaque => Some(state.unknown()),
         }
+    }
+
+    /// A byte of a constant lies between the least and the greatest of those that it may be.
+    pub(super) fn read_constant_byte(&self, state: &mut State, place: &Place) -> Option<Expr> {
+        let Var::Global(id) = place.var else { return None };
+        let Contents::Data { bytes, pointers, uninit } = &self.program.globals[id].contents else {
+            return None;
+        };
+        (place.constant.is_some() && pointers.is_empty() && uninit.is_empty()).then_some(())?;
+        let bytes = bytes.get(place.start as usize..(place.start + place.length) as usize)?;
+        let (least, most) = (*bytes.iter().min()?, *bytes.iter().max()?);
+        (!place.is_exact).then(|| state.number_within(Range::new(least.into(), most.into())))
     }
 
     /// Writes `cells`, which are all initialised if `is_whole`. Only at an exact place do their

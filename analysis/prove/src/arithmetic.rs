@@ -163,6 +163,11 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
     };
     let count = |count: i128| count & (8 * i128::from(size) - 1);
     let exact = match (op, right.as_constant()) {
+        // An address that has left its block, or has none, is a number that leads to no block.
+        (BinaryOp::WithProvenance, _) => {
+            let mut addresses = left.vars().filter(|&var| state.address_in(&var.into()).is_some());
+            addresses.all(|var| right.mentions(var)).then(|| left.clone())
+        }
         (BinaryOp::Add, _) => Some(left.plus(right)),
         (BinaryOp::Sub, _) => Some(left.minus(right)),
         (BinaryOp::Mul, Some(factor)) => small(factor).map(|factor| left.times(factor)),
@@ -204,6 +209,7 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
     };
     match exact {
         Some(value) => state.tame(value),
+        None if op == BinaryOp::WithProvenance => state.unknown(),
         None => {
             let range = result_range(state, op, left, right, size);
             let result = state.number_within(range);
@@ -282,6 +288,7 @@ fn result_range(state: &State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
         | BinaryOp::Sub
         | BinaryOp::SignedAdd
         | BinaryOp::SignedSub
+        | BinaryOp::WithProvenance
         | BinaryOp::Shl => Range::ANY,
     };
     let fits = [true, false].into_iter().any(|signed| Range::of_type(size, signed).covers(range));

@@ -101,7 +101,9 @@ impl Prover<'_> {
             let is_near_null = Range::new(0, NULL_PAGE / 2 - 1).covers(state.range(right));
             let room = |block: &Block| state.range(&block.size.minus(&left.without(var))).lo;
             let is_inside = offset.hi <= size || state.block(var).is_some_and(|own| room(own) >= 0);
-            return is_near_null && offset.lo >= -NULL_PAGE / 2 && is_inside;
+            // The address past the end of a block does not wrap, so no byte of it has the last one.
+            let is_last = right.as_constant() == Some(-1) && Range::new(0, size - 1).covers(offset);
+            return is_last || is_near_null && offset.lo >= -NULL_PAGE / 2 && is_inside;
         };
         // A linker may merge two constants, or two functions.
         let may_merge = |var: Var| match var {

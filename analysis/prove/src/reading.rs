@@ -75,6 +75,7 @@ impl Prover<'_> {
             | Op::Assume(_)
             | Op::Assert { .. }
             | Op::AssertAligned { .. }
+            | Op::AssertSignature { .. }
             | Op::AssertWithin { .. }
             | Op::AssertApart { .. }
             | Op::AssertUnaliased(_)

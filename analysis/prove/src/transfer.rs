@@ -130,6 +130,16 @@ impl Prover<'_> {
                     self.require_within(&case, from, (count, signed), stride)?;
                 }
             }
+            Op::AssertSignature { callee, ref signature } => {
+                let callee = self.value(&state, callee, self.pointer_size())?;
+                // The call that follows gives up on a callee that is not known.
+                if let Some(Var::Function(callee)) = callee.and_then(|it| it.base())
+                    && let Some(wrong) = self.program.wrong_signature(callee, signature)
+                {
+                    self.alarm(wrong);
+                    return Ok(());
+                }
+            }
             Op::AssertApart { left, right, length } => {
                 if self.may_overlap(&mut state, [(left, length), (right, length)])? {
                     self.doubt(Violation::Overlap);
@@ -297,7 +307,9 @@ impl Prover<'_> {
             }
             match (op, &places[..]) {
                 (Op::Load { dest, .. }, [Some(from)]) => {
-                    let value = Self::read(&mut state, from);
+                    let byte = (self.size_of(*dest) == 1)
+                        .then(|| self.read_constant_byte(&mut state, from));
+                    let value = byte.flatten().or_else(|| Self::read(&mut state, from));
                     self.assign(&mut state, *dest, value);
                 }
                 (&Op::Store { size, value, .. }, [Some(to)]) => {

@@ -28,7 +28,7 @@ pub use inputs::{Inputs, digest, file_digest};
 use running::Running;
 
 /// Changes whenever the layout of a cache file does. It is the key under which one is sealed.
-pub const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 5");
+pub const FORMAT: &str = concat!("shapecheck ", env!("CARGO_PKG_VERSION"), " dump 6");
 const MIR_SUFFIX: &str = ".runtime-post-cleanup.after.mir";
 /// Starts each section of a cache file. rustc escapes it wherever it prints one.
 const SEPARATOR: char = '\u{1e}';
@@ -179,6 +179,8 @@ impl Dumper {
         mir.args(["-Zunpretty=mir", "--emit=dep-info", "-Zdump-mir=runtime-post-cleanup"]);
         mir.args(["-Zdump-mir-exclude-pass-number", "-Zmir-include-spans=on"]);
         mir.args(["-Ztrim-diagnostic-paths=no", "-Zspan-free-formats"]);
+        // The optimised bodies are not read, and to optimise some takes for ever.
+        mir.args(["-Zmir-preserve-ub", "-Zmir-opt-level=0"]);
         mir.arg(format!("-Zdump-mir-dir={}", folder.join("bodies").display()));
         tree.arg("-Zunpretty=hir-tree");
         pretty.arg("-Zunpretty=hir,identified");

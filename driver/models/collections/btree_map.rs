@@ -31,12 +31,18 @@ reversible! {
 
 pub struct BTreeMap<K, V, A = Global> {
     pub(super) pairs: Thorough<(K, V)>,
+    /// It gives the size of the real type.
+    unused: core::mem::MaybeUninit<[usize; 2]>,
     allocator: PhantomData<A>,
 }
 
 impl<K, V> BTreeMap<K, V> {
     pub const fn new() -> Self {
-        BTreeMap { pairs: Thorough(List::new()), allocator: PhantomData }
+        BTreeMap {
+            pairs: Thorough(List::new()),
+            unused: crate::builtin::uninit(),
+            allocator: PhantomData,
+        }
     }
     pub fn len(&self) -> usize {
         self.pairs.len()
@@ -162,7 +168,11 @@ impl<K, V> Default for BTreeMap<K, V> {
 
 impl<K: Clone, V: Clone> Clone for BTreeMap<K, V> {
     fn clone(&self) -> Self {
-        BTreeMap { pairs: Thorough(self.pairs.0.clone()), allocator: PhantomData }
+        BTreeMap {
+            pairs: Thorough(self.pairs.0.clone()),
+            unused: crate::builtin::uninit(),
+            allocator: PhantomData,
+        }
     }
 }
 

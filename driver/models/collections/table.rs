@@ -99,14 +99,14 @@ impl<T> List<Slot<T>> {
     }
     /// For a run: makes room for more items, as the real table would.
     pub fn grow(&mut self, room: &mut Room, more: usize, hasher: impl Fn(&T) -> u64) {
-        if builtin::is_proof() || self.len().saturating_add(more) <= room.0 {
+        if builtin::is_proof() || self.len().saturating_add(more) <= room.items() {
             return;
         }
         let (mut items, mut link) = (self.cursor(), self.first());
         while let Some(slot) = items.step() {
             hasher(&slot.value);
         }
-        *room = Room::of::<T>((self.len() + more).max(room.0 + 1));
+        *room = Room::of::<T>((self.len() + more).max(room.items() + 1));
         unsafe {
             while !(*link).is_null() {
                 let item = self.remove(link);
@@ -126,23 +126,30 @@ impl<T> List<Slot<T>> {
     }
 }
 
-/// How many items the real table holds before it must grow. Only runs keep it.
+/// How many items the real table holds before it must grow. Only runs keep it. It is stored
+/// plus one, which gives a map the niche that the real one has.
 #[derive(Clone, Copy)]
-pub struct Room(usize);
+pub struct Room(core::num::NonZeroUsize);
 
 impl Room {
-    pub const NONE: Room = Room(0);
+    pub const NONE: Room = Room::for_items(0);
     /// Where releases of the real table differ, a run moves nothing from then on.
-    const UNKNOWN: Room = Room(usize::MAX);
+    const UNKNOWN: Room = Room::for_items(usize::MAX - 1);
 
+    const fn for_items(items: usize) -> Room {
+        Room(unsafe { core::num::NonZeroUsize::new_unchecked(items.wrapping_add(1)) })
+    }
+    fn items(self) -> usize {
+        builtin::sub(self.0.get(), 1)
+    }
     pub fn of<T>(items: usize) -> Room {
         match items {
             _ if builtin::is_proof() => Room::NONE,
             0 => Room::NONE,
             ..15 if builtin::size_of::<T>() < 4 => Room::UNKNOWN,
-            ..4 => Room(3),
-            ..8 => Room(7),
-            _ => Room((items * 8 / 7).next_power_of_two() / 8 * 7),
+            ..4 => Room::for_items(3),
+            ..8 => Room::for_items(7),
+            _ => Room::for_items((items * 8 / 7).next_power_of_two() / 8 * 7),
         }
     }
     pub fn lose(&mut self) {
@@ -152,13 +159,13 @@ impl Room {
     }
     /// Only some releases make room before they know that an item is new.
     pub fn perhaps_make<T>(&mut self, table: &Table<T>) {
-        if !builtin::is_proof() && table.len() == self.0 {
+        if !builtin::is_proof() && table.len() == self.items() {
             self.lose()
         }
     }
     /// In a larger table, what is removed may leave a mark that takes up room.
     pub fn remove(&mut self) {
-        if !builtin::is_proof() && self.0 > 7 {
+        if !builtin::is_proof() && self.items() > 7 {
             self.lose()
         }
     }

@@ -2,12 +2,15 @@
 
 use core::fmt;
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+use core::num::NonZeroUsize;
 
 use super::list::{Link, List, Thorough, after};
 use super::table::may_not_fit;
 use super::views::{giving, iterable, lending, reversible};
 use crate::builtin;
 use crate::iter::{Extend, FromIterator, IntoIterator, Iterator};
+use crate::vec::Capacity;
 
 lending!(shared Iter[T] T, item => &'a T: item);
 lending!(IterMut[T] T, item => &'a mut T: item);
@@ -21,12 +24,18 @@ reversible! {
 
 pub struct VecDeque<T, A = crate::alloc::Global> {
     items: Thorough<T>,
+    /// These only give it the layout of the real type, and the values that it may not have.
+    unused: (Capacity, NonZeroUsize, MaybeUninit<usize>),
     allocator: PhantomData<A>,
 }
 
 impl<T> VecDeque<T> {
     pub const fn new() -> Self {
-        VecDeque { items: Thorough(List::new()), allocator: PhantomData }
+        Self::of(List::new())
+    }
+    const fn of(items: List<T>) -> Self {
+        let unused = (Capacity(0), builtin::reinterpret(1_usize), builtin::uninit());
+        VecDeque { items: Thorough(items), unused, allocator: PhantomData }
     }
     pub fn with_capacity(capacity: usize) -> Self {
         let mut queue = Self::new();
@@ -141,7 +150,7 @@ impl<T> Default for VecDeque<T> {
 
 impl<T: Clone> Clone for VecDeque<T> {
     fn clone(&self) -> Self {
-        VecDeque { items: Thorough(self.items.0.clone()), allocator: PhantomData }
+        Self::of(self.items.0.clone())
     }
 }
 

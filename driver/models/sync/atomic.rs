@@ -43,6 +43,10 @@ macro_rules! atomic {
             pub fn new(value: $ty) -> Self {
                 $name(UnsafeCell::new(value))
             }
+            pub unsafe fn from_ptr<'a>(value: *mut $ty) -> &'a Self {
+                builtin::pun::<Self>();
+                &*(value as *const Self)
+            }
             pub fn into_inner(self) -> $ty {
                 self.0.into_inner()
             }
@@ -63,6 +67,10 @@ macro_rules! atomic {
             }
             pub fn load(&self, order: Ordering) -> $ty {
                 check_load(order);
+                // Only a relaxed load may be of read-only memory, which only a pun can make an atomic.
+                if builtin::is_punned::<Self>() && !matches!(order, Ordering::Relaxed) {
+                    return self.update_with(|old| old);
+                }
                 self.get()
             }
             pub fn store(&self, value: $ty, order: Ordering) {
@@ -82,12 +90,9 @@ macro_rules! atomic {
                 _: Ordering,
                 failure: Ordering,
             ) -> Result<$ty, $ty> {
-                let old = self.load(failure);
-                if old != current {
-                    return Err(old);
-                }
-                builtin::write(self.0.get(), new);
-                Ok(old)
+                check_load(failure);
+                let old = self.update_with(|old| if old == current { new } else { old });
+                if old == current { Ok(old) } else { Err(old) }
             }
             /// Only some targets fail for no reason.
             pub fn compare_exchange_weak(

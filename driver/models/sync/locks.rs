@@ -2,6 +2,7 @@
 
 use core::cell::{Cell, UnsafeCell};
 use core::fmt;
+use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut};
 
 use crate::builtin;
@@ -44,22 +45,23 @@ impl<T> fmt::Debug for TryLockError<T> {
     }
 }
 
-const WRITER: usize = usize::MAX;
+const WRITER: u32 = u32::MAX;
 
-struct State {
-    /// The number of readers, or `WRITER`.
-    holders: Cell<usize>,
-    poison: Cell<u8>,
+/// The number of readers, or `WRITER`. `U` is what else the real lock holds.
+struct Holders<U>(Cell<u32>, MaybeUninit<U>);
+
+impl<U> Holders<U> {
+    fn get(&self) -> u32 {
+        builtin::assumption("no lock is used by two threads");
+        self.0.get()
+    }
+    fn set(&self, count: u32) {
+        self.0.set(count)
+    }
 }
 
-impl State {
-    fn holders(&self) -> usize {
-        builtin::assumption("no lock is used by two threads");
-        self.holders.get()
-    }
-    fn checked<T>(&self, value: T) -> LockResult<T> {
-        if self.poison.get() == 0 { Ok(value) } else { Err(PoisonError(value)) }
-    }
+fn checked<T>(poison: &Cell<u8>, value: T) -> LockResult<T> {
+    if poison.get() == 0 { Ok(value) } else { Err(PoisonError(value)) }
 }
 
 /// A thread that waits for itself hangs, or panics on some targets.
@@ -86,19 +88,20 @@ macro_rules! guard {
 }
 
 macro_rules! lock {
-    ($lock:ident, $guard:ident, $take:ident, $try_take:ident) => {
+    ($lock:ident, $guard:ident, $take:ident, $try_take:ident, $rest:ty) => {
         pub struct $lock<T: ?Sized> {
-            state: State,
+            holders: Holders<$rest>,
+            poison: Cell<u8>,
             value: UnsafeCell<T>,
         }
 
         impl<T> $lock<T> {
             pub fn new(value: T) -> Self {
-                let state = State { holders: Cell::new(0), poison: Cell::new(0) };
-                $lock { state, value: UnsafeCell::new(value) }
+                let holders = Holders(Cell::new(0), MaybeUninit::uninit());
+                $lock { holders, poison: Cell::new(0), value: UnsafeCell::new(value) }
             }
             pub fn into_inner(self) -> LockResult<T> {
-                self.state.checked(self.value.into_inner())
+                checked(&self.poison, self.value.into_inner())
             }
         }
 
@@ -107,17 +110,17 @@ macro_rules! lock {
                 waited(self.$try_take())
             }
             pub fn $try_take(&self) -> TryLockResult<$guard<'_, T>> {
-                if self.state.holders() != 0 {
+                if self.holders.get() != 0 {
                     return Err(TryLockError::WouldBlock);
                 }
-                self.state.holders.set(WRITER);
-                self.state.checked($guard(self)).map_err(TryLockError::Poisoned)
+                self.holders.set(WRITER);
+                checked(&self.poison, $guard(self)).map_err(TryLockError::Poisoned)
             }
             pub fn get_mut(&mut self) -> LockResult<&mut T> {
-                self.state.checked(self.value.get_mut())
+                checked(&self.poison, self.value.get_mut())
             }
             pub fn is_poisoned(&self) -> bool {
-                self.state.poison.get() != 0
+                self.poison.get() != 0
             }
         }
 
@@ -137,15 +140,15 @@ macro_rules! lock {
 
         impl<T: ?Sized> Drop for $guard<'_, T> {
             fn drop(&mut self) {
-                self.0.state.poison.set(builtin::unknown());
-                self.0.state.holders.set(0);
+                self.0.poison.set(builtin::unknown());
+                self.0.holders.set(0);
             }
         }
     };
 }
 
-lock!(Mutex, MutexGuard, lock, try_lock);
-lock!(RwLock, RwLockWriteGuard, write, try_write);
+lock!(Mutex, MutexGuard, lock, try_lock, ());
+lock!(RwLock, RwLockWriteGuard, write, try_write, u32);
 guard!(RwLockReadGuard of RwLock);
 
 impl<T: ?Sized> RwLock<T> {
@@ -153,18 +156,18 @@ impl<T: ?Sized> RwLock<T> {
         waited(self.try_read())
     }
     pub fn try_read(&self) -> TryLockResult<RwLockReadGuard<'_, T>> {
-        let holders = self.state.holders();
+        let holders = self.holders.get();
         // A second reader may be turned away.
         if holders >= WRITER - 1 || holders > 0 && crate::guess::guesses() {
             return Err(TryLockError::WouldBlock);
         }
-        self.state.holders.set(builtin::add(holders, 1));
-        self.state.checked(RwLockReadGuard(self)).map_err(TryLockError::Poisoned)
+        self.holders.set(builtin::add(holders, 1));
+        checked(&self.poison, RwLockReadGuard(self)).map_err(TryLockError::Poisoned)
     }
 }
 
 impl<T: ?Sized> Drop for RwLockReadGuard<'_, T> {
     fn drop(&mut self) {
-        self.0.state.holders.set(builtin::sub(self.0.state.holders.get(), 1));
+        self.0.holders.set(builtin::sub(self.0.holders.get(), 1));
     }
 }

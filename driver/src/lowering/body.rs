@@ -11,8 +11,8 @@ use super::signature::Unread;
 use super::types::pointee;
 use super::{Callee, Emitter, Lowered, Place, reason};
 use crate::model::{
-    self, AssertKind, BlockIndex, Body, ConstValue, DefId, Local, Projection, Rvalue, Span,
-    StatementKind, TerminatorKind, Ty, TyKind, Unwind, ValuePath,
+    self, AssertKind, BlockIndex, Body, ConstValue, DefId, Local, Projection, Rvalue, Signature,
+    Span, StatementKind, TerminatorKind, Ty, TyKind, Unwind, ValuePath,
 };
 
 pub(super) struct BodyLowering<'b, 'e, 'a> {
@@ -131,7 +131,14 @@ impl BodyLowering<'_, '_, '_> {
             self.locals.push(place);
         }
         if self.initialising.is_none() {
+            let item = self.e.cx.store.item(self.def);
+            let is_foreign = item
+                .as_function()
+                .is_some_and(|it| it.signature.abi.is_some() || it.symbol.is_some());
             for (local, param) in (1..).zip(&self.frame.params) {
+                if !self.e.cx.is_model(self.def) {
+                    self.e.require_passed(param, is_foreign)?;
+                }
                 self.e.assign(&self.locals[local].clone()?, param)?;
             }
         }
@@ -155,7 +162,8 @@ impl BodyLowering<'_, '_, '_> {
         if name.is_none() && !borrowed && !dropped && self.e.sized_layout(&ty)?.is_scalar {
             self.e.temporary(&ty)
         } else {
-            self.e.declare(&ty, name)
+            let reached = if borrowed { Reached::Borrowed } else { Reached::Directly };
+            Ok(Place { reached, ..self.e.declare(&ty, name)? })
         }
     }
 
@@ -181,6 +189,7 @@ impl BodyLowering<'_, '_, '_> {
             TyKind::FnItem(ValuePath::Item { def, .. }) => {
                 self.e.cx.store.item(*def).as_function().is_some_and(|it| it.is_foreign)
             }
+            TyKind::FnPtr(signature) => signature.abi.is_some(),
             _ => false,
         }
     }
@@ -208,6 +217,10 @@ impl BodyLowering<'_, '_, '_> {
     pub fn statement(&mut self, statement: &StatementKind) -> Lowered<()> {
         match statement {
             StatementKind::Assign(place, rvalue) => self.assign(place, rvalue)?,
+            StatementKind::Mention(place) => {
+                let base = self.locals[place.local].clone()?;
+                self.project(base, place, Purpose::Address)?;
+            }
             StatementKind::SetDiscriminant { place, variant } => {
                 let place = self.place(place)?;
                 self.e.set_variant(&place, *variant)?;
@@ -343,7 +356,7 @@ impl BodyLowering<'_, '_, '_> {
             return self.e.make_named(&dest, true);
         }
         let (signature, target) = match function.ty.kind() {
-            TyKind::FnPtr(signature) => (Some(signature.clone()), self.e.scalar(&function)?),
+            TyKind::FnPtr(signature) => (signature.clone(), self.e.scalar(&function)?),
             TyKind::FnItem(path) => {
                 let callee = self.resolve(path, callee, &args, &dest, result)?;
                 let item = if let ValuePath::Item { def, .. } = path {
@@ -357,10 +370,15 @@ impl BodyLowering<'_, '_, '_> {
                     .filter(|function| function.is_foreign)
                 {
                     Some(function) => {
-                        (Some(function.signature.clone()), Operand::Function(callee.id))
+                        let Callee { id, inputs, output } = callee;
+                        (
+                            Signature { inputs, output, ..function.signature.clone() },
+                            Operand::Function(id),
+                        )
                     }
                     None => {
                         self.check_types(&callee, &args, &dest)?;
+                        self.distrust_receiver(path, &args)?;
                         return self.e.call(&callee, &args, &dest, unwind);
                     }
                 }
@@ -375,13 +393,24 @@ impl BodyLowering<'_, '_, '_> {
                 *arg = copy;
             }
         }
-        if let Some(signature) =
-            signature.filter(|signature| signature.variadic && signature.inputs.len() <= args.len())
-        {
+        if signature.variadic && signature.inputs.len() <= args.len() {
             let extra = args.split_off(signature.inputs.len());
             args.push(self.e.variadic_buffer(&extra)?);
         }
-        self.e.call_pointer(target, &args, &dest, unwind)
+        self.e.call_as(target, &function.ty, &signature, &args, &dest, unwind)
+    }
+
+    /// A model does not read every field that std's method does.
+    fn distrust_receiver(&mut self, path: &ValuePath, args: &[Place]) -> Lowered<()> {
+        if let (ValuePath::Inherent { self_ty, .. }, Some(receiver)) = (path, args.first())
+            && matches!(receiver.ty.kind(), TyKind::Ref { pointee, .. } if pointee == self_ty)
+            && self.e.cx.std_name(self_ty).starts_with("collections::")
+            && !self.e.cx.is_model(self.def)
+        {
+            let receiver = self.e.deref(receiver)?;
+            self.e.distrust(&receiver)?;
+        }
+        Ok(())
     }
 
     fn resolve(
@@ -400,6 +429,12 @@ impl BodyLowering<'_, '_, '_> {
             && becomes_raw_pointer(self.e.cx, self.body, result)
         {
             *name = "leak_to_pointer".into();
+        }
+        if let (ValuePath::Inherent { self_ty, name, .. }, [template, _]) = (&mut path, args)
+            && (&*self.e.cx.std_name(self_ty), &**name) == ("fmt::Arguments", "new")
+            && super::templates::may_pick_arguments(self.body, &template.ty)
+        {
+            *name = "new_by_template".into();
         }
         let inputs: Vec<Ty> = args.iter().map(|arg| arg.ty.clone()).collect();
         self.e.cx.resolve(&path, Some((&inputs, &dest.ty))).or_else(|reason| {
@@ -472,6 +507,9 @@ impl BodyLowering<'_, '_, '_> {
         for (position, projection) in written.projections.iter().enumerate() {
             place = match projection {
                 Projection::Deref => {
+                    if place.reached > Reached::Directly {
+                        self.e.distrust(&place)?;
+                    }
                     let mut target = self.e.deref(&place)?;
                     if let Location::Memory(address) = &mut target.location
                         && self.source.is_some()
@@ -492,6 +530,7 @@ impl BodyLowering<'_, '_, '_> {
                 }
                 Projection::Field(index, ty) => {
                     let variant = std::mem::take(&mut variant);
+                    self.note_field(&place)?;
                     // No type holds itself, so this is the field of a wrapper that is read as its
                     // contents.
                     if self.ty(ty) == place.ty {
@@ -543,6 +582,26 @@ impl BodyLowering<'_, '_, '_> {
         }
         origin.map_or(Ok(()), |origin| self.e.require_part_of(&origin, &place))?;
         Ok(place)
+    }
+
+    fn note_field(&mut self, owner: &Place) -> Lowered<()> {
+        let cx = &mut *self.e.cx;
+        let layout = cx.layout(&owner.ty)?;
+        match &*cx.std_name(&owner.ty) {
+            _ if cx.is_model(self.def) => {}
+            // MIR opens a `Box` to dereference it.
+            "boxed::Box" if owner.reached > Reached::Directly => self.e.distrust(owner)?,
+            "" if layout.is_union => {
+                let fields = layout.fields[0].iter().map(|(_, field)| field);
+                let fields: Vec<&Ty> =
+                    fields.filter(|it| cx.layout(it).is_ok_and(|it| it.size > 0)).collect();
+                for (index, field) in fields.iter().enumerate() {
+                    fields[..index].iter().for_each(|other| cx.add_pun_of(field, other));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn length_less(&mut self, place: &Place, count: u64) -> Lowered<Operand> {

@@ -8,6 +8,7 @@ use shapecheck_ir::{
 
 use super::arithmetic::is_signed;
 use super::place::constant;
+use super::puns::Pun;
 use super::traits::Answer;
 use super::{Emitter, Lowered, Place, reason};
 use crate::model::{BinOp, Ty, TyKind, UnOp};
@@ -46,6 +47,7 @@ impl Emitter<'_, '_> {
             }
             ("fill", [to, byte, count]) => {
                 let (place, byte) = (self.deref(to)?, self.scalar(byte)?);
+                self.cx.add_punned(&place.ty);
                 let (to, length) = (self.memory(&place)?, self.byte_count(&place.ty, count)?);
                 self.out.emit(Op::Fill { to, byte, length });
             }
@@ -71,6 +73,27 @@ impl Emitter<'_, '_> {
                 let address = self.word_op(BinaryOp::Add, address, bytes);
                 self.assign(dest, &Place::pointer(dest.ty.clone(), address, metadata))?;
             }
+            ("with_address", [pointer, address]) => {
+                let ((origin, metadata), address) =
+                    (self.pointer_parts(pointer)?, self.scalar(address)?);
+                self.cx.add_pun(Pun::Bare);
+                let address = self.word_op(BinaryOp::WithProvenance, address, origin);
+                self.assign(dest, &Place::pointer(dest.ty.clone(), address, metadata))?;
+            }
+            ("expose" | "with_exposed_provenance", [value]) => {
+                let value = self.scalar(value)?;
+                let value = if name == "expose" {
+                    self.expose(value)
+                } else {
+                    self.with_exposed_provenance(value)
+                };
+                self.set(dest, value)?;
+            }
+            ("address", [pointer]) => {
+                let (address, _) = self.pointer_parts(pointer)?;
+                self.set(dest, address)?;
+            }
+            ("pun", []) => types.iter().for_each(|ty| self.cx.add_punned(ty)),
             ("with_length", [address, length]) => {
                 let (address, length) = (self.scalar(address)?, self.scalar(length)?);
                 self.assign(dest, &Place::pointer(dest.ty.clone(), address, Some(length)))?;
@@ -197,6 +220,8 @@ impl Emitter<'_, '_> {
             }
             ("needs_drop", [ty], []) => constant(self.cx.needs_drop(ty).into()),
             ("holds_parameter", [ty], []) => constant(self.cx.holds_stand_in(ty).into()),
+            ("has_parameter", [ty], []) => constant(self.cx.layout(ty)?.has_parameter.into()),
+            ("is_punned", [ty], []) => constant(self.cx.is_punned(ty).into()),
             ("is_eq", [ty], []) => self.has_trait("cmp::Eq", ty),
             ("has_trusted_length", [ty], []) => {
                 constant(self.cx.has_model_trait("iter::TrustedLen", ty).into())
@@ -218,6 +243,8 @@ impl Emitter<'_, '_> {
                 self.discriminant(&place, self.cx.word)?
             }
             ("allocation_fails", [], []) if self.cx.assume_malloc_succeeds => constant(0),
+            // Whether the crate's own allocator can fail is not known.
+            ("allocation_fails", [], []) if self.cx.store.has_global_allocator() => self.guess(),
             ("fails" | "allocation_fails", [], []) => self.choice(ChoiceKind::Failure),
             ("again", [], []) => self.choice(ChoiceKind::Repeat),
             ("either", [], []) => self.choice(ChoiceKind::Even),

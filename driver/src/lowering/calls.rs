@@ -8,7 +8,7 @@ use shapecheck_ir::{Address, BlockId, FunctionBuilder, Op, Operand, Terminator, 
 use super::instance::Instance;
 use super::place::{Location, constant};
 use super::{Callee, Emitter, Lowered, Lowerer, Place};
-use crate::model::Ty;
+use crate::model::{Signature, Ty, TyKind};
 
 /// What a function has been given, and where its result goes.
 pub(super) struct Frame {
@@ -85,6 +85,28 @@ impl Emitter<'_, '_> {
             ));
         }
         self.call_pointer(Operand::Function(callee.id), args, dest, unwind)
+    }
+
+    /// Calls a function pointer or a foreign function, of type `ty`, whose callee may have another signature.
+    pub(super) fn call_as(
+        &mut self,
+        callee: Operand,
+        ty: &Ty,
+        signature: &Signature,
+        args: &[Place],
+        dest: &Place,
+        unwind: Option<BlockId>,
+    ) -> Lowered<()> {
+        let is_declared = matches!(ty.kind(), TyKind::FnItem(_));
+        let is_foreign = is_declared || signature.abi.is_some();
+        if is_foreign {
+            self.cx.add_passed(signature);
+        }
+        if is_declared || self.cx.is_punned(ty) {
+            self.require_signature(callee, signature);
+        }
+        self.call_pointer(callee, args, dest, unwind)?;
+        self.require_passed(dest, is_foreign)
     }
 
     pub(super) fn call_pointer(

@@ -95,6 +95,8 @@ impl Lowerer<'_> {
         match &item.kind {
             ItemKind::Static(definition) if definition.is_foreign => {
                 self.linked.insert(def);
+                let ty = self.normalise(&definition.ty);
+                self.add_punned(&ty);
                 Ok(self.program.global_for_symbol(definition.symbol.as_ref().unwrap_or(&item.name)))
             }
             ItemKind::Static(_) => self.local_global(def, &[], 0),

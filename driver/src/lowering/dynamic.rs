@@ -1,9 +1,11 @@
 //! Unsized values: coercions, sizes that are computed, and vtables.
 //!
-//! A vtable holds the drop glue, the size, the alignment, and then only the methods that some code
-//! calls through a `dyn`. A method has the same slot in every vtable, so upcasting changes nothing.
+//! A vtable holds the drop glue, the size, the alignment, a number for its trait, and then only the methods
+//! and the vtables of supertraits that some code asks a `dyn` for. Each has the same slot in every vtable.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use shapecheck_ir::{
     Address, BinaryOp, Comparison, Contents, FunctionBuilder, FunctionId, Global, GlobalId, Op,
     Operand, Terminator, Text,
@@ -19,15 +21,24 @@ use crate::model::{TraitRef, Ty, TyKind};
 const DROP_SLOT: u64 = 0;
 const SIZE_SLOT: u64 = 1;
 const ALIGN_SLOT: u64 = 2;
-const FIRST_METHOD_SLOT: u64 = 3;
+const TRAIT_SLOT: u64 = 3;
+const FIRST_ENTRY_SLOT: u64 = 4;
 
 #[derive(Default)]
 pub(super) struct Vtables {
-    /// The methods that are called virtually, with `Self` erased, in the order of their slots.
-    methods: Vec<(TraitRef, Text)>,
+    /// In the order of their slots.
+    entries: Vec<Entry>,
     tables: Vec<Vtable>,
     /// By the concrete type and the `dyn` type.
     globals: FxHashMap<(Ty, Ty), GlobalId>,
+}
+
+#[derive(Clone, PartialEq)]
+enum Entry {
+    /// With `Self` erased.
+    Method(TraitRef, Text),
+    /// The vtable for this `dyn` type.
+    Upcast(Ty),
 }
 
 #[derive(Clone)]
@@ -35,7 +46,7 @@ struct Vtable {
     concrete: Ty,
     object: Ty,
     global: GlobalId,
-    /// How many of the methods have been considered for it.
+    /// How many of the entries have been considered for it.
     filled: usize,
 }
 
@@ -52,7 +63,7 @@ impl Lowerer<'_> {
             return Ok(global);
         }
         let (layout, word) = (self.layout(concrete)?, usize::from(self.word));
-        let bytes = [0, layout.size, layout.align]
+        let bytes = [0, layout.size, layout.align, self.trait_number(object)]
             .iter()
             .flat_map(|value| value.to_le_bytes().into_iter().take(word))
             .collect();
@@ -60,7 +71,7 @@ impl Lowerer<'_> {
         let global = self.program.globals.push(Global {
             name: format!("the vtable of `{}`", self.store.display(concrete)).into(),
             symbol: None,
-            size: FIRST_METHOD_SLOT * word as u64,
+            size: FIRST_ENTRY_SLOT * word as u64,
             align: word as u64,
             read_only: true,
             contents: Contents::Data { bytes, pointers, uninit: Vec::new() },
@@ -78,29 +89,57 @@ impl Lowerer<'_> {
     /// Gives each vtable the methods that have come into use since it was last filled.
     pub(super) fn fill_vtables(&mut self) {
         let word = u64::from(self.word);
-        for index in 0..self.vtables.tables.len() {
-            let Vtable { concrete, object, global, filled } = self.vtables.tables[index].clone();
-            let methods = self.vtables.methods[filled..].to_vec();
-            self.vtables.tables[index].filled += methods.len();
-            for (slot, (trait_ref, name)) in (FIRST_METHOD_SLOT + filled as u64..).zip(methods) {
-                let method = if &*self.std_path(trait_ref.def) == OBSERVE {
-                    self.model_function("observe::concrete", vec![concrete.clone()])
-                } else if self.object_has(&object, &trait_ref) {
-                    self.trait_method(&with_self(&trait_ref, concrete.clone()), &name, &[], None)
-                } else {
-                    continue;
-                };
-                let function = match method {
-                    Ok(callee) => callee.id,
-                    Err(reason) => self.unsupported_function(reason),
-                };
+        // An entry may add a vtable.
+        for index in 0.. {
+            let Some(Vtable { concrete, object, global, filled }) =
+                self.vtables.tables.get(index).cloned()
+            else {
+                break;
+            };
+            let entries = self.vtables.entries[filled..].to_vec();
+            self.vtables.tables[index].filled += entries.len();
+            for (slot, entry) in (FIRST_ENTRY_SLOT + filled as u64..).zip(entries) {
+                let Some(target) = self.entry(&concrete, &object, entry) else { continue };
                 let global = &mut self.program.globals[global];
                 global.size = (slot + 1) * word;
                 if let Contents::Data { pointers, .. } = &mut global.contents {
-                    pointers.push((slot * word, Operand::Function(function), 0));
+                    pointers.push((slot * word, target, 0));
                 }
             }
         }
+    }
+
+    /// `None` if the vtable's trait has no such entry.
+    fn entry(&mut self, concrete: &Ty, object: &Ty, entry: Entry) -> Option<Operand> {
+        let method = match entry {
+            Entry::Upcast(target) => {
+                let bounds = self.dyn_bounds(&target);
+                let is_super = bounds.iter().all(|bound| {
+                    let trait_ref = bound.trait_ref.map(&mut |arg| self.normalise(arg));
+                    self.object_has(object, &trait_ref)
+                });
+                return is_super.then(|| self.vtable(concrete, &target).ok())?.map(Operand::Global);
+            }
+            Entry::Method(trait_ref, _) if &*self.std_path(trait_ref.def) == OBSERVE => {
+                self.model_function("observe::concrete", vec![concrete.clone()])
+            }
+            Entry::Method(trait_ref, name) => {
+                self.object_has(object, &trait_ref).then_some(())?;
+                self.trait_method(&with_self(&trait_ref, concrete.clone()), &name, &[], None)
+            }
+        };
+        Some(Operand::Function(match method {
+            Ok(callee) => callee.id,
+            Err(reason) => self.unsupported_function(reason),
+        }))
+    }
+
+    /// It depends on nothing but the type, so that a cached proof stays valid.
+    fn trait_number(&self, object: &Ty) -> u64 {
+        let bounds = if let TyKind::Dyn { bounds, .. } = object.kind() { &bounds[..] } else { &[] };
+        let bindings = bounds.iter().flat_map(|bound| &bound.bindings).map(|(_, ty)| ty);
+        let names = Vec::from_iter(bindings.chain([object]).map(|ty| self.store.display(ty)));
+        (FxBuildHasher.hash_one(names) as u32 >> 1).into()
     }
 
     fn object_has(&mut self, object: &Ty, trait_ref: &TraitRef) -> bool {
@@ -120,34 +159,68 @@ impl Lowerer<'_> {
         self.program.functions[id].body = Some(out.finish());
         id
     }
-
-    /// The metadata of a pointer to `from` once it points to `to`.
-    fn unsized_metadata(&mut self, from: &Ty, to: &Ty, old: Option<Operand>) -> Lowered<Operand> {
-        match (from.kind(), to.kind(), old) {
-            (_, _, Some(metadata)) => Ok(metadata),
-            (TyKind::Array(_, length), TyKind::Slice(_), _) => Ok(constant(array_length(length)?)),
-            (_, TyKind::Dyn { .. }, _) => Ok(Operand::Global(self.vtable(from, to)?)),
-            _ => match (self.variants(from)?.concat().pop(), self.variants(to)?.concat().pop()) {
-                (Some(from), Some(to)) => self.unsized_metadata(&from, &to, None),
-                _ => Err(self.no_model(to)),
-            },
-        }
-    }
 }
 
 impl Emitter<'_, '_> {
+    /// The metadata of a pointer to `from` once it points to `to`.
+    fn unsized_metadata(&mut self, from: &Ty, to: &Ty, old: Option<Operand>) -> Lowered<Operand> {
+        match (from.kind(), to.kind(), old) {
+            (_, _, Some(metadata)) if from == to => Ok(metadata),
+            (TyKind::Array(_, length), TyKind::Slice(_), _) => Ok(constant(array_length(length)?)),
+            (TyKind::Dyn { .. }, TyKind::Dyn { .. }, _) => {
+                self.entry(old, Entry::Upcast(to.clone()))
+            }
+            (_, TyKind::Dyn { .. }, _) => Ok(Operand::Global(self.cx.vtable(from, to)?)),
+            _ => {
+                match (self.cx.variants(from)?.concat().pop(), self.cx.variants(to)?.concat().pop())
+                {
+                    (Some(from), Some(to)) => self.unsized_metadata(&from, &to, old),
+                    _ => Err(self.cx.no_model(to)),
+                }
+            }
+        }
+    }
+
+    fn entry(&mut self, vtable: Option<Operand>, entry: Entry) -> Lowered<Operand> {
+        let entries = &mut self.cx.vtables.entries;
+        let position = entries.iter().position(|known| *known == entry).unwrap_or_else(|| {
+            entries.push(entry);
+            entries.len() - 1
+        });
+        self.vtable_entry(vtable, FIRST_ENTRY_SLOT + position as u64)
+    }
+
+    /// If the place ends in a `dyn`, faults unless its metadata is a vtable for that trait.
+    pub(super) fn require_vtable(&mut self, place: &Place) -> Lowered<()> {
+        let tail = self.cx.tail(&place.ty);
+        let (TyKind::Dyn { .. }, Some(vtable)) = (tail.kind(), place.metadata) else {
+            return Ok(());
+        };
+        let message = format!(
+            "a pointer to a `{}` has no vtable for that trait",
+            self.cx.store.display(&tail)
+        );
+        let is_set = self.out.compare(Comparison::Ne, self.cx.word, vtable, constant(0));
+        self.require(is_set, &message);
+        let (found, wanted) =
+            (self.vtable_entry(Some(vtable), TRAIT_SLOT)?, self.cx.trait_number(&tail));
+        let is_right = self.out.compare(Comparison::Eq, self.cx.word, found, constant(wanted));
+        self.require(is_right, &message);
+        Ok(())
+    }
+
     /// Coerces a pointer, or a smart pointer field by field.
     pub(super) fn unsize(&mut self, dest: &Place, from: &Place) -> Lowered<()> {
         if let (Some(old), Some(new)) = (pointee(&from.ty), pointee(&dest.ty)) {
             let (address, metadata) = self.pointer_parts(from)?;
-            let metadata = self.cx.unsized_metadata(old, new, metadata)?;
+            let metadata = self.unsized_metadata(old, new, metadata)?;
             return self.assign(dest, &Place::pointer(dest.ty.clone(), address, Some(metadata)));
         }
         let layout = self.cx.layout(&dest.ty)?;
-        if layout.size == self.cx.layout(&from.ty)?.size {
+        if dest.ty == from.ty || layout.size == 0 {
             return self.assign(dest, from);
         }
-        let variant = if let Tag::Niche { full, .. } = layout.tag { full } else { 0 };
+        let variant = if let Tag::Niche { untagged, .. } = layout.tag { untagged } else { 0 };
         for index in 0..layout.fields[variant].len() {
             let (to, from) = (self.field(dest, variant, index)?, self.field(from, variant, index)?);
             if to.ty == from.ty { self.assign(&to, &from)? } else { self.unsize(&to, &from)? }
@@ -168,17 +241,12 @@ impl Emitter<'_, '_> {
         params: &[Place],
         result: &Place,
     ) -> Lowered<()> {
-        let method = (with_self(trait_ref, Ty::new(TyKind::Erased)), name.clone());
-        let methods = &mut self.cx.vtables.methods;
-        let position = methods.iter().position(|known| *known == method).unwrap_or_else(|| {
-            methods.push(method);
-            methods.len() - 1
-        });
+        let method = Entry::Method(with_self(trait_ref, Ty::new(TyKind::Erased)), name.clone());
         let mut args = params.to_vec();
         let receiver = args.first_mut().ok_or("a method of a `dyn` type that takes no `self`")?;
         let (address, vtable) = self.pointer_parts(receiver)?;
         *receiver = Place::value(Ty::pointer(true, Ty::unit()), address);
-        let function = self.vtable_entry(vtable, FIRST_METHOD_SLOT + position as u64)?;
+        let function = self.entry(vtable, method)?;
         self.call_pointer(function, &args, result, None)
     }
 

@@ -248,7 +248,12 @@ impl Lowerer<'_> {
             None => self.program.declare_function(name),
         };
         self.program.functions[id].source = self.sources.function(self.store, def);
-        Ok(self.enqueue(instance, Callee { id, inputs, output }))
+        let callee = self.enqueue(instance, Callee { id, inputs, output });
+        if let Some(function) = self.store.item(def).as_function().filter(|it| it.symbol.is_some())
+        {
+            self.set_call_abi(&callee, function.signature.abi.as_deref());
+        }
+        Ok(callee)
     }
 
     pub(super) fn trait_method(

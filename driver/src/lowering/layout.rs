@@ -1,15 +1,17 @@
 //! Sizes, offsets and tags.
 //!
-//! Primitives and `repr(C)`, `transparent`, `packed` and integer reprs are laid out as rustc must.
-//! The rest get one valid layout: fields by falling alignment, and the null niche but no other.
+//! Guarantees rustc's own layout for each type whose [`Fidelity`] is `Exact`.
 
 use std::rc::Rc;
 
+use rustc_abi::{TagEncoding, VariantIdx, Variants};
 use shapecheck_ir::{Field, Text, Type, TypeId, TypeKind};
 
+use super::abi::{Abi, Calculator, Composite, ValidRange};
 use super::types::{Metadata, array_length};
 use super::{Lowered, Lowerer, reason};
-use crate::model::{AdtKind, IntTy, Item, ItemKind, Repr, Ty, TyKind};
+use crate::model::{AdtKind, IntTy, Item, ItemKind, Repr, Ty, TyKind, Visibility};
+use crate::store::Store;
 
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -26,69 +28,76 @@ pub struct Layout {
     pub(super) is_inhabited: bool,
     /// Whether every compiler must lay it out like this.
     pub(super) is_guaranteed: bool,
+    pub(super) fidelity: Fidelity,
+    /// For a model with hidden fields, the fidelity of the type arguments that it holds.
+    of_arguments: Option<Fidelity>,
+    /// Whether some value holds one of a type parameter, outside any union.
+    pub(super) has_parameter: bool,
     pub tag: Tag,
+    /// What the tag holds for each variant that sets it.
+    pub tags: Vec<Option<u128>>,
     /// The discriminant of each variant, sign-extended.
     pub discriminants: Vec<u128>,
-    /// A scalar that is never zero.
-    pub(super) niche: Option<Niche>,
+    /// What the type itself asks of the number at its start, as a `bool` or a `NonNull` does.
+    pub(super) valid: Option<(u8, ValidRange)>,
+    /// How many bytes of its largest niche tell its values apart.
+    niche_size: u8,
+    abi: Abi,
+}
+
+/// How much of a layout is the real type's, from most to least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fidelity {
+    Exact,
+    /// The size, the alignment and the niche. The bytes are a model's, or their order depends on a parameter.
+    Size,
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Niche {
+pub struct TagField {
     pub offset: u64,
     pub size: u8,
+    /// rustc widens a tag to fill the gap before the fields. The bytes past `size` are then zero.
+    pub full_size: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Tag {
     /// Only this variant exists.
     Single(usize),
-    /// The discriminant comes first.
-    Direct { size: u8, signed: bool },
-    /// Zero in the niche of the `full` variant means the `empty` one.
-    Niche { niche: Niche, empty: usize, full: usize },
+    /// The tag is the discriminant.
+    Direct { field: TagField, signed: bool },
+    /// The tag lies in a field of the `untagged` variant, which cannot have the values that it takes.
+    Niche { field: TagField, untagged: usize },
 }
 
-/// The fields of one variant, placed.
-struct Placed {
-    fields: Vec<(u64, Ty)>,
-    layouts: Vec<Rc<Layout>>,
-    end: u64,
-    align: u64,
+impl TagField {
+    /// The offsets and sizes of aligned numbers that cover the bytes past `size`.
+    pub(super) fn rest(self) -> impl Iterator<Item = (u64, u8)> {
+        let sizes = std::iter::successors(Some(self.size), |size| Some(2 * size));
+        sizes
+            .take_while(move |&size| size < self.full_size)
+            .map(move |size| (self.offset + u64::from(size), size))
+    }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Order {
-    Declared,
-    Falling,
-    FallingButLast,
-    Rising,
-    Overlaid,
+impl Tag {
+    pub fn field(self) -> Option<TagField> {
+        match self {
+            Tag::Single(_) => None,
+            Tag::Direct { field, .. } | Tag::Niche { field, .. } => Some(field),
+        }
+    }
 }
 
-const LARGEST: u64 = 1 << 47;
-
-impl Placed {
-    fn is_inhabited(&self) -> bool {
-        self.layouts.iter().all(|field| field.is_inhabited)
-    }
-
-    fn occupied(&self) -> impl Iterator<Item = (u64, &Layout)> {
-        self.fields
-            .iter()
-            .zip(&self.layouts)
-            .map(|((offset, _), layout)| (*offset, &**layout))
-            .filter(|(_, layout)| layout.size > 0)
-    }
-
-    fn niche(&self) -> Option<Niche> {
-        self.occupied().find_map(|(offset, field)| {
-            field.niche.map(|niche| Niche { offset: offset + niche.offset, ..niche })
-        })
-    }
-
-    fn is_empty(&self) -> bool {
-        self.occupied().next().is_none()
+/// The models are compiled for the target, so they know how it aligns eight bytes.
+pub(super) fn calculator(store: &Store, word: u8) -> Calculator {
+    match &store.item(store.std_type("marker::WideAlignment")).kind {
+        ItemKind::Alias { ty: Some(ty), .. } if Ty::primitive("u32").as_ref() == Some(ty) => {
+            Calculator::new(word, 4)
+        }
+        _ => Calculator::new(word, 8),
     }
 }
 
@@ -103,77 +112,55 @@ impl Lowerer<'_> {
         layout
     }
 
-    pub(super) fn int_size(&self, int: IntTy) -> u8 {
-        int.size.unwrap_or(self.word)
-    }
-
     fn lay_out(&mut self, ty: &Ty) -> Lowered<Layout> {
-        let word = self.word;
-        let non_null = Some(Niche { offset: 0, size: word });
+        let nothing = TypeKind::Record(Vec::new());
         Ok(match ty.kind() {
-            TyKind::Bool => self.scalar(ty, 1, TypeKind::Scalar),
-            TyKind::Char => self.scalar(ty, 4, TypeKind::Scalar),
-            TyKind::Int(int) => self.scalar(ty, self.int_size(*int), TypeKind::Scalar),
-            TyKind::Float(size) => self.scalar(ty, *size, TypeKind::Scalar),
-            TyKind::FnPtr(_) => {
-                Layout { niche: non_null, ..self.scalar(ty, word, TypeKind::Pointer) }
+            TyKind::Bool => self.restricted(ty, 1, 1),
+            TyKind::Char => self.restricted(ty, 4, char::MAX.into()),
+            TyKind::Int(int) => self.plain(ty, self.abi.integer(*int, None), TypeKind::Scalar),
+            TyKind::Float(size) => self.plain(ty, self.abi.float(*size), TypeKind::Scalar),
+            TyKind::FnPtr(_) => self.pointer(ty, false, Metadata::None)?,
+            TyKind::Ref { pointee, .. } | TyKind::Ptr { pointee, .. } => {
+                let metadata = self.metadata(pointee)?;
+                self.pointer(ty, matches!(ty.kind(), TyKind::Ptr { .. }), metadata)?
             }
-            TyKind::Ref { pointee, .. } => Layout { niche: non_null, ..self.pointer(ty, pointee)? },
-            TyKind::Ptr { pointee, .. } => self.pointer(ty, pointee)?,
-            TyKind::Never => Layout { is_inhabited: false, ..self.empty(ty) },
-            TyKind::FnItem(_) => self.empty(ty),
-            TyKind::Str | TyKind::Dyn { .. } => self.plain(ty, 0, 1, TypeKind::Opaque),
-            TyKind::Slice(element) => {
-                let align = self.layout(element)?.align;
-                self.plain(ty, 0, align, TypeKind::Opaque)
+            TyKind::Never => self.plain(ty, self.abi.never(), nothing),
+            TyKind::FnItem(_) => self.plain(ty, self.abi.empty(true), nothing),
+            TyKind::Str | TyKind::Dyn { .. } => {
+                self.plain(ty, self.abi.empty(false), TypeKind::Opaque)
             }
+            TyKind::Slice(element) => self.array(ty, element, None)?,
             TyKind::Array(element, length) => {
-                let (element, count) = (self.layout(element)?, array_length(length)?);
-                let size = element
-                    .size
-                    .checked_mul(count)
-                    .filter(|&size| size < LARGEST)
-                    .ok_or_else(|| reason!("an array of {count} elements"))?;
-                let array = self.plain(
-                    ty,
-                    size,
-                    element.align,
-                    TypeKind::Array { element: element.id, count },
-                );
-                Layout {
-                    is_inhabited: element.is_inhabited || count == 0,
-                    is_guaranteed: element.is_guaranteed,
-                    ..array
-                }
+                self.array(ty, element, Some(array_length(length)?))?
             }
-            TyKind::Tuple(_) | TyKind::Closure { .. } => self.record(ty, None)?,
+            TyKind::Tuple(_) | TyKind::Closure { .. } => self.composite(ty, None)?,
             TyKind::StandIn { .. } | TyKind::Adt { .. }
                 if self.metadata(ty)? == Metadata::None
                     && let Some(model) = self.representation(ty) =>
             {
-                let model = self.layout(&model)?;
+                let (model, is_opaque) = (self.layout(&model)?, self.is_opaque(ty));
                 let kind = self.program.types[model.id].kind.clone();
                 Layout {
                     id: self.ir_type(ty, model.size, kind),
                     fields: vec![Vec::new()],
-                    is_guaranteed: model.is_guaranteed && !self.is_opaque(ty),
+                    is_guaranteed: model.is_guaranteed && !is_opaque,
+                    fidelity: if is_opaque { Fidelity::Unknown } else { Fidelity::Exact },
+                    of_arguments: None,
+                    has_parameter: !is_opaque,
                     ..(*model).clone()
                 }
             }
             TyKind::Adt { def, .. } => {
                 let item = self.store.item(*def);
                 match &item.kind {
-                    ItemKind::Adt(adt) if adt.repr.simd => return Err(self.no_model(ty)),
-                    ItemKind::Adt(adt) if adt.kind == AdtKind::Enum => {
-                        self.enumeration(ty, &item)?
-                    }
-                    ItemKind::Adt(_) => self.record(ty, Some(&item))?,
-                    ItemKind::ForeignType => self.empty(ty),
-                    // No value of such a type can be looked into, so any size will do.
+                    ItemKind::Adt(adt) if !adt.repr.simd => self.composite(ty, Some(&item))?,
+                    ItemKind::ForeignType => self.plain(ty, self.abi.empty(true), nothing),
                     ItemKind::Unknown(_)
                         if self.is_model(*def) && self.metadata(ty)? == Metadata::None =>
                     {
-                        Layout { is_guaranteed: false, ..self.scalar(ty, word, TypeKind::Scalar) }
+                        let word = self.abi.integer(IntTy { signed: false, size: None }, None);
+                        let word = self.plain(ty, word, TypeKind::Scalar);
+                        Layout { is_guaranteed: false, fidelity: Fidelity::Unknown, ..word }
                     }
                     _ => return Err(self.no_model(ty)),
                 }
@@ -194,255 +181,319 @@ impl Lowerer<'_> {
         self.program.add_type(Type { name: self.store.display(named).into(), size, kind })
     }
 
-    fn plain(&mut self, ty: &Ty, size: u64, align: u64, kind: TypeKind) -> Layout {
+    fn plain(&mut self, ty: &Ty, abi: Abi, kind: TypeKind) -> Layout {
         Layout {
-            size,
-            align,
-            id: self.ir_type(ty, size, kind),
+            size: abi.size.bytes(),
+            align: abi.align.bytes(),
+            is_scalar: matches!(kind, TypeKind::Scalar | TypeKind::Pointer),
+            id: self.ir_type(ty, abi.size.bytes(), kind),
             fields: vec![Vec::new()],
-            is_scalar: false,
             is_union: false,
-            is_inhabited: true,
+            is_inhabited: !abi.uninhabited,
             is_guaranteed: true,
+            fidelity: Fidelity::Exact,
+            of_arguments: None,
+            has_parameter: false,
             tag: Tag::Single(0),
+            tags: vec![None],
             discriminants: vec![0],
-            niche: None,
+            valid: None,
+            niche_size: abi.largest_niche.map_or(0, |niche| self.abi.size_of(niche.value)),
+            abi,
         }
     }
 
-    fn empty(&mut self, ty: &Ty) -> Layout {
-        self.plain(ty, 0, 1, TypeKind::Record(Vec::new()))
+    fn restricted(&mut self, ty: &Ty, size: u8, most: u128) -> Layout {
+        let abi = self.abi.integer(IntTy { signed: false, size: Some(size) }, Some((0, most)));
+        Layout { valid: Some((size, (0, most))), ..self.plain(ty, abi, TypeKind::Scalar) }
     }
 
-    fn scalar(&mut self, ty: &Ty, size: u8, kind: TypeKind) -> Layout {
-        let align = if size == 8 { self.wide_alignment() } else { size };
-        Layout { is_scalar: true, ..self.plain(ty, size.into(), align.into(), kind) }
-    }
-
-    /// The models are compiled for the target, so they know how it aligns eight bytes.
-    fn wide_alignment(&self) -> u8 {
-        match &self.store.item(self.store.std_type("marker::WideAlignment")).kind {
-            ItemKind::Alias { ty: Some(ty), .. } if Ty::primitive("u32").as_ref() == Some(ty) => 4,
-            _ => 8,
-        }
-    }
-
-    fn pointer(&mut self, ty: &Ty, pointee: &Ty) -> Lowered<Layout> {
+    fn pointer(&mut self, ty: &Ty, is_nullable: bool, metadata: Metadata) -> Lowered<Layout> {
         let thin = Ty::pointer(false, Ty::unit());
-        let (name, second) = match self.metadata(pointee)? {
-            Metadata::None => return Ok(self.scalar(ty, self.word, TypeKind::Pointer)),
-            Metadata::Length => ("length", Ty::usize()),
-            Metadata::Vtable => ("vtable", thin.clone()),
+        let second = match metadata {
+            Metadata::None => None,
+            Metadata::Length => Some(("length", Ty::usize())),
+            Metadata::Vtable => Some(("vtable", thin.clone())),
         };
-        let word = u64::from(self.word);
-        let fields = vec![
-            Field { name: "data".into(), offset: 0, ty: self.layout(&thin)?.id },
-            Field { name: name.into(), offset: word, ty: self.layout(&second)?.id },
-        ];
-        Ok(self.plain(ty, 2 * word, word, TypeKind::Record(fields)))
+        let abi = self.abi.pointer(is_nullable, second.as_ref().map(|it| it.1 == thin));
+        let kind = match second {
+            None => TypeKind::Pointer,
+            Some((name, second)) => TypeKind::Record(vec![
+                Field { name: "data".into(), offset: 0, ty: self.layout(&thin)?.id },
+                Field { name: name.into(), offset: self.word.into(), ty: self.layout(&second)?.id },
+            ]),
+        };
+        let valid = (!is_nullable).then_some((self.word, (1, largest(self.word))));
+        Ok(Layout { valid, ..self.plain(ty, abi, kind) })
     }
 
-    fn place_fields(
-        &mut self,
-        types: &[Ty],
-        repr: &Repr,
-        order: Order,
-        start: u64,
-    ) -> Lowered<Placed> {
-        let layouts = types.iter().map(|ty| self.layout(ty)).collect::<Lowered<Vec<_>>>()?;
-        let align_of = |index: usize| layouts[index].align.min(repr.packed.unwrap_or(u64::MAX));
-        let mut sequence: Vec<usize> = (0..types.len()).collect();
-        let movable = types.len().saturating_sub(usize::from(order == Order::FallingButLast));
-        match order {
-            Order::Falling | Order::FallingButLast => {
-                sequence[..movable].sort_by_key(|&index| std::cmp::Reverse(align_of(index)))
-            }
-            Order::Rising => sequence.sort_by_key(|&index| align_of(index)),
-            Order::Declared | Order::Overlaid => {}
-        }
-        let mut fields: Vec<_> = types.iter().map(|ty| (0, ty.clone())).collect();
-        let (mut end, mut align) = (start, repr.align.unwrap_or(1));
-        for index in sequence {
-            let offset =
-                if order == Order::Overlaid { 0 } else { end.next_multiple_of(align_of(index)) };
-            fields[index].0 = offset;
-            end = end.max(offset + layouts[index].size);
-            align = align.max(align_of(index));
-            if end >= LARGEST {
-                return Err("a type that is larger than memory".into());
-            }
-        }
-        Ok(Placed { fields, layouts, end, align })
+    fn array(&mut self, ty: &Ty, element: &Ty, count: Option<u64>) -> Lowered<Layout> {
+        let element = self.layout(element)?;
+        let kind =
+            count.map_or(TypeKind::Opaque, |count| TypeKind::Array { element: element.id, count });
+        Ok(Layout {
+            is_guaranteed: element.is_guaranteed,
+            fidelity: element.fidelity,
+            has_parameter: element.has_parameter && count != Some(0),
+            niche_size: element.niche_size,
+            ..self.plain(ty, self.abi.array(&element.abi, count)?, kind)
+        })
     }
 
-    /// A struct, a union, a tuple or a closure.
-    fn record(&mut self, ty: &Ty, item: Option<&Item>) -> Lowered<Layout> {
+    /// A struct, an enum, a union, a tuple or a closure.
+    fn composite(&mut self, ty: &Ty, item: Option<&Item>) -> Lowered<Layout> {
         let adt = item.and_then(Item::as_adt);
         let repr = adt.map(|adt| adt.repr.clone()).unwrap_or_default();
-        let is_union = adt.is_some_and(|adt| adt.kind == AdtKind::Union);
-        let is_sized = self.metadata(ty)? == Metadata::None;
-        let may_unsize = !is_sized
-            || item
-                .is_some_and(|item| item.generics.params.iter().any(|param| param.maybe_unsized));
-        let order = match () {
-            () if is_union => Order::Overlaid,
-            () if repr.c => Order::Declared,
-            () if may_unsize => Order::FallingButLast,
-            () => Order::Falling,
+        let kind = adt.map_or(AdtKind::Struct, |adt| adt.kind);
+        let discriminants = match adt.filter(|_| kind == AdtKind::Enum) {
+            Some(adt) => adt.variants.iter().map(|variant| variant.discriminant).collect(),
+            None => Some(vec![0]),
         };
-        let types = self.variants(ty)?.concat();
-        let placed = self.place_fields(&types, &repr, order, 0)?;
-        let size = if is_sized { placed.end.next_multiple_of(placed.align) } else { placed.end };
-        let name = self.std_name(ty);
-        let niche = match &*name {
-            "ptr::NonNull" => Some(Niche { offset: 0, size: self.word }),
-            "num::NonZero" => Some(Niche { offset: 0, size: size as u8 }),
-            "cell::UnsafeCell" => None,
-            _ => placed.niche().filter(|_| !is_union),
-        };
-        // C passes a struct of one scalar as a struct.
-        let is_scalar = is_sized
-            && !repr.c
-            && size > 0
-            && placed.occupied().all(|(_, field)| field.is_scalar && field.size == size);
-        let is_guaranteed = (repr.c || placed.occupied().count() <= 1)
-            && placed.occupied().all(|(_, field)| field.is_guaranteed);
-        let is_wrapper = repr.transparent || !name.is_empty() || adt.is_none();
-        let kind = match placed.occupied().next() {
-            _ if !is_sized => TypeKind::Opaque,
-            Some((_, only)) if is_scalar && is_wrapper => self.program.types[only.id].kind.clone(),
-            _ => TypeKind::Record(ir_fields(&placed, item, 0)),
-        };
-        Ok(Layout {
-            is_scalar,
-            is_union,
-            is_inhabited: is_union || placed.is_inhabited(),
-            is_guaranteed,
-            niche,
-            ..Layout {
-                fields: vec![placed.fields.clone()],
-                ..self.plain(ty, size, placed.align, kind)
-            }
-        })
-    }
-
-    fn enumeration(&mut self, ty: &Ty, item: &Item) -> Lowered<Layout> {
-        let adt = item.as_adt().ok_or_else(|| self.no_model(ty))?;
-        let repr = &adt.repr;
-        let discriminants: Option<Vec<u128>> =
-            adt.variants.iter().map(|variant| variant.discriminant).collect();
-        let discriminants = discriminants.ok_or_else(|| {
-            reason!("the discriminants of `{}`, which are too complex", item.name)
+        let discriminants: Vec<u128> = discriminants.ok_or_else(|| {
+            reason!("the discriminants of `{}`, which are too complex", self.store.display(ty))
         })?;
         let types = self.variants(ty)?;
-        let place = |cx: &mut Self, order, start| {
-            types
-                .iter()
-                .map(|fields| cx.place_fields(fields, repr, order, start))
-                .collect::<Lowered<Vec<_>>>()
-        };
-        let mut variants = place(self, Order::Falling, 0)?;
-        let mut align = variants.iter().map(|variant| variant.align).max().unwrap_or(1);
-        let is_fixed = repr.c || repr.int.is_some();
-
-        let present: Vec<usize> = (0..variants.len())
-            .filter(|&index| variants[index].is_inhabited() || !variants[index].is_empty())
-            .collect();
-        let niche_of = |empty: usize, full: usize| {
-            let niche = variants[full].niche().filter(|_| variants[empty].is_empty())?;
-            Some(Tag::Niche { niche, empty, full })
-        };
-        let untagged = match present[..] {
-            _ if is_fixed => None,
-            [] => Some(Tag::Single(0)),
-            [only] => Some(Tag::Single(only)),
-            [first, second] => niche_of(first, second).or(niche_of(second, first)),
-            _ => None,
-        };
-        let tag = untagged.unwrap_or_else(|| self.direct_tag(repr, &discriminants));
-        let mut fields = Vec::new();
-        if let Tag::Direct { size, .. } = tag {
-            let tag_layout =
-                self.layout(&Ty::new(TyKind::Int(IntTy { signed: false, size: Some(size) })))?;
-            let start =
-                if repr.c { tag_layout.size.next_multiple_of(align) } else { tag_layout.size };
-            variants = place(self, if is_fixed { Order::Declared } else { Order::Rising }, start)?;
-            align = align.max(tag_layout.align);
-            fields.push(Field { name: "discriminant".into(), offset: 0, ty: tag_layout.id });
+        let mut parts = Vec::new();
+        for fields in &types {
+            parts.push(fields.iter().map(|ty| self.layout(ty)).collect::<Lowered<Vec<_>>>()?);
         }
-        let size =
-            variants.iter().map(|variant| variant.end).max().unwrap_or(0).next_multiple_of(align);
-        for (index, variant) in variants.iter().enumerate() {
-            fields.extend(ir_fields(variant, Some(item), index));
-        }
+        let (name, is_sized) = (self.std_name(ty), self.metadata(ty)? == Metadata::None);
+        let valid = self.valid_range(&name, &parts);
+        let abi = self.abi.composite(&Composite {
+            kind,
+            repr: &repr,
+            variants: parts.iter().map(|it| it.iter().map(|part| &part.abi).collect()).collect(),
+            discriminants: &discriminants,
+            may_unsize: !is_sized
+                || matches!(ty.kind(), TyKind::Tuple(_))
+                || item.is_some_and(|item| self.may_unsize(item, 0)),
+            hides_niche: &*name == "cell::UnsafeCell",
+            valid: valid.map(|it| it.1),
+        })?;
 
+        let place = |(variant, types): (usize, &Vec<Ty>)| {
+            let placed = types.iter().enumerate();
+            placed.map(|(index, ty)| (field_offset(&abi, variant, index), ty.clone())).collect()
+        };
+        let fields: Vec<Vec<(u64, Ty)>> = types.iter().enumerate().map(place).collect();
+        let offsets = fields.iter().flatten().map(|field| field.0);
+        let placed: Vec<(u64, &Layout)> =
+            offsets.zip(parts.iter().flatten().map(|part| &**part)).collect();
         let occupied: Vec<&Layout> =
-            variants.iter().flat_map(Placed::occupied).map(|(_, field)| field).collect();
-        let scalar_kind = match (tag, &occupied[..]) {
-            (Tag::Direct { size: tag_size, .. }, []) if size == u64::from(tag_size) => {
-                Some(TypeKind::Scalar)
+            placed.iter().map(|it| it.1).filter(|it| it.size > 0).collect();
+        let (tag, tags) = self.tag(&abi, &repr, &discriminants, &placed)?;
+        let size = if is_sized { abi.size.bytes() } else { placed.last().map_or(0, |it| it.0) };
+
+        let is_wrapper = repr.transparent || !name.is_empty() || adt.is_none();
+        let fills = |part: &&Layout| part.is_scalar && part.size == size;
+        let (is_scalar, scalar_kind) = match (kind, tag, &occupied[..]) {
+            (_, Tag::Direct { field, .. }, []) if size == u64::from(field.size) => {
+                (true, Some(TypeKind::Scalar))
             }
-            (Tag::Single(_) | Tag::Niche { .. }, [only]) if only.is_scalar && only.size == size => {
-                Some(self.program.types[only.id].kind.clone())
+            (_, Tag::Direct { .. }, _) | (AdtKind::Enum, _, [_, _, ..]) => (false, None),
+            // C passes a struct of one scalar as a struct.
+            (_, _, [first, ..]) if is_sized && !repr.c && occupied.iter().all(fills) => {
+                let is_alike = is_wrapper || kind == AdtKind::Enum;
+                (true, is_alike.then(|| self.program.types[first.id].kind.clone()))
             }
-            _ => None,
+            _ => (false, None),
         };
+        let ir_kind = match scalar_kind {
+            Some(kind) => kind,
+            None if !is_sized => TypeKind::Opaque,
+            None => TypeKind::Record(self.ir_fields(&fields, tag, item)?),
+        };
+        let is_fixed = repr.c || repr.int.is_some();
         let is_simple = match tag {
             Tag::Direct { .. } => is_fixed || occupied.is_empty(),
-            Tag::Single(_) | Tag::Niche { .. } => occupied.len() <= 1,
+            Tag::Single(_) => is_fixed || occupied.len() <= 1,
+            Tag::Niche { .. } => occupied.len() <= 1 && tags.iter().flatten().eq([&0]),
         };
+        let has_parameter = placed.iter().any(|it| it.1.has_parameter);
+        let is_hidden = !name.is_empty() && adt.is_some_and(has_hidden_field);
+        let own_fidelity = match () {
+            () if is_hidden && !is_matched(&name) => Fidelity::Unknown,
+            () if (is_hidden || has_parameter) && !is_simple => Fidelity::Size,
+            () => Fidelity::Exact,
+        };
+        // A model answers for the helper types in its fields, but not for its arguments.
+        let of_part = |(field, part): (&Ty, &(u64, &Layout))| match part.1.of_arguments {
+            Some(inner) if is_hidden && !ty.any(&mut |arg| arg == field) => inner,
+            _ => part.1.fidelity,
+        };
+        let of_parts = types.iter().flatten().zip(&placed).map(of_part).max();
+        let of_parts = of_parts.unwrap_or(Fidelity::Exact);
+        let niche_size = abi.largest_niche.map_or(0, |niche| match tag.field() {
+            Some(field) => field.size,
+            None => niche_size_at(&placed, niche.offset.bytes())
+                .unwrap_or(self.abi.size_of(niche.value)),
+        });
         Ok(Layout {
-            is_scalar: scalar_kind.is_some(),
-            is_inhabited: variants.iter().any(Placed::is_inhabited),
-            is_guaranteed: is_simple && occupied.iter().all(|field| field.is_guaranteed),
-            niche: if let Tag::Single(only) = tag {
-                variants.get(only).and_then(Placed::niche)
-            } else {
-                None
-            },
+            size,
+            align: abi.align.bytes(),
+            id: self.ir_type(ty, size, ir_kind),
+            is_scalar,
+            is_union: kind == AdtKind::Union,
+            is_inhabited: !abi.uninhabited,
+            is_guaranteed: is_simple && occupied.iter().all(|part| part.is_guaranteed),
+            fidelity: own_fidelity.max(of_parts),
+            of_arguments: is_hidden.then_some(of_parts),
+            has_parameter: has_parameter && kind != AdtKind::Union,
+            fields,
             tag,
+            tags,
             discriminants,
-            fields: variants.iter().map(|variant| variant.fields.clone()).collect(),
-            ..self.plain(ty, size, align, scalar_kind.clone().unwrap_or(TypeKind::Record(fields)))
+            valid,
+            niche_size,
+            abi,
         })
     }
 
-    fn direct_tag(&self, repr: &Repr, discriminants: &[u128]) -> Tag {
-        if let Some(int) = repr.int {
-            return Tag::Direct { size: self.int_size(int), signed: int.signed };
+    /// What std tells the compiler of the first number of some of its types.
+    fn valid_range(&self, name: &str, parts: &[Vec<Rc<Layout>>]) -> Option<(u8, ValidRange)> {
+        let (word, first) = (self.word, parts.first()?.first()?);
+        match name {
+            "ptr::NonNull" | "slice::Span" => Some((word, (1, largest(word)))),
+            "num::NonZero" if first.is_scalar && first.valid.is_none() => {
+                Some((first.size as u8, (1, largest(first.size as u8))))
+            }
+            "vec::Capacity" => Some((word, (0, largest(word) / 2))),
+            "alloc::Layout" => Some((word, (1, largest(word) / 2 + 1))),
+            _ => None,
         }
-        let signed = discriminants.iter().any(|&value| (value as i128) < 0);
-        let fits = |size: &u8| {
-            let spare = 128 - 8 * u32::from(*size);
-            discriminants.iter().all(|&value| {
-                if signed {
-                    ((value << spare) as i128 >> spare) as u128 == value
-                } else {
-                    value << spare >> spare == value
-                }
-            })
+    }
+
+    /// Whether the last field of a struct is unsized for some arguments.
+    fn may_unsize(&self, item: &Item, depth: u32) -> bool {
+        let is_unsized = |ty: &Ty| match ty.kind() {
+            TyKind::Param { index, .. } => {
+                item.generics.params.get(*index as usize).is_some_and(|it| it.maybe_unsized)
+            }
+            _ => false,
         };
-        let sizes: &[u8] = if repr.c { &[4, 8] } else { &[1, 2, 4, 8] };
-        Tag::Direct { size: sizes.iter().copied().find(fits).unwrap_or(16), signed }
+        let last = item.as_adt().filter(|adt| adt.kind == AdtKind::Struct);
+        let Some(last) = last.and_then(|adt| adt.variants.first()?.fields.last()) else {
+            return false;
+        };
+        match last.ty.kind() {
+            TyKind::Adt { def, .. } if &*self.store.item(*def).name == "PhantomData" => false,
+            TyKind::Adt { def, args, .. } => {
+                args.iter().any(|arg| arg.any(&mut |part| is_unsized(part)))
+                    && depth < 16
+                    && self.may_unsize(&self.store.item(*def), depth + 1)
+            }
+            _ => is_unsized(&last.ty),
+        }
+    }
+
+    fn tag(
+        &self,
+        abi: &Abi,
+        repr: &Repr,
+        discriminants: &[u128],
+        placed: &[(u64, &Layout)],
+    ) -> Lowered<(Tag, Vec<Option<u128>>)> {
+        let mut tags = vec![None; discriminants.len()];
+        let (scalar, encoding, index) = match &abi.variants {
+            Variants::Empty => return Ok((Tag::Single(0), tags)),
+            Variants::Single { index } => return Ok((Tag::Single(index.index()), tags)),
+            Variants::Multiple { tag, tag_encoding, tag_field, .. } => {
+                (tag.primitive(), tag_encoding, tag_field.index())
+            }
+        };
+        let (offset, full_size) = (abi.fields.offset(index).bytes(), self.abi.size_of(scalar));
+        let mut field = TagField { offset, size: full_size, full_size };
+        let tag = match encoding {
+            TagEncoding::Direct => {
+                if !repr.c && repr.int.is_none() && discriminants.iter().all(|&value| value < 128) {
+                    field.size = 1;
+                }
+                tags = discriminants.iter().map(|value| Some(value & largest(full_size))).collect();
+                Tag::Direct { field, signed: matches!(scalar, rustc_abi::Primitive::Int(_, true)) }
+            }
+            TagEncoding::Niche { untagged_variant, niche_variants, niche_start } => {
+                let variants = niche_variants.start().index()..=niche_variants.end().index();
+                for (step, variant) in (0..).zip(variants) {
+                    let value = niche_start.wrapping_add(step) & largest(full_size);
+                    tags[variant] = (variant != untagged_variant.index()).then_some(value);
+                }
+                field.size = niche_size_at(placed, offset).unwrap_or(full_size);
+                Tag::Niche { field, untagged: untagged_variant.index() }
+            }
+        };
+        if tags.iter().flatten().any(|&value| value > largest(field.size)) {
+            return Err("an enum whose variants, with those of its field, are too many".into());
+        }
+        Ok((tag, tags))
+    }
+
+    fn ir_fields(
+        &mut self,
+        variants: &[Vec<(u64, Ty)>],
+        tag: Tag,
+        item: Option<&Item>,
+    ) -> Lowered<Vec<Field>> {
+        let mut fields = Vec::new();
+        if let Tag::Direct { field: TagField { offset, size, .. }, .. } = tag {
+            let ty =
+                self.layout(&Ty::new(TyKind::Int(IntTy { signed: false, size: Some(size) })))?;
+            fields.push(Field { name: "discriminant".into(), offset, ty: ty.id });
+        }
+        let adt = item.and_then(Item::as_adt);
+        for (variant, placed) in variants.iter().enumerate() {
+            for (index, (offset, ty)) in placed.iter().enumerate() {
+                let name: Text = adt.map_or_else(
+                    || index.to_string().into(),
+                    |adt| adt.variants[variant].fields[index].name.clone(),
+                );
+                let layout = self.layout(ty)?;
+                fields.extend((layout.size > 0).then(|| Field {
+                    name,
+                    offset: *offset,
+                    ty: layout.id,
+                }));
+            }
+        }
+        Ok(fields)
     }
 }
 
-fn ir_fields(placed: &Placed, item: Option<&Item>, variant: usize) -> Vec<Field> {
-    let declared = item.and_then(Item::as_adt).map(|adt| &adt.variants[variant].fields);
-    let name = |index: usize| -> Text {
-        declared.map_or_else(|| index.to_string().into(), |fields| fields[index].name.clone())
+/// The greatest unsigned number of so many bytes.
+pub(super) fn largest(size: u8) -> u128 {
+    u128::MAX >> (128 - 8 * u32::from(size))
+}
+
+/// The fields of a variant that cannot exist are all empty.
+fn field_offset(abi: &Abi, variant: usize, index: usize) -> u64 {
+    match &abi.variants {
+        Variants::Multiple { variants, .. } => {
+            variants[VariantIdx::from_usize(variant)].fields.offset(index).bytes()
+        }
+        Variants::Single { index: only } if only.index() == variant => {
+            abi.fields.offset(index).bytes()
+        }
+        Variants::Single { .. } | Variants::Empty => 0,
+    }
+}
+
+/// Of the field whose largest niche lies at `offset` of the whole.
+fn niche_size_at(placed: &[(u64, &Layout)], offset: u64) -> Option<u8> {
+    let is_there = |(start, part): &&(u64, &Layout)| {
+        part.abi.largest_niche.is_some_and(|niche| start + niche.offset.bytes() == offset)
     };
-    let fields = placed
-        .fields
-        .iter()
-        .zip(&placed.layouts)
-        .enumerate()
-        .filter(|(_, (_, layout))| layout.size > 0);
-    fields
-        .map(|(index, ((offset, _), layout))| Field {
-            name: name(index),
-            offset: *offset,
-            ty: layout.id,
-        })
-        .collect()
+    placed.iter().find(is_there).map(|(_, part)| part.niche_size)
+}
+
+fn has_hidden_field(adt: &crate::model::Adt) -> bool {
+    adt.variants.iter().flat_map(|it| &it.fields).any(|it| it.visibility != Visibility::Public)
+}
+
+/// Whether a model has the size, the alignment and the niche of std's type. A test holds each against rustc.
+fn is_matched(name: &str) -> bool {
+    let mut types = include_str!("../../models/matched_layouts.txt").lines();
+    // A model may lie in any module below the first.
+    fn ends(path: &str) -> (Option<&str>, Option<&str>) {
+        (path.split("::").next(), path.rsplit("::").next())
+    }
+    types.any(|line| line.split('<').next().map(ends) == Some(ends(name)))
 }

@@ -1,9 +1,12 @@
-//! Notices code whose meaning depends on a layout that is not fixed: that of a type parameter, or
-//! the order of fields that rustc may choose.
+//! Notices code whose meaning depends on layouts: a pun, or a use of a layout that is not known, such as
+//! that of a type parameter.
 
 use shapecheck_ir::Op;
 
 use super::body::BodyLowering;
+use super::choices::give_up_proof;
+use super::layout::Fidelity;
+use super::puns::Pun;
 use super::types::pointee;
 use super::{Lowerer, reason};
 use crate::model::{Ty, TyKind, ValuePath};
@@ -63,7 +66,11 @@ impl BodyLowering<'_, '_, '_> {
     pub fn note_layout_query(&mut self, path: &ValuePath) {
         let cx = &mut *self.e.cx;
         let (name, types): (_, Vec<&Ty>) = match path {
-            ValuePath::Item { def, args } if cx.std_path(*def).starts_with("mem::") => {
+            ValuePath::Item { def, args }
+                if ["mem::", "ptr::", "intrinsics::"]
+                    .iter()
+                    .any(|it| cx.std_path(*def).starts_with(it)) =>
+            {
                 (cx.store.short_name(*def).into(), args.iter().collect())
             }
             ValuePath::Inherent { self_ty, name, args } => {
@@ -80,6 +87,18 @@ impl BodyLowering<'_, '_, '_> {
         match (&*name, &types[..]) {
             ("needs_drop", [ty]) => self.note_dependence(ty),
             ("cast" | "transmute_copy", [from, to]) => self.note_cast(from, to),
+            (_, _) if cx.is_model(self.def) => {}
+            ("as_ref" | "as_mut", [ty]) => _ = cx.add_pun(Pun::Unbounded((*ty).clone())),
+            ("transmute", [from, to]) => cx.add_transmute(from, to),
+            ("addr" | "map_addr", _) => _ = cx.add_pun(Pun::Unexposed),
+            (name, [ty, ..]) if name.contains("expose") => cx.add_punned(ty),
+            (
+                "size_of" | "size_of_val" | "align_of" | "align_of_val" | "new" | "array"
+                | "for_value",
+                [ty, ..],
+            ) if cx.layout(ty).is_ok_and(|it| it.fidelity == Fidelity::Unknown) => {
+                self.note_unknown_layout(ty)
+            }
             (name, [ty, ..]) if SIZE_QUERIES.contains(&name) && cx.may_be_empty(ty) => {
                 self.note_dependence(ty)
             }
@@ -89,18 +108,29 @@ impl BodyLowering<'_, '_, '_> {
 
     /// Notes that memory of one type is used at another.
     pub fn note_cast(&mut self, from: &Ty, to: &Ty) {
-        let [from, to] = [from, to].map(|ty| {
-            let ty = self.e.cx.peel(ty);
-            match ty.kind() {
-                TyKind::Array(element, _) | TyKind::Slice(element) => self.e.cx.peel(element),
-                _ => ty,
-            }
-        });
-        for ty in [&from, &to] {
-            if from != to && self.e.cx.may_be_empty(ty) {
+        if self.e.cx.is_model(self.def) {
+            return;
+        }
+        self.e.cx.add_pun_of(from, to);
+        let [from, to] = [from, to].map(|ty| self.e.cx.element_of(ty));
+        for ty in [&from, &to].into_iter().filter(|_| from != to) {
+            if self.e.cx.may_be_empty(ty) {
                 self.note_dependence(ty);
             }
         }
+        if from != to && self.e.cx.layout(&to).is_ok_and(|it| it.fidelity == Fidelity::Unknown) {
+            self.note_unknown_layout(&to);
+        }
+        self.note_field_order(&from, &to);
+    }
+
+    fn note_unknown_layout(&mut self, ty: &Ty) {
+        let name = self.e.cx.store.display(ty);
+        give_up_proof(
+            self.e.out,
+            format!("a use of the layout of `{name}`, which is not modelled"),
+        );
+        self.e.out.emit(Op::Approximate);
     }
 
     fn note_dependence(&mut self, ty: &Ty) {
@@ -117,24 +147,15 @@ impl BodyLowering<'_, '_, '_> {
         });
     }
 
-    /// A cast from a struct to one of its fields may count on an order that rustc need not keep.
-    pub fn note_field_order(&mut self, whole: &Ty, part: &Ty) {
+    /// A cast from a struct to one of its fields may count on an order that depends on a parameter.
+    fn note_field_order(&mut self, whole: &Ty, part: &Ty) {
         let cx = &mut *self.e.cx;
-        let (whole, part) = (cx.peel(whole), cx.peel(part));
-        let Ok(layout) = cx.layout(&whole) else { return };
-        let is_free = !cx.is_model(self.def)
-            && !layout.is_guaranteed
-            && match whole.kind() {
-                TyKind::Adt { def, .. } => {
-                    !cx.is_model(*def)
-                        && cx.store.item(*def).as_adt().is_some_and(|adt| !adt.repr.c)
-                }
-                kind => matches!(kind, TyKind::Tuple(_)),
-            };
-        if is_free && layout.fields.iter().flatten().any(|(_, field)| cx.peel(field) == part) {
+        let Ok(layout) = cx.layout(whole) else { return };
+        let is_free = layout.has_parameter && layout.fidelity != Fidelity::Exact;
+        if is_free && layout.fields.iter().flatten().any(|(_, field)| cx.peel(field) == *part) {
             let text = reason!(
                 "no code counts on the order of the fields of `{}`, which is not `repr(C)`",
-                cx.store.display(&whole)
+                cx.store.display(whole)
             );
             self.e.out.emit(Op::Assumption(text));
             self.e.out.emit(Op::Approximate);

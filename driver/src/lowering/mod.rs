@@ -4,17 +4,20 @@
 //! writes later from a work list. An [`Emitter`] writes typed code into one function. Whatever is
 //! not modelled becomes `Unsupported` at the place that needs it.
 
+mod abi;
 mod arbitrary;
 mod arithmetic;
 mod body;
 mod borrows;
 mod builtins;
+mod call_abi;
 mod callbacks;
 mod calls;
 pub mod choices;
 mod closures;
 mod constants;
 mod contracts;
+mod copies;
 mod dependencies;
 mod drop;
 mod dynamic;
@@ -30,6 +33,9 @@ mod opaque;
 mod overrides;
 mod place;
 mod pointer_names;
+mod pointers;
+pub mod prologues;
+mod puns;
 mod references;
 mod rvalue;
 mod samples;
@@ -38,9 +44,11 @@ mod shims;
 mod signature;
 mod spelling;
 mod stand_ins;
+mod templates;
 mod traits;
 mod types;
 mod validity;
+mod variants;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
@@ -89,11 +97,14 @@ pub struct Lowerer<'a> {
     depth: u32,
     /// The function pointers that those are about, when they ask whether a value can be made.
     open_callbacks: Vec<Ty>,
+    abi: abi::Calculator,
     layouts: FxHashMap<Ty, Lowered<Rc<Layout>>>,
+    puns: puns::Puns,
+    prologues: FxHashMap<shapecheck_ir::FunctionId, Vec<shapecheck_ir::FunctionId>>,
     needs_drop: FxHashMap<Ty, bool>,
-    /// The numbers that stand for types in a `TypeId`.
     /// Only runs use these.
     thread_locals: FxHashSet<shapecheck_ir::GlobalId>,
+    /// The numbers that stand for types in a `TypeId`.
     pub type_numbers: FxHashMap<Ty, u64>,
     stand_ins: stand_ins::StandIns,
     instances: FxHashMap<Instance, Callee>,
@@ -121,6 +132,7 @@ impl<'a> Lowerer<'a> {
             assume_malloc_succeeds,
             panic_aborts: store.selected().into_iter().all(|krate| store.panic_aborts(krate)),
             word: program.target.pointer_size,
+            abi: layout::calculator(store, program.target.pointer_size),
             nowhere: sources.span(program, &Span::nowhere(), None),
             program,
             std_paths: FxHashMap::default(),
@@ -129,6 +141,8 @@ impl<'a> Lowerer<'a> {
             depth: 0,
             open_callbacks: Vec::new(),
             layouts: FxHashMap::default(),
+            puns: Default::default(),
+            prologues: FxHashMap::default(),
             needs_drop: FxHashMap::default(),
             thread_locals: FxHashSet::default(),
             type_numbers: FxHashMap::default(),
@@ -151,7 +165,7 @@ impl<'a> Lowerer<'a> {
     pub fn drain(&mut self) {
         loop {
             while let Some((instance, callee)) = self.pending.pop_front() {
-                self.define(&instance, &callee);
+                self.define_with_puns(instance, callee);
             }
             self.fill_vtables();
             if self.pending.is_empty() {
@@ -163,9 +177,10 @@ impl<'a> Lowerer<'a> {
     /// Lowers what is left, and what is exported to C. Gives Rust's side of what they share.
     pub fn finish(mut self) -> Interface {
         self.request_exports();
-        self.drain();
+        self.drain_with_puns();
         self.skip_unsupported_dependencies();
-        self.drain();
+        self.drain_with_puns();
+        self.complete_tags();
         self.add_spellings();
         self.interface()
     }

@@ -22,6 +22,7 @@ const FILES: &[(&str, &str)] = embed![
     "boxed.rs",
     "builtin.rs",
     "cell.rs",
+    "char.rs",
     "clone.rs",
     "cmp.rs",
     "collections/btree_map.rs",

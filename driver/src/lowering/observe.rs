@@ -45,13 +45,9 @@ impl Emitter<'_, '_> {
         }
         let callee = match ty.kind() {
             TyKind::Bool => return self.require_valid(place),
-            TyKind::Char
-            | TyKind::Int(_)
-            | TyKind::Float(_)
-            | TyKind::Never
-            | TyKind::Ptr { .. }
-            | TyKind::FnItem(_)
-            | TyKind::FnPtr(_) => return self.require_initialised(place),
+            TyKind::Int(_) | TyKind::Float(_) | TyKind::Never | TyKind::FnItem(_) => {
+                return self.require_initialised(place);
+            }
             TyKind::Adt { .. } if self.cx.is_inert(ty) => return self.require_initialised(place),
             TyKind::Closure { .. } => return Ok(()),
             TyKind::Ref { .. } => {
@@ -75,7 +71,11 @@ impl Emitter<'_, '_> {
             TyKind::Adt { .. } if self.cx.has_model_trait(OBSERVE, ty) => {
                 self.cx.method(OBSERVE, ty, "observe")?
             }
-            TyKind::Adt { .. } | TyKind::Tuple(_) => {
+            TyKind::Adt { .. }
+            | TyKind::Tuple(_)
+            | TyKind::Char
+            | TyKind::Ptr { .. }
+            | TyKind::FnPtr(_) => {
                 let name = format!("observe::<{}>", self.cx.store.display(ty));
                 let inputs = vec![Ty::reference(false, ty.clone())];
                 self.cx.declare(Instance::Observe(ty.clone()), name, inputs, Ty::unit())
@@ -99,6 +99,10 @@ impl Emitter<'_, '_> {
         if layout.is_union {
             return Ok(());
         }
+        if !matches!(place.ty.kind(), TyKind::Adt { .. } | TyKind::Tuple(_)) {
+            return self.require_initialised(&place);
+        }
+        self.distrust_tag(&place)?;
         let done = self.out.block();
         for (variant, block) in self.match_variant(&place)? {
             self.out.switch_to(block);

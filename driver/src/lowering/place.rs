@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use shapecheck_ir::{
-    Access, Address, BinaryOp, BlockId, ChoiceKind, Code, Comparison, FunctionBuilder, Op, Operand,
-    Reg, SlotId, Terminator, Text, UnaryOp,
+    Access, Address, BinaryOp, ChoiceKind, Code, Comparison, FunctionBuilder, Op, Operand, Reg,
+    SlotId, Terminator, Text, UnaryOp,
 };
 
-use super::layout::{Layout, Tag};
+use super::layout::Layout;
 use super::types::{Metadata, pointee};
 use super::{Lowered, Lowerer, reason};
 use crate::model::{Ty, TyKind};
@@ -45,6 +45,8 @@ pub(super) enum Location {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Reached {
     Directly,
+    /// A variable whose address is taken.
+    Borrowed,
     ByReference,
     ByUnion,
     ByRawPointer,
@@ -61,6 +63,10 @@ impl Place {
 
     pub fn unit() -> Place {
         Place::new(Ty::unit(), Location::Nowhere)
+    }
+
+    pub(super) fn is_register(&self) -> bool {
+        matches!(self.location, Location::Register(_))
     }
 
     /// The same bytes, at a type of the same size.
@@ -394,7 +400,13 @@ impl<'e, 'a> Emitter<'e, 'a> {
             let field = self.field(dest, variant, index)?;
             self.assign(&field, value)?;
         }
-        self.set_variant(dest, variant)
+        self.set_variant(dest, variant)?;
+        if matches!(dest.reached, Reached::ByUnion | Reached::ByRawPointer | Reached::ByReference)
+            && self.cx.is_punned(&dest.ty)
+        {
+            self.drop_what_a_copy_loses(dest)?;
+        }
+        Ok(())
     }
 
     /// The tag of an enum, or a niche, as an unsigned integer.
@@ -404,88 +416,6 @@ impl<'e, 'a> Emitter<'e, 'a> {
             offset,
             &Ty::new(TyKind::Int(crate::model::IntTy { signed: false, size: Some(size) })),
         )
-    }
-
-    pub(super) fn set_variant(&mut self, place: &Place, variant: usize) -> Lowered<()> {
-        let layout = self.cx.layout(&place.ty)?;
-        let (offset, size, value) = match layout.tag {
-            Tag::Direct { size, .. } => (0, size, layout.discriminants[variant]),
-            Tag::Niche { niche, empty, .. } if variant == empty => (niche.offset, niche.size, 0),
-            Tag::Niche { .. } | Tag::Single(_) => return Ok(()),
-        };
-        let tag = self.bits_at(place, offset, size)?;
-        self.set(&tag, Operand::Const(value))
-    }
-
-    /// The discriminant of the variant that the place holds, in `size` bytes.
-    pub(super) fn discriminant(&mut self, place: &Place, size: u8) -> Lowered<Operand> {
-        let layout = self.cx.layout(&place.ty)?;
-        if self.cx.is_open_enum(&place.ty) {
-            self.require_initialised(place)?;
-            return Ok(self.out.define(size, |dest| Op::Unknown { dest }));
-        }
-        if let TyKind::Adt { def, .. } = place.ty.kind()
-            && self.cx.store.item(*def).as_adt().is_none()
-        {
-            return Err(self.cx.no_model(&place.ty));
-        }
-        match layout.tag {
-            Tag::Single(only) => {
-                Ok(Operand::Const(layout.discriminants.get(only).copied().unwrap_or(0)))
-            }
-            Tag::Direct { size: tag_size, signed } => {
-                let tag = self.bits_at(place, 0, tag_size)?;
-                let tag = self.scalar(&tag)?;
-                Ok(self.resize(tag, tag_size, signed, size))
-            }
-            Tag::Niche { niche, empty, full } => {
-                let bits = self.bits_at(place, niche.offset, niche.size)?;
-                let left = self.scalar(&bits)?;
-                let [low, high] =
-                    [empty.min(full), empty.max(full)].map(|variant| layout.discriminants[variant]);
-                let op = if empty < full { Comparison::Ne } else { Comparison::Eq };
-                let is_high = self.out.define(size, |dest| Op::Compare {
-                    dest,
-                    op,
-                    size: niche.size,
-                    left,
-                    right: constant(0),
-                });
-                if (low, high) == (0, 1) {
-                    return Ok(is_high);
-                }
-                let distance = self.out.binary(
-                    BinaryOp::Mul,
-                    size,
-                    is_high,
-                    Operand::Const(high.wrapping_sub(low)),
-                );
-                Ok(self.out.binary(BinaryOp::Add, size, distance, Operand::Const(low)))
-            }
-        }
-    }
-
-    /// Ends the block with a switch, and gives the block for each variant that can exist.
-    pub fn match_variant(&mut self, place: &Place) -> Lowered<Vec<(usize, BlockId)>> {
-        let layout = self.cx.layout(&place.ty)?;
-        let (size, variants) = match layout.tag {
-            Tag::Single(only) => (1, (only..layout.fields.len().min(only + 1)).collect()),
-            Tag::Niche { empty, full, .. } => (4, vec![empty.min(full), empty.max(full)]),
-            Tag::Direct { size, .. } => (size, (0..layout.fields.len()).collect()),
-        };
-        let value = self.discriminant(place, size)?;
-        let arms: Vec<(usize, BlockId)> =
-            variants.into_iter().map(|variant| (variant, self.out.block())).collect();
-        let mask = u128::MAX >> (128 - 8 * u32::from(size));
-        let cases = arms
-            .iter()
-            .map(|&(variant, block)| (layout.discriminants[variant] & mask, block))
-            .collect();
-        let default = self.out.block();
-        self.out.terminate(Terminator::Switch { value, size, cases, default });
-        self.out.switch_to(default);
-        self.invalid("an enum holds none of its variants");
-        Ok(arms)
     }
 
     /// Ends the block with a fault, since no valid program gets here.

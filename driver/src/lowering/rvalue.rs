@@ -5,7 +5,8 @@ use shapecheck_ir::{Op, Operand};
 use super::body::{BodyLowering, Purpose};
 use super::choices::give_up_proof;
 use super::opaque::Opaque;
-use super::place::{Location, constant};
+use super::place::{Location, Reached, constant};
+use super::puns::Pun;
 use super::types::{Metadata, array_length, pointee};
 use super::{Lowered, Place, reason};
 use crate::model::{self, AggregateKind, CastKind, Projection, Rvalue, Ty};
@@ -52,6 +53,7 @@ impl BodyLowering<'_, '_, '_> {
                 // The compiler has checked the references in a constant.
                 if is_reference && self.initialising.is_none() {
                     self.e.require_referable(&target)?;
+                    self.distrust_reborrow(place, &target)?;
                 }
                 let pointer = self.e.borrow(&target, false)?;
                 self.e.assign(dest, &pointer)
@@ -96,6 +98,20 @@ impl BodyLowering<'_, '_, '_> {
             }
             Rvalue::Unknown(reason) => Err(reason.clone()),
         }
+    }
+
+    /// The borrow checker does not know when a reference that came from a raw pointer dangles.
+    fn distrust_reborrow(&mut self, written: &model::Place, target: &Place) -> Lowered<()> {
+        let (cx, pun) = (&mut *self.e.cx, Pun::Unbounded(target.ty.clone()));
+        match (target.reached, written.projections.last()) {
+            _ if cx.is_model(self.def) => {}
+            (Reached::ByRawPointer, _) => _ = cx.add_pun(pun),
+            (Reached::ByReference, Some(Projection::Deref)) if cx.has_pun(pun) => {
+                self.e.touch(target)?
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     /// Forgets what a variable held once it is moved out, so that it points into no structure.
@@ -185,9 +201,27 @@ impl BodyLowering<'_, '_, '_> {
             CastKind::IntToInt
             | CastKind::IntToFloat
             | CastKind::FloatToInt
-            | CastKind::FloatToFloat
-            | CastKind::PtrToInt
-            | CastKind::IntToPtr => self.e.convert(dest, value),
+            | CastKind::FloatToFloat => self.e.convert(dest, value),
+            // The models use these only for numbers, and for pointers to nothing.
+            CastKind::PtrToInt | CastKind::IntToPtr if self.e.cx.is_model(self.def) => {
+                self.e.convert(dest, value)
+            }
+            CastKind::PtrToInt => {
+                self.e.cx.add_punned(&value.ty);
+                let pointer = self.e.scalar(value)?;
+                let address = self.e.expose(pointer);
+                self.e.convert(dest, &Place::value(Ty::usize(), address))
+            }
+            CastKind::IntToPtr => {
+                self.e.convert(dest, value)?;
+                if matches!(value.location, Location::Value(Operand::Const(_))) {
+                    return Ok(());
+                }
+                self.e.cx.add_punned(&dest.ty);
+                let address = self.e.scalar(dest)?;
+                let pointer = self.e.with_exposed_provenance(address);
+                self.e.set(dest, pointer)
+            }
             CastKind::PtrToPtr => {
                 let (address, metadata) = self.e.pointer_parts(value)?;
                 let is_wide = match pointee(&dest.ty) {
@@ -199,17 +233,21 @@ impl BodyLowering<'_, '_, '_> {
                 }
                 if let (Some(from), Some(to)) = (pointee(&value.ty), pointee(&dest.ty)) {
                     self.note_cast(from, to);
-                    self.note_field_order(from, to);
                 }
                 self.e.assign(
                     dest,
                     &Place::pointer(dest.ty.clone(), address, metadata.filter(|_| is_wide)),
                 )
             }
-            CastKind::Transmute => self.e.transmute(dest, value),
+            CastKind::Transmute => {
+                if !self.e.cx.is_model(self.def) {
+                    self.e.cx.add_transmute(&value.ty, &dest.ty);
+                }
+                self.e.transmute(dest, value)
+            }
             CastKind::Unsize => self.e.unsize(dest, value),
             CastKind::ReifyFnPointer | CastKind::ClosureFnPointer => {
-                let function = self.e.reify(&value.ty)?;
+                let function = self.e.reify(&value.ty, &dest.ty)?;
                 self.e.set(dest, function)
             }
         }

@@ -31,10 +31,10 @@ impl Lowerer<'_> {
             }
             _ if layout.is_union || &*self.std_name(ty) == "cell::UnsafeCell" => return None,
             (TyKind::Adt { .. } | TyKind::Tuple(_), Tag::Single(variant)) => variant,
-            (TyKind::Adt { .. }, Tag::Niche { full, niche, .. })
-                if u64::from(niche.size) == size =>
+            (TyKind::Adt { .. }, Tag::Niche { field, untagged })
+                if layout.is_scalar && u64::from(field.size) == size =>
             {
-                full
+                untagged
             }
             _ => return None,
         };

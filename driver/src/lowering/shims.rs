@@ -102,9 +102,12 @@ impl Emitter<'_, '_> {
         result: &Place,
     ) -> Lowered<()> {
         match target.ty.kind() {
-            TyKind::FnPtr(_) => {
-                let pointer = self.scalar(target)?;
-                self.call_pointer(pointer, &args, result, None)
+            TyKind::FnPtr(signature) => {
+                let pointer = self.read(target.clone())?;
+                let pointer = self.scalar(&pointer)?;
+                let unwind = signature.abi.as_ref().filter(|abi| !abi.ends_with("-unwind"));
+                let unwind = unwind.map(|_| self.unwound_block());
+                self.call_as(pointer, &target.ty, signature, &args, result, unwind)
             }
             TyKind::FnItem(path) => {
                 let callee = self.cx.resolve(path, None)?;
@@ -141,7 +144,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A pointer to the function that `ty`, a function or a closure, stands for.
-    pub(super) fn reify(&mut self, ty: &Ty) -> Lowered<shapecheck_ir::Operand> {
+    pub(super) fn reify(&mut self, ty: &Ty, pointer: &Ty) -> Lowered<shapecheck_ir::Operand> {
         let callee = match ty.kind() {
             TyKind::FnItem(path) => self.cx.resolve(path, None)?,
             _ => {
@@ -149,6 +152,12 @@ impl Emitter<'_, '_> {
                 self.cx.declare(Instance::ClosurePointer(ty.clone()), "{closure}", inputs, output)
             }
         };
+        // A foreign function has the signature of its definition.
+        if let TyKind::FnPtr(signature) = pointer.kind()
+            && self.cx.program.functions[callee.id].symbol.is_none()
+        {
+            self.cx.set_call_abi(&callee, signature.abi.as_deref());
+        }
         Ok(shapecheck_ir::Operand::Function(callee.id))
     }
 }

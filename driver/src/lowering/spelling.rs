@@ -3,7 +3,7 @@
 use shapecheck_ir::spelling::{Member, MemberKind, OBJECT, Spelling, bare};
 use shapecheck_ir::{Language, Text};
 
-use super::layout::Tag;
+use super::layout::{Tag, TagField};
 use super::types::{Metadata, array_length};
 use super::{Lowered, Lowerer};
 use crate::model::{Ty, TyKind, Visibility};
@@ -115,7 +115,7 @@ impl Lowerer<'_> {
             }
             (TyKind::Array(element, length), ..) => {
                 let count = array_length(length)?;
-                for index in (0..count).filter(|_| count <= LONGEST_ARRAY) {
+                for index in (0..count).take_while(|_| count <= LONGEST_ARRAY) {
                     let inner = Part {
                         offset: part.offset + index * (size / count),
                         path: part.path.clone().filter(|_| index == 0),
@@ -156,7 +156,7 @@ impl Lowerer<'_> {
         if is_enum && !is_open {
             return Ok(());
         }
-        if let Tag::Direct { size, .. } = layout.tag {
+        if let Tag::Direct { field: TagField { size, .. }, .. } = layout.tag {
             let case = |(variant, &value): (usize, &u128)| {
                 (
                     value as i128,
@@ -192,13 +192,15 @@ impl Lowerer<'_> {
                     (true, 1) => format!("{}(ref it)", variant_name(variant)),
                     _ => format!("{} {{ {field}: ref it, .. }}", variant_name(variant)),
                 };
-                if let Tag::Niche { niche, .. } = layout.tag {
+                if let Tag::Niche { field: niche, .. } = layout.tag {
                     // Only the pointer whose null means the other variant can be read in both.
                     let (mut held, offset) = (Vec::new(), part.offset + niche.offset);
                     inner = Part { place: "(*it)".into(), arm: part.arm.clone(), ..inner };
                     self.add_members(field_ty, inner, &mut held)?;
                     held.retain(|it| {
-                        it.offset == offset && matches!(it.kind, MemberKind::Pointer { .. })
+                        layout.tags.iter().flatten().eq([&0])
+                            && it.offset == offset
+                            && matches!(it.kind, MemberKind::Pointer { .. })
                     });
                     members.extend(held.into_iter().map(|member| {
                         let pointer = match &*member.read {

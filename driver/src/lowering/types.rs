@@ -241,6 +241,13 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The slice or the `dyn` that an unsized type ends in.
+    pub(super) fn tail(&mut self, ty: &Ty) -> Ty {
+        let last = self.variants(ty).ok().and_then(|variants| variants.concat().pop());
+        last.filter(|last| self.is_unsized(last))
+            .map_or_else(|| ty.clone(), |last| self.tail(&last))
+    }
+
     pub fn is_unsized(&mut self, ty: &Ty) -> bool {
         matches!(self.metadata(ty), Ok(Metadata::Length | Metadata::Vtable))
     }

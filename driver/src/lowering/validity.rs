@@ -1,18 +1,26 @@
 //! Checks what a value's type promises, where unsafe code could have broken the promise.
+//!
+//! Guarantees a fault wherever a value is made that Rust's reference calls invalid: by a transmute, by a
+//! read through a raw pointer or a union, or by any read of a [punned](super::puns) type.
 
-use shapecheck_ir::{BinaryOp, Code, Comparison, Op, Operand, Terminator};
+use shapecheck_ir::{Comparison, Op, Operand, Terminator};
 
-use super::layout::Tag;
-use super::place::{Location, Reached, constant};
-use super::types::array_length;
+use super::choices::runs_and_proofs;
+use super::layout::{Fidelity, Layout, Tag, largest};
+use super::place::{Reached, constant};
+use super::puns::Pun;
+use super::types::{Metadata, array_length, pointee};
 use super::{Emitter, Lowered, Place, reason};
 use crate::model::{Ty, TyKind};
 
-/// Elements past this many are checked only when they are used.
-const CHECKED_ELEMENTS: u64 = 16;
+/// A longer array is checked by a loop.
+pub(super) const UNROLLED_ELEMENTS: u64 = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Rigour {
+    /// The parts whose types are punned must be valid.
+    Punned,
+    /// Beyond that, all must be initialised.
     Initialised,
     Valid,
 }
@@ -27,10 +35,37 @@ impl Emitter<'_, '_> {
         } else {
             place
         };
-        if reached > Reached::ByReference || reached == Reached::ByReference && layout.is_scalar {
-            self.require_initialised(&value)?;
+        match reached {
+            Reached::Directly => return Ok(value),
+            Reached::Borrowed => self.distrust(&value)?,
+            Reached::ByReference if !layout.is_scalar => self.distrust(&value)?,
+            Reached::ByReference | Reached::ByUnion | Reached::ByRawPointer => {
+                self.require_initialised(&value)?
+            }
         }
-        Ok(value)
+        if !self.cx.is_punned(&value.ty) || !self.cx.copy_may_lose(&value.ty) {
+            return Ok(value);
+        }
+        let copy = self.temporary(&value.ty)?;
+        self.assign(&copy, &value)?;
+        self.drop_what_a_copy_loses(&copy)?;
+        Ok(copy)
+    }
+
+    /// Faults if a pun has made some part of the value invalid.
+    pub(super) fn distrust(&mut self, place: &Place) -> Lowered<()> {
+        self.check(place, Rigour::Punned)
+    }
+
+    /// The same for the tag of an enum, but not its fields.
+    pub(super) fn distrust_tag(&mut self, place: &Place) -> Lowered<()> {
+        let layout = self.cx.layout(&place.ty)?;
+        if !layout.is_inhabited {
+            self.require_inhabited(&place.ty);
+        } else if place.reached > Reached::Directly && self.cx.is_punned(&place.ty) {
+            self.check_tag(place, &layout)?;
+        }
+        Ok(())
     }
 
     /// Faults unless every byte that is not padding, and not inside a union, is initialised.
@@ -43,187 +78,294 @@ impl Emitter<'_, '_> {
         self.check(place, Rigour::Valid)
     }
 
+    /// Checks an argument or a result, if the other side may have had another type for it.
+    pub(super) fn require_passed(&mut self, place: &Place, is_foreign: bool) -> Lowered<()> {
+        if is_foreign || self.cx.has_pun(Pun::Passed(place.ty.clone())) {
+            // Whether a number is initialised shows where it is used.
+            self.cx.add_punned(&place.ty);
+            self.distrust(place)?;
+        }
+        Ok(())
+    }
+
     /// Writes the bytes of `from` to a place of another type, which they must be a value of.
     pub(super) fn transmute(&mut self, dest: &Place, from: &Place) -> Lowered<()> {
-        let is_guaranteed =
-            self.cx.layout(&dest.ty)?.is_guaranteed && self.cx.layout(&from.ty)?.is_guaranteed;
-        if !is_guaranteed && !self.laid_out_alike(&dest.ty, &from.ty) {
+        let is_alike = self.cx.element_of(&dest.ty) == self.cx.element_of(&from.ty);
+        let fidelity = self.cx.layout(&dest.ty)?.fidelity.max(self.cx.layout(&from.ty)?.fidelity);
+        if fidelity != Fidelity::Exact && !is_alike {
             let [to, from] = [dest, from].map(|place| self.cx.store.display(&place.ty));
             return Err(reason!(
-                "a transmute from `{from}` to `{to}`, whose layouts the compiler may choose"
+                "a transmute from `{from}` to `{to}`, whose bytes are not modelled"
             ));
         }
         self.assign(dest, from)?;
-        self.check(dest, Rigour::Valid)
+        if !is_alike {
+            self.separate_integers_from_pointers(dest, &from.ty)?;
+        }
+        self.check(dest, Rigour::Valid)?;
+        if self.cx.is_punned(&dest.ty) { self.drop_what_a_copy_loses(dest) } else { Ok(()) }
     }
 
-    fn laid_out_alike(&mut self, left: &Ty, right: &Ty) -> bool {
-        let (left, right) = (self.cx.peel(left), self.cx.peel(right));
-        match (left.kind(), right.kind()) {
-            (TyKind::Array(left, _), TyKind::Array(right, _)) => self.laid_out_alike(left, right),
-            _ => left == right,
+    pub(super) fn require_inhabited(&mut self, ty: &Ty) {
+        let mut target = ty;
+        while let TyKind::Ref { pointee, .. } = target.kind() {
+            target = pointee;
+        }
+        if self.cx.layout(target).is_ok_and(|layout| !layout.is_inhabited) {
+            let name = self.cx.store.display(target);
+            self.require(constant(0), &format!("a `{name}` is made, which has no values"));
         }
     }
 
-    /// Faults as making a reference to the place would, unless the compiler vouches for it.
-    pub(super) fn require_referable(&mut self, place: &Place) -> Lowered<()> {
-        if place.reached == Reached::ByRawPointer {
-            self.touch(place)?;
-            self.require_aligned(place)?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn require_aligned(&mut self, place: &Place) -> Lowered<()> {
-        let Location::Memory(at) = &place.location else { return Ok(()) };
-        match self.dynamic_layout(&place.ty, place.metadata)?.1 {
-            Operand::Const(..=1) => {}
-            Operand::Const(align) => {
-                self.out.emit(Op::AssertAligned { at: at.clone(), align: align as u64 })
+    /// Whether a check has anything to do. A part may be punned though the whole is not.
+    fn needs_check(&mut self, ty: &Ty, rigour: Rigour) -> bool {
+        let Ok(layout) = self.cx.layout(ty) else { return true };
+        match ty.kind() {
+            _ if !layout.is_inhabited => true,
+            _ if layout.size == 0 || layout.is_union => false,
+            _ if rigour != Rigour::Punned => match ty.kind() {
+                TyKind::Array(element, _) => self.needs_check(element, rigour),
+                _ => true,
+            },
+            TyKind::Array(element, _) => self.needs_check(element, rigour),
+            _ if self.cx.representation(ty).is_some() => false,
+            _ => {
+                let has_vtable =
+                    pointee(ty).is_some_and(|it| self.cx.metadata(it) == Ok(Metadata::Vtable));
+                (has_vtable || layout.valid.is_some() || layout.tag.field().is_some())
+                    && self.cx.is_punned(ty)
+                    || layout
+                        .fields
+                        .iter()
+                        .flatten()
+                        .any(|(_, field)| self.needs_check(field, rigour))
             }
-            align => {
-                let (address, mask) =
-                    (self.address(place)?, self.word_op(BinaryOp::Sub, align, constant(1)));
-                let rest = self.word_op(BinaryOp::And, address, mask);
-                let condition = self.out.compare(Comparison::Eq, self.cx.word, rest, constant(0));
-                let message =
-                    "use of a pointer that is not aligned for the type behind its `dyn`".into();
-                self.out.emit(Op::Assert { condition, code: Code::Misaligned, message });
-            }
         }
-        Ok(())
-    }
-
-    /// To take the address of a field or an element is pointer arithmetic.
-    pub(super) fn require_part_of(&mut self, whole: &Place, part: &Place) -> Lowered<()> {
-        let (from, to) = (self.memory(whole)?, self.memory(part)?);
-        let count = if from.base == to.base {
-            constant(to.offset.wrapping_sub(from.offset) as u64)
-        } else {
-            let (start, end) = (self.address(whole)?, self.address(part)?);
-            self.word_op(BinaryOp::Sub, end, start)
-        };
-        self.out.emit(Op::AssertWithin { from, count, signed: false, stride: 1 });
-        Ok(())
-    }
-
-    pub(super) fn touch(&mut self, place: &Place) -> Lowered<()> {
-        let Location::Memory(at) = &place.location else { return Ok(()) };
-        let (length, _) = self.dynamic_layout(&place.ty, place.metadata)?;
-        self.out.emit(Op::Touch { at: at.clone(), length });
-        if matches!(length, Operand::Const(1..)) {
-            return Ok(());
-        }
-        let (word, next, null) = (self.cx.word, self.out.block(), self.out.block());
-        let is_set = self.out.compare(Comparison::Ne, word, at.base, constant(0));
-        self.out.branch(is_set, 1, next, null);
-        // Bytes that could be touched are not at null, even where a proof cannot tell that.
-        self.out.switch_to(null);
-        let is_empty = self.out.compare(Comparison::Eq, word, length, constant(0));
-        self.out.emit(Op::Assume(is_empty));
-        self.invalid("a null pointer is made into a reference");
-        self.out.switch_to(next);
-        Ok(())
     }
 
     fn check(&mut self, place: &Place, rigour: Rigour) -> Lowered<()> {
-        let layout = self.sized_layout(&place.ty)?;
-        let name = |this: &Self| this.cx.store.display(&place.ty);
-        if !layout.is_inhabited && rigour == Rigour::Valid {
-            self.require(constant(0), &format!("a `{}` is made, which has no values", name(self)));
+        let (ty, layout) = (&place.ty, self.sized_layout(&place.ty)?);
+        if !self.needs_check(ty, rigour) {
             return Ok(());
         }
-        if layout.size == 0 || layout.is_union {
+        if !layout.is_inhabited {
+            self.require_inhabited(ty);
             return Ok(());
         }
         let word = self.cx.word;
-        match (place.ty.kind(), layout.tag) {
-            (TyKind::StandIn { .. }, _) if !layout.is_scalar => {
-                return self.check(&place.as_type(self.cx.behind(&place.ty)), rigour);
+        let is_strict = rigour == Rigour::Valid
+            || self.cx.representation(ty).is_none() && self.cx.is_punned(ty);
+        match ty.kind() {
+            TyKind::StandIn { .. } => {
+                return self.check(&place.as_type(self.cx.behind(ty)), rigour);
             }
             // Which bytes are a value of such a type is not known, so null may be one.
-            (TyKind::Adt { .. }, _) if self.cx.representation(&place.ty).is_some() => {
+            TyKind::Adt { .. } if self.cx.representation(ty).is_some() => {
                 let address = self.initialised_bits(place, 0, word)?;
-                if rigour == Rigour::Valid {
+                if is_strict {
                     let (next, null) = (self.out.block(), self.out.block());
                     self.out.branch(address, word, next, null);
                     self.out.switch_to(null);
-                    self.out.terminate(Terminator::Unsupported(self.cx.no_model(&place.ty)));
+                    self.out.terminate(Terminator::Unsupported(self.cx.no_model(ty)));
                     self.out.switch_to(next);
                 }
                 return Ok(());
             }
-            (TyKind::Array(_, length), _) => {
-                for index in 0..array_length(length)?.min(CHECKED_ELEMENTS) {
-                    let element = self.element(place, constant(index))?;
-                    self.check(&element, rigour)?;
-                }
+            TyKind::Array(_, length) => {
+                return self.check_elements(place, array_length(length)?, rigour);
             }
-            (_, Tag::Niche { niche, .. }) => {
-                self.initialised_bits(place, niche.offset, niche.size)?;
-            }
-            (_, Tag::Direct { size, .. }) => {
-                let tag = self.initialised_bits(place, 0, size)?;
-                if rigour == Rigour::Valid {
-                    let mut is_known = constant(0);
-                    for &value in &layout.discriminants {
-                        let is_this =
-                            self.out.compare(Comparison::Eq, size, tag, Operand::Const(value));
-                        is_known = self.out.binary(BinaryOp::Or, 1, is_known, is_this);
-                    }
-                    self.require(
-                        is_known,
-                        &format!("a `{}` is made that is none of its variants", name(self)),
-                    );
-                }
-            }
-            (_, Tag::Single(variant)) if !layout.fields[variant].is_empty() => {
-                for index in 0..layout.fields[variant].len() {
-                    let field = self.field(place, variant, index)?;
-                    self.check(&field, rigour)?;
-                }
-            }
-            (TyKind::Ref { .. } | TyKind::Ptr { .. }, _) if !layout.is_scalar => {
+            TyKind::Ref { .. } | TyKind::Ptr { .. } if !layout.is_scalar => {
                 self.initialised_bits(place, 0, word)?;
                 self.initialised_bits(place, word.into(), word)?;
             }
-            (kind, _) => {
-                let size = self.scalar_size(&place.ty)?;
-                let value = self.initialised_bits(place, 0, size)?;
-                let largest = match kind {
-                    TyKind::Bool => Some(1),
-                    TyKind::Char => Some(0x10ffff),
-                    _ => None,
-                };
-                if let Some(largest) = largest.filter(|_| rigour == Rigour::Valid) {
-                    let is_in_range = self.out.compare(
-                        Comparison::Le { signed: false },
-                        size,
-                        value,
-                        constant(largest),
-                    );
-                    self.require(
-                        is_in_range,
-                        &format!("a `{}` is made from a number that is too large", name(self)),
-                    );
-                }
-                if *kind == TyKind::Char && rigour == Rigour::Valid {
-                    self.require_no_surrogate(value);
-                }
+            TyKind::Adt { .. } | TyKind::Tuple(_) | TyKind::Closure { .. }
+                if !self.cx.is_inert(ty) =>
+            {
+                self.check_fields(place, &layout, rigour, is_strict)?
+            }
+            _ => {
+                let size = self.scalar_size(ty)?;
+                self.initialised_bits(place, 0, size)?;
             }
         }
-        // A niche that belongs to a field has been checked with that field.
-        let owns_niche = layout.fields.concat().is_empty()
-            || matches!(&*self.cx.std_name(&place.ty), "ptr::NonNull" | "num::NonZero");
-        if let Some(niche) = layout.niche.filter(|_| rigour == Rigour::Valid && owns_niche) {
-            let bits = self.bits_at(place, niche.offset, niche.size)?;
-            let bits = self.scalar(&bits)?;
-            let is_set = self.out.compare(Comparison::Ne, niche.size, bits, constant(0));
-            self.require(is_set, &format!("a null `{}` is made", name(self)));
+        if is_strict { self.check_own_rules(place, &layout) } else { Ok(()) }
+    }
+
+    fn check_fields(
+        &mut self,
+        place: &Place,
+        layout: &Layout,
+        rigour: Rigour,
+        is_strict: bool,
+    ) -> Lowered<()> {
+        if let Some(field) = layout.tag.field() {
+            self.initialised_bits(place, field.offset, field.size)?;
+            if is_strict {
+                self.check_tag(place, layout)?;
+            }
+            // The tag is all of it.
+            if layout.is_scalar && !self.needs_field_check(layout, rigour) {
+                return Ok(());
+            }
         }
-        if rigour == Rigour::Valid && matches!(place.ty.kind(), TyKind::Ref { .. }) {
-            let target = Place { reached: Reached::ByRawPointer, ..self.deref(place)? };
-            self.require_referable(&target)?;
+        let done = self.out.block();
+        for (variant, block) in self.match_variant(place)? {
+            self.out.switch_to(block);
+            for index in 0..layout.fields[variant].len() {
+                let field = self.field(place, variant, index)?;
+                self.check(&field, rigour)?;
+            }
+            self.out.jump(done);
+        }
+        self.out.switch_to(done);
+        Ok(())
+    }
+
+    /// For an enum that is one scalar, whose tag has been checked. A pointer in it may still dangle.
+    fn needs_field_check(&mut self, layout: &Layout, rigour: Rigour) -> bool {
+        let rigour = if rigour == Rigour::Valid { rigour } else { Rigour::Punned };
+        layout.fields.iter().flatten().any(|(_, field)| {
+            let is_address = &*self.cx.std_name(field) == "ptr::NonNull"
+                || matches!(field.kind(), TyKind::FnPtr(_));
+            !is_address && self.needs_check(field, rigour)
+        })
+    }
+
+    fn check_tag(&mut self, place: &Place, layout: &Layout) -> Lowered<()> {
+        let Some(field) = layout.tag.field() else { return Ok(()) };
+        let message = format!(
+            "a `{}` is made that is none of its variants",
+            self.cx.store.display(&place.ty)
+        );
+        let tag = self.initialised_bits(place, field.offset, field.size)?;
+        let is_widened = self.cx.is_punned(&place.ty);
+        for (offset, size) in field.rest().filter(|_| is_widened) {
+            let rest = self.initialised_bits(place, offset, size)?;
+            let is_zero = self.out.compare(Comparison::Eq, size, rest, constant(0));
+            self.require(is_zero, &message);
+        }
+        let (done, other) = (self.out.block(), self.out.block());
+        let cases = layout.tags.iter().flatten().map(|&value| (value, done)).collect();
+        self.out.terminate(Terminator::Switch {
+            value: tag,
+            size: field.size,
+            cases,
+            default: other,
+        });
+        self.out.switch_to(other);
+        match layout.tag {
+            Tag::Niche { untagged, .. } => {
+                self.check_niche(place, layout, untagged, field.offset)?;
+                self.out.jump(done);
+            }
+            Tag::Direct { .. } | Tag::Single(_) => self.invalid(&message),
+        }
+        self.out.switch_to(done);
+        Ok(())
+    }
+
+    /// Checks the number at `offset` by the rules of the field of `variant` that holds it.
+    fn check_niche(
+        &mut self,
+        place: &Place,
+        layout: &Layout,
+        variant: usize,
+        offset: u64,
+    ) -> Lowered<()> {
+        for (index, (start, ty)) in layout.fields[variant].iter().enumerate() {
+            let inner = self.cx.layout(ty)?;
+            if !(*start..start + inner.size).contains(&offset) {
+                continue;
+            }
+            let field = self.field(place, variant, index)?;
+            return match inner.tag {
+                _ if inner.valid.is_some() && offset == *start => self.check_range(&field, &inner),
+                Tag::Single(only) => self.check_niche(&field, &inner, only, offset - start),
+                Tag::Direct { .. } | Tag::Niche { .. } => self.check_tag(&field, &inner),
+            };
+        }
+        Ok(())
+    }
+
+    /// A run checks each element, and a proof any one.
+    fn check_elements(&mut self, place: &Place, count: u64, rigour: Rigour) -> Lowered<()> {
+        let check = |this: &mut Self, index| {
+            let element = this.element(place, index)?;
+            this.check(&element, rigour)
+        };
+        if count <= UNROLLED_ELEMENTS {
+            return (0..count).try_for_each(|index| check(self, constant(index)));
+        }
+        let ((runs, proofs), done) = (runs_and_proofs(self.out), self.out.block());
+        self.out.switch_to(runs);
+        let index = self.counter();
+        self.count_up(index, constant(count), check)?;
+        self.out.jump(done);
+        self.out.switch_to(proofs);
+        let word = self.cx.word;
+        let index = self.out.define(word, |dest| Op::Unknown { dest });
+        let is_inside =
+            self.out.compare(Comparison::Lt { signed: false }, word, index, constant(count));
+        self.out.emit(Op::Assume(is_inside));
+        check(self, index)?;
+        self.out.jump(done);
+        self.out.switch_to(done);
+        Ok(())
+    }
+
+    /// What the type asks beyond what its fields do.
+    fn check_own_rules(&mut self, place: &Place, layout: &Layout) -> Lowered<()> {
+        self.check_range(place, layout)?;
+        // A model may move a reference that dangles, as std's collections may when they are dropped.
+        let is_pointer =
+            pointee(&place.ty).is_some() || &*self.cx.std_name(&place.ty) == "boxed::Box";
+        if !is_pointer || !self.cx.is_lowering_source() {
+            return Ok(());
+        }
+        let target = Place { reached: Reached::ByRawPointer, ..self.deref(place)? };
+        self.require_vtable(&target)?;
+        if matches!(place.ty.kind(), TyKind::Ptr { .. }) {
+            Ok(())
+        } else {
+            self.require_referable(&target)
+        }
+    }
+
+    fn check_range(&mut self, place: &Place, layout: &Layout) -> Lowered<()> {
+        let Some((size, (least, most))) = layout.valid else { return Ok(()) };
+        let (name, value) =
+            (self.cx.store.display(&place.ty), self.initialised_bits(place, 0, size)?);
+        if least > 0 {
+            let is_set = self.out.compare(Comparison::Ne, size, value, constant(0));
+            self.require(is_set, &format!("a null `{name}` is made"));
+        }
+        if most < largest(size) {
+            let fits = self.out.compare(
+                Comparison::Le { signed: false },
+                size,
+                value,
+                Operand::Const(most),
+            );
+            self.require(fits, &format!("a `{name}` is made from a number that is too large"));
+        }
+        if *place.ty.kind() == TyKind::Char {
+            self.require_no_surrogate(value);
+        }
+        Ok(())
+    }
+
+    /// The size of a slice must not wrap, or it would look like that of a short one.
+    pub(super) fn require_fitting(&mut self, place: &Place) -> Lowered<()> {
+        let tail = self.cx.tail(&place.ty);
+        let (TyKind::Slice(element), Some(length)) = (tail.kind(), place.metadata) else {
+            return Ok(());
+        };
+        let (word, stride) = (self.cx.word, self.cx.layout(element)?.size);
+        let start = self.cx.layout(&place.ty)?.size;
+        if stride > 1 || stride == 1 && start > 0 {
+            let most = Operand::Const((largest(word) - u128::from(start)) / u128::from(stride));
+            let fits = self.out.compare(Comparison::Le { signed: false }, word, length, most);
+            self.require(fits, "a number of elements is too large for the address space");
         }
         Ok(())
     }

@@ -51,6 +51,8 @@ pub struct Statement {
 #[derive(Clone, Debug)]
 pub enum StatementKind {
     Assign(Place, Rvalue),
+    /// `let _ = place`, which computes the address and reads nothing.
+    Mention(Place),
     SetDiscriminant {
         place: Place,
         variant: usize,

@@ -92,6 +92,7 @@ impl Writer<'_, '_> {
         self.consume_with(out, returned, &closures.kept)?;
 
         out.switch_to(panicked);
+        scene.has_panicked = true;
         self.narrate(out, "// That call panics, and the panic is caught.");
         self.lowerer.emitter(out).leave(&result);
         if has_hook {

@@ -11,6 +11,7 @@ use super::instances::Call;
 use super::scene::Scene;
 use super::{Writer, choose};
 use crate::api::{Carriers, STATIC, mutability, outer_carriers, peel};
+use crate::lowering::prologues;
 use crate::lowering::{Lowered, Place};
 use crate::model::{TraitRef, Ty, TyKind, ValuePath};
 
@@ -150,7 +151,7 @@ impl Writer<'_, '_> {
         self.lowerer.drain();
         let is_scalar = self.lowerer.layout(&args[1])?.is_scalar;
         for function in functions {
-            let Some((mut out, params)) = super::roots::prologue(self.lowerer.program, function)
+            let Some((mut out, params)) = prologues::prologue(self.lowerer.program, function)
             else {
                 continue;
             };
@@ -167,7 +168,7 @@ impl Writer<'_, '_> {
             action(self, &mut out, &argument)?;
             out.jump(blocks[0]);
             out.switch_to(blocks[0]);
-            super::roots::attach(self.lowerer.program, function, out);
+            self.lowerer.attach(function, out);
         }
         Ok(())
     }

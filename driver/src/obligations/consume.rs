@@ -160,7 +160,7 @@ impl Writer<'_, '_> {
             self.share(out, &data, false)?;
             self.share(out, &live.place, false)?;
         }
-        let span = self.blame(out, None, true);
+        let span = self.blame(out, None, !scene.has_panicked);
         if may_differ {
             if is_named {
                 self.script_read(out, &data.ty, &format!("*{}", live.spelling), Access::Shared);

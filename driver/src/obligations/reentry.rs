@@ -16,6 +16,7 @@ use super::scene::{Id, Scene, State};
 use super::steps::Heading;
 use super::{Access, Writer, choose, give_up_proof, runs_and_proofs};
 use crate::api::{adt_of, mutability, peel};
+use crate::lowering::prologues;
 use crate::lowering::{CallersCode, Lowered};
 use crate::model::Ty;
 
@@ -246,28 +247,32 @@ impl Writer<'_, '_> {
     /// Has all code of the caller's call the hook, if any step installs one.
     pub(super) fn connect_hooks(&mut self) {
         let (Some(global), word) = (self.hooks.global, self.pointer_size()) else { return };
-        for &function in self.lowerer.callers_code.keys() {
-            super::roots::prepend(self.lowerer.program, function, |out, _| {
-                let (address, [is_set, end]) =
-                    (Address::new(Operand::Global(global), 0), [(); 2].map(|()| out.block()));
-                let hook = out.load(address.clone(), word);
-                out.branch(hook, word, is_set, end);
-                out.switch_to(is_set);
-                let arguments = out.load(address.plus(word.into()), word);
-                // Only a proof has the hook's own calls call it again.
-                let (runs, proofs) = runs_and_proofs(out);
-                out.switch_to(runs);
-                out.store(address.clone(), word, Operand::Const(0));
-                out.call(None, hook, vec![arguments], None);
-                // Steps that make the hook's arguments may have installed hooks of their own.
-                out.store(address.plus(word.into()), word, arguments);
-                out.store(address, word, hook);
-                out.jump(end);
-                out.switch_to(proofs);
-                out.call(None, hook, vec![arguments], None);
-                out.jump(end);
-                out.switch_to(end);
-            });
+        for function in Vec::from_iter(self.lowerer.callers_code.keys().copied()) {
+            let Some((mut prologue, _)) = prologues::prologue(self.lowerer.program, function)
+            else {
+                continue;
+            };
+            let out = &mut prologue;
+            let (address, [is_set, end]) =
+                (Address::new(Operand::Global(global), 0), [(); 2].map(|()| out.block()));
+            let hook = out.load(address.clone(), word);
+            out.branch(hook, word, is_set, end);
+            out.switch_to(is_set);
+            let arguments = out.load(address.plus(word.into()), word);
+            // Only a proof has the hook's own calls call it again.
+            let (runs, proofs) = runs_and_proofs(out);
+            out.switch_to(runs);
+            out.store(address.clone(), word, Operand::Const(0));
+            out.call(None, hook, vec![arguments], None);
+            // Steps that make the hook's arguments may have installed hooks of their own.
+            out.store(address.plus(word.into()), word, arguments);
+            out.store(address, word, hook);
+            out.jump(end);
+            out.switch_to(proofs);
+            out.call(None, hook, vec![arguments], None);
+            out.jump(end);
+            out.switch_to(end);
+            self.lowerer.attach(function, prologue);
         }
     }
 

@@ -10,6 +10,7 @@ use shapecheck_ir::{
 use super::context::ContextId;
 use super::runs::{Boundary, Runs, Stack};
 use super::statics::Statics;
+use crate::lowering::prologues::{attach, prologue};
 use crate::model::{DefId, Ty};
 
 /// What is left to do after all code is in the program.
@@ -190,32 +191,6 @@ pub(super) fn prepend(
     }
 }
 
-/// Starts a function with the parameters of `function`, for [`attach`].
-pub(super) fn prologue(
-    program: &Program,
-    function: FunctionId,
-) -> Option<(FunctionBuilder, Vec<Operand>)> {
-    let body = program.functions[function].body.as_ref()?;
-    let mut out = FunctionBuilder::new(None, body.blocks[body.entry()].span);
-    let params =
-        body.params.iter().map(|&param| out.param(body.registers[param].size).into()).collect();
-    Some((out, params))
-}
-
-pub(super) fn attach(program: &mut Program, function: FunctionId, mut prologue: FunctionBuilder) {
-    prologue.terminate(Terminator::Return(None));
-    let callee = program.declare_function("a prologue");
-    program.functions[callee].body = Some(prologue.finish());
-    let Some(body) = &mut program.functions[function].body else { return };
-    let entry = body.entry();
-    let next = body.blocks.push(body.blocks[entry].clone());
-    let targets = body.blocks.values_mut().flat_map(|block| block.terminator.successors_mut());
-    targets.filter(|target| **target == entry).for_each(|target| *target = next);
-    body.blocks[entry].insts.clear();
-    body.blocks[entry].terminator =
-        call(callee, body.params.iter().map(|&it| it.into()).collect(), next);
-}
-
 /// Makes `function` call `callee` before it returns.
 pub(super) fn append(program: &mut Program, function: FunctionId, callee: FunctionId) {
     let Some(body) = &mut program.functions[function].body else { return };
@@ -224,11 +199,13 @@ pub(super) fn append(program: &mut Program, function: FunctionId, callee: Functi
             let next = body
                 .blocks
                 .push(shapecheck_ir::Block { insts: Vec::new(), ..body.blocks[id].clone() });
-            body.blocks[id].terminator = call(callee, Vec::new(), next);
+            body.blocks[id].terminator = Terminator::Call {
+                dest: None,
+                callee: Operand::Function(callee),
+                args: Vec::new(),
+                next,
+                unwind: None,
+            };
         }
     }
-}
-
-fn call(callee: FunctionId, args: Vec<Operand>, next: shapecheck_ir::BlockId) -> Terminator {
-    Terminator::Call { dest: None, callee: Operand::Function(callee), args, next, unwind: None }
 }

@@ -27,6 +27,8 @@ pub struct Scene {
     pub original: Option<Place>,
     /// Whether no proof comes here.
     pub is_run: bool,
+    /// Whether the call has panicked, so that its last unsafe code may not have run.
+    pub has_panicked: bool,
 }
 
 #[derive(Clone)]
@@ -65,7 +67,7 @@ impl Scene {
             exit,
             flow: Rc::default(),
             original: None,
-            is_run: false,
+            is_run: false, has_panicked: false
         }
     }
 

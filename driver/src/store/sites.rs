@@ -42,6 +42,12 @@ impl Store {
         })
     }
 
+    /// Whether a selected crate has a `#[global_allocator]`, which expands to this function.
+    pub fn has_global_allocator(&self) -> bool {
+        let mut indices = self.selected().into_iter().filter_map(|krate| self.index(krate).ok());
+        indices.any(|index| index.owners.iter().any(|it| it.def.path.ends_with("::__rust_alloc")))
+    }
+
     /// Whether the item, or a closure in it, has an `unsafe` block that is not from a macro of std.
     pub fn has_unsafe_block(&self, def: DefId) -> bool {
         self.test_owner(def, has_unsafe_block)

@@ -390,6 +390,9 @@ impl<'p> Machine<'p> {
         if value.uninit != 0 {
             return Err(self.fail(Violation::UninitPointer(how), name, None));
         }
+        if value.is_bare {
+            return Err(self.fail(Violation::NoProvenance(how), name, None));
+        }
         Ok(value.bits as u64)
     }
 

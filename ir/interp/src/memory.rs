@@ -13,6 +13,8 @@ const MARGIN: u64 = 256;
 const WIDE_MARGIN: u64 = 1 << 36;
 /// Addresses below this come from a null pointer.
 const NULL_PAGE: u64 = 4096;
+/// The lowest bit of each byte.
+const EACH_BYTE: u128 = u128::MAX / 0xff;
 const FIRST_ADDRESS: u64 = 0x2000_0000;
 /// A run that needs more live memory than this is abandoned.
 const MOST_LIVE_BYTES: u64 = 1 << 25;
@@ -38,7 +40,7 @@ pub struct Allocation {
     /// Whether it stood for a borrow that has ended. To free it is to use that borrow.
     pub(super) has_expired: bool,
     pub(super) disowned: bool,
-    /// Three planes of `size` bytes each: the bits, the uninitialised bits, and whether a byte is guessed.
+    /// Three planes of `size` bytes each: the bits, the uninitialised bits, and the marks of each byte.
     planes: Vec<u8>,
 }
 
@@ -46,25 +48,27 @@ impl Allocation {
     /// The `size` bytes at `offset`, which must be in bounds of a live block.
     #[inline]
     pub fn read(&self, offset: u64, size: u8) -> Value {
-        let [bits, uninit, guessed] = self.in_planes(offset, size.into());
+        let [bits, uninit, marks] = self.in_planes(offset, size.into());
+        let marks = load(&self.planes[marks]);
         Value {
             bits: load(&self.planes[bits]),
             uninit: load(&self.planes[uninit]),
-            guessed: load(&self.planes[guessed]) != 0,
+            guessed: marks & EACH_BYTE != 0,
+            is_bare: marks & EACH_BYTE << 1 != 0,
         }
     }
 
     #[inline]
     pub(super) fn write(&mut self, offset: u64, size: u8, value: Value) {
-        let [bits, uninit, guessed] = self.in_planes(offset, size.into());
+        let [bits, uninit, marks] = self.in_planes(offset, size.into());
         store(&mut self.planes[bits], value.bits);
         store(&mut self.planes[uninit], value.uninit);
-        store(&mut self.planes[guessed], if value.guessed { u128::MAX } else { 0 });
+        store(&mut self.planes[marks], EACH_BYTE * u128::from(value.marks()));
     }
 
     pub(super) fn fill(&mut self, range: Range<u64>, byte: Value) {
         let ranges = self.in_planes(range.start, range.end - range.start);
-        let bytes = [byte.bits as u8, byte.uninit as u8, byte.guessed.into()];
+        let bytes = [byte.bits as u8, byte.uninit as u8, byte.marks()];
         ranges.into_iter().zip(bytes).for_each(|(range, byte)| self.planes[range].fill(byte));
     }
 

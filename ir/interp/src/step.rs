@@ -2,7 +2,9 @@
 
 use cranelift_entity::EntityRef;
 use shapecheck_ir::arithmetic::{to_signed, truncate};
-use shapecheck_ir::{Address, Allocator, Code, ListQuery, Op, Operand, SlotId, Use, Violation};
+use shapecheck_ir::{
+    Address, Allocator, BinaryOp, Code, FunctionId, ListQuery, Op, Operand, SlotId, Use, Violation,
+};
 
 use super::contracts::Contract;
 use super::{End, Environment, Machine, Site, Value};
@@ -33,8 +35,16 @@ impl Machine<'_> {
                 if op.divides() {
                     self.decided(right, size)?;
                 }
-                let value = self.value(left)?.binary(op, self.value(right)?, size);
-                self.set(dest, value.ok_or(End::Halted)?);
+                let (first, second) = (self.value(left)?, self.value(right)?);
+                let mut value = first.binary(op, second, size).ok_or(End::Halted)?;
+                if op == BinaryOp::WithProvenance {
+                    value.is_bare =
+                        self.lacks_provenance(value, second, right == Operand::Const(0));
+                } else if first.is_bare {
+                    // Further away, it may have come back to the block that it was derived from.
+                    value.is_bare = self.object_at(value) == self.object_at(first);
+                }
+                self.set(dest, value);
             }
             Op::Compare { dest, op, size, left, right } => {
                 let (left, right) = (self.value(left)?, self.value(right)?);
@@ -47,7 +57,7 @@ impl Machine<'_> {
             }
             Op::Unknown { dest } => {
                 let bits = self.input(site, registers[dest].size, environment);
-                self.set(dest, Value { bits, uninit: 0, guessed: true });
+                self.set(dest, Value { guessed: true, ..Value::of(bits) });
             }
             Op::Load { dest, ref from } => {
                 let size = registers[dest].size;
@@ -189,6 +199,14 @@ impl Machine<'_> {
                     }
                 }
             }
+            Op::AssertSignature { callee, ref signature } => {
+                let function = self.value(callee).map(|it| self.function_at(it.bits as u64))?;
+                if let Some(wrong) =
+                    function.and_then(|it| self.program.wrong_signature(it, signature))
+                {
+                    return Err(self.fail(wrong, None, None));
+                }
+            }
             Op::AssertApart { left, right, length } => {
                 if self.length(left)?.abs_diff(self.length(right)?) < self.length(length)? {
                     return Err(self.fail(Violation::Overlap, None, None));
@@ -227,6 +245,18 @@ impl Machine<'_> {
             Op::RequireSeparate { .. } | Op::Assumption(_) | Op::Narrate { .. } | Op::Returned => {}
         }
         Ok(())
+    }
+
+    /// The block, or else the function, that a value is the address of.
+    fn object_at(&self, value: Value) -> (Option<usize>, Option<FunctionId>) {
+        (self.memory.nearest(value.bits as u64), self.function_at(value.bits as u64))
+    }
+
+    /// An origin that has strayed from its block no longer shows which that is, so it may be any.
+    fn lacks_provenance(&self, address: Value, origin: Value, has_no_origin: bool) -> bool {
+        let (own, origins) = (self.object_at(address), self.object_at(origin));
+        let has_strayed = origin.is_bare || origins == (None, None);
+        own != (None, None) && (has_no_origin || !has_strayed && own != origins)
     }
 
     /// What a run would do with a broken list is not modelled.

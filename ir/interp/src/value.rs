@@ -10,14 +10,22 @@ pub struct Value {
     pub uninit: u128,
     /// Whether it was computed from something that is not modelled.
     pub guessed: bool,
+    /// Whether it is the address of something that it does not have the provenance of.
+    pub is_bare: bool,
 }
 
 impl Value {
-    pub const UNINIT: Value = Value { bits: 0, uninit: u128::MAX, guessed: false };
+    pub const UNINIT: Value = Value { bits: 0, uninit: u128::MAX, guessed: false, is_bare: false };
 
     #[inline]
     pub fn of(bits: u128) -> Value {
-        Value { bits, uninit: 0, guessed: false }
+        Value { bits, uninit: 0, guessed: false, is_bare: false }
+    }
+
+    /// What memory keeps for each byte, beside its bits.
+    #[inline]
+    pub(super) fn marks(self) -> u8 {
+        u8::from(self.guessed) | u8::from(self.is_bare) << 1
     }
 
     #[inline]
@@ -46,6 +54,7 @@ impl Value {
             BinaryOp::And => either & (a.bits | a.uninit) & (b.bits | b.uninit),
             BinaryOp::Or => either & (!a.bits | a.uninit) & (!b.bits | b.uninit),
             BinaryOp::Xor => either,
+            BinaryOp::WithProvenance => a.uninit,
             BinaryOp::Shl | BinaryOp::Shr { .. } if b.uninit == 0 => {
                 op.apply(a.uninit, b.bits, size)?
             }
@@ -56,7 +65,7 @@ impl Value {
             _ => all_if(either != 0, size),
         };
         let bits = op.apply(a.bits, b.bits, size)?;
-        Some(Value { bits, uninit, guessed: a.guessed || b.guessed })
+        Some(Value { bits, uninit, guessed: a.guessed || b.guessed, is_bare: false })
     }
 
     #[inline]
@@ -65,6 +74,7 @@ impl Value {
             bits: op.apply(self.bits, other.bits, size).into(),
             uninit: (truncate(self.uninit | other.uninit, size) != 0).into(),
             guessed: self.guessed || other.guessed,
+            is_bare: false,
         }
     }
 }

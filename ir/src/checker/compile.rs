@@ -115,6 +115,7 @@ impl<'p> Compiler<'p> {
             Function {
                 name: name.clone(),
                 symbol: None,
+                signature: None,
                 source: original.source,
                 role: Role::Definition,
                 body,

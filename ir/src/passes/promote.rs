@@ -46,10 +46,15 @@ fn find_candidates(program: &Program, body: &Body) -> Candidates {
             candidates[slot] = pieces_of(program, body.slots[slot].ty);
         }
     }
-    // Padding that was set on purpose may be read on purpose.
+    // Padding that was set on purpose may be read on purpose, as may what `memcpy` put in a variable.
     for op in ops() {
-        if let Op::Fill { to: Address { base: Operand::Slot(slot), .. }, byte, .. } = *op
-            && byte != Operand::Uninit
+        let slot = match *op {
+            Op::Fill { ref to, byte, .. } if byte != Operand::Uninit => to.base,
+            Op::Copy { ref to, ref from, .. } if !matches!(from.base, Operand::Slot(_)) => to.base,
+            _ => continue,
+        };
+        if let Operand::Slot(slot) = slot
+            && (matches!(op, Op::Fill { .. }) || body.slots[slot].variable.is_some())
             && let Some(pieces) = &mut candidates[slot]
         {
             cover_padding(pieces, program.types[body.slots[slot].ty].size);
@@ -238,7 +243,11 @@ fn rewrite(
                     }
                 }
                 (None, Some(read)) => {
-                    touch(to, &read);
+                    // The padding that is copied is not initialised.
+                    if read.iter().map(|&((_, size), _)| u128::from(size)).sum::<u128>() < length {
+                        let length = Operand::Const(length);
+                        emit(Op::Fill { to: to.clone(), byte: Operand::Uninit, length });
+                    }
                     for ((offset, size), reg) in read {
                         emit(Op::Store { to: to.plus(offset), size, value: reg.into() });
                     }

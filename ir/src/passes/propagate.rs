@@ -92,6 +92,9 @@ fn does_nothing(program: &Program, body: &Body, op: &Op) -> bool {
             };
             (known | at.offset as u64).is_multiple_of(align)
         }
+        Op::AssertSignature { callee: Operand::Function(callee), ref signature } => {
+            program.wrong_signature(callee, signature).is_none()
+        }
         Op::AssertWithin { count: Operand::Const(0), .. } => true,
         Op::AssertWithin {
             from: Address { base: Operand::Slot(slot), offset, .. },

@@ -187,6 +187,7 @@ impl<'a> Parser<'a> {
         }
         let function = &mut self.program.functions[id];
         function.name = label.0.clone();
+        function.signature = line.after("signature", Line::string)?;
         function.source = line.after("source", source_id)?;
         let checked = line.eat("checked");
         if let Some(name) = line.after("operation", Line::string)? {

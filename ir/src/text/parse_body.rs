@@ -224,6 +224,9 @@ impl<'a> BodyParser<'_, 'a> {
             "assert_aligned" => {
                 Op::AssertAligned { at: self.address(line)?, align: line.number()? }
             }
+            "assert_signature" => {
+                Op::AssertSignature { callee: self.operand(line)?, signature: line.string()? }
+            }
             "assert_within" => Op::AssertWithin {
                 from: self.address(line)?,
                 count: self.operand(line)?,

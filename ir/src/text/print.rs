@@ -142,6 +142,7 @@ impl<'a> Printer<'a> {
         let function = &self.program.functions[id];
         write!(out, "fn {}", self.operand(Operand::Function(id)))?;
         write!(out, "{}", optional(" symbol ", function.symbol.as_deref().map(quoted)))?;
+        write!(out, "{}", optional(" signature ", function.signature.as_deref().map(quoted)))?;
         write!(out, "{}", optional(" source ", function.source))?;
         match &function.role {
             Role::Ordinary => {}
@@ -208,6 +209,9 @@ impl<'a> Printer<'a> {
             Op::Touch { at: address, length } => format!("touch {}, {}", at(address), v(length)),
             Op::AssertAligned { at: address, align } => {
                 format!("assert_aligned {}, {align}", at(address))
+            }
+            Op::AssertSignature { callee, signature } => {
+                format!("assert_signature {} {}", v(callee), quoted(signature))
             }
             Op::AssertWithin { from, count, signed, stride } => {
                 let sign = if *signed { " signed" } else { "" };

@@ -24,6 +24,7 @@ pub const BINARY: &[(&str, BinaryOp)] = &[
     ("and", BinaryOp::And),
     ("or", BinaryOp::Or),
     ("xor", BinaryOp::Xor),
+    ("with_provenance", BinaryOp::WithProvenance),
     ("shl", BinaryOp::Shl),
     ("ushr", BinaryOp::Shr { signed: false }),
     ("sshr", BinaryOp::Shr { signed: true }),

@@ -1,5 +1,4 @@
 //! Sound on this compiler, which checks it: `Option<char>` is kept in four bytes.
-//@ known-miss: FALSE-ERROR: the layout of an enum does not use this niche
 
 const _: () = assert!(std::mem::size_of::<Option<char>>() == 4);
 
@@ -15,6 +14,6 @@ impl Packed {
     }
 
     pub fn get(&self) -> Option<char> {
-        unsafe { (&self.word as *const u32 as *const Option<char>).read() }
+        unsafe { (&self.word as *const u32 as *const Option<char>)«.add(1)¦».read() } //~ out-of-bounds
     }
 }

@@ -1,5 +1,4 @@
 //! A zeroed block is taken for an empty `HashMap`, whose real table pointer is never null.
-//@ known-miss: UNSOUND: zero bytes are a valid value of the model
 
 use std::alloc::{Layout, alloc_zeroed};
 use std::collections::HashMap;
@@ -9,6 +8,7 @@ pub fn fresh() -> usize {
     if block.is_null() {
         return 0;
     }
+    «¦unsafe { (block as *mut HashMap<u32, u32>).write(HashMap::new()) };»
     let mut map = unsafe { Box::from_raw(block as *mut HashMap<u32, u32>) };
     map.insert(1, 2); //~ null-deref|invalid-value
     map.len()

@@ -1,8 +1,7 @@
 //! Zero bytes make `Some(false)`, not `None`, so the null pointer is read.
-//@ known-miss: UNSOUND: zero bytes are taken for `None`
 
 struct Slot {
-    state: Option<bool>,
+    state: Option<«bool¦u8»>,
     value: *const u32,
 }
 

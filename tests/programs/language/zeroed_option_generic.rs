@@ -1,5 +1,5 @@
 //! A zeroed `Option<T>` is taken for `None`; for `T = String` it is `Some` of a null string.
-//@ known-miss: UNSOUND: zero bytes are taken for `None`
+//@ known-miss: possible: no run has a parameter for which zero is `Some`
 
 pub struct Slot<T> {
     value: Option<T>,

@@ -1,5 +1,4 @@
 //! A table is zero-filled on the belief that all zeroes is `None` for `Option<Vec<u8>>`.
-//@ known-miss: UNSOUND: zero bytes are taken for `None`
 
 pub struct Table {
     slots: [Option<Vec<u8>>; 2],
@@ -7,7 +6,7 @@ pub struct Table {
 
 impl Table {
     pub fn new() -> Self {
-        Table { slots: unsafe { std::mem::zeroed() } } //~ invalid-value|null-deref
+        Table { slots: «unsafe { std::mem::zeroed() }¦unsafe { std::mem::transmute([None::<Vec<u8>>, None]) }» } //~ invalid-value|null-deref
     }
 
     pub fn put(&mut self, i: usize, bytes: Vec<u8>) {

@@ -1,5 +1,4 @@
 //! A format that names one argument twice runs its `fmt` twice, and this one frees its block.
-//@ known-miss: UNSOUND: the model of formatting runs each argument once
 
 use std::fmt;
 
@@ -14,5 +13,5 @@ impl fmt::Display for Once {
 
 pub fn show() {
     let once = Once(Box::into_raw(Box::new(1)));
-    println!("{once} {once}");
+    println!("{once}« {once}¦»");
 }

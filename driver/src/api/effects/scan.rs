@@ -139,6 +139,7 @@ impl Scan<'_> {
                 self.rvalue(value, place);
             }
             StatementKind::SetDiscriminant { place, .. } => self.place(place, true),
+            StatementKind::Mention(place) => self.place(place, false),
             StatementKind::StorageLive(_) | StatementKind::StorageDead(_) => {}
             StatementKind::Assume(operand) => self.operand(operand),
             StatementKind::CopyNonOverlapping { .. } => self.unknown(),

@@ -293,24 +293,19 @@ impl Writer<'_, '_> {
         Some(match layout.tag {
             Tag::Single(only) if only < adt.variants.len() => variant_form(only),
             Tag::Single(_) => return None,
-            Tag::Niche { niche, empty, full } => Form::Cases {
-                offset: niche.offset,
-                size: niche.size,
-                cases: vec![(0, variant_form(empty))],
-                otherwise: variant_form(full).into(),
-            },
-            Tag::Direct { size, .. } => {
-                let tags = layout
-                    .discriminants
-                    .iter()
-                    .map(|&it| shapecheck_ir::arithmetic::truncate(it, size));
-                let cases =
-                    tags.enumerate().map(|(index, tag)| (tag, variant_form(index))).collect();
+            Tag::Direct { field, .. } | Tag::Niche { field, .. } => {
+                let tags = layout.tags.iter().enumerate();
+                let cases = tags.filter_map(|(index, tag)| Some(((*tag)?, variant_form(index))));
+                let cases = cases.collect();
+                let otherwise = match layout.tag {
+                    Tag::Niche { untagged, .. } => variant_form(untagged),
+                    Tag::Direct { .. } | Tag::Single(_) => impossible("an invalid enum"),
+                };
                 Form::Cases {
-                    offset: 0,
-                    size,
+                    offset: field.offset,
+                    size: field.size,
                     cases,
-                    otherwise: impossible("an invalid enum").into(),
+                    otherwise: otherwise.into(),
                 }
             }
         })

@@ -11,15 +11,10 @@ use crate::model::{
 
 /// Whether the statement is only there for the compiler's own checks.
 pub(super) fn does_nothing(line: &str) -> bool {
-    let starts = [
-        "FakeRead(",
-        "PlaceMention(",
-        "AscribeUserType(",
-        "Retag(",
-        "Coverage::",
-        "BackwardIncompatibleDropHint(",
-    ];
+    let starts =
+        ["FakeRead(", "AscribeUserType(", "Retag(", "Coverage::", "BackwardIncompatibleDropHint("];
     matches!(line, "nop;" | "ConstEvalCounter;")
+        || line.starts_with("PlaceMention(") && !line.contains("(*")
         || starts.iter().any(|start| line.starts_with(start))
 }
 
@@ -141,6 +136,8 @@ impl Parser<'_> {
             StatementKind::StorageLive(self.local()?)
         } else if self.eat("StorageDead(") {
             StatementKind::StorageDead(self.local()?)
+        } else if self.eat("PlaceMention(") {
+            StatementKind::Mention(self.place()?)
         } else if self.eat("assume(") {
             StatementKind::Assume(self.operand()?)
         } else if self.eat("copy_nonoverlapping(dst = ") {
