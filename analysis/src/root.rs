@@ -318,7 +318,10 @@ impl Check<'_> {
         refinements.into_iter().filter(|way| way.3).find_map(|(refinement, precision, steps, _)| {
             let settings = self.settings(precision, steps).cautious();
             let proof = self.run(Settings { refinement: Some(refinement), ..settings });
-            (proof.is_complete() && proof.alarms.is_empty()).then_some(proof)
+            // Code that only an overflow leads to, as after `for (i = 1; i; i++)`, must not go unchecked.
+            let skips_code =
+                refinement == Refinement::Signs && !coarse.reached.is_subset(&proof.reached);
+            (proof.is_complete() && proof.alarms.is_empty() && !skips_code).then_some(proof)
         })
     }
 

@@ -287,6 +287,7 @@ impl Slice {
             was_decomposed: _,
             forgot_links: _,
             may_overflow: _,
+            reached: _,
             met_array: _,
             has_runs: _,
             may_lack_memory: _,

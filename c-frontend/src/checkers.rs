@@ -15,8 +15,8 @@ enum User {
 }
 
 impl Linker<'_> {
-    /// The definitions that conditions lead to, and that no other code does.
-    pub fn checkers(&self) -> FxHashSet<Item> {
+    /// The definitions that conditions lead to, and that no other code does. Notes all that they lead to.
+    pub fn checkers(&mut self) -> FxHashSet<Item> {
         if self.units.iter().all(|unit| unit.contracts.clauses.is_empty()) {
             return FxHashSet::default();
         }
@@ -31,6 +31,7 @@ impl Linker<'_> {
             reached
         };
         let mut checkers = reach(vec![User::Contract]);
+        self.in_contracts.clone_from(&checkers);
         // The rest of the program names these.
         for symbol in self.program.functions.values().filter_map(|it| it.symbol.as_deref()) {
             if let Some(item) = self.symbol(symbol, DeclKind::Function) {

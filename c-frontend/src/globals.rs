@@ -107,7 +107,7 @@ impl Linker<'_> {
             && size.is_some_and(|size| image.bytes.len() as u64 <= size);
         let global = &mut self.program.globals[id];
         global.size = size.unwrap_or(0);
-        global.align = unit.align(decl.ty).max(decl.alignment.unwrap_or(1).into());
+        global.align = unit.variable_align(decl);
         global.read_only = unit.types.object_quals(decl.ty).has(Qualifiers::CONST);
         let name = &global.name;
         global.contents = if self.conflicts.contains(&item) {

@@ -11,6 +11,7 @@ mod compiler;
 mod contracts;
 mod declared;
 mod dialect;
+mod effects;
 mod entry;
 mod exports;
 mod globals;

@@ -11,6 +11,7 @@ use shapecheck_ir::{
     SourceFunction, SourceFunctionId, Span, SpanId, Terminator, TypeId,
 };
 
+use crate::effects::KnownEffects;
 use crate::source_map::start_of_line;
 use crate::{Models, Unit, lower, models};
 
@@ -39,11 +40,8 @@ pub fn link(program: &mut Program, units: &[Unit], models: Models, options: Opti
         list_unread(program, &path.file_name().unwrap_or_default().to_string_lossy(), path, reason);
     }
     let models = models.unit(units.first().copied(), program.target, options.other_system);
-    let is_errno = |symbol: &str| models::ERRNO_FUNCTIONS.contains(&symbol);
-    let observes_errno = units.iter().any(|unit| unit.mentions(is_errno))
-        || program.functions.values().any(|it| it.symbol.as_deref().is_some_and(is_errno));
     let mut linker = Linker {
-        observes_errno,
+        observes_errno: false,
         program,
         options,
         first_model: units.len(),
@@ -57,8 +55,11 @@ pub fn link(program: &mut Program, units: &[Unit], models: Models, options: Opti
         types: FxHashMap::default(),
         files: FxHashMap::default(),
         used_parameters: FxHashSet::default(),
+        effects: KnownEffects::default(),
+        in_contracts: FxHashSet::default(),
         pending: VecDeque::new(),
     };
+    linker.observes_errno = linker.mentions_any(&models::ERRNO_FUNCTIONS);
     linker.collect_symbols();
     let exports = linker.list_functions();
     linker.request_undefined();
@@ -128,6 +129,9 @@ pub struct Linker<'a> {
     files: FxHashMap<(UnitId, usize), FileId>,
     /// The parameters that a lowered body does more than discard.
     pub used_parameters: FxHashSet<Item>,
+    pub effects: KnownEffects,
+    /// The functions that the conditions of contracts lead to.
+    pub in_contracts: FxHashSet<Item>,
     pub pending: VecDeque<Pending>,
 }
 
@@ -144,6 +148,13 @@ impl<'a> Linker<'a> {
 
     pub fn is_model(&self, unit: UnitId) -> bool {
         unit >= self.first_model
+    }
+
+    /// Whether anything outside the models refers to one of these functions.
+    pub fn mentions_any(&self, symbols: &[&str]) -> bool {
+        let is_wanted = |symbol: &str| symbols.contains(&symbol);
+        self.units[..self.first_model].iter().any(|unit| unit.mentions(is_wanted))
+            || self.program.functions.values().any(|it| it.symbol.as_deref().is_some_and(is_wanted))
     }
 
     /// Whether other programs can name this definition, which is in the user's source.

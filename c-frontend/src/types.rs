@@ -45,6 +45,16 @@ impl Unit {
         rucc_types::align(&self.types, ty, &self.dialect.target).unwrap_or(1).max(1)
     }
 
+    /// The alignment of a variable. The ABI of x86-64 gives more to an array of 16 bytes or more.
+    pub(crate) fn variable_align(&self, decl: &rucc_sema::Decl) -> u64 {
+        let is_raised = matches!(self.kind(decl.ty), TypeKind::Array { .. })
+            && decl.name.is_some()
+            && self.size(decl.ty).is_none_or(|size| size >= 16)
+            && self.triple().starts_with("x86_64");
+        let least = decl.alignment.map_or(if is_raised { 16 } else { 1 }, u64::from);
+        self.align(decl.ty).max(least)
+    }
+
     pub(crate) fn pointee(&self, ty: TypeId) -> Option<TypeId> {
         match self.kind(ty) {
             TypeKind::Pointer(pointee) => Some(pointee),

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rucc_base::Interner;
 use rucc_diag::Diagnostic;
 use rucc_lex::{Convert, Keywords};
-use rucc_sema::{Checker, DeclId, Eval, ExprId, ExprKind, StrId, Tast};
+use rucc_sema::{Checker, DeclId, DeclKind, Eval, ExprId, ExprKind, StrId, Tast};
 use rucc_types::Types;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{Origin, Target};
@@ -148,6 +148,15 @@ impl Unit {
         let mut kinds =
             (0..self.tast.counts().exprs).map(|it| self.tast[ExprId::from_usize(it)].kind);
         kinds.any(|kind| matches!(kind, ExprKind::Decl(decl) if is_wanted(self.name(decl))))
+    }
+
+    /// The function that a callee names, if it is not computed.
+    pub(crate) fn named_function(&self, callee: ExprId) -> Option<DeclId> {
+        match self.tast[callee].kind {
+            ExprKind::Convert { operand, .. } => self.named_function(operand),
+            ExprKind::Decl(decl) if self.tast[decl].kind == DeclKind::Function => Some(decl),
+            _ => None,
+        }
     }
 
     /// The name that the linker sees.

@@ -200,6 +200,9 @@ impl Use {
 }
 
 impl Allocator {
+    /// Of what a library keeps for itself, and of what the runtime hands to `main`. It never leaks.
+    pub const RUNTIME: Allocator = Allocator::Custom(u8::MAX);
+
     pub fn is_heap(self) -> bool {
         !matches!(self, Allocator::Stack | Allocator::Static)
     }

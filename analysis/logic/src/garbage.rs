@@ -3,7 +3,7 @@
 //! Guarantees that whatever `collect_garbage` keeps is reachable in every concrete heap of the
 //! state, so a state that loses nothing has no leak (the `rmjunk` step of Lee, Yang and Yi, 2005).
 
-use shapecheck_ir::{SpanId, TypeId};
+use shapecheck_ir::{Allocator, SpanId, TypeId};
 
 use super::state::Root;
 use super::{Expr, Grammar, Life, Name, Pred, State, Var};
@@ -248,10 +248,11 @@ impl State {
 
     /// One leak for each lost structure, rather than for each of its parts.
     fn leaks(&self, mut accounted: Reach, grammar: &Grammar) -> Vec<Leak> {
-        let disowned = self
-            .blocks
-            .iter()
-            .filter(|entry| entry.1.life == Life::Disowned && entry.1.allocator.is_heap());
+        // Folding forgets that a block was disowned, but not its allocator.
+        let disowned = self.blocks.iter().filter(|(_, block)| {
+            block.life == Life::Disowned && block.allocator.is_heap()
+                || block.is_live() && block.allocator == Allocator::RUNTIME
+        });
         self.extend_reach(
             &mut accounted,
             disowned.map(|entry| entry.0),

@@ -55,7 +55,8 @@ impl Prover<'_> {
     }
 
     /// Keeps the runs on which a signed operator does not overflow, if this attempt may assume that.
-    /// Returns whether any are left.
+    /// Returns whether any are left. Any other attempt lets it wrap, but still lists the assumption,
+    /// since an optimiser need not.
     fn rule_out_overflow(
         &mut self,
         state: &mut State,
@@ -73,19 +74,26 @@ impl Prover<'_> {
             let Some(value) = value.filter(|value| state.address_in(value).is_none()) else {
                 return Ok(true);
             };
-            let value = if is_assumed { state.as_integer(&value, size, true) } else { value };
+            let value = match state.range(&value).shift_into(limits, size) {
+                Some(shift) => value.offset(shift),
+                None if is_assumed => state.as_integer(&value, size, true),
+                None => {
+                    self.note_overflow();
+                    return Ok(true);
+                }
+            };
             result = result.plus_times(&value, factor);
         }
         if limits.covers(state.range(&result)) {
             return Ok(true);
         }
-        self.proof.may_overflow = true;
-        if is_assumed {
-            self.proof
-                .assumptions
-                .insert("signed sums and differences in C do not overflow".into());
-        }
+        self.note_overflow();
         Ok(!is_assumed || state.numbers.assume(&result, limits))
+    }
+
+    fn note_overflow(&mut self) {
+        self.proof.may_overflow = true;
+        self.proof.assumptions.insert("signed sums and differences in C do not overflow".into());
     }
 
     pub(super) fn binary(

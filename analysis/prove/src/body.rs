@@ -149,6 +149,7 @@ impl Prover<'_> {
         pending: &mut Pending,
     ) -> Result<(), Stop> {
         let (code, flow) = (&self.current().body.blocks[block], self.current().flow);
+        self.reached.insert((self.current().function, block));
         let head = Some(block).filter(|&block| flow.is_loop_head[block]);
         let is_whole = products.is_empty() && !kept.split_heads.contains_key(&block);
         let split = is_whole.then(|| {
@@ -177,6 +178,32 @@ impl Prover<'_> {
         products
             .into_iter()
             .try_for_each(|product| self.analyse_block_apart(block, product, pending))
+    }
+
+    /// Lets attempts that assume different things about overflow be compared.
+    pub(super) fn record_reached(&mut self) {
+        let functions = &self.program.functions;
+        let blocks = functions.values().flat_map(|it| &it.body).flat_map(|it| it.blocks.values());
+        let is_signed = |op: &Op| matches!(*op, Op::Binary { op, .. } if op != op.wrapping());
+        if !blocks.flat_map(|block| &block.insts).any(|inst| is_signed(&inst.op)) {
+            return;
+        }
+        let computes = |op: &Op| {
+            matches!(
+                op,
+                Op::Assign { .. } | Op::Unary { .. } | Op::Binary { .. } | Op::Compare { .. }
+            )
+        };
+        for &(function, id) in &self.reached {
+            let Some(body) = &functions[function].body else { continue };
+            let only_branches = matches!(
+                body.blocks[id].terminator,
+                Terminator::Jump(_) | Terminator::Switch { .. } | Terminator::Choice { .. }
+            );
+            if !only_branches || !body.blocks[id].insts.iter().all(|inst| computes(&inst.op)) {
+                self.proof.reached.insert((functions[function].name.clone(), id));
+            }
+        }
     }
 
     /// The states to analyse `block` from.

@@ -30,7 +30,7 @@ mod transfer;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::facts::{Facts, Flow};
 use shapecheck_ir::{BlockId, Body, FunctionId, GlobalId, Program, SpanId, Text};
 use shapecheck_logic::{Block, Detail, Grammar, Guide, Name, Scope};
@@ -80,6 +80,8 @@ struct Prover<'f> {
     is_checking: bool,
     /// Whether some checker went undecided, so that a failing contract says little.
     doubts_contract: bool,
+    /// The blocks that some state came to.
+    reached: FxHashSet<(FunctionId, BlockId)>,
     proof: Proof,
 }
 
@@ -143,6 +145,7 @@ impl<'f> Prover<'f> {
             reconsider,
             is_checking: false,
             doubts_contract: false,
+            reached: FxHashSet::default(),
             proof: Proof::default(),
         }
     }
@@ -160,6 +163,7 @@ impl<'f> Prover<'f> {
             self.proof.lost_track = true;
         }
         self.proof.shapes = self.guide.shapes(&mut self.grammar);
+        self.record_reached();
         self.record_grammar();
         self.log_costs();
         self.proof.stats.steps = self.fuel.spent();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use shapecheck_ir::{Code, Fault, FunctionId, SourceFunctionId, SpanId, Text};
+use shapecheck_ir::{BlockId, Code, Fault, FunctionId, SourceFunctionId, SpanId, Text};
 use shapecheck_logic::Shape;
 
 /// Unless `abandoned` is set, `alarms` covers every fault of every run of the root that calls no
@@ -33,6 +33,9 @@ pub struct Proof {
     pub forgot_links: bool,
     /// Whether it met signed arithmetic that may overflow.
     pub may_overflow: bool,
+    /// The blocks that some state came to and that do more than compute, by the name of their function.
+    /// They are kept only for a program with signed arithmetic.
+    pub reached: BTreeSet<(Text, BlockId)>,
     /// Whether it indexed a block, or made one of unknown size.
     pub met_array: bool,
     /// Whether it split an array into runs.
@@ -77,6 +80,7 @@ impl Proof {
         self.met_array |= part.met_array;
         self.has_runs |= part.has_runs;
         self.may_lack_memory |= part.may_lack_memory;
+        self.reached.extend(part.reached.iter().cloned());
         self.hints.extend(&part.hints);
         self.stats.disjuncts = self.stats.disjuncts.max(part.stats.disjuncts);
         self.stats.iterations += part.stats.iterations;

@@ -6,7 +6,7 @@ use shapecheck_ir::{
 };
 
 use super::behaviour::{Argument, Behaviour};
-use crate::models::{RUNTIME, library_span};
+use crate::models::library_span;
 
 /// A block of no declared size has this many bytes of unknown contents. Its last word is the pointer
 /// that is kept in it.
@@ -130,7 +130,7 @@ impl Writer {
         let block = match (behaviour.allocates, behaviour.nullable) {
             (true, _) => Some(self.allocate(self.allocator, size, behaviour.zeroed)),
             (false, Some(_)) => {
-                let block = self.allocate(RUNTIME, None, false);
+                let block = self.allocate(Allocator::RUNTIME, None, false);
                 self.out.emit(Op::Disown(block));
                 Some(block)
             }

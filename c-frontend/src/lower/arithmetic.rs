@@ -133,6 +133,13 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    /// Whether arithmetic in this type is undefined if it overflows.
+    pub fn cannot_wrap(&self, ty: TypeId) -> bool {
+        let Some((number, size @ 4..)) = self.unit.number(ty) else { return false };
+        !self.unit.dialect.wraps_signed
+            && number == Number::Integer { signed: true, bits: 8 * u32::from(size) }
+    }
+
     /// Any binary operator but `&&` and `||`, with a result of type `ty`.
     pub fn operate(&mut self, op: Operator, left: Typed, right: Typed, ty: TypeId) -> Operand {
         let ((number, size), result_size) = (self.number(left.1), self.scalar_size(ty));
@@ -176,9 +183,7 @@ impl Lowerer<'_, '_> {
             (None, None) if number == Number::Float => self.unknown(result_size, &[left, right]),
             (None, None) => {
                 let right = self.resize(right.0, right_size, size, self.unit.is_signed(right.1));
-                let cannot_wrap = !self.unit.dialect.wraps_signed
-                    && size >= 4
-                    && number == Number::Integer { signed: true, bits: 8 * u32::from(size) };
+                let cannot_wrap = self.cannot_wrap(left.1);
                 let operation = match operation {
                     BinaryOp::Add if cannot_wrap => BinaryOp::SignedAdd,
                     BinaryOp::Sub if cannot_wrap => BinaryOp::SignedSub,

@@ -1,6 +1,6 @@
 //! Lowers calls, by the convention that the IR gives for calls across languages.
 
-use rucc_sema::{DeclFlags, DeclId, ExprId, ExprKind};
+use rucc_sema::{DeclFlags, ExprId};
 use rucc_types::TypeId;
 use shapecheck_ir::{self as ir, Address, BinaryOp, Operand};
 
@@ -33,21 +33,11 @@ impl CallShape {
 }
 
 impl Lowerer<'_, '_> {
-    /// The function that a callee names, if it is not computed.
-    pub fn named_function(&self, callee: ExprId) -> Option<DeclId> {
-        match self.tast[self.unconverted(callee)].kind {
-            ExprKind::Decl(decl) if self.tast[decl].kind == rucc_sema::DeclKind::Function => {
-                Some(decl)
-            }
-            _ => None,
-        }
-    }
-
     pub fn call(&mut self, callee: ExprId, args: &[ExprId], ty: TypeId) -> Value {
         if let Some(value) = self.contract(callee) {
             return value;
         }
-        let named = self.named_function(callee);
+        let named = self.unit.named_function(callee);
         if let Some(value) = named.and_then(|function| self.known_call(function, args, ty)) {
             return value;
         }

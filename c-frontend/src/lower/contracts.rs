@@ -51,6 +51,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.builder.emit(Op::BeginContract);
         let holds = self.builder.register(1);
         let (yes, no, end) = (self.builder.block(), self.builder.block(), self.builder.block());
+        let outer = std::mem::replace(&mut self.has_fixed_meaning, true);
         self.full_expression(|this| {
             this.branch_on(clause.condition, yes, no);
             for (block, value) in [(yes, 1), (no, 0)] {
@@ -60,6 +61,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             this.builder.switch_to(end);
         });
+        self.has_fixed_meaning = outer;
         let subject = clause.subject.as_str().into();
         self.builder.emit(Op::EndContract { condition: holds.into(), subject });
     }

@@ -64,7 +64,7 @@ impl Lowerer<'_, '_> {
     /// Makes room for an automatic object, until the end of the current block.
     fn allocate(&mut self, id: DeclId) -> Operand {
         let decl = &self.tast[id];
-        let align = self.unit.align(decl.ty).max(decl.alignment.unwrap_or(1).into());
+        let align = self.unit.variable_align(decl);
         let object = if self.unit.size(decl.ty).is_some() {
             let is_model = self.linker.is_model(self.unit_id);
             let name = decl.name.map_or("a compound literal", |_| self.unit.name(id));
@@ -121,6 +121,7 @@ impl Lowerer<'_, '_> {
                 address: object.plus(entry.offset),
                 ty: self.ty(entry.value),
                 bits: entry.is_bit_field().then_some(bits),
+                pointer: None,
             };
             self.at(entry.value, |this| this.write(&place, value));
         }
@@ -147,7 +148,7 @@ impl Lowerer<'_, '_> {
                 if let ArrayLen::Variable(id) = len {
                     let length = self.tast.vla_size(id);
                     let value = self.scalar(length);
-                    self.evaluated.insert(length, value);
+                    self.evaluated.insert(length, Value::Scalar(value));
                 }
                 self.evaluate_lengths(elem);
             }
@@ -203,7 +204,10 @@ impl Lowerer<'_, '_> {
                         Some(_) => {
                             let value = Value::Scalar(self.input(field.ty));
                             let address = at.plus(field.offset);
-                            self.write(&Place { address, ty: field.ty, bits }, value);
+                            self.write(
+                                &Place { address, ty: field.ty, bits, pointer: None },
+                                value,
+                            );
                         }
                     }
                 }

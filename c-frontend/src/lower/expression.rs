@@ -1,5 +1,5 @@
-//! Lowers expressions. Operands are evaluated from left to right, except that the right side of an
-//! assignment comes before the left.
+//! Lowers expressions. Operands whose order cannot matter are evaluated from left to right, except
+//! that the right side of an assignment comes before the left.
 
 use rucc_ast::{BinaryOp as Operator, UnaryOp as Unary};
 use rucc_sema::{Base, Category, Const, Conversion, ExprId, ExprKind};
@@ -14,7 +14,8 @@ use crate::types::{Class, Number};
 impl Lowerer<'_, '_> {
     pub fn value(&mut self, expr: ExprId) -> Value {
         match self.evaluated.get(&expr) {
-            Some(&known) => Value::Scalar(known),
+            Some(known) => known.clone(),
+            None if !self.is_ordered => self.value_in_any_order(expr),
             None => {
                 let outer = std::mem::take(&mut self.takes_address);
                 let value = self.at(expr, |this| this.evaluate(expr));
@@ -29,7 +30,7 @@ impl Lowerer<'_, '_> {
         self.at(expr, |this| this.expect_scalar(value, this.ty(expr)))
     }
 
-    fn expect_scalar(&mut self, value: Value, ty: TypeId) -> Operand {
+    pub fn expect_scalar(&mut self, value: Value, ty: TypeId) -> Operand {
         match value {
             Value::Scalar(value) => value,
             Value::Void | Value::Memory(_) => self.unsupported_type(ty),
@@ -70,7 +71,7 @@ impl Lowerer<'_, '_> {
         self.conversions(expr).last().unwrap_or(expr)
     }
 
-    fn conversions(&self, expr: ExprId) -> impl Iterator<Item = ExprId> {
+    pub fn conversions(&self, expr: ExprId) -> impl Iterator<Item = ExprId> {
         std::iter::successors(Some(expr), |&expr| match self.tast[expr].kind {
             ExprKind::Convert { operand, .. } => Some(operand),
             _ => None,
@@ -99,8 +100,7 @@ impl Lowerer<'_, '_> {
                 Value::Scalar(self.truth(expr))
             }
             ExprKind::Binary { op, lhs, rhs } => {
-                let (left, right) = (self.typed(lhs), self.typed(rhs));
-                Value::Scalar(self.operate(op, left, right, ty))
+                Value::Scalar(self.binary_expression(op, [lhs, rhs], ty))
             }
             ExprKind::Assign { op: None, lhs, rhs, .. } => {
                 let value = match self.unit.class(ty) {
@@ -236,7 +236,7 @@ impl Lowerer<'_, '_> {
         let shared = self.conversions(then).find(|&a| self.conversions(cond).any(|b| a == b));
         if let Some(shared) = shared {
             let value = self.scalar(shared);
-            self.evaluated.insert(shared, value);
+            self.evaluated.insert(shared, Value::Scalar(value));
         }
         let destination = self.destination(ty);
         let [yes, no, end] = [(); 3].map(|()| self.builder.block());

@@ -12,7 +12,7 @@ use shapecheck_ir::{
 };
 
 use super::{Lowerer, Value};
-use crate::models::{RUNTIME, library_span, resource_allocator};
+use crate::models::{library_span, resource_allocator};
 use crate::types::{Class, Number};
 
 /// What `printf` does with an argument.
@@ -44,25 +44,30 @@ impl Lowerer<'_, '_> {
 
     /// A callee's address. A load from a field names its struct even in a variable, as hooks need.
     pub fn function_pointer(&mut self, callee: ExprId) -> Operand {
-        let mut pointer = self.unconverted(callee);
+        let (mut outer, mut pointer) = (callee, self.unconverted(callee));
         while let ExprKind::Unary { op: UnaryOp::Deref, operand } = self.tast[pointer].kind
             && self.unit.pointee(self.ty(pointer)).is_none()
         {
-            pointer = self.unconverted(operand);
+            (outer, pointer) = (operand, self.unconverted(operand));
         }
         let ExprKind::Member { base, field } = self.tast[pointer].kind else {
             return self.word_sized(callee);
         };
-        let is_hook = self.unit.signature(self.ty(pointer)).is_some();
+        let is_hook = self.unit.signature(self.ty(pointer)).is_some()
+            && !self.conversions(outer).any(|it| self.evaluated.contains_key(&it));
         let (TypeKind::Record(record), true) = (self.unit.kind(self.ty(base)), is_hook) else {
             return self.word_sized(callee);
         };
-        let mut from = self.place(pointer).address;
+        let mut place = self.place(pointer);
+        let from = &mut place.address;
         if from.access.pointee.is_none() {
             from.access.pointee = Some(self.linker.ir_type(self.unit_id, self.ty(base)));
             from.access.offset = self.unit.types.record_info(record).fields[field as usize].offset;
         }
-        self.at(pointer, |this| this.builder.load(from, this.word))
+        self.at(pointer, |this| {
+            let value = this.read(&place);
+            this.expect_scalar(value, place.ty)
+        })
     }
 
     fn undefined_call(&mut self, symbol: &str, args: &[ExprId], ty: TypeId) -> Option<Value> {
@@ -216,7 +221,8 @@ impl Lowerer<'_, '_> {
             }
             ("permanent", &[size]) => {
                 let size = self.word_sized(size);
-                let block = self.allocate_block(RUNTIME, size, Operand::Const(16), false);
+                let block =
+                    self.allocate_block(Allocator::RUNTIME, size, Operand::Const(16), false);
                 self.builder.emit(Op::Disown(block));
                 block
             }
@@ -244,6 +250,9 @@ impl Lowerer<'_, '_> {
                     (self.bytes_at(to), self.sized(byte, 1), self.word_sized(length));
                 self.builder.emit(Op::Fill { to: to.clone(), byte, length });
                 self.pointer_to(&to)
+            }
+            ("is_called", &[name]) => {
+                Operand::Const(self.linker.mentions_any(&[&self.literal(name)?]).into())
             }
             ("input", []) => self.builder.define(4, |dest| Op::Input { dest }),
             ("input_size", []) => self.builder.define(self.word, |dest| Op::Input { dest }),
@@ -280,6 +289,11 @@ impl Lowerer<'_, '_> {
                 let allocator = self.resource(kind)?;
                 Op::Free { pointer: self.word_sized(pointer), allocator, layout: None }
             }
+            ("discard", &[pointer]) => Op::Free {
+                pointer: self.word_sized(pointer),
+                allocator: Allocator::RUNTIME,
+                layout: None,
+            },
             ("approximate", []) => Op::Approximate,
             ("assumption", &[text]) => Op::Assumption(self.literal(text)?.into()),
             ("touch", &[at, length]) => {
@@ -319,7 +333,7 @@ impl Lowerer<'_, '_> {
     pub fn branch_on_choice(&mut self, cond: ExprId, yes: BlockId, no: BlockId) -> Option<()> {
         let ExprKind::Call { callee, args } = self.tast[cond].kind else { return None };
         let function =
-            self.named_function(callee).filter(|_| self.linker.is_model(self.unit_id))?;
+            self.unit.named_function(callee).filter(|_| self.linker.is_model(self.unit_id))?;
         let (options, mut yes) = (self.linker.options, yes);
         let kind = match (self.unit.name(function), &self.tast[args]) {
             ("__shapecheck_repeat", []) => ChoiceKind::Repeat,
@@ -362,7 +376,8 @@ impl Lowerer<'_, '_> {
     pub fn filled_allocation(&mut self, call: ExprId, pointer: TypeId) -> Option<Operand> {
         let ExprKind::Call { callee, args } = self.tast[call].kind else { return None };
         let element = self.unit.pointee(pointer).filter(|_| self.linker.options.sv_comp)?;
-        let model = self.linker.definition(self.item(self.named_function(callee)?))?;
+        (!self.evaluated.contains_key(&call)).then_some(())?;
+        let model = self.linker.definition(self.item(self.unit.named_function(callee)?))?;
         let is_malloc = self.linker.is_model(model.unit)
             && self.linker.units[model.unit].name(model.decl) == "malloc"
             && matches!(self.unit.number(self.ty(call)), Some((Number::Integer { .. }, size)) if size == self.word);

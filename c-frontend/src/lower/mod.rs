@@ -10,6 +10,8 @@ mod contracts;
 mod declaration;
 mod expression;
 mod intrinsics;
+mod order;
+mod overflow;
 mod place;
 mod scope;
 mod statement;
@@ -53,8 +55,12 @@ struct Lowerer<'l, 'a> {
     /// The address of each automatic object.
     locals: FxHashMap<DeclId, Operand>,
     /// Expressions that the tree mentions more than once but that are evaluated once: the length
-    /// of a variable-length array, and the first operand of `?:`.
-    evaluated: FxHashMap<ExprId, Operand>,
+    /// of a variable-length array, the first operand of `?:`, and operands whose order matters.
+    evaluated: FxHashMap<ExprId, Value>,
+    /// Whether the orders of the expression that is being lowered have been seen to.
+    is_ordered: bool,
+    /// Whether this is a model or part of a contract, which no optimiser gives a second meaning.
+    has_fixed_meaning: bool,
     /// Whether the place that is being found is only wanted for its address.
     takes_address: bool,
     /// The slots that end with the current full expression.
@@ -81,6 +87,7 @@ pub fn function(linker: &mut Linker, item: Item) -> Body {
     let mut lowerer = Lowerer {
         source: linker.sources.get(&item).copied(),
         word: unit.target().pointer_size,
+        has_fixed_meaning: linker.is_model(item.unit) || linker.in_contracts.contains(&item),
         linker,
         unit,
         unit_id: item.unit,
@@ -91,6 +98,7 @@ pub fn function(linker: &mut Linker, item: Item) -> Body {
         variadic_arguments: signature.variadic.then(|| params.pop()).flatten(),
         locals: FxHashMap::default(),
         evaluated: FxHashMap::default(),
+        is_ordered: false,
         takes_address: false,
         temporaries: Vec::new(),
         scopes: Scopes::default(),

@@ -16,6 +16,8 @@ pub struct Place {
     pub address: Address,
     pub ty: TypeId,
     pub bits: Option<Bits>,
+    /// The pointer that leads to it, with the alignment that its type promises.
+    pub pointer: Option<(Address, u64)>,
 }
 
 /// A bit-field, counted from the lowest bit of the byte at its address.
@@ -49,16 +51,36 @@ impl Lowerer<'_, '_> {
                 Address::new(Operand::Global(self.linker.string_literal(self.unit_id, string)), 0)
             }
             ExprKind::CompoundLiteral(decl) => Address::new(self.compound_literal(decl), 0),
-            ExprKind::Unary { op: Unary::Deref, operand } => self.target_of(operand),
+            ExprKind::Unary { op: Unary::Deref, operand } => return self.dereference(operand, ty),
             ExprKind::Subscript { base, index } => {
-                self.at(expr, |this| this.element(base, index, ty))
+                return self.at(expr, |this| this.element(base, index, ty));
             }
             _ => match self.value(expr) {
                 Value::Memory(address) => address,
                 Value::Scalar(_) | Value::Void => Address::new(self.unsupported_type(ty), 0),
             },
         };
-        Place { address, ty, bits: None }
+        Place { address, ty, bits: None, pointer: None }
+    }
+
+    fn dereference(&mut self, pointer: ExprId, ty: TypeId) -> Place {
+        // An array is as aligned as what holds it, which may be packed.
+        if let ExprKind::Convert { kind: Conversion::ArrayDecay, operand } = self.tast[pointer].kind
+        {
+            return Place { ty, ..self.place(operand) };
+        }
+        let (address, align) = (self.target_of(pointer), self.unit.align(ty));
+        let is_checked =
+            align > 1 && !self.linker.options.sv_comp && !self.linker.is_model(self.unit_id);
+        let pointer = is_checked.then(|| (address.clone(), align));
+        Place { address, ty, bits: None, pointer }
+    }
+
+    /// It follows the access, since a pointer that is also null or dangling is better reported as that.
+    fn check_alignment(&mut self, place: &Place) {
+        if let Some((at, align)) = place.pointer.clone() {
+            self.builder.emit(Op::AssertAligned { at, align });
+        }
     }
 
     /// Where an object would lie. Nothing is accessed, so an index may be one past the end of its array.
@@ -87,7 +109,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn member(&mut self, base: ExprId, index: u32, ty: TypeId) -> Place {
-        let address = self.place(base).address;
+        let Place { address, pointer, .. } = self.place(base);
         let record = match self.unit.kind(self.ty(base)) {
             TypeKind::Record(record) => Some(self.unit.types.record_info(record)),
             _ => None,
@@ -95,10 +117,10 @@ impl Lowerer<'_, '_> {
         let record = record.filter(|record| !record.reverse && record.variable.is_none());
         let Some(field) = record.and_then(|record| record.fields.get(index as usize)) else {
             self.unsupported_type(self.ty(base));
-            return Place { address, ty, bits: None };
+            return Place { address, ty, bits: None, pointer };
         };
         let bits = field.bits.map(|width| Bits { first: field.bit, width });
-        Place { address: address.plus(field.offset), ty, bits }
+        Place { address: address.plus(field.offset), ty, bits, pointer }
     }
 
     /// The object that a pointer expression points to. Nothing is accessed yet.
@@ -129,11 +151,22 @@ impl Lowerer<'_, '_> {
             .then(|| self.linker.ir_type(self.unit_id, ty))
     }
 
-    fn element(&mut self, base: ExprId, index: ExprId, ty: TypeId) -> Address {
+    fn element(&mut self, base: ExprId, index: ExprId, ty: TypeId) -> Place {
         if self.unit.pointee(self.ty(base)).is_none() {
-            return Address::new(self.unsupported_type(self.ty(base)), 0);
+            let address = Address::new(self.unsupported_type(self.ty(base)), 0);
+            return Place { address, ty, bits: None, pointer: None };
         }
-        let mut address = self.target_of(base);
+        let first = self.dereference(base, ty);
+        Place { address: self.indexed(first.address, base, index, ty), ..first }
+    }
+
+    fn indexed(
+        &mut self,
+        mut address: Address,
+        base: ExprId,
+        index: ExprId,
+        ty: TypeId,
+    ) -> Address {
         let (index, size) = (self.word_sized(index), self.size_of(ty));
         self.check_index(base, index, size);
         let is_member =
@@ -256,6 +289,12 @@ impl Lowerer<'_, '_> {
     }
 
     pub fn read(&mut self, place: &Place) -> Value {
+        let value = self.read_bits(place);
+        self.check_alignment(place);
+        value
+    }
+
+    fn read_bits(&mut self, place: &Place) -> Value {
         let Some(bits) = place.bits else { return self.load(place.address.clone(), place.ty) };
         let size = self.scalar_size(place.ty);
         let mut value = Operand::Const(0);
@@ -273,6 +312,12 @@ impl Lowerer<'_, '_> {
 
     /// Returns the value that the object then has.
     pub fn write(&mut self, place: &Place, value: Value) -> Value {
+        let value = self.write_bits(place, value);
+        self.check_alignment(place);
+        value
+    }
+
+    fn write_bits(&mut self, place: &Place, value: Value) -> Value {
         let (Some(bits), &Value::Scalar(value)) = (place.bits, &value) else {
             self.store(place.address.clone(), place.ty, value.clone());
             return match value {

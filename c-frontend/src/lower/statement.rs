@@ -212,6 +212,7 @@ impl Lowerer<'_, '_> {
             Stmt::Block(list) => (self.builder.span, &self.tast[list]),
             _ => (self.builder.span, &[block][..]),
         };
+        let outer = std::mem::take(&mut self.is_ordered);
         self.in_scope(|this| {
             let Some((&(mut last), before)) = statements.split_last() else { return };
             before.iter().for_each(|&statement| this.statement(statement));
@@ -228,6 +229,7 @@ impl Lowerer<'_, '_> {
                 _ => _ = this.unsupported("this form of statement expression"),
             }
         });
+        self.is_ordered = outer;
         self.builder.span = span;
         destination
     }

@@ -11,6 +11,8 @@ void __shapecheck_free(void *block);
 size_t __shapecheck_block_size(void *block);
 /* A block that the program may not free and cannot leak. */
 void *__shapecheck_permanent(size_t size);
+/* Ends such a block. */
+void __shapecheck_discard(void *block);
 /* A block that only its own function may free. The kind is a constant, and tells them apart. */
 enum resource { STREAM, DIRECTORY, ADDRESS_INFO, INTERFACES };
 void *__shapecheck_acquire(enum resource kind, size_t size);
@@ -29,6 +31,9 @@ _Bool __shapecheck_repeat(void);
 
 /* Lets a model have an exact form for runs, and a simpler one for proofs that covers all it can do. */
 _Bool __shapecheck_is_proof(void);
+
+/* Whether the program refers to the function that a string literal names. It is a constant. */
+_Bool __shapecheck_is_called(const char *name);
 
 /* Any value. */
 int __shapecheck_input(void);

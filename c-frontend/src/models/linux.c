@@ -44,8 +44,19 @@ int closedir(DIR *directory)
     return success_or_failure();
 }
 
-int dirfd(DIR *directory) { return query((FILE *)directory); }
-void rewinddir(DIR *directory) { move_back((FILE *)directory); }
+int dirfd(DIR *directory)
+{
+    (void)*(const volatile char *)directory;
+    return __shapecheck_unknown();
+}
+
+/* What is read a second time would be the same. */
+void rewinddir(DIR *directory)
+{
+    dirfd(directory);
+    __shapecheck_approximate();
+    __shapecheck_transfer();
+}
 
 static void *next_entry(DIR *directory, char *name)
 {

@@ -16,9 +16,6 @@ use crate::source_map::{SourceMap, start_of_line};
 /// What `errno` expands to a call of, in glibc and musl, on Apple's systems, and in Bionic.
 pub const ERRNO_FUNCTIONS: [&str; 3] = ["__errno_location", "__error", "__errno"];
 
-/// The allocator of what the library keeps for itself, and of what the runtime hands to `main`.
-pub const RUNTIME: Allocator = Allocator::Custom(u8::MAX);
-
 macro_rules! embed {
     ($($name:literal)*) => { [$(($name, include_str!($name))),*] };
 }

@@ -76,11 +76,32 @@ int __shapecheck_any_count(void)
     return count;
 }
 
+/* Bytes that are drawn one by one would hardly ever spell a large number. */
+static char *any_numeral(void)
+{
+    int value = __shapecheck_input();
+    unsigned magnitude = value < 0 ? -(unsigned)value : value;
+    size_t length = 1 + (value < 0);
+    for (unsigned rest = magnitude; rest >= 10; rest /= 10)
+        length++;
+    char *string = __shapecheck_permanent(length + 1);
+    string[0] = '-';
+    string[length] = 0;
+    do
+        string[--length] = '0' + magnitude % 10;
+    while (magnitude /= 10);
+    return string;
+}
+
 /* The form of argv: any strings, then a null pointer. */
 char **__shapecheck_any_strings(int count)
 {
     char **strings = __shapecheck_permanent(((size_t)count + 1) * sizeof *strings);
     for (int index = 0; index < count; index++) {
+        if (!__shapecheck_is_proof() && index > 0 && __shapecheck_repeat()) {
+            strings[index] = any_numeral();
+            continue;
+        }
         int length = __shapecheck_any_count();
         char *string = __shapecheck_permanent((size_t)length + 1);
         for (int at = 0; at < length; at++) {

@@ -1,6 +1,11 @@
 /* Formatting, and output to streams. */
 
-typedef struct { char unused; } FILE;
+/* The buffer is one that `setvbuf` was given. A program that never calls that leaves it unset. */
+typedef struct {
+    char unused;
+    char *buffer;
+    size_t size;
+} FILE;
 
 static const FILE streams[3];
 const FILE *stdin = &streams[0], *stdout = &streams[1], *stderr = &streams[2];
@@ -13,7 +18,12 @@ int __shapecheck_transfer(void)
     return __shapecheck_unknown();
 }
 
-void __shapecheck_use_stream(const FILE *stream) { (void)*(const volatile char *)stream; }
+void __shapecheck_use_stream(const FILE *stream)
+{
+    (void)*(const volatile char *)stream;
+    if (__shapecheck_is_called("setvbuf") && stream->buffer)
+        __shapecheck_fill(stream->buffer, __shapecheck_unknown(), stream->size);
+}
 
 void __shapecheck_read_string(const char *string) { length_of(string); }
 

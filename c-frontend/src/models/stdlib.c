@@ -54,13 +54,14 @@ static void end_anywhere(const char *string, char **end)
 static unsigned long long parse_integer(const char *string, char **end, int base,
                                         unsigned long long most, _Bool is_signed)
 {
-    if (__shapecheck_is_proof()) {
-        end_anywhere(string, end);
-        return __shapecheck_unknown_wide();
-    }
+    /* glibc then leaves `*end` as it was. */
     if (base < 0 || base == 1 || base > 36) {
         __shapecheck_set_errno(EINVAL);
         return 0;
+    }
+    if (__shapecheck_is_proof()) {
+        end_anywhere(string, end);
+        return __shapecheck_unknown_wide();
     }
     const char *at = string;
     while (is_space(*at))
@@ -116,7 +117,27 @@ double strtod(const char *string, char **end)
 float strtof(const char *string, char **end) { return strtod(string, end); }
 double atof(const char *string) { return strtod(string, 0); }
 
-char *strerror(int number) { return some_message("Unknown error"); }
+/* Every system has lasting texts for the first numbers, and glibc has none beyond the second. */
+enum { LAST_COMMON_ERROR = 34, LAST_ERROR = 133 };
+
+/* The text for any other number may be freed by the next such call. */
+char *strerror(int number)
+{
+    static char *latest;
+    if (__shapecheck_is_proof()) {
+        if (within(number, 0, LAST_COMMON_ERROR))
+            return any_kept_text();
+    } else if (!__shapecheck_repeat() || within(number, 0, LAST_ERROR)) {
+        /* Some runs leave the number unread, since a branch on an unknown one confirms nothing. */
+        return "Unknown error";
+    }
+    if (latest)
+        __shapecheck_discard(latest);
+    if (__shapecheck_is_proof())
+        return latest = any_kept_text();
+    latest = __shapecheck_permanent(sizeof "Unknown error");
+    return __shapecheck_copy(latest, "Unknown error", sizeof "Unknown error");
+}
 
 static char *any_variable(void) { return __shapecheck_repeat() ? any_kept_text() : 0; }
 

@@ -1,4 +1,4 @@
-/* Opening, closing and reading streams. A stream holds nothing, so any read may give anything. */
+/* Opening, closing and reading streams. A stream holds no data, so any read may give anything. */
 
 static FILE *open_stream(void)
 {
@@ -6,6 +6,8 @@ static FILE *open_stream(void)
         return null_failure();
     FILE *stream = __shapecheck_acquire(STREAM, sizeof *stream);
     stream->unused = 0;
+    if (__shapecheck_is_called("setvbuf"))
+        stream->buffer = 0;
     return stream;
 }
 
@@ -29,11 +31,16 @@ FILE *tmpfile(void)
     return open_stream();
 }
 
+static _Bool is_standard(FILE *stream)
+{
+    return stream == &streams[0] || stream == &streams[1] || stream == &streams[2];
+}
+
 static void close_stream(FILE *stream)
 {
-    if (!stream)
+    if (!stream || __shapecheck_is_called("setvbuf"))
         __shapecheck_use_stream(stream);
-    if (stream != &streams[0] && stream != &streams[1] && stream != &streams[2])
+    if (!is_standard(stream))
         __shapecheck_release(STREAM, stream);
 }
 
@@ -66,14 +73,27 @@ void clearerr(FILE *stream) { query(stream); }
 void flockfile(FILE *stream) { query(stream); }
 void funlockfile(FILE *stream) { query(stream); }
 
+enum { UNBUFFERED = 2 };
+
+/* Each later use of the stream may write all of the buffer. The flush at exit is not modelled. */
 int setvbuf(FILE *stream, char *buffer, int mode, size_t size)
 {
-    if (buffer)
-        __shapecheck_unsupported("a stream with a buffer of the program's is not modelled");
+    if (buffer && mode != UNBUFFERED) {
+        if (is_standard(stream))
+            __shapecheck_unsupported("a standard stream with a buffer of the program's is not modelled");
+        __shapecheck_assumption("a stream that `setvbuf` gives a buffer is closed before the program ends");
+        stream->buffer = buffer;
+        stream->size = size;
+    }
     return query(stream);
 }
 
-void setbuf(FILE *stream, char *buffer) { setvbuf(stream, buffer, 0, 0); }
+void setbuf(FILE *stream, char *buffer)
+{
+    if (buffer)
+        __shapecheck_unsupported("`setbuf` with a buffer of the program's is not modelled");
+    query(stream);
+}
 
 /* What is read a second time would be the same. */
 static int move_back(FILE *stream)

@@ -139,8 +139,12 @@ static char *any_path(char *buffer, size_t room, size_t size)
 
 char *realpath(const char *path, char *buffer)
 {
-    length_of(path);
-    return any_path(buffer, PATH_MAX, 0);
+    size_t length = length_of(path);
+    char *resolved = any_path(buffer, PATH_MAX, 0);
+    /* glibc asks `readlink` about each name, and keeps its error for one that is no link. */
+    if (!__shapecheck_is_proof() && resolved && length && !find("/.", path[length - 1]))
+        __shapecheck_set_errno(EINVAL);
+    return resolved;
 }
 
 char *getcwd(char *buffer, size_t size)

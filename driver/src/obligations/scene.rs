@@ -67,7 +67,8 @@ impl Scene {
             exit,
             flow: Rc::default(),
             original: None,
-            is_run: false, has_panicked: false
+            is_run: false,
+            has_panicked: false,
         }
     }
 

@@ -1,5 +1,4 @@
 /* A stream's buffer is freed before the stream is closed. */
-//@ known-miss: missed: no run shows it, and the proof fails earlier for another reason
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +12,8 @@ int main(void)
     if (buffer)
         setvbuf(f, buffer, _IOFBF, 4096);
     fputs("hello", f);
-    free(buffer);
+    «free(buffer);¦»
     fclose(f); //~ use-after-free
+    «¦free(buffer);»
     return 0;
 }

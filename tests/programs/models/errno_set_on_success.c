@@ -1,5 +1,4 @@
 /* A call that succeeds may still change `errno`, so the path is freed and then printed. */
-//@ known-miss: possible: no run has a call that succeeds and sets `errno`
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub fn guarded<F: FnOnce()>(slot: &mut Box<u32>, callback: F) {
+pub fn guarded<F: FnOnce()>(slot: &mut Box<u32>, callback: F) { //~ double-free|use-after-free
     let held = unsafe { std::ptr::read(slot) };
     let _ = catch_unwind(AssertUnwindSafe(callback));
-    unsafe { std::ptr::write(slot, held) }; //~ use-after-free
-}
+    unsafe { std::ptr::write(slot, held) };
+} //~ double-free|use-after-free

@@ -1,8 +1,8 @@
 //! A sort may panic when its comparison is no total order, here while the box has two owners.
 //@ known-miss: possible: no run has a sort that panics of itself
 
-pub fn order(slot: &mut Box<u32>, stamps: &mut [u8]) {
+pub fn order(slot: &mut Box<u32>, stamps: &mut [u8]) { //~ double-free|use-after-free
     let held = unsafe { std::ptr::read(slot) };
     stamps.sort_by(|a, b| (a.wrapping_sub(*b) as i8).cmp(&0));
-    unsafe { std::ptr::write(slot, held) }; //~ use-after-free
-}
+    unsafe { std::ptr::write(slot, held) };
+} //~ double-free|use-after-free

@@ -10,8 +10,8 @@ impl fmt::Display for Label {
     }
 }
 
-pub fn relabel(slot: &mut Box<u32>) {
+pub fn relabel(slot: &mut Box<u32>) { //~ double-free|use-after-free
     let held = unsafe { std::ptr::read(slot) };
     drop(Label(«false¦true»).to_string());
-    unsafe { std::ptr::write(slot, held) }; //~ use-after-free
-}
+    unsafe { std::ptr::write(slot, held) };
+} //~ double-free|use-after-free

@@ -200,7 +200,8 @@ impl<'a> Builder<'a> {
     fn block(&self, out: &mut FunctionBuilder, shape: &Shape, size: Operand) -> Operand {
         let (allocator, align) = shape.freed.unwrap_or((Allocator::Malloc, None));
         let allocator = if allocator.is_heap() { allocator } else { Allocator::Malloc };
-        let align = Operand::Const(align.unwrap_or(2 * u64::from(self.word())).into());
+        let align =
+            Operand::Const(align.unwrap_or(shape.align.max(2 * u64::from(self.word()))).into());
         out.define(self.word(), |dest| Op::Alloc { dest, allocator, size, align, zeroed: false })
     }
 

@@ -55,6 +55,8 @@ pub struct Shape {
     pub end: i64,
     /// A type, and the offset at which it starts.
     pub view: Option<(TypeId, i64)>,
+    /// The most that an access asks for, or zero.
+    pub align: u64,
     pub freed: Option<(Allocator, Option<u64>)>,
     pub is_recursive: bool,
     /// If its links end at the block that holds its first pointer, and not at null: how far into it.
@@ -145,6 +147,7 @@ impl Needs {
         let mut shape = self.shapes[id].clone();
         let view = shape.view.filter(|view| is_record(program, view.0));
         for kin in self.shapes.iter().filter(|kin| view.is_some() && kin.view == view) {
+            shape.align = shape.align.max(kin.align);
             shape.freed = shape.freed.or(kin.freed);
             let payload =
                 |cell: &(&i64, &Need)| cell.1.shape.is_none_or(|it| self.shapes[it].view != view);
@@ -203,6 +206,7 @@ fn merge(program: &Program, into: &mut Target, from: &Target) {
     into.indices.extend(&from.indices);
     into.lengths.extend(&from.lengths);
     into.is_written |= from.is_written;
+    into.align = into.align.max(from.align);
     into.freed = into.freed.or(from.freed);
     into.called = into.called.take().or(from.called.clone());
 }
@@ -213,7 +217,8 @@ fn block(program: &Program, target: &Target) -> Shape {
     target.view.into_iter().for_each(|(ty, start)| target.cover(start, program.types[ty].size));
     let (start, end) = target.extent.unwrap_or_default();
     let kind = target.called.map_or(ShapeKind::Record, ShapeKind::Function);
-    Shape { kind, start, end, view: target.view, freed: target.freed, ..Shape::default() }
+    let Target { view, align, freed, .. } = target;
+    Shape { kind, start, end, view, align, freed, ..Shape::default() }
 }
 
 /// Of cells that overlap, as in a union, keeps pointers and then small numbers.

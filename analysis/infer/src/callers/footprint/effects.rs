@@ -62,6 +62,13 @@ impl Tracer<'_> {
                 }
             }
             Op::Touch { ref at, length } => drop(self.access(state, at, length, false)),
+            Op::AssertAligned { ref at, align } => {
+                for (object, _) in self.read(state, at.base).pointers {
+                    let Object::Given(origin) = object else { continue };
+                    let target = &mut self.footprint.origins[origin].target;
+                    target.align = target.align.max(align);
+                }
+            }
             Op::Alloc { dest, .. } => {
                 result = Value::pointer(Object::Allocated(self.site.0, dest), 0);
             }

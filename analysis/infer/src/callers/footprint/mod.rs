@@ -67,6 +67,8 @@ pub struct Target {
     pub indices: BTreeSet<OriginId>,
     pub lengths: BTreeSet<OriginId>,
     pub is_written: bool,
+    /// The most that an access asks for, or zero.
+    pub align: u64,
     /// With the alignment that is given, if any.
     pub freed: Option<(Allocator, Option<u64>)>,
     pub called: Option<Signature>,

@@ -1,0 +1,107 @@
+//! Comparisons of signed arithmetic that may overflow. An optimiser may answer `a + 1 < a` as if
+//! integers had no bounds, so after an overflow both that answer and the wrapped one are possible.
+
+use rucc_ast::BinaryOp as Operator;
+use rucc_sema::{ExprId, ExprKind};
+use rucc_types::TypeId;
+use shapecheck_ir::{BinaryOp, BlockId, ChoiceKind, Comparison, Op, Operand, Terminator};
+
+use super::Lowerer;
+
+/// A value, with the operation that gave it if that may overflow.
+struct Term {
+    value: Operand,
+    operation: Option<(BinaryOp, Comparison, Box<[Term; 2]>)>,
+}
+
+impl Lowerer<'_, '_> {
+    /// Any binary operator but `&&` and `||`.
+    pub fn binary_expression(
+        &mut self,
+        op: Operator,
+        [lhs, rhs]: [ExprId; 2],
+        ty: TypeId,
+    ) -> Operand {
+        use Operator::{Eq, Ge, Gt, Le, Lt, Ne};
+        let operands = self.ty(lhs);
+        let size = self.unit.number(operands).map_or(0, |(_, size)| size);
+        let may_differ = matches!(op, Eq | Ne | Lt | Le | Gt | Ge)
+            && self.cannot_wrap(operands)
+            && size <= 8
+            && self.unit.number(operands) == self.unit.number(self.ty(rhs))
+            && !self.has_fixed_meaning;
+        if !may_differ {
+            let (left, right) = (self.typed(lhs), self.typed(rhs));
+            return self.operate(op, left, right, ty);
+        }
+        let (left, right) = (self.term(lhs), self.term(rhs));
+        let wrapped = self.operate(op, (left.value, operands), (right.value, operands), ty);
+        if left.operation.is_none() && right.operation.is_none() {
+            return wrapped;
+        }
+        let result_size = self.scalar_size(ty);
+        let dest = self.builder.register(result_size);
+        self.builder.emit(Op::Assign { dest, value: wrapped });
+        let [overflowed, exact, end] = [(); 3].map(|()| self.builder.block());
+        self.leave_on_overflow(&left, size, overflowed);
+        self.leave_on_overflow(&right, size, overflowed);
+        self.builder.jump(end);
+        self.builder.switch_to(overflowed);
+        let targets = vec![end, exact];
+        self.builder.terminate(Terminator::Choice { kind: ChoiceKind::Even, targets });
+        self.builder.switch_to(exact);
+        let (left, right) = (self.widened(&left, size), self.widened(&right, size));
+        let (left, right) = if matches!(op, Gt | Ge) { (right, left) } else { (left, right) };
+        let op = match op {
+            Eq => Comparison::Eq,
+            Ne => Comparison::Ne,
+            Lt | Gt => Comparison::Lt { signed: true },
+            _ => Comparison::Le { signed: true },
+        };
+        self.builder.emit(Op::Compare { dest, op, size: 2 * size, left, right });
+        self.builder.jump(end);
+        self.builder.switch_to(end);
+        dest.into()
+    }
+
+    fn term(&mut self, expr: ExprId) -> Term {
+        let (ty, signed) = (self.ty(expr), true);
+        let ExprKind::Binary { op, lhs, rhs } = self.tast[expr].kind else {
+            return Term { value: self.scalar(expr), operation: None };
+        };
+        let operation = match op {
+            Operator::Add => Some((BinaryOp::Add, Comparison::AddOverflows { signed })),
+            Operator::Sub => Some((BinaryOp::Sub, Comparison::SubOverflows { signed })),
+            Operator::Mul => Some((BinaryOp::Mul, Comparison::MulOverflows { signed })),
+            _ => None,
+        };
+        let is_plain = !self.evaluated.contains_key(&expr)
+            && [lhs, rhs].iter().all(|&it| self.unit.number(self.ty(it)) == self.unit.number(ty));
+        let Some((operation, test)) = operation.filter(|_| is_plain) else {
+            return Term { value: self.scalar(expr), operation: None };
+        };
+        let terms = Box::new([self.term(lhs), self.term(rhs)]);
+        let (left, right) = ((terms[0].value, ty), (terms[1].value, ty));
+        let value = self.at(expr, |this| this.operate(op, left, right, ty));
+        let is_constant = matches!(value, Operand::Const(_));
+        Term { value, operation: (!is_constant).then_some((operation, test, terms)) }
+    }
+
+    fn leave_on_overflow(&mut self, term: &Term, size: u8, overflowed: BlockId) {
+        let Some((_, test, terms)) = &term.operation else { return };
+        terms.iter().for_each(|inner| self.leave_on_overflow(inner, size, overflowed));
+        let overflows = self.builder.compare(*test, size, terms[0].value, terms[1].value);
+        let next = self.builder.block();
+        self.builder.branch(overflows, 1, overflowed, next);
+        self.builder.switch_to(next);
+    }
+
+    /// The term, computed at twice its size.
+    fn widened(&mut self, term: &Term, size: u8) -> Operand {
+        let Some((op, _, terms)) = &term.operation else {
+            return self.resize(term.value, size, 2 * size, true);
+        };
+        let (left, right) = (self.widened(&terms[0], size), self.widened(&terms[1], size));
+        self.binary(*op, 2 * size, left, right)
+    }
+}
