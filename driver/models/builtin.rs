@@ -61,6 +61,7 @@ builtins! {
     fn address[P](P) -> *const u8;
     /// These two do what `as` does in a user's code.
     fn expose[](*const u8) -> usize;
+    fn without_provenance[T](usize) -> *mut T;
     fn with_exposed_provenance[T](usize) -> *mut T;
     /// Notes that memory of the type may hold any bytes from now on.
     fn pun[T: ?Sized]();

@@ -22,7 +22,7 @@ pub fn without_provenance<T>(address: usize) -> *const T {
     without_provenance_mut(address)
 }
 pub fn without_provenance_mut<T>(address: usize) -> *mut T {
-    builtin::with_address(null(), address)
+    builtin::without_provenance(address)
 }
 pub fn with_exposed_provenance<T>(address: usize) -> *const T {
     with_exposed_provenance_mut(address)
@@ -102,7 +102,20 @@ pub unsafe fn replace<T>(place: *mut T, value: T) -> T {
 pub unsafe fn swap<T>(a: *mut T, b: *mut T) {
     builtin::require_aligned(a);
     builtin::require_aligned(b);
-    exchange(a, b)
+    exchange_untyped(a, b)
+}
+
+/// Where another type shares the memory, the padding of `T` may hold its data. No variable of `T` keeps that.
+fn exchange_untyped<T>(a: *mut T, b: *mut T) {
+    let (size, align) = (builtin::size_of::<T>(), builtin::align_of::<T>());
+    if size == 0 || !builtin::is_punned::<T>() {
+        return exchange(a, b);
+    }
+    let spare = builtin::allocate(size, align) as *mut T;
+    builtin::copy(a, spare, 1);
+    builtin::copy(b, a, 1);
+    builtin::copy(spare, b, 1);
+    builtin::free(spare as *mut u8, size, align)
 }
 
 pub fn exchange<T>(a: *mut T, b: *mut T) {
@@ -113,7 +126,7 @@ pub fn exchange<T>(a: *mut T, b: *mut T) {
 
 pub unsafe fn swap_nonoverlapping<T>(a: *mut T, b: *mut T, count: usize) {
     for index in 0..count {
-        exchange(step(a, index), step(b, index));
+        exchange_untyped(step(a, index), step(b, index));
     }
     builtin::require_aligned(a);
     builtin::require_aligned(b);

@@ -74,14 +74,15 @@ impl Store for Plain {
     }
 }
 
-/// Mostly padding, and too large for a buffer that was sized for a pointer or two.
+/// Mostly padding, and too large for a buffer that was sized for a pointer or two. Its second field
+/// has one valid value, which no fill of bytes gives, and which the driver knows.
 #[derive(Clone, Copy)]
 #[repr(C, align(256))]
-pub struct Large(u8);
+pub struct Large(u8, u16);
 
 impl Store for Large {
     fn new(key: u8) -> Self {
-        Large(key)
+        Large(key, 0x5aa5)
     }
     fn key(&self) -> u8 {
         self.0

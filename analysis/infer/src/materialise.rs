@@ -14,6 +14,7 @@ use super::roles::FieldRole;
 
 /// Exposing stops after so many states, which no invariant could hold anyway.
 const MOST_LOOKS: u32 = 4000;
+const MOST_NICHES: i128 = 256;
 const LONGEST_ARRAY: i128 = 32;
 /// Unfolding the target of a stray pointer may show another, and so on for ever.
 const MOST_STRAYS: usize = 8;
@@ -166,7 +167,9 @@ impl Materialised {
             }
             None => value
                 .as_constant()
-                .filter(|constant| (is_telling || is_fine) && (-1..=3).contains(constant))
+                .filter(|&constant| {
+                    (is_telling || is_fine) && (-1..=3).contains(&constant) || is_niche(constant)
+                })
                 .map(|c| (None, c)),
         };
         // A loop over an array of structures is followed an index at a time.
@@ -233,6 +236,11 @@ impl Materialised {
         }
         hasher.finish()
     }
+}
+
+/// No size has the top bit of a word, so an enum's tag may lie there, as that of `Option<Vec<T>>` does.
+fn is_niche(constant: i128) -> bool {
+    (0..MOST_NICHES).contains(&(constant - i128::from(i64::MIN)))
 }
 
 /// Member pointers make many cases, so beside them a list of spare nodes is not worth one for being

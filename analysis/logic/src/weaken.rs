@@ -36,10 +36,11 @@ impl<'a> Weakener<'a> {
         let at = cells.iter().position(|cell| cell.offset == offset && !cell.is_paired())?;
         let value = &cells[at].value;
         (cells[at].size == self.0.pointer_size && value.uninit_bits() == 0).then_some(())?;
-        let addresses = Range::of_type(self.0.pointer_size, false);
         let is_present = self.0.is_present(value) && value.constant == 0;
-        let range = if is_present { Range { lo: 1, ..addresses } } else { Range::ANY };
+        let range = if is_present { Range::of_type(self.0.pointer_size, true) } else { Range::ANY };
         let number = self.0.numbers.fresh(range);
+        // This is the form in which a join keeps that a number is not zero.
+        (!is_present || self.0.numbers.assume_nonzero(&number.into())).then_some(())?;
         self.0.block_mut(block)?.cells[at].value = number.into();
         Some(())
     }

@@ -258,6 +258,8 @@ fn quotient(
 
 fn result_range(state: &State, op: BinaryOp, left: &Expr, right: &Expr, size: u64) -> Range {
     let ranges = |signed: bool| [left, right].map(|value| state.typed_range(value, size, signed));
+    let counts = Range::new(0, 8 * i128::from(size) - 1);
+    let count = Some(ranges(false)[1]).filter(|&count| counts.covers(count)).unwrap_or(counts);
     let range = match op {
         BinaryOp::And => {
             let [a, b] = ranges(false);
@@ -283,10 +285,12 @@ fn result_range(state: &State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
             }
             _ => Range::ANY,
         },
+        BinaryOp::Shl => {
+            let [a, _] = ranges(false);
+            a.times(1 << count.lo).hull(a.times(1 << count.hi))
+        }
         BinaryOp::Shr { signed } => {
-            let ([a, _], counts) = (ranges(signed), Range::new(0, 8 * i128::from(size) - 1));
-            let count =
-                Some(ranges(false)[1]).filter(|&count| counts.covers(count)).unwrap_or(counts);
+            let [a, _] = ranges(signed);
             Range::new(
                 (a.lo >> count.lo).min(a.lo >> count.hi),
                 (a.hi >> count.lo).max(a.hi >> count.hi),
@@ -296,8 +300,7 @@ fn result_range(state: &State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
         | BinaryOp::Sub
         | BinaryOp::SignedAdd
         | BinaryOp::SignedSub
-        | BinaryOp::WithProvenance
-        | BinaryOp::Shl => Range::ANY,
+        | BinaryOp::WithProvenance => Range::ANY,
     };
     let fits = [true, false].into_iter().any(|signed| Range::of_type(size, signed).covers(range));
     if fits && range != Range::of_type(size, false) { range } else { Range::ANY }

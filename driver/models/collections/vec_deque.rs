@@ -24,17 +24,19 @@ reversible! {
 
 pub struct VecDeque<T, A = crate::alloc::Global> {
     items: Thorough<T>,
-    /// These only give it the layout of the real type, and the values that it may not have.
-    unused: (Capacity, NonZeroUsize, MaybeUninit<usize>),
+    unused: Unused,
     allocator: PhantomData<A>,
 }
+
+/// It only gives a deque the layout of the real type, and the values that it may not have.
+struct Unused(Capacity, NonZeroUsize, MaybeUninit<usize>);
 
 impl<T> VecDeque<T> {
     pub const fn new() -> Self {
         Self::of(List::new())
     }
     const fn of(items: List<T>) -> Self {
-        let unused = (Capacity(0), builtin::reinterpret(1_usize), builtin::uninit());
+        let unused = Unused(Capacity(0), builtin::reinterpret(1_usize), builtin::uninit());
         VecDeque { items: Thorough(items), unused, allocator: PhantomData }
     }
     pub fn with_capacity(capacity: usize) -> Self {

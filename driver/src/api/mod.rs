@@ -2,6 +2,7 @@
 //! it relies on, and which functions safe code outside a type's module can call.
 
 mod checkers;
+mod drop_check;
 mod effects;
 mod entries;
 mod fresh;
@@ -17,6 +18,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::drop_check::DropUse;
 pub use self::effects::CallGraph;
 pub use self::entries::Entry;
 pub use self::lifetimes::{

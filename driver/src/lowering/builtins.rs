@@ -8,7 +8,6 @@ use shapecheck_ir::{
 
 use super::arithmetic::is_signed;
 use super::place::constant;
-use super::puns::Pun;
 use super::traits::Answer;
 use super::{Emitter, Lowered, Place, reason};
 use crate::model::{BinOp, Ty, TyKind, UnOp};
@@ -76,16 +75,15 @@ impl Emitter<'_, '_> {
             ("with_address", [pointer, address]) => {
                 let ((origin, metadata), address) =
                     (self.pointer_parts(pointer)?, self.scalar(address)?);
-                self.cx.add_pun(Pun::Bare);
-                let address = self.word_op(BinaryOp::WithProvenance, address, origin);
+                let address = self.with_provenance_of(origin, address);
                 self.assign(dest, &Place::pointer(dest.ty.clone(), address, metadata))?;
             }
-            ("expose" | "with_exposed_provenance", [value]) => {
+            ("expose" | "without_provenance" | "with_exposed_provenance", [value]) => {
                 let value = self.scalar(value)?;
-                let value = if name == "expose" {
-                    self.expose(value)
-                } else {
-                    self.with_exposed_provenance(value)
+                let value = match name {
+                    "expose" => self.expose(value),
+                    "without_provenance" => self.without_provenance(value),
+                    _ => self.with_exposed_provenance(value),
                 };
                 self.set(dest, value)?;
             }

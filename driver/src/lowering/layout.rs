@@ -318,11 +318,12 @@ impl Lowerer<'_> {
         };
         // A model answers for the helper types in its fields, but not for its arguments.
         let of_part = |(field, part): (&Ty, &(u64, &Layout))| match part.1.of_arguments {
-            Some(inner) if is_hidden && !ty.any(&mut |arg| arg == field) => inner,
+            Some(inner) if !ty.any(&mut |arg| arg == field) => inner,
             _ => part.1.fidelity,
         };
-        let of_parts = types.iter().flatten().zip(&placed).map(of_part).max();
-        let of_parts = of_parts.unwrap_or(Fidelity::Exact);
+        let of_arguments = types.iter().flatten().zip(&placed).map(of_part).max();
+        let of_parts =
+            if is_hidden { of_arguments } else { placed.iter().map(|it| it.1.fidelity).max() };
         let niche_size = abi.largest_niche.map_or(0, |niche| match tag.field() {
             Some(field) => field.size,
             None => niche_size_at(&placed, niche.offset.bytes())
@@ -336,8 +337,8 @@ impl Lowerer<'_> {
             is_union: kind == AdtKind::Union,
             is_inhabited: !abi.uninhabited,
             is_guaranteed: is_simple && occupied.iter().all(|part| part.is_guaranteed),
-            fidelity: own_fidelity.max(of_parts),
-            of_arguments: is_hidden.then_some(of_parts),
+            fidelity: own_fidelity.max(of_parts.unwrap_or(Fidelity::Exact)),
+            of_arguments: (!name.is_empty()).then_some(of_arguments.unwrap_or(Fidelity::Exact)),
             has_parameter: has_parameter && kind != AdtKind::Union,
             fields,
             tag,
@@ -434,10 +435,14 @@ impl Lowerer<'_> {
         item: Option<&Item>,
     ) -> Lowered<Vec<Field>> {
         let mut fields = Vec::new();
+        let unsigned = |size: u8| Ty::new(TyKind::Int(IntTy { signed: false, size: Some(size) }));
+        // `complete_tags` may add these, and a field's type comes before its record.
+        for (_, size) in tag.field().into_iter().flat_map(TagField::rest) {
+            self.layout(&unsigned(size))?;
+        }
         if let Tag::Direct { field: TagField { offset, size, .. }, .. } = tag {
-            let ty =
-                self.layout(&Ty::new(TyKind::Int(IntTy { signed: false, size: Some(size) })))?;
-            fields.push(Field { name: "discriminant".into(), offset, ty: ty.id });
+            let ty = self.layout(&unsigned(size))?.id;
+            fields.push(Field { name: "discriminant".into(), offset, ty });
         }
         let adt = item.and_then(Item::as_adt);
         for (variant, placed) in variants.iter().enumerate() {

@@ -27,6 +27,7 @@ const SIZE_QUERIES: &[&str] = &[
     "wrapping_add",
     "wrapping_sub",
     "wrapping_offset",
+    "write_bytes",
 ];
 
 impl Lowerer<'_> {
@@ -91,7 +92,12 @@ impl BodyLowering<'_, '_, '_> {
             ("as_ref" | "as_mut", [ty]) => _ = cx.add_pun(Pun::Unbounded((*ty).clone())),
             ("transmute", [from, to]) => cx.add_transmute(from, to),
             ("addr" | "map_addr", _) => _ = cx.add_pun(Pun::Unexposed),
-            (name, [ty, ..]) if name.contains("expose") => cx.add_punned(ty),
+            (name, [ty, ..]) if name.contains("expose") => {
+                if name.starts_with("with_") {
+                    cx.add_pun(Pun::Wildcard);
+                }
+                cx.add_punned(ty)
+            }
             (
                 "size_of" | "size_of_val" | "align_of" | "align_of_val" | "new" | "array"
                 | "for_value",

@@ -41,6 +41,7 @@ impl Emitter<'_, '_> {
             return Err(self.cx.no_model(ty));
         }
         if let Some(representation) = self.cx.representation(ty) {
+            self.require_unforged(place)?;
             return self.observe(&place.as_type(representation));
         }
         let callee = match ty.kind() {

@@ -82,6 +82,29 @@ impl Emitter<'_, '_> {
         self.word_op(BinaryOp::WithProvenance, address, constant(0))
     }
 
+    /// `origin.with_addr(address)`. A run cannot tell whether `origin` came from an integer, and so may
+    /// lead to any block.
+    pub(super) fn with_provenance_of(&mut self, origin: Operand, address: Operand) -> Operand {
+        self.cx.add_pun(Pun::Bare);
+        if !self.cx.has_pun(Pun::Wildcard) {
+            return self.word_op(BinaryOp::WithProvenance, address, origin);
+        }
+        let own = self.word_op(BinaryOp::WithProvenance, address, address);
+        self.with_provenance_in_proofs(own, origin)
+    }
+
+    fn with_provenance_in_proofs(&mut self, address: Operand, origin: Operand) -> Operand {
+        let dest = self.out.register(self.cx.word);
+        self.out.emit(Op::Assign { dest, value: address });
+        let (runs, proofs) = runs_and_proofs(self.out);
+        self.out.switch_to(proofs);
+        let value = self.word_op(BinaryOp::WithProvenance, address, origin);
+        self.out.emit(Op::Assign { dest, value });
+        self.out.jump(runs);
+        self.out.switch_to(runs);
+        dest.into()
+    }
+
     /// `pointer as usize`. Where memory holds a pointer and an integer alike, the integer must not
     /// pass for the pointer.
     pub(super) fn expose(&mut self, pointer: Operand) -> Operand {
@@ -97,14 +120,6 @@ impl Emitter<'_, '_> {
         if matches!(address, Operand::Const(_)) || !self.cx.has_pun(Pun::Unexposed) {
             return address;
         }
-        let dest = self.out.register(self.cx.word);
-        self.out.emit(Op::Assign { dest, value: address });
-        let (runs, proofs) = runs_and_proofs(self.out);
-        self.out.switch_to(proofs);
-        let value = self.word_op(BinaryOp::WithProvenance, address, constant(0));
-        self.out.emit(Op::Assign { dest, value });
-        self.out.jump(runs);
-        self.out.switch_to(runs);
-        dest.into()
+        self.with_provenance_in_proofs(address, constant(0))
     }
 }

@@ -28,6 +28,8 @@ pub(super) enum Pun {
     Addresses,
     /// An address is taken without exposing its provenance.
     Unexposed,
+    /// A pointer is made from an integer, and may have the provenance of any block.
+    Wildcard,
     /// Some address has lost its provenance.
     Bare,
 }

@@ -219,6 +219,9 @@ impl BodyLowering<'_, '_, '_> {
                 }
                 self.e.cx.add_punned(&dest.ty);
                 let address = self.e.scalar(dest)?;
+                if !self.e.cx.is_model(self.def) {
+                    self.e.cx.add_pun(Pun::Wildcard);
+                }
                 let pointer = self.e.with_exposed_provenance(address);
                 self.e.set(dest, pointer)
             }

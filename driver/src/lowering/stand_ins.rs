@@ -349,6 +349,13 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Whether it is a stand-in of which not all bytes are a value.
+    pub(super) fn is_marked(&self, ty: &Ty) -> bool {
+        let large = Ty::adt(self.store.std_type("stand_in::Large"), Vec::new());
+        matches!(ty.kind(), TyKind::StandIn { .. })
+            && matches!(self.behind(ty).kind(), TyKind::Adt { args, .. } if *args == [large])
+    }
+
     /// Whether two types are the same once their stand-ins are replaced by their models.
     pub(super) fn agree(&self, left: &Ty, right: &Ty) -> bool {
         left == right || self.reveal(left) == self.reveal(right)

@@ -16,6 +16,10 @@ use crate::model::{Ty, TyKind};
 /// A longer array is checked by a loop.
 pub(super) const UNROLLED_ELEMENTS: u64 = 16;
 
+/// The second field of the model `stand_in::Large`.
+const MARK_OFFSET: u64 = 2;
+const MARK: u64 = 0x5aa5;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Rigour {
     /// The parts whose types are punned must be valid.
@@ -128,6 +132,7 @@ impl Emitter<'_, '_> {
                 _ => true,
             },
             TyKind::Array(element, _) => self.needs_check(element, rigour),
+            TyKind::StandIn { .. } => self.may_be_forged(ty),
             _ if self.cx.representation(ty).is_some() => false,
             _ => {
                 let has_vtable =
@@ -157,7 +162,8 @@ impl Emitter<'_, '_> {
             || self.cx.representation(ty).is_none() && self.cx.is_punned(ty);
         match ty.kind() {
             TyKind::StandIn { .. } => {
-                return self.check(&place.as_type(self.cx.behind(ty)), rigour);
+                self.check(&place.as_type(self.cx.behind(ty)), rigour)?;
+                return self.require_unforged(place);
             }
             // Which bytes are a value of such a type is not known, so null may be one.
             TyKind::Adt { .. } if self.cx.representation(ty).is_some() => {
@@ -189,6 +195,21 @@ impl Emitter<'_, '_> {
             }
         }
         if is_strict { self.check_own_rules(place, &layout) } else { Ok(()) }
+    }
+
+    /// One stand-in for each parameter whose bytes are used has bytes that are no value of it.
+    fn may_be_forged(&mut self, ty: &Ty) -> bool {
+        self.cx.is_marked(ty) && self.cx.is_punned(ty)
+    }
+
+    pub(super) fn require_unforged(&mut self, place: &Place) -> Lowered<()> {
+        if self.may_be_forged(&place.ty) {
+            let mark = self.initialised_bits(place, MARK_OFFSET, 2)?;
+            let is_kept = self.out.compare(Comparison::Eq, 2, mark, constant(MARK));
+            let name = self.cx.store.display(&place.ty);
+            self.require(is_kept, &format!("a `{name}` is made from bytes, which it may not allow"));
+        }
+        Ok(())
     }
 
     fn check_fields(

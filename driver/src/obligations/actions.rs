@@ -178,6 +178,9 @@ impl Writer<'_, '_> {
                 writer.consume(out, scene)
             },
         );
+        if !is_reference {
+            self.drop_late(start, variable, index);
+        }
         if is_view && self.lowerer.needs_drop(ty) {
             // The destructor does not run, so it is not to blame.
             let mut heading = Heading { is_ending: true, ..self.type_heading("forget", ty) };

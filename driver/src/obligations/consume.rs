@@ -133,7 +133,12 @@ impl Writer<'_, '_> {
     }
 
     /// Ends data that nothing borrows any more. A callee may have left anything in it.
-    fn release(&mut self, out: &mut FunctionBuilder, scene: &mut Scene, id: Id) -> Lowered<()> {
+    pub(super) fn release(
+        &mut self,
+        out: &mut FunctionBuilder,
+        scene: &mut Scene,
+        id: Id,
+    ) -> Lowered<()> {
         let live = scene.get(id).clone();
         let Kind::Lender { is_mutable } = live.variable.kind else {
             let address = self.lowerer.emitter(out).scalar(&live.place)?;

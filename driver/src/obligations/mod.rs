@@ -15,6 +15,7 @@ mod consume;
 mod containers;
 mod context;
 mod coverage;
+mod drop_check;
 mod exports;
 mod instances;
 mod invariants;

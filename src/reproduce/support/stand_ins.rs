@@ -3,8 +3,8 @@
     #[derive(Clone, Copy)]
     pub struct Plain(u8);
     #[derive(Clone, Copy)]
-    #[repr(align(256))]
-    pub struct Large(u8);
+    #[repr(C, align(256))]
+    pub struct Large(u8, u16);
     #[derive(Clone, Copy)]
     pub struct Empty;
     #[derive(Clone)]
@@ -30,7 +30,7 @@
 
     keyed!(Owning, |key| Owning(quietly(|| Box::leak(Box::new(key))).into(), Last), |it| unsafe { *it.0.as_ptr() });
     keyed!(Plain, |key| Plain(key), |it| it.0);
-    keyed!(Large, |key| Large(key), |it| it.0);
+    keyed!(Large, |key| Large(key, 0x5aa5), |it| (require(it.1 == 0x5aa5, "a value is made from bytes"), it.0).1);
     keyed!(Wide, |key| Wide(Owning::new(key), [0; 2]), |it| it.0.key());
     keyed!(Empty, |key| Empty, |it| 0);
     keyed!(Borrowing<'_>, |key| Borrowing(Box::leak(Box::new(key))), |it| *it.0);

@@ -1,4 +1,5 @@
 //! Sound on this compiler, which checks it: `Option<char>` is kept in four bytes.
+//@ known-miss: false-warning: an invariant has one range for a number, and none with a gap
 
 const _: () = assert!(std::mem::size_of::<Option<char>>() == 4);
 

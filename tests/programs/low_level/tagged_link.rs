@@ -21,7 +21,7 @@ impl List {
 impl Drop for List {
     fn drop(&mut self) {
         while !self.0.is_null() {
-            let node = unsafe { Box::from_raw(self.0) }; //~ null-deref|invalid-value
+            let node = unsafe { Box::from_raw(self.0) }; //~ misaligned|null-deref|invalid-value
             self.0 = (node.next«¦ & !1») as *mut Node; //~ misaligned|null-deref|invalid-value
         }
     }
