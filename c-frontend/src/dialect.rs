@@ -15,6 +15,10 @@ pub struct Dialect {
     pub ms_extensions: bool,
     /// Whether signed overflow is defined.
     pub wraps_signed: bool,
+    /// Whether a division with no result stops the program. Other processors make one up.
+    pub division_traps: bool,
+    /// Whether the processor may fail a weak compare-and-exchange that finds what it expects.
+    pub exchange_may_fail: bool,
 }
 
 impl Dialect {
@@ -55,6 +59,7 @@ impl Dialect {
         let mut target = TargetInfo::new(Triple::new(arch, os, env));
         target.char_is_signed = !has("__CHAR_UNSIGNED__");
         target.wchar_width = number("__SIZEOF_WCHAR_T__").map_or(target.wchar_width, |n| n * 8);
+        let is_risc = matches!(arch, Arch::Aarch64 | Arch::Riscv64);
         Ok(Dialect {
             target,
             std: match number("__STDC_VERSION__").unwrap_or(0) {
@@ -70,6 +75,8 @@ impl Dialect {
             short_enums: has_flag("-fshort-enums"),
             ms_extensions: has_flag("-fms-extensions"),
             wraps_signed: has_flag("-fwrapv") || has_flag("-fno-strict-overflow"),
+            division_traps: !is_risc,
+            exchange_may_fail: is_risc,
         })
     }
 
@@ -83,6 +90,8 @@ impl Dialect {
             short_enums: false,
             ms_extensions: false,
             wraps_signed: true,
+            division_traps: true,
+            exchange_may_fail: false,
         }
     }
 }

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Unit;
 use crate::contracts::expressions;
+use crate::folded::ASSUME_ALIGNED;
 use crate::link::{Item, Linker, UnitId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,7 +51,7 @@ pub struct Effects {
     /// The functions whose effects are not yet among these.
     calls: FxHashSet<Item>,
     pub may_fault: bool,
-    /// Whether it may end the program.
+    /// Whether it may end the program, or loop for ever.
     pub may_stop: bool,
     /// Whether it has a jump, which may leave a statement expression.
     pub jumps: bool,
@@ -67,6 +68,10 @@ impl Effects {
         let hides = other.may_fault && (self.may_stop || self.jumps);
         let is_skipped = other.jumps && !self.writes.is_empty();
         !(hides || is_skipped || changes(self, other) || changes(other, self))
+    }
+
+    pub fn commutes_with(&self, other: &Effects) -> bool {
+        self.may_precede(other) && other.may_precede(self)
     }
 
     fn add_unknown(&mut self) {
@@ -129,10 +134,15 @@ impl Unit {
         }
     }
 
-    fn initialisers(&self, decl: DeclId) -> Vec<ExprId> {
+    /// In the order of the members, which is the one that gcc and clang take.
+    pub(crate) fn initialisers(&self, decl: DeclId) -> Vec<ExprId> {
         let decl = &self.tast[decl];
         let list = decl.init.filter(|_| decl.duration == StorageDuration::Automatic);
-        list.iter().flat_map(|&list| &self.tast[list]).map(|entry| entry.value).collect()
+        let mut entries = Vec::from_iter(list.iter().flat_map(|&list| &self.tast[list]));
+        entries.sort_by_key(|entry| (entry.offset, entry.bit_offset));
+        // A range designator repeats one expression.
+        let mut seen = FxHashSet::default();
+        entries.into_iter().map(|entry| entry.value).filter(|&it| seen.insert(it)).collect()
     }
 
     /// The lengths of the variable-length arrays in a type.
@@ -184,6 +194,21 @@ impl Linker<'_> {
         let mut effects = Effects::default();
         self.add_own(unit, expr, &mut effects);
         (effects.may_fault || !effects.reads.is_empty()).then_some(effects)
+    }
+
+    /// Whether whole expressions may be evaluated in any order, to the same effect.
+    pub fn all_commute(&mut self, unit: UnitId, exprs: &[ExprId]) -> bool {
+        let mut earlier = Effects::default();
+        exprs.iter().all(|&expr| {
+            let mut effects = Effects::default();
+            self.add_expression(unit, expr, &mut effects);
+            self.resolve_calls(&mut effects);
+            let commutes = effects.commutes_with(&earlier);
+            earlier.add_callee(&effects);
+            earlier.may_fault |= effects.may_fault;
+            earlier.jumps |= effects.jumps;
+            commutes
+        })
     }
 
     /// Adds what the functions that are called do.
@@ -263,6 +288,14 @@ impl Linker<'_> {
                 (vec![], vec![body])
             }
         };
+        let may_loop = match tast[statement] {
+            Stmt::DoWhile { cond, .. } => {
+                self.units[unit].evaluator().integer(cond).ok() != Some(0)
+            }
+            Stmt::While { .. } | Stmt::For { .. } | Stmt::Label { .. } => true,
+            _ => false,
+        };
+        effects.may_stop |= may_loop && !self.is_model(unit);
         effects.has_label |= matches!(tast[statement], Stmt::Label { .. });
         effects.jumps |= matches!(
             tast[statement],
@@ -322,20 +355,20 @@ impl Linker<'_> {
             Some(
                 "malloc" | "malloc_zeroed" | "permanent" | "acquire" | "repeat" | "is_proof"
                 | "is_called" | "input" | "input_size" | "unknown" | "unknown_wide" | "approximate"
-                | "assumption" | "assert_init" | "excuse_leaks",
+                | "assumption" | "assert_init" | "assert_apart" | "excuse_leaks",
             ) => {}
             Some("set_errno" | "fails" | "allocation_fails") => {
                 let store = self.symbol("__shapecheck_store_errno", DeclKind::Function);
                 effects.calls.extend(store.filter(|_| self.observes_errno));
             }
             Some("touch" | "block_size") => _ = effects.reads.insert(Object::Pointee),
-            Some("free" | "release" | "discard" | "copy" | "copy_apart" | "fill") => {
+            Some("free" | "release" | "discard" | "copy" | "copy_apart" | "fill" | "forget") => {
                 effects.writes.insert(Object::Pointee);
             }
             Some("halt" | "assume" | "assertion_fails" | "out_of_bounds") => {
                 effects.may_stop = true
             }
-            None if name.starts_with("__VERIFIER_nondet_") => {}
+            None if name.starts_with("__VERIFIER_nondet_") || name == ASSUME_ALIGNED => {}
             _ => effects.add_unknown(),
         }
     }

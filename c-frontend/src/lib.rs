@@ -14,6 +14,7 @@ mod dialect;
 mod effects;
 mod entry;
 mod exports;
+mod folded;
 mod globals;
 mod interface;
 mod limits;

@@ -12,6 +12,7 @@ use shapecheck_ir::{Origin, Target};
 
 use crate::contracts::Contracts;
 use crate::dialect::Dialect;
+use crate::folded::{self, Folded};
 use crate::source_map::SourceMap;
 use crate::{CompileCommand, Error};
 
@@ -27,6 +28,7 @@ pub struct Unit {
     /// The functions whose bodies could not be read, and why.
     pub(crate) unread: FxHashMap<DeclId, String>,
     pub(crate) contracts: Contracts,
+    folded: FxHashMap<u32, Folded>,
 }
 
 impl Unit {
@@ -83,6 +85,8 @@ impl Unit {
         let (mut raw, mut diagnostics) = rucc_lex::tokenize(&map.text, 0, options, &mut names);
         rename_declared_floats(&mut raw, &mut names);
         map.tokens = raw.iter().filter(|token| !token.is_eof()).map(|token| token.span).collect();
+        let folded = folded::calls(&raw, &names);
+        folded::keep_alignments(&mut raw, options, &mut names);
 
         let interner = &names;
         let convert = Convert { keywords: &keywords, interner, target, std, gnu, pedantic: false };
@@ -110,7 +114,7 @@ impl Unit {
 
         let (tast, types) = (checked.tast, checked.types);
         let (unread, contracts) = (FxHashMap::default(), Contracts::default());
-        let mut unit = Unit { map, dialect, origin, names, tast, types, unread, contracts };
+        let mut unit = Unit { map, dialect, origin, names, tast, types, unread, contracts, folded };
         for error in diagnostics.iter().filter(|diagnostic| diagnostic.severity.is_fatal()) {
             unit.note_error(error)?;
         }
@@ -157,6 +161,11 @@ impl Unit {
             ExprKind::Decl(decl) if self.tast[decl].kind == DeclKind::Function => Some(decl),
             _ => None,
         }
+    }
+
+    /// The call of a built-in function that an expression starts with, if the tree says too little of it.
+    pub(crate) fn folded_call(&self, expr: ExprId) -> Option<Folded> {
+        self.folded.get(&self.tast.expr_span(expr).lo).copied()
     }
 
     /// The name that the linker sees.

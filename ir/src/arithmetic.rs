@@ -49,7 +49,7 @@ impl BinaryOp {
         let result = match self {
             BinaryOp::Add | BinaryOp::SignedAdd => left.wrapping_add(right),
             BinaryOp::Sub | BinaryOp::SignedSub => left.wrapping_sub(right),
-            BinaryOp::Mul => left.wrapping_mul(right),
+            BinaryOp::Mul | BinaryOp::SignedMul => left.wrapping_mul(right),
             BinaryOp::Div { .. } | BinaryOp::Rem { .. } if right == 0 => return None,
             BinaryOp::Div { signed: false } => left / right,
             BinaryOp::Div { signed: true } => signed_left.wrapping_div(signed_right) as u128,
@@ -71,6 +71,7 @@ impl BinaryOp {
         match self {
             BinaryOp::SignedAdd => BinaryOp::Add,
             BinaryOp::SignedSub => BinaryOp::Sub,
+            BinaryOp::SignedMul => BinaryOp::Mul,
             other => other,
         }
     }

@@ -95,6 +95,7 @@ pub enum BinaryOp {
     /// there is none, and then says so.
     SignedAdd,
     SignedSub,
+    SignedMul,
     Mul,
     Div {
         signed: bool,

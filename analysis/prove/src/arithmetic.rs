@@ -96,6 +96,26 @@ impl Prover<'_> {
         self.proof.assumptions.insert("signed sums and differences in C do not overflow".into());
     }
 
+    /// A product always wraps. The assumption is listed unless its factors are seen to be small enough.
+    fn note_product(
+        &mut self,
+        state: &State,
+        factors: [Operand; 2],
+        size: u64,
+    ) -> Result<(), Stop> {
+        let (left, right) =
+            (self.value(state, factors[0], size)?, self.value(state, factors[1], size)?);
+        let Some((left, right)) = left.zip(right) else { return Ok(()) };
+        let fits = size <= 8 && {
+            let [a, b] = [left, right].map(|value| state.typed_range(&value, size, true));
+            Range::of_type(size, true).covers(a.times(b.lo).hull(a.times(b.hi)))
+        };
+        self.proof
+            .assumptions
+            .extend((!fits).then(|| "signed products in C do not overflow".into()));
+        Ok(())
+    }
+
     pub(super) fn binary(
         &mut self,
         mut state: State,
@@ -105,11 +125,12 @@ impl Prover<'_> {
         out: &mut Vec<State>,
     ) -> Result<(), Stop> {
         let size = self.size_of(dest);
-        if op != op.wrapping()
-            && size <= 8
-            && !self.rule_out_overflow(&mut state, op, operands, size)?
-        {
-            return Ok(());
+        match op {
+            BinaryOp::SignedMul => self.note_product(&state, operands, size)?,
+            _ if op == op.wrapping() => {}
+            _ if size > 8 => self.note_overflow(),
+            _ if self.rule_out_overflow(&mut state, op, operands, size)? => {}
+            _ => return Ok(()),
         }
         let op = op.wrapping();
         if op.divides() {
@@ -300,6 +321,7 @@ fn result_range(state: &State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
         | BinaryOp::Sub
         | BinaryOp::SignedAdd
         | BinaryOp::SignedSub
+        | BinaryOp::SignedMul
         | BinaryOp::WithProvenance => Range::ANY,
     };
     let fits = [true, false].into_iter().any(|signed| Range::of_type(size, signed).covers(range));

@@ -182,14 +182,21 @@ impl Lowerer<'_, '_> {
             (None, Some(element)) => self.displace(operation, right.0, element, left),
             (None, None) if number == Number::Float => self.unknown(result_size, &[left, right]),
             (None, None) => {
+                if matches!(operation, BinaryOp::Shl | BinaryOp::Shr { .. }) {
+                    self.note_shift(right, left.1);
+                }
                 let right = self.resize(right.0, right_size, size, self.unit.is_signed(right.1));
                 let cannot_wrap = self.cannot_wrap(left.1);
                 let operation = match operation {
                     BinaryOp::Add if cannot_wrap => BinaryOp::SignedAdd,
                     BinaryOp::Sub if cannot_wrap => BinaryOp::SignedSub,
+                    BinaryOp::Mul if cannot_wrap => BinaryOp::SignedMul,
                     other => other,
                 };
-                let result = self.binary(operation, size, left.0, right);
+                let result = match operation.divides() {
+                    true => self.divide(operation, size, left.0, right),
+                    false => self.binary(operation, size, left.0, right),
+                };
                 let result = self.resize(result, size, result_size, signed);
                 self.wrap(result, ty)
             }

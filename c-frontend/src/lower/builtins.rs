@@ -1,11 +1,16 @@
 //! Lowers the compiler's built-in functions, which the typed tree holds as nodes of their own.
 
+use rucc_ast::BinaryOp as Operator;
 use rucc_sema::{AtomicOp, BitCount, ExprId, ExprKind, OverflowOp, Rmw};
 use rucc_types::TypeId;
-use shapecheck_ir::{Allocator, BinaryOp, Code, Comparison, Op, Operand, Terminator, UnaryOp};
+use shapecheck_ir::{
+    Address, Allocator, BinaryOp, BlockId, ChoiceKind, Code, Comparison, Op, Operand, Terminator,
+    UnaryOp,
+};
 
 use super::arithmetic::truncate;
 use super::{Lowerer, Value};
+use crate::folded::Folded;
 
 impl Lowerer<'_, '_> {
     pub fn builtin(&mut self, kind: ExprKind, ty: TypeId) -> Value {
@@ -20,7 +25,6 @@ impl Lowerer<'_, '_> {
             ExprKind::Unreachable => {
                 self.fail(Code::InvalidValue, "`__builtin_unreachable` is reached".into());
             }
-            ExprKind::Atomic { op, args, .. } => return self.atomic(op, &self.tast[args], ty),
             _ => return Value::Scalar(self.scalar_builtin(kind, ty)),
         }
         Value::Void
@@ -49,10 +53,10 @@ impl Lowerer<'_, '_> {
                 let size = self.word_sized(size);
                 self.allocate_block(Allocator::Stack, size, Operand::Const(16), false)
             }
-            // These are the answers of a compiler that does not optimise.
-            ExprKind::ConstantP { .. } => Operand::Const(0),
+            ExprKind::ConstantP { .. } => self.optimisers_answer(Folded::ConstantP, size, 0),
             ExprKind::ObjectSize { kind, .. } => {
-                Operand::Const(if kind & 2 == 0 { truncate(u128::MAX, size) } else { 0 })
+                let unseen = if kind & 2 == 0 { truncate(u128::MAX, size) } else { 0 };
+                self.optimisers_answer(Folded::ObjectSize, size, unseen)
             }
             ExprKind::ByteSwap { operand } => {
                 let value = self.scalar_as(operand, ty);
@@ -62,7 +66,7 @@ impl Lowerer<'_, '_> {
                 let value = self.scalar_as(operand, ty);
                 let sign = self.sign_mask(value, size);
                 let flipped = self.binary(BinaryOp::Xor, size, value, sign);
-                self.binary(BinaryOp::Sub, size, flipped, sign)
+                self.operate(Operator::Sub, (flipped, ty), (sign, ty), ty)
             }
             ExprKind::BitCount { operand, count } => self.bit_count(count, operand, size),
             ExprKind::Overflow { op, at, args, stores } => {
@@ -84,6 +88,33 @@ impl Lowerer<'_, '_> {
             ExprKind::Jump { .. } => self.unsupported("`__builtin_setjmp`"),
             _ => self.unsupported("this built-in function"),
         }
+    }
+
+    /// A constant, unless it is what the tree has for a question that only the optimiser can answer.
+    pub fn unfolded(&mut self, expr: ExprId, constant: Operand) -> Operand {
+        match (self.unit.folded_call(expr), constant) {
+            (Some(call @ Folded::ConstantP), Operand::Const(plain @ 0))
+            | (Some(call @ Folded::ObjectSize), Operand::Const(plain)) => {
+                let size = self.scalar_size(self.ty(expr));
+                self.optimisers_answer(call, size, plain)
+            }
+            _ => constant,
+        }
+    }
+
+    /// Runs get the answer of a compiler that does not optimise, and proofs cover any.
+    fn optimisers_answer(&mut self, call: Folded, size: u8, plain: u128) -> Operand {
+        let (dest, end) = (self.builder.register(size), self.builder.block());
+        self.builder.emit(Op::Assign { dest, value: Operand::Const(plain) });
+        self.leave_in_runs(end);
+        let value = match call {
+            Folded::ConstantP => self.unknown_truth(size, &[]),
+            _ => self.unknown(size, &[]),
+        };
+        self.builder.emit(Op::Assign { dest, value });
+        self.builder.jump(end);
+        self.builder.switch_to(end);
+        dest.into()
     }
 
     /// All ones for a negative value, else zero.
@@ -138,17 +169,32 @@ impl Lowerer<'_, '_> {
             overflows = self.binary(BinaryOp::Or, 1, overflows, is_changed);
         }
         if stores {
-            let to = self.target_of(result);
-            self.store(to, narrow, Value::Scalar(narrowed));
+            let place = self.dereference(result, narrow);
+            self.write(&place, Value::Scalar(narrowed));
         }
         overflows
     }
 
     /// With one thread, an atomic access is a plain one.
-    fn atomic(&mut self, op: AtomicOp, args: &[ExprId], ty: TypeId) -> Value {
+    pub fn atomic(&mut self, call: ExprId, op: AtomicOp, args: &[ExprId]) -> Value {
         let Some((&pointer, rest)) = args.split_first() else { return Value::Void };
-        let object = self.target_of(pointer);
-        let size = match self.unit.pointee(self.ty(pointer)).and_then(|ty| self.unit.size(ty)) {
+        let Some(pointee) = self.unit.pointee(self.ty(pointer)) else {
+            return Value::Scalar(self.unsupported("this atomic operation"));
+        };
+        let place = self.dereference(pointer, pointee);
+        let value = self.atomic_access(call, op, (place.address.clone(), pointee), rest);
+        self.check_alignment(&place);
+        value
+    }
+
+    fn atomic_access(
+        &mut self,
+        call: ExprId,
+        op: AtomicOp,
+        (object, object_type): (Address, TypeId),
+        rest: &[ExprId],
+    ) -> Value {
+        let size = match self.unit.size(object_type) {
             _ if op == AtomicOp::TestAndSet => 1,
             Some(size @ (1 | 2 | 4 | 8 | 16)) => size as u8,
             _ => return Value::Scalar(self.unsupported("this atomic operation")),
@@ -190,23 +236,42 @@ impl Lowerer<'_, '_> {
                     None => self.sized(expected, size),
                 };
                 let (new, old) = (self.sized(new, size), self.builder.load(object.clone(), size));
-                let is_same = self.builder.compare(Comparison::Eq, size, old, expected);
                 let [same, different, end] = [(); 3].map(|()| self.builder.block());
+                if op == AtomicOp::CompareExchange
+                    && self.unit.folded_call(call) != Some(Folded::StrongExchange)
+                {
+                    self.fail_spuriously(different);
+                }
+                let is_same = self.builder.compare(Comparison::Eq, size, old, expected);
                 self.builder.branch(is_same, 1, same, different);
+                let dest = self.builder.register(1);
                 for (block, to, value) in [(same, Some(object), new), (different, report, old)] {
                     self.builder.switch_to(block);
                     to.into_iter().for_each(|to| self.builder.store(to, size, value));
+                    let value = Operand::Const((block == same).into());
+                    self.builder.emit(Op::Assign { dest, value });
                     self.builder.jump(end);
                 }
                 self.builder.switch_to(end);
-                if op == AtomicOp::SwapValue { (old, size) } else { (is_same, 1) }
+                if op == AtomicOp::SwapValue { (old, size) } else { (dest.into(), 1) }
             }
             _ => (self.unsupported("this atomic operation"), size),
         };
-        match self.unit.number(ty) {
+        match self.unit.number(self.ty(call)) {
             Some((_, size)) => Value::Scalar(self.resize(result, result_size, size, false)),
             None => Value::Void,
         }
+    }
+
+    /// A proof may always go to `failed`, and a run only on a processor that really does.
+    fn fail_spuriously(&mut self, failed: BlockId) {
+        let next = self.builder.block();
+        if !self.unit.dialect.exchange_may_fail {
+            self.leave_in_runs(next);
+        }
+        let targets = vec![next, failed];
+        self.builder.terminate(Terminator::Choice { kind: ChoiceKind::Failure, targets });
+        self.builder.switch_to(next);
     }
 
     fn modified(&mut self, change: Rmw, size: u8, old: Operand, operand: Operand) -> Operand {

@@ -96,12 +96,20 @@ impl Lowerer<'_, '_> {
     fn initialise(&mut self, id: DeclId, object: &Address) {
         let decl = &self.tast[id];
         let entries = decl.init.map_or(&[][..], |list| &self.tast[list]);
+        let initialisers = self.unit.initialisers(id);
+        let order_matters = initialisers.len() > 1
+            && !self.linker.is_model(self.unit_id)
+            && !self.linker.all_commute(self.unit_id, &initialisers);
+        if order_matters {
+            let text = "the initialisers of a list in C are evaluated in the order of the members";
+            self.builder.emit(Op::Assumption(text.into()));
+        }
         // A range designator repeats one expression. A literal in a loop may read its old self.
         let mut values = FxHashMap::default();
-        if decl.name.is_none() {
-            for entry in entries {
-                values.entry(entry.value).or_insert_with(|| self.lasting_value(entry.value));
-            }
+        if decl.name.is_none()
+            || order_matters && !entries.is_sorted_by_key(|it| (it.offset, it.bit_offset))
+        {
+            values.extend(initialisers.into_iter().map(|expr| (expr, self.lasting_value(expr))));
         }
         let is_whole = |entry: &InitEntry| {
             !entry.is_bit_field() && self.unit.size(self.ty(entry.value)) == self.unit.size(decl.ty)

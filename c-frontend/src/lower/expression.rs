@@ -81,7 +81,10 @@ impl Lowerer<'_, '_> {
     fn evaluate(&mut self, expr: ExprId) -> Value {
         let ty = self.ty(expr);
         match self.tast[expr].kind {
-            ExprKind::Const(constant) => Value::Scalar(self.constant(self.tast[constant], ty)),
+            ExprKind::Const(constant) => {
+                let constant = self.constant(self.tast[constant], ty);
+                Value::Scalar(self.unfolded(expr, constant))
+            }
             ExprKind::Str(_)
             | ExprKind::Decl(_)
             | ExprKind::Member { .. }
@@ -139,6 +142,7 @@ impl Lowerer<'_, '_> {
             },
             ExprKind::StmtExpr(block) => self.statement_expression(block, ty),
             ExprKind::LabelAddr(label) => Value::Scalar(Operand::Const(label_address(label))),
+            ExprKind::Atomic { op, args, .. } => self.atomic(expr, op, &self.tast[args]),
             builtin => self.builtin(builtin, ty),
         }
     }

@@ -5,20 +5,22 @@ mod scan;
 
 use rucc_ast::UnaryOp;
 use rucc_sema::{Conversion, DeclId, ExprId, ExprKind};
-use rucc_types::{TypeId, TypeKind};
+use rucc_types::{IntKind, TypeId, TypeKind};
 use shapecheck_ir::{
-    Address, Allocator, BlockId, ChoiceKind, Code, Contents, FunctionBuilder, Op, Operand,
-    Terminator,
+    Address, Allocator, BinaryOp, BlockId, ChoiceKind, Code, Contents, FunctionBuilder, Op,
+    Operand, Terminator,
 };
 
 use super::{Lowerer, Value};
+use crate::folded::ASSUME_ALIGNED;
 use crate::models::{library_span, resource_allocator};
 use crate::types::{Class, Number};
 
 /// What `printf` does with an argument.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FormatUse {
-    Integer,
+    /// It reads so many bytes.
+    Integer(u8),
     Float,
     String,
 }
@@ -76,15 +78,33 @@ impl Lowerer<'_, '_> {
             ("alloca", &[size]) if self.unit.pointee(ty).is_some() => {
                 return Some(self.builtin(ExprKind::Alloca { size }, ty));
             }
-            ("__builtin_assume_aligned", &[pointer, ref hints @ ..]) => {
-                let pointer = self.scalar_as(pointer, ty);
-                hints.iter().for_each(|&hint| self.discard(hint));
-                pointer
+            (ASSUME_ALIGNED, &[pointer, align, ref offset @ ..]) => {
+                self.assume_aligned(pointer, align, offset.first().copied())
             }
             ("setjmp" | "_setjmp" | "sigsetjmp" | "__sigsetjmp", _) => self.unsupported("`setjmp`"),
             _ => return None,
         };
         Some(Value::Scalar(value))
+    }
+
+    /// The pointer must be as aligned as the program tells the compiler, once `offset` is taken off.
+    fn assume_aligned(
+        &mut self,
+        pointer: ExprId,
+        align: ExprId,
+        offset: Option<ExprId>,
+    ) -> Operand {
+        let align = self.unit.evaluator().integer(align).ok().and_then(|it| u64::try_from(it).ok());
+        let Some(align) = align.filter(|it| it.is_power_of_two()) else {
+            return self.unsupported("this alignment for `__builtin_assume_aligned`");
+        };
+        let pointer = self.word_sized(pointer);
+        let offset = offset.map_or(Operand::Const(0), |offset| self.word_sized(offset));
+        let at = Address::new(self.binary(BinaryOp::Sub, self.word, pointer, offset), 0);
+        if !self.linker.options.sv_comp {
+            self.builder.emit(Op::AssertAligned { at, align });
+        }
+        pointer
     }
 
     fn library_call(&mut self, symbol: &str, args: &[ExprId], ty: TypeId) -> Option<Value> {
@@ -98,11 +118,11 @@ impl Lowerer<'_, '_> {
                 self.intrinsic("assertion_fails", &[condition])
             }
             ("printf", &[format, ref rest @ ..]) => {
-                let uses = format_uses(&self.literal(format)?)?;
+                let uses = self.format_uses(format)?;
                 self.print(None, &uses, rest, ty)
             }
             ("fprintf", &[stream, format, ref rest @ ..]) => {
-                let uses = format_uses(&self.literal(format)?)?;
+                let uses = self.format_uses(format)?;
                 self.print(Some(stream), &uses, rest, ty)
             }
             ("getenv", &[name]) if returns_pointer => self.named_variable(&self.literal(name)?),
@@ -157,7 +177,7 @@ impl Lowerer<'_, '_> {
     ) -> Option<Value> {
         let fits = |(&usage, &arg): (&FormatUse, &ExprId)| match usage {
             FormatUse::String => self.unit.pointee(self.ty(arg)).is_some(),
-            FormatUse::Integer | FormatUse::Float => {
+            FormatUse::Integer(_) | FormatUse::Float => {
                 self.unit.number(self.ty(arg)).is_some_and(|(_, size)| size <= 8)
             }
         };
@@ -178,13 +198,8 @@ impl Lowerer<'_, '_> {
                     let callee = this.linker.model("__shapecheck_read_string");
                     this.builder.call(None, callee, vec![value], None);
                 }
-                FormatUse::Integer | FormatUse::Float => {
-                    // The two kinds are passed in different registers.
-                    let is_integer = matches!(
-                        this.unit.number(this.ty(arg)),
-                        Some((Number::Integer { .. } | Number::Bool, _))
-                    );
-                    if is_integer != (usage == FormatUse::Integer) {
+                FormatUse::Integer(_) | FormatUse::Float => {
+                    if !this.is_passed_as(arg, usage) {
                         let message =
                             "an argument has another type than its place in the format".into();
                         let condition = Operand::Const(0);
@@ -202,6 +217,23 @@ impl Lowerer<'_, '_> {
         let (dest, callee) = (self.builder.register(4), self.linker.model("__shapecheck_transfer"));
         self.builder.call(Some(dest), callee, Vec::new(), None);
         Some(Value::Scalar(dest.into()))
+    }
+
+    /// Whether `printf` finds all of the value where it looks, and the next argument after that.
+    fn is_passed_as(&self, arg: ExprId, usage: FormatUse) -> bool {
+        match (usage, self.unit.number(self.ty(arg))) {
+            // The two kinds are passed in different registers.
+            (FormatUse::Float, Some((Number::Float, _))) => true,
+            (FormatUse::Integer(read), Some((Number::Integer { .. } | Number::Bool, size))) => {
+                (read..=read.max(self.word)).contains(&size)
+            }
+            _ => false,
+        }
+    }
+
+    fn format_uses(&self, format: ExprId) -> Option<Vec<FormatUse>> {
+        let long = self.unit.size(self.unit.types.int(IntKind::Long))? as u8;
+        format_uses(&self.literal(format)?, long, self.word)
     }
 
     /// What a `void *` argument points to, with the type that it had before it was converted.
@@ -298,6 +330,14 @@ impl Lowerer<'_, '_> {
             ("assumption", &[text]) => Op::Assumption(self.literal(text)?.into()),
             ("touch", &[at, length]) => {
                 Op::Touch { at: self.bytes_at(at), length: self.word_sized(length) }
+            }
+            ("forget", &[at, length]) => {
+                let (to, length) = (self.bytes_at(at), self.word_sized(length));
+                Op::Fill { to, byte: Operand::Uninit, length }
+            }
+            ("assert_apart", &[left, right, length]) => {
+                let [left, right, length] = [left, right, length].map(|it| self.word_sized(it));
+                Op::AssertApart { left, right, length }
             }
             // SV-COMP counts what is lost by the time of an `abort`.
             ("excuse_leaks", []) if self.linker.options.sv_comp => return Some(()),
@@ -396,17 +436,26 @@ impl Lowerer<'_, '_> {
 }
 
 /// What a format does with each argument, unless it needs the whole model.
-fn format_uses(format: &str) -> Option<Vec<FormatUse>> {
+fn format_uses(format: &str, long: u8, word: u8) -> Option<Vec<FormatUse>> {
     let mut uses = Vec::new();
     let mut rest = format.split('\0').next()?;
     while let Some((_, directive)) = rest.split_once('%') {
         let end = directive.find(|c: char| !"-+ #.*0123456789hlzjt".contains(c))?;
         let (modifiers, conversion) = (&directive[..end], directive[end..].chars().next()?);
-        uses.extend(modifiers.matches('*').map(|_| FormatUse::Integer));
+        uses.extend(modifiers.matches('*').map(|_| FormatUse::Integer(4)));
+        let size = match modifiers.trim_start_matches(|c: char| !c.is_ascii_alphabetic()) {
+            "" | "h" | "hh" => 4,
+            "l" => long,
+            "ll" | "j" => 8,
+            "z" | "t" => word,
+            _ => return None,
+        };
         match conversion {
             '%' if modifiers.is_empty() => {}
             's' if !modifiers.contains(['.', 'l']) => uses.push(FormatUse::String),
-            _ if "diuoxXcp".contains(conversion) => uses.push(FormatUse::Integer),
+            'c' => uses.push(FormatUse::Integer(4)),
+            'p' => uses.push(FormatUse::Integer(word)),
+            _ if "diuoxX".contains(conversion) => uses.push(FormatUse::Integer(size)),
             _ if "aAeEfFgG".contains(conversion) => uses.push(FormatUse::Float),
             _ => return None,
         }

@@ -20,7 +20,8 @@ use rucc_sema::{CaseId, DeclId, ExprId, LabelId, StmtId, Tast};
 use rucc_types::TypeId;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{
-    Address, Body, FunctionBuilder, Op, Operand, SlotId, SourceFunctionId, Terminator,
+    Address, BlockId, Body, ChoiceKind, FunctionBuilder, Op, Operand, SlotId, SourceFunctionId,
+    Terminator,
 };
 
 pub use self::call::CallShape;
@@ -176,6 +177,14 @@ impl Lowerer<'_, '_> {
     fn unsupported(&mut self, what: &str) -> Operand {
         self.builder.terminate(Terminator::Unsupported(format!("{what} is not modelled").into()));
         Operand::Uninit
+    }
+
+    /// Sends runs to `target`, so that only proofs take what is lowered next.
+    fn leave_in_runs(&mut self, target: BlockId) {
+        let rest = self.builder.block();
+        let targets = vec![target, rest];
+        self.builder.terminate(Terminator::Choice { kind: ChoiceKind::Model, targets });
+        self.builder.switch_to(rest);
     }
 
     fn unsupported_type(&mut self, ty: TypeId) -> Operand {

@@ -162,7 +162,7 @@ impl Lowerer<'_, '_> {
                 }
                 self.linker.resolve_calls(&mut steps.all[a].effects);
                 self.linker.resolve_calls(&mut steps.all[b].effects);
-                if !(steps.may_precede(a, b) && steps.may_precede(b, a)) {
+                if !steps.all[a].effects.commutes_with(&steps.all[b].effects) {
                     wanted.extend([a, b]);
                 }
             }

@@ -1,5 +1,6 @@
-//! Comparisons of signed arithmetic that may overflow. An optimiser may answer `a + 1 < a` as if
-//! integers had no bounds, so after an overflow both that answer and the wrapped one are possible.
+//! Arithmetic whose result C leaves undefined. None of it is a finding, and a proof that cannot rule it
+//! out lists an assumption. An optimiser may answer `a + 1 < a` as if integers had no bounds, so after
+//! an overflow both that answer and the wrapped one are possible.
 
 use rucc_ast::BinaryOp as Operator;
 use rucc_sema::{ExprId, ExprKind};
@@ -7,6 +8,8 @@ use rucc_types::TypeId;
 use shapecheck_ir::{BinaryOp, BlockId, ChoiceKind, Comparison, Op, Operand, Terminator};
 
 use super::Lowerer;
+use super::arithmetic::{Typed, truncate};
+use crate::types::Number;
 
 /// A value, with the operation that gave it if that may overflow.
 struct Term {
@@ -103,5 +106,60 @@ impl Lowerer<'_, '_> {
         };
         let (left, right) = (self.widened(&terms[0], size), self.widened(&terms[1], size));
         self.binary(*op, 2 * size, left, right)
+    }
+
+    /// Lists an assumption if a value of type `shifted` may be shifted by its width or more.
+    pub fn note_shift(&mut self, (count, count_type): Typed, shifted: TypeId) {
+        let Some((Number::Integer { bits, .. }, _)) = self.unit.number(shifted) else { return };
+        let width = u128::from(bits);
+        if self.has_fixed_meaning || matches!(count, Operand::Const(count) if count < width) {
+            return;
+        }
+        let [oversized, end] = [(); 2].map(|()| self.builder.block());
+        self.leave_in_runs(end);
+        let (below, size) = (Comparison::Lt { signed: false }, self.scalar_size(count_type));
+        let fits = self.builder.compare(below, size, count, Operand::Const(width));
+        self.builder.branch(fits, 1, end, oversized);
+        self.builder.switch_to(oversized);
+        self.builder.emit(Op::Assumption("shifts in C are by less than the width".into()));
+        self.builder.jump(end);
+        self.builder.switch_to(end);
+    }
+
+    /// A quotient or a remainder, which is undefined if the divisor is zero or the quotient overflows.
+    pub fn divide(&mut self, op: BinaryOp, size: u8, left: Operand, right: Operand) -> Operand {
+        let signed = matches!(op, BinaryOp::Div { signed: true } | BinaryOp::Rem { signed: true });
+        let (least, minus_one) = (1 << (8 * size - 1), truncate(u128::MAX, size));
+        let by_zero = (&[(right, 0)][..], "no divisor in C is zero");
+        let overflows =
+            (&[(right, minus_one), (left, least)][..], "signed quotients in C do not overflow");
+        let may_be = |&(operand, value): &(Operand, u128)| !matches!(operand, Operand::Const(known) if known != value);
+        let mut cases = Vec::from_iter([by_zero].into_iter().chain(signed.then_some(overflows)));
+        cases.retain(|(equations, _)| equations.iter().all(may_be));
+        if self.has_fixed_meaning || cases.is_empty() {
+            return self.binary(op, size, left, right);
+        }
+        let (dest, end) = (self.builder.register(size), self.builder.block());
+        for (equations, assumption) in cases {
+            let default = self.builder.block();
+            for &(value, wanted) in equations {
+                let next = self.builder.block();
+                let cases = vec![(wanted, next)];
+                self.builder.terminate(Terminator::Switch { value, size, cases, default });
+                self.builder.switch_to(next);
+            }
+            self.builder.emit(Op::Assumption(assumption.into()));
+            if self.unit.dialect.division_traps {
+                self.builder.terminate(Terminator::Halt);
+            } else {
+                self.builder.emit(Op::Unknown { dest });
+                self.builder.jump(end);
+            }
+            self.builder.switch_to(default);
+        }
+        self.builder.emit(Op::Binary { dest, op, left, right });
+        self.builder.jump(end);
+        self.builder.switch_to(end);
+        dest.into()
     }
 }

@@ -63,7 +63,7 @@ impl Lowerer<'_, '_> {
         Place { address, ty, bits: None, pointer: None }
     }
 
-    fn dereference(&mut self, pointer: ExprId, ty: TypeId) -> Place {
+    pub fn dereference(&mut self, pointer: ExprId, ty: TypeId) -> Place {
         // An array is as aligned as what holds it, which may be packed.
         if let ExprKind::Convert { kind: Conversion::ArrayDecay, operand } = self.tast[pointer].kind
         {
@@ -77,7 +77,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// It follows the access, since a pointer that is also null or dangling is better reported as that.
-    fn check_alignment(&mut self, place: &Place) {
+    pub fn check_alignment(&mut self, place: &Place) {
         if let Some((at, align)) = place.pointer.clone() {
             self.builder.emit(Op::AssertAligned { at, align });
         }

@@ -50,7 +50,7 @@ impl Value {
     pub(super) fn binary(self, op: BinaryOp, other: Value, size: u8) -> Option<Value> {
         let (a, b) = (self.truncated(size), other.truncated(size));
         let either = a.uninit | b.uninit;
-        let uninit = match op {
+        let uninit = match op.wrapping() {
             BinaryOp::And => either & (a.bits | a.uninit) & (b.bits | b.uninit),
             BinaryOp::Or => either & (!a.bits | a.uninit) & (!b.bits | b.uninit),
             BinaryOp::Xor => either,

@@ -16,6 +16,7 @@ pub const BINARY: &[(&str, BinaryOp)] = &[
     ("sub", BinaryOp::Sub),
     ("sadd", BinaryOp::SignedAdd),
     ("ssub", BinaryOp::SignedSub),
+    ("smul", BinaryOp::SignedMul),
     ("mul", BinaryOp::Mul),
     ("udiv", BinaryOp::Div { signed: false }),
     ("sdiv", BinaryOp::Div { signed: true }),

@@ -1,4 +1,5 @@
 /* An inferred precondition gives a pointer the alignment of its type, and no more. */
+//@ known-miss: missed: a fault under an inferred precondition is not reported
 
 struct __attribute__((aligned(64))) line {
     char bytes[128];

@@ -25,8 +25,10 @@ fn steps(body: &Body) -> SecondaryMap<Reg, u64> {
     let mut copies = Vec::new();
     for op in ops() {
         match *op {
-            Op::Binary { dest, op: BinaryOp::Mul, right: Operand::Const(factor), .. }
-            | Op::Binary { dest, op: BinaryOp::Mul, left: Operand::Const(factor), .. } => {
+            Op::Binary { dest, op, right: Operand::Const(factor), .. }
+            | Op::Binary { dest, op, left: Operand::Const(factor), .. }
+                if op.wrapping() == BinaryOp::Mul =>
+            {
                 factors[dest] = magnitude(factor)
             }
             Op::Assign { dest, value: Operand::Reg(from) } => copies.push((dest, from)),
