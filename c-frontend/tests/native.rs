@@ -82,7 +82,7 @@ fn assert_interpreted(folder: &Path, source: &Path, flags: &[&str], expected: &[
     );
     for stage in ["as lowered", "cleaned up"] {
         verify(&program).unwrap();
-        let run = interp::run(&program, program.roots[0].function, &mut Simplest, 10_000_000);
+        let run = interp::run(&program, program.roots[0].function, &mut Simplest, 100_000_000);
         match &run.end {
             End::Returned(_) => {}
             End::Faulted(failure) => {
@@ -109,4 +109,4 @@ macro_rules! programs {
     )*};
 }
 
-programs!(arithmetic builtins calls control initialisers library records);
+programs!(arithmetic builtins calls control initialisers library library_formats library_numbers library_strings records);

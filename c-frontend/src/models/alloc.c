@@ -33,22 +33,31 @@ void free(void *block)
         __shapecheck_free(block);
 }
 
-/* The block always moves. A size of zero frees it, as in glibc. */
+static void *moved(void *block, size_t size, size_t kept)
+{
+    void *copy = __shapecheck_malloc(size, MALLOC_ALIGN);
+    __shapecheck_copy(copy, block, kept);
+    __shapecheck_free(block);
+    return copy;
+}
+
+/* The old pointer may not be used even if the block stays, so it always moves. */
 void *realloc(void *block, size_t size)
 {
     if (!block)
         return malloc(size);
     size_t old_size = __shapecheck_block_size(block);
     if (size == 0) {
+        __shapecheck_assumption("`realloc` to a size of zero frees the block and returns null, as in glibc");
         __shapecheck_free(block);
         return 0;
     }
     if (__shapecheck_allocation_fails(is_too_large(size)))
         return no_memory();
-    void *moved = __shapecheck_malloc(size, MALLOC_ALIGN);
-    __shapecheck_copy(moved, block, old_size < size ? old_size : size);
-    __shapecheck_free(block);
-    return moved;
+    size_t kept = old_size < size ? old_size : size;
+    block = moved(block, size, kept);
+    /* A block that is made after the first is freed may have its address, as one that stays does. */
+    return __shapecheck_is_proof() ? moved(block, size, kept) : block;
 }
 
 void *reallocarray(void *block, size_t count, size_t size)
@@ -76,6 +85,10 @@ int posix_memalign(void **result, size_t align, size_t size)
         return EINVAL;
     if (__shapecheck_allocation_fails(is_too_large(size)))
         return ENOMEM;
+    if (__shapecheck_is_proof() && size == 0 && __shapecheck_fails()) {
+        *result = 0;
+        return 0;
+    }
     *result = __shapecheck_malloc(size, align);
     return 0;
 }

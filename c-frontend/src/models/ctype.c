@@ -39,8 +39,19 @@ int isxdigit(int value) { return truth(within(character(value), '0', '9') || wit
 int isspace(int value) { return truth(is_space(character(value)), 13); }
 int isprint(int value) { return truth(within(character(value), ' ', '~'), 14); }
 int isgraph(int value) { return truth(within(character(value), '!', '~'), 15); }
-int tolower(int value) { return lower(value); }
-int toupper(int value) { return within(value, 'a', 'z') ? value - 32 : value; }
+
+/* Only EOF and an `unsigned char` have a specified result. glibc takes a negative `char` for its byte. */
+static int with_case(int value, int converted)
+{
+    if (within(value, -1, 255))
+        return converted;
+    if (__shapecheck_is_proof())
+        return __shapecheck_unknown();
+    return within(value, -128, -2) ? value + 256 : value;
+}
+
+int tolower(int value) { return with_case(value, lower(value)); }
+int toupper(int value) { return with_case(value, within(value, 'a', 'z') ? value - 32 : value); }
 
 int strncasecmp(const char *left, const char *right, size_t limit)
 {
@@ -50,24 +61,11 @@ int strncasecmp(const char *left, const char *right, size_t limit)
     return 0;
 }
 
-int strcasecmp(const char *left, const char *right) { return strncasecmp(left, right, (size_t)-1); }
-
-int strcoll(const char *left, const char *right) { return strcmp(left, right); }
-
-/* Out of range, the result of these is undefined. */
-static long long decimal(const char *string)
+int strcasecmp(const char *left, const char *right)
 {
-    unsigned long long value = 0;
-    while (is_space(*string))
-        string++;
-    _Bool is_negative = *string == '-';
-    if (is_negative || *string == '+')
-        string++;
-    while (within(*string, '0', '9'))
-        value = value * 10 + (*string++ - '0');
-    return is_negative ? -value : value;
+    may_read_all(left);
+    may_read_all(right);
+    return strncasecmp(left, right, (size_t)-1);
 }
 
-int atoi(const char *string) { return decimal(string); }
-long atol(const char *string) { return decimal(string); }
-long long atoll(const char *string) { return decimal(string); }
+int strcoll(const char *left, const char *right) { return strcmp(left, right); }

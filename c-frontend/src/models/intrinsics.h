@@ -14,14 +14,18 @@ void *__shapecheck_permanent(size_t size);
 /* Ends such a block. */
 void __shapecheck_discard(void *block);
 /* A block that only its own function may free. The kind is a constant, and tells them apart. */
-enum resource { STREAM, DIRECTORY, ADDRESS_INFO, INTERFACES };
+enum resource { STREAM, DIRECTORY, ADDRESS_INFO, INTERFACES, PIPE };
 void *__shapecheck_acquire(enum resource kind, size_t size);
 void __shapecheck_release(enum resource kind, void *block);
 
 void *__shapecheck_copy(void *to, const void *from, size_t length);
 /* The same, but the two ranges may not overlap. */
 void *__shapecheck_copy_apart(void *to, const void *from, size_t length);
+/* Faults if two ranges, both of which are accessed, overlap. */
+void __shapecheck_assert_apart(const void *left, const void *right, size_t length);
 void *__shapecheck_fill(void *to, int byte, size_t length);
+/* Leaves the bytes uninitialised. */
+void __shapecheck_forget(void *at, size_t length);
 void __shapecheck_touch(const void *at, size_t length);
 
 /* Choices, each of which a real run could make. Each may only be the condition of a branch. */

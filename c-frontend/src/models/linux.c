@@ -123,7 +123,7 @@ int getaddrinfo(const char *host, const char *service, const struct addrinfo *hi
         length_of(service);
     int family = hints ? hints->ai_family : 0, type = hints ? hints->ai_socktype : 0;
     _Bool wants_name = hints && hints->ai_flags & AI_CANONNAME;
-    if (__shapecheck_fails()) {
+    if ((!host && !service) || __shapecheck_fails()) {
         failure();
         return __shapecheck_is_proof() ? -1 - (int)any_up_to(LONGEST_TEXT) : EAI_NONAME;
     }
@@ -201,8 +201,12 @@ static struct ifaddrs *any_interface(struct ifaddrs *next)
 int getifaddrs(struct ifaddrs **result)
 {
     *result = 0;
-    if (__shapecheck_fails())
+    if (__shapecheck_fails()) {
+        /* glibc leaves null, but nothing is promised. */
+        if (__shapecheck_is_proof())
+            __shapecheck_forget(result, sizeof *result);
         return failure();
+    }
     /* A real system has at least its loopback interface, though none is promised. */
     struct ifaddrs *first = __shapecheck_is_proof() ? 0 : any_interface(0);
     while (__shapecheck_repeat())
@@ -240,16 +244,19 @@ unsigned ntohl(unsigned value) { return __builtin_bswap32(value); }
 
 enum { MUTEX_SIZE = sizeof(void *) == 8 ? 40 : 24 };
 
-/* No thread can be started, so a lock only has to exist. */
+/* No thread can be started, so a lock only has to exist and be initialised. */
 static int use_lock(void *lock)
 {
     __shapecheck_touch(lock, MUTEX_SIZE);
+    __shapecheck_assert_init(*(const int *)lock);
     __shapecheck_assumption("no two threads use one `pthread_mutex_t`");
     return 0;
 }
 
 int pthread_mutex_init(void *lock, const void *attributes)
 {
+    if (attributes)
+        __shapecheck_assert_init(*(const int *)attributes);
     __shapecheck_fill(lock, 0, MUTEX_SIZE);
     return use_lock(lock);
 }

@@ -61,12 +61,27 @@ long time(long *result)
 
 long clock(void) { return __shapecheck_unknown_wide(); }
 int getpid(void) { return __shapecheck_unknown(); }
-unsigned sleep(unsigned seconds) { return __shapecheck_unknown(); }
-int usleep(unsigned microseconds) { return __shapecheck_unknown(); }
 
-int abs(int value) { return value < 0 ? -value : value; }
-long labs(long value) { return value < 0 ? -value : value; }
-long long llabs(long long value) { return value < 0 ? -value : value; }
+/* A signal may cut it short. */
+int usleep(unsigned duration)
+{
+    __shapecheck_set_errno(__shapecheck_unknown());
+    return __shapecheck_unknown();
+}
+
+unsigned sleep(unsigned duration) __attribute__((alias("usleep")));
+
+/* The least value of a type has no opposite, and an optimiser takes every result for positive. */
+static long long magnitude_of(long long value, long long most)
+{
+    if (value < -most)
+        __shapecheck_assumption("signed sums and differences in C do not overflow");
+    return value < 0 ? -value : value;
+}
+
+int abs(int value) { return magnitude_of(value, -1U / 2); }
+long labs(long value) { return magnitude_of(value, -1UL / 2); }
+long long llabs(long long value) { return magnitude_of(value, -1ULL / 2); }
 
 int __shapecheck_any_count(void)
 {

@@ -173,8 +173,12 @@ static void format(struct sink *sink, const char *at, va_list arguments)
         } else if (*at == 's' && at[-1] != 'l') {
             const char *string = __builtin_va_arg(arguments, const char *);
             long length = length_within(string, directive.precision < 0 ? -1 : directive.precision);
-            if (sink)
-                put_field(sink, &directive, 0, 0, string, length);
+            if (!sink)
+                continue;
+            put_field(sink, &directive, 0, 0, string, length);
+            /* The text may not be its own argument, as it is in `sprintf(text, "%s.", text)`. */
+            size_t read = length + (directive.precision < 0);
+            __shapecheck_assert_apart(sink->text, string, read < sink->room ? read : sink->room);
         } else if (*at == 'c' && at[-1] != 'l') {
             char byte = __builtin_va_arg(arguments, int);
             if (sink)
@@ -195,7 +199,7 @@ static int format_into(char *text, size_t size, const char *template, va_list ar
     format(&sink, template, arguments);
     if (size)
         text[sink.length < sink.room ? sink.length : sink.room] = 0;
-    return sink.length;
+    return sink.length > 0x7fffffff ? failure() : (int)sink.length;
 }
 
 static int print(const FILE *stream, const char *template, va_list arguments)
@@ -260,11 +264,16 @@ int vasprintf(char **result, const char *template, va_list arguments)
         length = any_up_to(LONGEST_TEXT);
     } else {
         length = format_into(0, 0, template, arguments);
+        if (length == (size_t)-1)
+            return -1;
     }
-    /* Systems differ in what a failure leaves in the result, and glibc leaves it alone. */
     char *text = malloc(length + 1);
-    if (!text)
+    if (!text) {
+        /* A failure leaves the result undefined, though glibc does not touch it. */
+        if (__shapecheck_is_proof())
+            __shapecheck_forget(result, sizeof *result);
         return -1;
+    }
     if (__shapecheck_is_proof())
         put_any_text(text, length);
     else

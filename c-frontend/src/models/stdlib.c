@@ -7,6 +7,7 @@ void qsort(void *items, size_t count, size_t size, comparison *compare)
     __shapecheck_assumption("`qsort` compares and moves elements as an insertion sort does");
     if (count < 2)
         return;
+    __shapecheck_touch(items, count * size);
     char *held = __builtin_alloca(size);
     for (size_t sorted = 1; sorted < count; sorted++) {
         for (size_t at = sorted; at > 0; at--) {
@@ -92,6 +93,32 @@ long strtol(const char *s, char **end, int base) { return parse_integer(s, end, 
 long long strtoll(const char *s, char **end, int base) { return parse_integer(s, end, base, -1ULL / 2, 1); }
 unsigned long strtoul(const char *s, char **end, int base) { return parse_integer(s, end, base, -1UL, 0); }
 unsigned long long strtoull(const char *s, char **end, int base) { return parse_integer(s, end, base, -1ULL, 0); }
+
+/* Out of range the result is undefined, and glibc's is that of `strtol`. */
+static long long decimal(const char *string, unsigned long long most, unsigned long long most_parsed)
+{
+    if (!__shapecheck_is_proof())
+        return parse_integer(string, 0, 10, most_parsed, 1);
+    may_read_all(string);
+    while (is_space(*string))
+        string++;
+    _Bool is_negative = *string == '-';
+    if (is_negative || *string == '+')
+        string++;
+    unsigned long long value = 0;
+    for (; within(*string, '0', '9'); string++) {
+        if (value >= most / 10) {
+            failure();
+            return __shapecheck_unknown_wide();
+        }
+        value = value * 10 + (*string - '0');
+    }
+    return is_negative ? -value : value;
+}
+
+int atoi(const char *string) { return decimal(string, -1U / 2, -1UL / 2); }
+long atol(const char *string) { return decimal(string, -1UL / 2, -1UL / 2); }
+long long atoll(const char *string) { return decimal(string, -1ULL / 2, -1ULL / 2); }
 
 /* These also take `0b`, so a run stops being exact where that may matter. */
 static int binary_too(int base)

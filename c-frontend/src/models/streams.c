@@ -1,10 +1,11 @@
 /* Opening, closing and reading streams. A stream holds no data, so any read may give anything. */
 
-static FILE *open_stream(void)
+static FILE *open_stream(enum resource kind)
 {
     if (__shapecheck_fails())
         return null_failure();
-    FILE *stream = __shapecheck_acquire(STREAM, sizeof *stream);
+    FILE *stream =
+        kind == PIPE ? __shapecheck_acquire(PIPE, sizeof *stream) : __shapecheck_acquire(STREAM, sizeof *stream);
     stream->unused = 0;
     if (__shapecheck_is_called("setvbuf"))
         stream->buffer = 0;
@@ -15,20 +16,27 @@ FILE *fopen(const char *path, const char *mode)
 {
     length_of(path);
     length_of(mode);
-    return open_stream();
+    return open_stream(STREAM);
+}
+
+FILE *popen(const char *command, const char *mode)
+{
+    length_of(command);
+    length_of(mode);
+    return open_stream(PIPE);
 }
 
 FILE *fdopen(int descriptor, const char *mode)
 {
     length_of(mode);
-    return open_stream();
+    return open_stream(STREAM);
 }
 
 /* Only what the program wrote can be read from it. */
 FILE *tmpfile(void)
 {
     __shapecheck_approximate();
-    return open_stream();
+    return open_stream(STREAM);
 }
 
 static _Bool is_standard(FILE *stream)
@@ -36,28 +44,28 @@ static _Bool is_standard(FILE *stream)
     return stream == &streams[0] || stream == &streams[1] || stream == &streams[2];
 }
 
-static void close_stream(FILE *stream)
+static void flush_for_closing(FILE *stream)
 {
     if (!stream || __shapecheck_is_called("setvbuf"))
         __shapecheck_use_stream(stream);
-    if (!is_standard(stream))
-        __shapecheck_release(STREAM, stream);
 }
 
 int fclose(FILE *stream)
 {
-    close_stream(stream);
+    flush_for_closing(stream);
+    if (!is_standard(stream))
+        __shapecheck_release(STREAM, stream);
     return success_or_failure();
 }
 
 int pclose(FILE *stream)
 {
-    close_stream(stream);
+    flush_for_closing(stream);
+    __shapecheck_release(PIPE, stream);
     return __shapecheck_transfer();
 }
 
 FILE *fopen64(const char *path, const char *mode) __attribute__((alias("fopen")));
-FILE *popen(const char *command, const char *mode) __attribute__((alias("fopen")));
 FILE *tmpfile64(void) __attribute__((alias("tmpfile")));
 
 static int query(FILE *stream)
@@ -169,8 +177,14 @@ char *fgets(char *text, int size, FILE *stream)
         text[0] = 0;
         return text;
     }
-    if (size < 1 || !__shapecheck_repeat())
+    if (size < 1)
         return null_failure();
+    if (!__shapecheck_repeat()) {
+        /* An error may come in the middle of a line, which is then left with no terminator. */
+        if (__shapecheck_is_proof() && __shapecheck_fails())
+            put_any_bytes(text, size - 1, -1);
+        return null_failure();
+    }
     size_t length = 1 + any_up_to(size - 2);
     put_any_line(text, length, '\n', length < size - 1);
     return text;

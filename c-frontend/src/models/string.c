@@ -11,8 +11,20 @@ void *mempcpy(void *to, const void *from, size_t length)
     return (char *)__shapecheck_copy_apart(to, from, length) + length;
 }
 
-/* Only the sign of a comparison is specified. */
-static int order(unsigned char left, unsigned char right) { return left - right; }
+/* Only the sign of a comparison is specified. A run has the difference that glibc gives. */
+static int order(unsigned char left, unsigned char right)
+{
+    if (!__shapecheck_is_proof())
+        return left - right;
+    if (left == right)
+        return 0;
+    int any = __shapecheck_unknown();
+    if (left < right)
+        __shapecheck_assume(any < 0);
+    else
+        __shapecheck_assume(any > 0);
+    return any;
+}
 
 /* It may read all of both ranges, wherever they first differ. */
 int memcmp(const void *left, const void *right, size_t length)
@@ -58,6 +70,13 @@ static size_t length_within(const char *string, size_t limit)
     return length;
 }
 
+/* What takes a string may read all of it, though glibc stops once it has its answer. */
+static void may_read_all(const char *string)
+{
+    if (__shapecheck_is_proof())
+        length_of(string);
+}
+
 size_t strlen(const char *string) { return length_of(string); }
 size_t strnlen(const char *string, size_t limit) { return length_within(string, limit); }
 
@@ -69,11 +88,20 @@ static char *copy_string(char *to, const char *from, size_t length)
     return to + length;
 }
 
-char *stpcpy(char *to, const char *from) { return copy_string(to, from, length_of(from)); }
+/* The terminators may not overlap either. */
+static char *copy_whole(char *to, const char *from)
+{
+    size_t length = length_of(from);
+    char *end = copy_string(to, from, length);
+    __shapecheck_assert_apart(to, from, length + 1);
+    return end;
+}
+
+char *stpcpy(char *to, const char *from) { return copy_whole(to, from); }
 
 char *strcpy(char *to, const char *from)
 {
-    copy_string(to, from, length_of(from));
+    copy_whole(to, from);
     return to;
 }
 
@@ -87,7 +115,7 @@ char *strncpy(char *to, const char *from, size_t size)
 
 char *strcat(char *to, const char *from)
 {
-    copy_string(to + length_of(to), from, length_of(from));
+    copy_whole(to + length_of(to), from);
     return to;
 }
 
@@ -110,6 +138,8 @@ char *strndup(const char *string, size_t limit) { return duplicate(string, lengt
 
 int strcmp(const char *left, const char *right)
 {
+    may_read_all(left);
+    may_read_all(right);
     size_t at = 0;
     while (left[at] == right[at] && left[at])
         at++;
@@ -132,7 +162,11 @@ static char *find(const char *string, char wanted)
     return (char *)string;
 }
 
-char *strchr(const char *string, int wanted) { return find(string, wanted); }
+char *strchr(const char *string, int wanted)
+{
+    may_read_all(string);
+    return find(string, wanted);
+}
 
 char *strrchr(const char *string, int wanted)
 {
@@ -146,6 +180,7 @@ char *strrchr(const char *string, int wanted)
 
 char *strstr(const char *string, const char *wanted)
 {
+    may_read_all(string);
     size_t length = length_of(wanted);
     do {
         size_t same = 0;
@@ -160,6 +195,7 @@ char *strstr(const char *string, const char *wanted)
 static size_t span(const char *string, const char *set, _Bool inside)
 {
     size_t length = 0;
+    may_read_all(string);
     length_of(set);
     while (string[length] && (find(set, string[length]) != 0) == inside)
         length++;

@@ -1,6 +1,6 @@
 /* File descriptors and paths. A descriptor is just a number: one that is never closed is no leak. */
 
-enum { PATH_MAX = 4096 };
+enum { PATH_MAX = 4096, GRND_RANDOM = 2 };
 
 /* For runs: a bit for each descriptor from 3 on that is open. */
 static unsigned long long open_descriptors;
@@ -77,8 +77,9 @@ ssize_t getrandom(void *to, size_t room, unsigned flags)
 {
     if (__shapecheck_fails())
         return failure();
-    /* Only a long request may be cut short. */
-    size_t length = room > 256 && __shapecheck_fails() ? 1 + any_up_to(room - 1) : room;
+    /* Only a long request may be cut short, or one to the blocking source of an old kernel. */
+    size_t sure = __shapecheck_is_proof() && flags & GRND_RANDOM ? 1 : 256;
+    size_t length = room > sure && __shapecheck_fails() ? 1 + any_up_to(room - 1) : room;
     put_any_bytes(to, length, -1);
     return length;
 }
@@ -126,8 +127,14 @@ int rename(const char *from, const char *to)
    or, if that is 0, of just enough. */
 static char *any_path(char *buffer, size_t room, size_t size)
 {
-    if (room < 2 || __shapecheck_fails())
+    if (room < 2)
         return null_failure();
+    if (__shapecheck_fails()) {
+        /* What a failure leaves in the buffer is undefined. */
+        if (__shapecheck_is_proof() && buffer)
+            __shapecheck_forget(buffer, room);
+        return null_failure();
+    }
     size_t length = 1 + any_up_to(room - 2);
     if (!buffer && !(buffer = malloc(size ? size : length + 1)))
         return 0;
@@ -139,6 +146,10 @@ static char *any_path(char *buffer, size_t room, size_t size)
 
 char *realpath(const char *path, char *buffer)
 {
+    if (!path) {
+        __shapecheck_set_errno(EINVAL);
+        return 0;
+    }
     size_t length = length_of(path);
     char *resolved = any_path(buffer, PATH_MAX, 0);
     /* glibc asks `readlink` about each name, and keeps its error for one that is no link. */
