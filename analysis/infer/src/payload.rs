@@ -15,7 +15,9 @@ pub fn forget_payloads(state: &mut Weakener<'_>, roles: &Roles) {
         .iter()
         .filter(|entry| roles.entry(entry.1.ty).is_some() && !has_lanes(entry.1.ty));
     let mut payloads: Vec<Var> = linked
-        .flat_map(|(_, block)| block.cells.iter().filter(|it| roles.of(block.ty, it.offset).is_none()))
+        .flat_map(|(_, block)| {
+            block.cells.iter().filter(|it| roles.of(block.ty, it.offset).is_none())
+        })
         .filter(|cell| (2..=8).contains(&cell.size))
         .filter_map(|cell| cell.value.base().filter(|&var| is_wide(state, var, cell.size)))
         .collect();

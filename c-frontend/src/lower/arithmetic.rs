@@ -2,7 +2,7 @@
 
 use rucc_ast::BinaryOp as Operator;
 use rucc_types::TypeId;
-use shapecheck_ir::{BinaryOp, Comparison, Op, Operand, UnaryOp};
+use shapecheck_ir::{Address, BinaryOp, ChoiceKind, Comparison, Op, Operand, Terminator, UnaryOp};
 
 use super::Lowerer;
 use crate::types::Number;
@@ -226,7 +226,38 @@ impl Lowerer<'_, '_> {
         let from = self.scalar_size(count.1);
         let count = self.resize(count.0, from, self.word, self.unit.is_signed(count.1));
         let size = self.size_of(element);
+        self.check_displacement(Address::new(pointer, 0), op, count, size);
         let bytes = self.binary(BinaryOp::Mul, self.word, count, size);
         self.binary(op, self.word, pointer, bytes)
+    }
+
+    /// A proof requires that a pointer stays in its object. A run goes on, as the compiled code does.
+    pub fn check_displacement(
+        &mut self,
+        from: Address,
+        op: BinaryOp,
+        count: Operand,
+        size: Operand,
+    ) {
+        let is_exempt = self.may_leave_object
+            || self.linker.options.sv_comp
+            || self.linker.is_model(self.unit_id)
+            || matches!(from.base, Operand::Const(_))
+            || count == Operand::Const(0);
+        if is_exempt {
+            return;
+        }
+        let (count, size) = match size {
+            Operand::Const(size) => (count, size as i64),
+            _ => (self.binary(BinaryOp::Mul, self.word, count, size), 1),
+        };
+        let stride = if op == BinaryOp::Sub { -size } else { size };
+        let (next, proof) = (self.builder.block(), self.builder.block());
+        let targets = vec![next, proof];
+        self.builder.terminate(Terminator::Choice { kind: ChoiceKind::Model, targets });
+        self.builder.switch_to(proof);
+        self.builder.emit(Op::AssertWithin { from, count, signed: true, stride });
+        self.builder.jump(next);
+        self.builder.switch_to(next);
     }
 }

@@ -64,6 +64,8 @@ struct Lowerer<'l, 'a> {
     has_fixed_meaning: bool,
     /// Whether the place that is being found is only wanted for its address.
     takes_address: bool,
+    /// Whether the pointer arithmetic that is being lowered may be that of `container_of`.
+    may_leave_object: bool,
     /// The slots that end with the current full expression.
     temporaries: Vec<SlotId>,
     scopes: Scopes,
@@ -101,6 +103,7 @@ pub fn function(linker: &mut Linker, item: Item) -> Body {
         evaluated: FxHashMap::default(),
         is_ordered: false,
         takes_address: false,
+        may_leave_object: false,
         temporaries: Vec::new(),
         scopes: Scopes::default(),
         labels: FxHashMap::default(),

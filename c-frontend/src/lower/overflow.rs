@@ -9,6 +9,7 @@ use shapecheck_ir::{BinaryOp, BlockId, ChoiceKind, Comparison, Op, Operand, Term
 
 use super::Lowerer;
 use super::arithmetic::{Typed, truncate};
+use crate::types::Class;
 use crate::types::Number;
 
 /// A value, with the operation that gave it if that may overflow.
@@ -35,7 +36,13 @@ impl Lowerer<'_, '_> {
             && !self.has_fixed_meaning;
         if !may_differ {
             let (left, right) = (self.typed(lhs), self.typed(rhs));
-            return self.operate(op, left, right, ty);
+            // `container_of` may lead from a list's head to a node that is not there.
+            let is_untyped = matches!(self.tast[lhs].kind, ExprKind::Cast(_))
+                || self.unit.pointee(operands).is_some_and(|it| self.unit.class(it) == Class::Void);
+            self.may_leave_object = op == Operator::Sub && is_untyped;
+            let result = self.operate(op, left, right, ty);
+            self.may_leave_object = false;
+            return result;
         }
         let (left, right) = (self.term(lhs), self.term(rhs));
         let wrapped = self.operate(op, (left.value, operands), (right.value, operands), ty);

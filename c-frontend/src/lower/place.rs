@@ -169,6 +169,9 @@ impl Lowerer<'_, '_> {
     ) -> Address {
         let (index, size) = (self.word_sized(index), self.size_of(ty));
         self.check_index(base, index, size);
+        if self.takes_address {
+            self.check_displacement(address.clone(), BinaryOp::Add, index, size);
+        }
         let is_member =
             matches!(self.tast[base].kind, ExprKind::Convert { kind: Conversion::ArrayDecay, .. });
         match self.binary(BinaryOp::Mul, self.word, index, size) {

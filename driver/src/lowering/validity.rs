@@ -207,7 +207,10 @@ impl Emitter<'_, '_> {
             let mark = self.initialised_bits(place, MARK_OFFSET, 2)?;
             let is_kept = self.out.compare(Comparison::Eq, 2, mark, constant(MARK));
             let name = self.cx.store.display(&place.ty);
-            self.require(is_kept, &format!("a `{name}` is made from bytes, which it may not allow"));
+            self.require(
+                is_kept,
+                &format!("a `{name}` is made from bytes, which it may not allow"),
+            );
         }
         Ok(())
     }
