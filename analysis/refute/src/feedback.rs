@@ -184,6 +184,14 @@ pub struct Lead {
 }
 
 impl Lead {
+    /// A run all of whose bytes were solved for.
+    #[cfg(test)]
+    pub fn solving(decisions: Vec<Decision>) -> Lead {
+        let lead = Lead { decisions, solved: Vec::new() };
+        let bytes = lead.decisions.iter().zip(lead.places()).filter(|it| it.0.is_byte());
+        Lead { solved: bytes.map(|it| it.1).collect(), ..lead }
+    }
+
     /// The same run again.
     pub fn exactly(&self) -> Script {
         Script::exactly(&self.decisions)
@@ -213,6 +221,24 @@ impl Lead {
     /// Whether it has all the bytes that were solved for in `earlier`, which it was made from.
     pub fn extends(&self, earlier: &Lead) -> bool {
         self.solved[earlier.solved.len()..].iter().all(|place| !earlier.solved.contains(place))
+    }
+
+    /// In the order of the text.
+    pub fn solved_bytes(&self) -> impl Iterator<Item = u128> {
+        let places = self.decisions.iter().zip(self.places());
+        places.filter(|(_, place)| self.solved.contains(place)).map(|(decision, _)| decision.value)
+    }
+
+    /// The caller's first move, with the site that gave it the first solved byte.
+    pub fn opening(&self) -> Option<(Decision, Site)> {
+        Some((*self.decisions.iter().find(|it| it.is_move)?, self.solved.first()?.0))
+    }
+
+    /// The same text, given to the operation of another first move.
+    pub fn opened_by(&self, other: Decision) -> Lead {
+        let mut lead = self.clone();
+        lead.decisions.iter_mut().find(|it| it.is_move).into_iter().for_each(|it| *it = other);
+        lead
     }
 
     /// A run that followed this one.

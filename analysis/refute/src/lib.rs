@@ -10,13 +10,14 @@ mod corpus;
 mod feedback;
 mod frontier;
 mod history;
+mod leads;
 mod manifest;
 mod mutate;
 mod shrink;
 mod trials;
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use shapecheck_interp::{self as interp, End, Failure, Machine, Memory, Run};
@@ -28,6 +29,7 @@ use corpus::{Corpus, Operations, Spot, Worth};
 use feedback::{Comparisons, Goals, Lead, RECENT_DECISIONS, Script, Tests};
 use frontier::{Frontier, Start};
 pub use history::Move;
+use leads::Leads;
 pub use manifest::Callers;
 
 const STEPS_PER_RUN: u64 = 200_000;
@@ -57,8 +59,6 @@ const PATIENCE: u64 = 3_000_000;
 
 /// A root that is given so many bytes by one loop may be parsing them.
 const BYTES_OF_A_TEXT: usize = 16;
-/// A lead that has come to no new code gets an eighth of these.
-const RUNS_FOR_A_LEAD: u32 = 48;
 /// How many times the steps of a search the leads may take.
 const SEARCHES_FOR_LEADS: u64 = 6;
 
@@ -361,13 +361,15 @@ impl<'f> Explorer<'f> {
     /// Solves for the bytes that runs are tested for, and makes more runs that keep each solution.
     fn follow_leads(&mut self, most_steps: u64) {
         let (mut goals, mut spent) = (Goals::default(), 0);
-        let mut leads = VecDeque::from([(Lead::default(), RUNS_FOR_A_LEAD)]);
-        while let Some((lead, runs)) = leads.pop_front().filter(|_| spent < most_steps) {
+        let mut leads = Leads::default();
+        leads.add(Lead::default(), true);
+        while let Some((index, lead, runs)) = leads.pick().filter(|_| spent < most_steps) {
+            let before = spent;
             let start = if runs % 4 == 3 { lead.without_zeros() } else { lead.clone() };
             let (steps, decisions, tests) = self.run_script(start.loosely());
             spent += steps;
             let mut pending = vec![(start.followed_by(decisions), tests, None)];
-            while let Some((run, tests, chances)) = pending.pop().filter(|_| spent < most_steps) {
+            while let Some((run, tests, is_new)) = pending.pop().filter(|_| spent < most_steps) {
                 let mut is_extended = false;
                 for (goal, attempt) in goals.attempts(&run, &tests) {
                     if goals.is_open(goal) {
@@ -378,16 +380,16 @@ impl<'f> Explorer<'f> {
                             goals.note_passed(goal);
                             is_extended |= attempt.extends(&run);
                             let is_new = self.frontier.blocks() > blocks;
-                            let chances =
-                                if is_new { RUNS_FOR_A_LEAD } else { RUNS_FOR_A_LEAD / 8 };
-                            pending.push((attempt.followed_by(decisions), tests, Some(chances)));
+                            pending.push((attempt.followed_by(decisions), tests, Some(is_new)));
                         }
                     }
                 }
                 // Half of a signature leads nowhere that the whole does not.
-                leads.extend(chances.filter(|_| !is_extended).map(|chances| (run, chances)));
+                if let Some(is_new) = is_new.filter(|_| !is_extended) {
+                    leads.add(run, is_new);
+                }
             }
-            leads.extend(runs.checked_sub(1).map(|runs| (lead, runs)));
+            leads.charge(index, spent - before);
         }
     }
 
