@@ -92,6 +92,8 @@ pub struct Biased<'a> {
     /// Whether to go on from a fault at a place.
     pub tolerance: Option<&'a mut dyn FnMut(SpanId) -> bool>,
     pub needs_exact: bool,
+    /// Whether its numbers are small, and half of them zero, so that a size of several bytes is small too.
+    pub is_modest: bool,
     script: Script,
     /// How many of its decisions were repeated, if those do not count towards its length.
     scripted: Option<usize>,
@@ -149,6 +151,7 @@ impl<'a> Biased<'a> {
             comparisons: None,
             tolerance: None,
             needs_exact: false,
+            is_modest: false,
             script: Script::default(),
             scripted: None,
             parser: None,
@@ -225,6 +228,7 @@ impl<'a> Biased<'a> {
                 &[0.6, 1.0]
             }
             Some(ChoiceKind::Repeat) if self.parser.is_some() => &[0.004, 0.008, 0.03],
+            None if self.is_modest => &[0.5],
             None if self.parser.is_some() => &[0.0, 0.0, 0.0, 0.1, 0.5],
             Some(ChoiceKind::Repeat) => &[0.005, 0.03, 0.1, 0.2, 0.4],
             Some(ChoiceKind::Failure) if self.has_many_moves && self.allows_failures => {
@@ -251,6 +255,7 @@ impl<'a> Biased<'a> {
             Numbers::Any,
         ];
         let numbers: &[Numbers] = match self.parser {
+            Some(_) if self.is_modest => &[Numbers::Below(3), Numbers::Below(8)],
             Some(_) => &[Numbers::Any, Numbers::Any, Numbers::Below(3), Numbers::Below(8)],
             None if self.scripted.is_some() && self.random.bool() => {
                 &[Numbers::Compared, Numbers::Earlier]

@@ -229,12 +229,12 @@ impl Lead {
         places.filter(|(_, place)| self.solved.contains(place)).map(|(decision, _)| decision.value)
     }
 
-    /// The caller's first move, with the site that gave it the first solved byte.
-    pub fn opening(&self) -> Option<(Decision, Site)> {
-        Some((*self.decisions.iter().find(|it| it.is_move)?, self.solved.first()?.0))
+    /// The site that gave the latest byte that was solved for.
+    pub fn source(&self) -> Option<Site> {
+        Some(self.solved.last()?.0)
     }
 
-    /// The same text, given to the operation of another first move.
+    /// The same text, given to the operation of this first move.
     pub fn opened_by(&self, other: Decision) -> Lead {
         let mut lead = self.clone();
         lead.decisions.iter_mut().find(|it| it.is_move).into_iter().for_each(|it| *it = other);

@@ -9,14 +9,16 @@ use shapecheck_interp::Site;
 use crate::bias::Decision;
 use crate::feedback::Lead;
 
-/// A lead that has come to no new code gets an eighth of these.
-const RUNS_FOR_A_LEAD: u32 = 48;
+/// For each operation that takes its text. A lead that has come to no new code gets an eighth, for its own.
+const RUNS_FOR_A_LEAD: usize = 48;
 
 struct Entry {
     lead: Lead,
-    runs: u32,
-    /// Whether its text goes to the other operations when it has had its runs.
-    is_passed_on: bool,
+    is_new: bool,
+    /// The site that gave it its latest solved byte.
+    source: Option<Site>,
+    /// How many runs it has had.
+    runs: usize,
     /// The accounts that pay for it: one for each start of its solved bytes, and last its own.
     accounts: Vec<usize>,
 }
@@ -27,18 +29,13 @@ pub struct Leads {
     /// The account for one more byte after those of another account.
     branches: FxHashMap<(Option<usize>, u128), usize>,
     spent: Vec<u64>,
-    /// The operations that have been seen to parse a text, by [`Lead::opening`].
-    openings: Vec<(Decision, Site)>,
+    /// For each site that gives bytes, the first moves of a caller that have led to it.
+    openings: FxHashMap<Site, Vec<Decision>>,
 }
 
 impl Leads {
+    /// `is_new` says whether it came to new code.
     pub fn add(&mut self, lead: Lead, is_new: bool) {
-        let runs = if is_new { RUNS_FOR_A_LEAD } else { RUNS_FOR_A_LEAD / 8 };
-        self.openings.extend(lead.opening().filter(|it| !self.openings.contains(it)));
-        self.push(lead, runs, is_new);
-    }
-
-    fn push(&mut self, lead: Lead, runs: u32, is_passed_on: bool) {
         let mut open = || {
             self.spent.push(0);
             self.spent.len() - 1
@@ -49,31 +46,41 @@ impl Leads {
             accounts.push(*self.branches.entry(key).or_insert_with(&mut open));
         }
         accounts.push(open());
-        self.entries.push(Entry { lead, runs, is_passed_on, accounts });
+        self.entries.push(Entry { source: lead.source(), lead, is_new, runs: 0, accounts });
     }
 
-    /// The lead that has been given least, with its index and the runs that it had left.
-    pub fn pick(&mut self) -> Option<(usize, Lead, u32)> {
-        let spent = |entry: &Entry| Vec::from_iter(entry.accounts.iter().map(|&it| self.spent[it]));
-        let open = self.entries.iter_mut().enumerate().filter(|(_, entry)| entry.runs > 0);
-        let (index, entry) = open.min_by_key(|(_, entry)| spent(entry))?;
-        entry.runs -= 1;
-        let (lead, left) = (entry.lead.clone(), entry.runs);
-        if left == 0 && entry.is_passed_on {
-            self.pass_on(&lead);
+    /// Learns from a run where its first operation takes bytes.
+    pub fn note_opening(&mut self, decisions: &[Decision]) {
+        let mut rest = decisions.iter().skip_while(|it| !it.is_move);
+        let Some(&opening) = rest.next() else { return };
+        for byte in rest.take_while(|it| it.site != opening.site).filter(|it| it.is_byte()) {
+            let known = self.openings.entry(byte.site).or_default();
+            known.extend((!known.contains(&opening)).then_some(opening));
         }
-        Some((index, lead, left + 1))
     }
 
-    /// A test is solved once, during whichever operation came to it first. Another may take more
+    /// A test is solved once, during whichever operation came to it first. Another may pass more
     /// arguments to the same parser, and a fault may need those.
-    fn pass_on(&mut self, lead: &Lead) {
-        let Some((own, site)) = lead.opening() else { return };
-        for (other, other_site) in self.openings.clone() {
-            if other != own && other_site == site {
-                self.push(lead.opened_by(other), RUNS_FOR_A_LEAD, false);
-            }
-        }
+    fn openings(&self, entry: &Entry) -> &[Decision] {
+        let source = entry.source.filter(|_| entry.is_new);
+        source.and_then(|site| self.openings.get(&site)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The lead that has been given least, with its index and how often each operation has had it.
+    pub fn pick(&mut self) -> Option<(usize, Lead, usize)> {
+        let rounds = |entry: &Entry| entry.runs / self.openings(entry).len().max(1);
+        let spent = |entry: &Entry| Vec::from_iter(entry.accounts.iter().map(|&it| self.spent[it]));
+        let open = self.entries.iter().enumerate().filter(|(_, entry)| {
+            rounds(entry) < if entry.is_new { RUNS_FOR_A_LEAD } else { RUNS_FOR_A_LEAD / 8 }
+        });
+        let (index, entry) = open.min_by_key(|(_, entry)| spent(entry))?;
+        let lead = match self.openings(entry) {
+            [] => entry.lead.clone(),
+            all => entry.lead.opened_by(all[entry.runs % all.len()]),
+        };
+        let round = rounds(entry);
+        self.entries[index].runs += 1;
+        Some((index, lead, round))
     }
 
     pub fn charge(&mut self, index: usize, steps: u64) {
@@ -117,12 +124,13 @@ mod tests {
     }
 
     #[test]
-    fn a_text_that_came_to_new_code_goes_to_each_operation_once() {
+    fn a_text_that_came_to_new_code_goes_to_each_operation() {
         let mut leads = Leads::default();
+        (0..2).for_each(|operation| leads.note_opening(&lead(operation, b"?").decisions));
         leads.add(lead(0, b"A"), true);
         leads.add(lead(1, b"B"), false);
         let runs = runs(leads);
-        let count = |wanted| runs.iter().filter(|&&run| run == wanted).count() as u32;
+        let count = |wanted| runs.iter().filter(|&&run| run == wanted).count();
         assert_eq!([(0, b'A'), (1, b'A')].map(count), [RUNS_FOR_A_LEAD; 2]);
         assert_eq!(count((0, b'B')), 0);
     }

@@ -93,7 +93,10 @@ enum Plan<'a> {
     Sample,
     Fresh,
     /// It solves for the bytes of a text.
-    Lead(Script),
+    Lead {
+        script: Script,
+        is_modest: bool,
+    },
     /// It starts with these decisions, and then draws numbers near these. With none, it notes those that
     /// it compares.
     Variant(&'a [Decision], Option<&'a [i128]>, Rest),
@@ -275,7 +278,10 @@ impl<'f> Explorer<'f> {
             (&program.functions[self.root].name, self.searched.0 + self.varied_steps);
         log::info!("{name}: {steps} steps of runs have found {} faults", self.found.len());
         if self.has_text && scale == 1 {
+            // Code that a variant came to by chance is still new to a lead, which can come back to it.
+            let frontier = std::mem::take(&mut self.frontier);
             self.follow_leads(SEARCHES_FOR_LEADS * most);
+            self.frontier = frontier;
         }
         self.has_text = false;
     }
@@ -363,10 +369,12 @@ impl<'f> Explorer<'f> {
         let (mut goals, mut spent) = (Goals::default(), 0);
         let mut leads = Leads::default();
         leads.add(Lead::default(), true);
-        while let Some((index, lead, runs)) = leads.pick().filter(|_| spent < most_steps) {
+        while let Some((index, lead, round)) = leads.pick().filter(|_| spent < most_steps) {
             let before = spent;
-            let start = if runs % 4 == 3 { lead.without_zeros() } else { lead.clone() };
-            let (steps, decisions, tests) = self.run_script(start.loosely());
+            let start = if round % 4 == 1 { lead.without_zeros() } else { lead.clone() };
+            // Varied bytes can be solved for, but announce sizes that no run has the steps for.
+            let (steps, decisions, tests) = self.run_script(start.loosely(), round % 2 == 1);
+            leads.note_opening(&decisions);
             spent += steps;
             let mut pending = vec![(start.followed_by(decisions), tests, None)];
             while let Some((run, tests, is_new)) = pending.pop().filter(|_| spent < most_steps) {
@@ -374,7 +382,7 @@ impl<'f> Explorer<'f> {
                 for (goal, attempt) in goals.attempts(&run, &tests) {
                     if goals.is_open(goal) {
                         let blocks = self.frontier.blocks();
-                        let (steps, decisions, tests) = self.run_script(attempt.exactly());
+                        let (steps, decisions, tests) = self.run_script(attempt.exactly(), false);
                         spent += steps;
                         if tests.has_passed(goal) {
                             goals.note_passed(goal);
@@ -472,9 +480,9 @@ impl<'f> Explorer<'f> {
         cost
     }
 
-    fn run_script(&mut self, script: Script) -> (u64, Vec<Decision>, Tests) {
+    fn run_script(&mut self, script: Script, is_modest: bool) -> (u64, Vec<Decision>, Tests) {
         let Trace { cost, decisions, tests, .. } =
-            self.trace(Plan::Lead(script), STEPS_PER_RUN, &mut |_| {});
+            self.trace(Plan::Lead { script, is_modest }, STEPS_PER_RUN, &mut |_| {});
         (cost, decisions, tests)
     }
 
@@ -493,7 +501,10 @@ impl<'f> Explorer<'f> {
         biased.needs_exact = matches!(plan, Plan::Fresh | Plan::Variant(..));
         match plan {
             Plan::Sample | Plan::Fresh => {}
-            Plan::Lead(script) => biased.follow(script, program),
+            Plan::Lead { script, is_modest } => {
+                biased.follow(script, program);
+                biased.is_modest = is_modest;
+            }
             Plan::Variant(decisions, numbers, rest) => {
                 biased.repeat(decisions, numbers);
                 if rest == Rest::Text {

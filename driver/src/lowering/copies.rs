@@ -52,7 +52,10 @@ impl Lowerer<'_> {
         }
         used.sort_by_key(|range| range.start);
         let (mut gaps, mut end) = (Vec::new(), 0);
-        for range in used.into_iter().filter(|it| !it.is_empty()).chain([layout.size..layout.size])
+        for range in used
+            .into_iter()
+            .filter(|it| !it.is_empty())
+            .chain(std::iter::once(layout.size..layout.size))
         {
             gaps.extend((end < range.start).then_some(end..range.start));
             end = end.max(range.end);
