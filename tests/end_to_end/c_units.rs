@@ -4,7 +4,7 @@ use crate::harness::Project;
 
 #[test]
 fn the_target_comes_from_the_flags() {
-    let project = Project::c("int main(void) { int a[1]; *(void **)a = 0; }");
+    let project = Project::c("int main(void) { _Alignas(8) char a[4]; *(void **)a = 0; }");
     if cfg!(target_arch = "x86_64") {
         assert_eq!(project.report(&["--", "-m32"]).confirmed().count(), 0);
     }
