@@ -122,3 +122,12 @@ pub fn release(pointer: *mut u8, size: usize, align: usize) {
         builtin::free(pointer, size, align)
     }
 }
+
+/// For a proof, faults unless the block could be released, which a new owner that is never dropped would
+/// not show.
+pub fn require_releasable(pointer: *mut u8, size: usize, align: usize) {
+    if crate::guess::guesses() {
+        release(pointer, size, align);
+        builtin::halt()
+    }
+}

@@ -6,11 +6,12 @@ use real::boxed::Box;
 
 use crate::builtin;
 use crate::guess::guesses;
+use crate::panic::{Explosive, Unkept};
 use crate::stand_in::Arbitrary;
 
 /// How much a type depends on parameters. The driver's `parameter_use` gives the first three.
 const CONCRETE: u8 = 0;
-const PARAMETER: u8 = 1;
+pub const PARAMETER: u8 = 1;
 const HOLDS_PARAMETER: u8 = 2;
 const UNKNOWN: u8 = 3;
 
@@ -26,7 +27,7 @@ pub struct TypeId {
 
 impl TypeId {
     pub fn of<T: ?Sized>() -> TypeId {
-        if builtin::same_type::<T, crate::panic::Unkept>() {
+        if builtin::same_type::<T, Unkept>() || builtin::same_type::<T, Explosive>() {
             builtin::unsupported("the type of what a panic carries")
         }
         TypeId {

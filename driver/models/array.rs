@@ -25,7 +25,7 @@ impl<T, const N: usize> IntoIter<T, N> {
 impl<T, const N: usize> crate::observe::Observe for IntoIter<T, N> {
     fn observe(&self) {
         let rest = crate::ptr::step(self.items.as_ptr() as *const T, self.start);
-        builtin::observe(unsafe { core::slice::from_raw_parts(rest, self.end - self.start) })
+        builtin::observe::<[T]>(crate::slice::view(rest, self.end - self.start))
     }
 }
 
@@ -50,6 +50,18 @@ impl<T, const N: usize> Iterator for IntoIter<T, N> {
     fn size_hint(&self) -> (usize, Option<usize>) {
         exactly(self.end - self.start)
     }
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        let (first, count) = (self.at(self.start), skipped.min(self.end - self.start));
+        self.start += count;
+        builtin::drop_in_place(core::ptr::slice_from_raw_parts_mut(first, count));
+        self.next()
+    }
+    fn count(self) -> usize {
+        self.end - self.start
+    }
+    fn last(mut self) -> Option<T> {
+        self.next_back()
+    }
 }
 
 impl<T, const N: usize> DoubleEndedIterator for IntoIter<T, N> {
@@ -59,6 +71,12 @@ impl<T, const N: usize> DoubleEndedIterator for IntoIter<T, N> {
         }
         self.end -= 1;
         Some(builtin::read(self.at(self.end)))
+    }
+    fn nth_back(&mut self, skipped: usize) -> Option<T> {
+        let count = skipped.min(self.end - self.start);
+        self.end -= count;
+        builtin::drop_in_place(core::ptr::slice_from_raw_parts_mut(self.at(self.end), count));
+        self.next_back()
     }
 }
 

@@ -9,11 +9,13 @@ use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut};
 use core::pin::Pin;
 
-use crate::alloc::{Global, obtain, release};
+use crate::alloc::{Global, obtain, release, require_releasable};
 use crate::iter::Iterator;
 use crate::ptr::{NonNull, Unique};
 use crate::vec::Vec;
 use crate::{builtin, ops};
+
+crate::declare_of!();
 
 pub struct Box<T: ?Sized, A = Global>(Unique<T>, A);
 
@@ -49,6 +51,8 @@ impl<T: ?Sized> Box<T> {
     pub unsafe fn from_raw(pointer: *mut T) -> Self {
         builtin::require(!pointer.is_null(), "a null pointer is made into a `Box`");
         builtin::require_aligned(pointer);
+        let (size, align) = (builtin::size_of_val(pointer), builtin::align_of_val(pointer));
+        require_releasable(pointer as *mut u8, size, align);
         Box(
             Unique { pointer: builtin::reinterpret::<_, NonNull<T>>(pointer), marker: PhantomData },
             Global,
@@ -81,7 +85,7 @@ impl<T: ?Sized, A> Drop for Box<T, A> {
 pub fn box_assume_init_into_vec_unsafe<T, const N: usize>(
     items: Box<MaybeUninit<[T; N]>>,
 ) -> Vec<T> {
-    unsafe { Vec::from_raw_parts(Box::into_raw(items) as *mut T, N, N) }
+    Vec::of_parts(Box::into_raw(items) as *mut T, N, N)
 }
 
 pub fn box_new<T>(value: T) -> Box<T> {
@@ -180,7 +184,7 @@ impl<T> FromIterator<T> for Box<[T]> {
 impl<T> Box<[T]> {
     pub fn new_uninit_slice(length: usize) -> Box<[MaybeUninit<T>]> {
         let mut items = Vec::with_capacity(length);
-        unsafe { items.set_len(length) };
+        items.set_length(length);
         items.into_boxed_slice()
     }
 }
@@ -194,6 +198,12 @@ macro_rules! forward_to_target {
                 $is_shared && builtin::is_eq::<T>() && core::ptr::addr_eq::<T, T>(&**self, &**other)
                     || T::eq(self, other)
             }
+            fn ne(&self, other: &Self) -> bool {
+                !($is_shared
+                    && builtin::is_eq::<T>()
+                    && core::ptr::addr_eq::<T, T>(&**self, &**other))
+                    && T::ne(self, other)
+            }
         }
 
         impl<T: ?Sized + Eq> Eq for $pointer<T> {}
@@ -201,6 +211,18 @@ macro_rules! forward_to_target {
         impl<T: ?Sized + PartialOrd> PartialOrd for $pointer<T> {
             fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
                 T::partial_cmp(self, other)
+            }
+            fn lt(&self, other: &Self) -> bool {
+                T::lt(self, other)
+            }
+            fn le(&self, other: &Self) -> bool {
+                T::le(self, other)
+            }
+            fn gt(&self, other: &Self) -> bool {
+                T::gt(self, other)
+            }
+            fn ge(&self, other: &Self) -> bool {
+                T::ge(self, other)
             }
         }
 
@@ -232,15 +254,23 @@ macro_rules! forward_to_target {
 pub(crate) use forward_to_target;
 forward_to_target!(Box, false);
 
-impl<I: ?Sized + Iterator> Iterator for Box<I> {
-    type Item = I::Item;
-    fn next(&mut self) -> Option<I::Item> {
-        I::next(self)
-    }
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        I::size_hint(self)
-    }
+macro_rules! iterator {
+    ([$($generics:tt)*] $ty:ty, $this:ident => $inner:expr, {$($more:tt)*}) => {
+        impl<$($generics)*> Iterator for $ty {
+            type Item = I::Item;
+            fn next(&mut $this) -> Option<I::Item> { I::next(&mut $inner) }
+            fn size_hint(&$this) -> (usize, Option<usize>) { I::size_hint(&$inner) }
+            fn nth(&mut $this, skipped: usize) -> Option<I::Item> { I::nth(&mut $inner, skipped) }
+            $($more)*
+        }
+    };
 }
+
+// Of two impls that fit, the driver takes the first.
+iterator!([I: Iterator] Of<real::boxed::Box<I>>, self => *self.0, {
+    fn last(self) -> Option<I::Item> { I::last(*self.0) }
+});
+iterator!([I: ?Sized + Iterator] Box<I>, self => **self, {});
 
 /// A `dyn FnOnce` cannot be moved, so its vtable holds this, which calls it where it lies.
 pub trait CallInPlace<A>: ops::FnOnce<A> {

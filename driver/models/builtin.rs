@@ -21,6 +21,9 @@ builtins! {
     fn has_parameter[T]() -> bool;
     fn is_eq[T: ?Sized]() -> bool;
     fn has_trusted_length[T]() -> bool;
+    fn has_random_access[T]() -> bool;
+    /// Whether an impl of `FusedIterator` is known.
+    fn is_fused[T]() -> bool;
     fn same_type[A: ?Sized, B: ?Sized]() -> bool;
     /// Whether it holds a `dyn` or a function pointer that borrows. All such parts count as one type.
     fn is_blurred[T: ?Sized]() -> bool;
@@ -35,6 +38,8 @@ builtins! {
     fn discriminant[T](*const T) -> isize;
     /// The length of a slice or a string.
     fn length[T: ?Sized](*const T) -> usize;
+    /// The second word of a wide pointer, and 0 for a thin one.
+    fn metadata[T: ?Sized](*const T) -> usize;
     /// A pointer to a slice, or to a type that ends in one.
     fn with_length[T: ?Sized](*const u8, usize) -> *mut T;
 

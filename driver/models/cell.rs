@@ -62,6 +62,13 @@ impl<T> Cell<T> {
         self.replace(T::default())
     }
     pub fn swap(&self, other: &Self) {
+        // Aligned cells can overlap in part only if they are larger than their alignment.
+        if builtin::size_of::<T>() > builtin::align_of::<T>() && !core::ptr::eq(self, other) {
+            let distance = (self.as_ptr() as usize).abs_diff(other.as_ptr() as usize);
+            if distance < builtin::size_of::<T>() {
+                builtin::panic()
+            }
+        }
         unsafe { core::ptr::swap(self.as_ptr(), other.as_ptr()) }
     }
     pub fn update(&self, f: impl FnOnce(T) -> T)

@@ -94,7 +94,7 @@ pub trait Ord: PartialOrd {
     where
         Self: Sized,
     {
-        if Self::gt(&min, &max) {
+        if !Self::le(&min, &max) {
             builtin::panic()
         }
         if Self::lt(&self, &min) {
@@ -217,10 +217,24 @@ by_key! {
     [] (), _this => 0u8;
 }
 
+/// Compares two tuples. Only their last fields are asked the question itself.
+macro_rules! in_turn {
+    ($a:ident $b:ident $method:ident $test:ident $ty:ident $index:tt) => {
+        $ty::$method(&$a.$index, &$b.$index)
+    };
+    ($a:ident $b:ident $method:ident $test:ident $ty:ident $index:tt $($rest:tt)+) => {
+        match $ty::partial_cmp(&$a.$index, &$b.$index) {
+            Some(Equal) => in_turn!($a $b $method $test $($rest)+),
+            order => order.is_some_and(real::Ordering::$test),
+        }
+    };
+}
+
 macro_rules! tuple {
     ($($ty:ident $other:ident $index:tt),*) => {
         impl<$($ty: real::PartialEq),*> PartialEq for ($($ty,)*) {
             fn eq(&self, other: &Self) -> bool { $(self.$index == other.$index)&&* }
+            fn ne(&self, other: &Self) -> bool { $(self.$index != other.$index)||* }
         }
 
         impl<$($ty: real::PartialOrd),*> PartialOrd for ($($ty,)*) {
@@ -231,6 +245,10 @@ macro_rules! tuple {
                 })*
                 Some(Equal)
             }
+            fn lt(&self, other: &Self) -> bool { in_turn!(self other lt is_lt $($ty $index)*) }
+            fn le(&self, other: &Self) -> bool { in_turn!(self other le is_le $($ty $index)*) }
+            fn gt(&self, other: &Self) -> bool { in_turn!(self other gt is_gt $($ty $index)*) }
+            fn ge(&self, other: &Self) -> bool { in_turn!(self other ge is_ge $($ty $index)*) }
         }
 
         impl<$($ty: real::Ord),*> Ord for ($($ty,)*) {
@@ -248,7 +266,11 @@ crate::for_tuples!(tuple);
 
 impl<A: real::PartialEq<B>, B> PartialEq<[B]> for [A] {
     fn eq(&self, other: &[B]) -> bool {
-        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| A::eq(a, b))
+        if self.len() != other.len() {
+            return false;
+        }
+        let mut others = other.iter();
+        self.iter().all(|a| others.next().is_some_and(|b| !A::ne(a, b)))
     }
 }
 

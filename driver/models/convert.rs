@@ -68,6 +68,42 @@ mod lossless {
     }
 }
 
+/// The conversions between integers that std declares not to fail.
+mod widening {
+    use super::{Infallible, Int, TryFrom, builtin};
+
+    crate::declare_of!();
+
+    pub trait Widens<B> {}
+
+    macro_rules! widens {
+        ($($from:ty: $($to:ty)*;)*) => {$($(impl Widens<$to> for $from {})*)*};
+    }
+
+    widens! {
+        u8: u8 u16 u32 u64 u128 usize i16 i32 i64 i128 isize;
+        u16: u16 u32 u64 u128 usize i32 i64 i128;
+        u32: u32 u64 u128 i64 i128;
+        u64: u64 u128 i128;
+        u128: u128;
+        usize: usize;
+        i8: i8 i16 i32 i64 i128 isize;
+        i16: i16 i32 i64 i128 isize;
+        i32: i32 i64 i128;
+        i64: i64 i128;
+        i128: i128;
+        isize: isize;
+    }
+
+    /// Of two impls that fit, the driver takes the first.
+    impl<A: Int + Widens<B>, B: Int> TryFrom<A> for Of<B> {
+        type Error = Infallible;
+        fn try_from(value: A) -> Result<Self, Infallible> {
+            Ok(Of(builtin::cast(value)))
+        }
+    }
+}
+
 impl<A: Int, B: Int> TryFrom<A> for Of<B> {
     type Error = TryFromIntError;
     fn try_from(value: A) -> Result<Self, TryFromIntError> {

@@ -174,7 +174,9 @@ impl CString {
         CString { bytes: bytes.into_boxed_slice() }
     }
     pub unsafe fn from_raw(text: *mut core::ffi::c_char) -> CString {
-        builtin::reinterpret(CStr::from_ptr(text))
+        let whole = CStr::from_ptr(text);
+        crate::alloc::require_releasable(text as *mut u8, whole.bytes.len(), 1);
+        builtin::reinterpret(whole)
     }
     pub fn into_raw(self) -> *mut core::ffi::c_char {
         Box::into_raw(self.bytes) as *mut core::ffi::c_char

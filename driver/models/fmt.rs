@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use crate::builtin;
 use crate::iter::{IntoIterator, Iterator};
 use crate::marker::Scalar;
+use crate::ptr::step;
 use crate::stand_in::Arbitrary;
 use crate::string::String;
 
@@ -26,11 +27,6 @@ impl Arbitrary for Formatter<'_> {
     }
 }
 
-/// Options are not kept, so a run that depends on one confirms nothing.
-fn option<T>() -> Option<T> {
-    if builtin::unknown::<u8>() == 0 { None } else { Some(builtin::unknown()) }
-}
-
 impl<'a> Formatter<'a> {
     fn emit(&mut self) -> Result {
         if self.may_fail && builtin::fails() { Err(Error) } else { Ok(()) }
@@ -45,15 +41,6 @@ impl<'a> Formatter<'a> {
     }
     pub fn write_fmt(&mut self, text: Arguments<'_>) -> Result {
         text.run(self)
-    }
-    pub fn alternate(&self) -> bool {
-        option::<u8>().is_some()
-    }
-    pub fn width(&self) -> Option<usize> {
-        option()
-    }
-    pub fn precision(&self) -> Option<usize> {
-        option()
     }
     fn builder<'b>(&'b mut self) -> Builder<'b, 'a> {
         Builder { result: self.emit(), formatter: self }
@@ -290,7 +277,17 @@ impl DebugMap<'_, '_> {
 pub struct Argument<'a> {
     value: *const (),
     format: fn(*const (), &mut Formatter<'_>) -> Result,
+    shown: Shown,
     borrow: PhantomData<&'a ()>,
+}
+
+/// The values whose text a run knows, if their placeholders set no option.
+#[derive(Clone, Copy)]
+enum Shown {
+    Char,
+    Str,
+    String,
+    Unknown,
 }
 
 impl<'a> Argument<'a> {
@@ -298,8 +295,19 @@ impl<'a> Argument<'a> {
         Argument {
             value: builtin::reinterpret(value),
             format: builtin::reinterpret(format),
+            shown: Shown::Unknown,
             borrow: PhantomData,
         }
+    }
+    fn shown_as<T>(mut self) -> Self {
+        if builtin::same_type::<T, char>() {
+            self.shown = Shown::Char
+        } else if builtin::same_type::<T, &str>() {
+            self.shown = Shown::Str
+        } else if builtin::same_type::<T, String>() {
+            self.shown = Shown::String
+        }
+        self
     }
     pub fn from_usize(value: &'a usize) -> Self {
         if *value > u16::MAX.into() {
@@ -310,27 +318,68 @@ impl<'a> Argument<'a> {
 }
 
 macro_rules! styles {
-    ($($name:ident $constructor:ident)*) => {$(
+    ($($name:ident $constructor:ident $(as $shown:ident)?),*) => {$(
         pub trait $name { fn fmt(&self, f: &mut Formatter<'_>) -> Result; }
 
         impl<'a> Argument<'a> {
             pub fn $constructor<T: $name>(value: &'a T) -> Self {
-                Self::new(value, <T as $name>::fmt)
+                Self::new(value, <T as $name>::fmt)$(.$shown::<T>())?
             }
         }
     )*};
 }
 styles! {
-    Debug new_debug Display new_display LowerHex new_lower_hex UpperHex new_upper_hex
-    Binary new_binary Octal new_octal Pointer new_pointer
+    Debug new_debug, Display new_display as shown_as, LowerHex new_lower_hex, UpperHex new_upper_hex,
+    Binary new_binary, Octal new_octal, Pointer new_pointer
 }
 
 /// `format` runs the arguments at `arguments`. It knows their number, so it needs no loop.
 #[derive(Clone, Copy)]
 pub struct Arguments<'a> {
     arguments: *const Argument<'a>,
-    template: *const u8,
+    text: Text<'a>,
     format: fn(Arguments<'a>, &mut Formatter<'_>) -> Result,
+}
+
+#[derive(Clone, Copy)]
+enum Text<'a> {
+    Literal(&'a str),
+    Template(Parts),
+    /// Older releases have no templates.
+    Unknown,
+}
+
+/// What is left of a template, and the index of the argument whose turn is next.
+#[derive(Clone, Copy)]
+struct Parts(*const u8, usize);
+
+enum Part<'a> {
+    Literal(&'a str),
+    Placeholder { index: usize, has_options: bool },
+}
+
+impl Parts {
+    /// A part starts with the length of a text, or with `0b11` and a bit for each field of a placeholder.
+    fn next<'a>(&mut self) -> Option<Part<'a>> {
+        let at = self.0;
+        let byte = |index: usize| builtin::read(step(at, index)) as usize;
+        let short = |end: usize| byte(end - 2) | byte(end - 1) << 8;
+        let kind = byte(0);
+        let (header, length) = match kind {
+            0 => return None,
+            ..0x80 => (1, kind),
+            0x80 => (3, short(3)),
+            _ => (1 + 4 * (kind & 1) + (kind & 2) + (kind & 4) / 2 + (kind & 8) / 4, 0),
+        };
+        self.0 = step(at, header + length);
+        if kind <= 0x80 {
+            let text = builtin::with_length::<str>(step(at, header), length);
+            return Some(Part::Literal(builtin::reinterpret(text)));
+        }
+        let index = if kind & 8 == 0 { self.1 } else { short(header) };
+        self.1 = index + 1;
+        Some(Part::Placeholder { index, has_options: kind & 7 != 0 })
+    }
 }
 
 /// A proof takes the arguments in any order, and any number of times.
@@ -343,22 +392,14 @@ fn run_by_template<const N: usize>(text: Arguments<'_>, f: &mut Formatter<'_>) -
     while builtin::is_proof() && builtin::again() {
         run(crate::guess::any_below(N), f)?;
     }
-    let (mut at, mut next) = (text.template, 0);
-    while !builtin::is_proof() && unsafe { *at } != 0 {
-        let kind = unsafe { *at } as usize;
-        let short =
-            |end: usize| unsafe { *at.add(end - 2) as usize | (*at.add(end - 1) as usize) << 8 };
-        let length = match kind {
-            ..0x80 => 1 + kind,
-            0x80 => 3 + short(3),
-            _ => 1 + 4 * (kind & 1) + (kind & 2) + (kind & 4) / 2 + (kind & 8) / 4,
-        };
-        if kind > 0x80 {
-            let index = if kind & 8 == 0 { next } else { short(length) };
-            run(index, f)?;
-            next = index + 1;
+    if !builtin::is_proof()
+        && let Text::Template(mut parts) = text.text
+    {
+        while let Some(part) = parts.next() {
+            if let Part::Placeholder { index, .. } = part {
+                run(index, f)?;
+            }
         }
-        at = unsafe { at.add(length) };
     }
     Ok(())
 }
@@ -392,45 +433,70 @@ fn run_all<const N: usize>(text: Arguments<'_>, f: &mut Formatter<'_>) -> Result
 
 impl<'a> Arguments<'a> {
     pub unsafe fn new<const N: usize, const M: usize>(
-        _: &'a [u8; N],
+        template: &'a [u8; N],
         arguments: &'a [Argument<'a>; M],
     ) -> Self {
-        Arguments {
-            arguments: builtin::reinterpret(arguments),
-            template: core::ptr::null(),
-            format: run_all::<M>,
-        }
+        let text = Text::Template(Parts(builtin::reinterpret(template), 0));
+        Arguments { arguments: builtin::reinterpret(arguments), text, format: run_all::<M> }
     }
     /// What `new` means where the template picks an argument by its index.
     pub unsafe fn new_by_template<const N: usize, const M: usize>(
         template: &'a [u8; N],
         arguments: &'a [Argument<'a>; M],
     ) -> Self {
-        let (arguments, template) =
-            (builtin::reinterpret(arguments), builtin::reinterpret(template));
-        Arguments { arguments, template, format: run_by_template::<M> }
+        let text = Text::Template(Parts(builtin::reinterpret(template), 0));
+        Arguments { arguments: builtin::reinterpret(arguments), text, format: run_by_template::<M> }
     }
-    pub fn from_str(_: &'static str) -> Self {
-        Arguments {
-            arguments: core::ptr::null(),
-            template: core::ptr::null(),
-            format: run_all::<0>,
-        }
+    pub fn from_str(text: &'static str) -> Self {
+        Arguments { arguments: core::ptr::null(), text: Text::Literal(text), format: run_all::<0> }
     }
     pub fn from_str_nonconst(text: &'static str) -> Self {
         Self::from_str(text)
     }
     pub fn new_const<const N: usize>(_: &'a [&'static str; N]) -> Self {
-        Self::from_str("")
+        Self::new_v1(&[], &[])
     }
     pub fn new_v1<const P: usize, const A: usize>(
         _: &'a [&'static str; P],
         arguments: &'a [Argument<'a>; A],
     ) -> Self {
-        unsafe { Self::new(&[], arguments) }
+        Arguments {
+            arguments: builtin::reinterpret(arguments),
+            text: Text::Unknown,
+            format: run_all::<A>,
+        }
     }
     fn run(&self, f: &mut Formatter<'_>) -> Result {
         (self.format)(*self, f)
+    }
+    /// For a run: writes the text as std does, as far as it is known. Gives `None` if it is not all known.
+    fn write_to<W: ?Sized + Write>(&self, output: &mut W) -> Option<Result> {
+        let mut parts = match self.text {
+            Text::Literal(text) => return Some(output.write_str(text)),
+            Text::Template(parts) => parts,
+            Text::Unknown => return None,
+        };
+        while let Some(part) = parts.next() {
+            let result = match part {
+                Part::Literal(text) => output.write_str(text),
+                Part::Placeholder { has_options: true, .. } => return None,
+                Part::Placeholder { index, .. } => {
+                    let Argument { value, shown, .. } = builtin::read(step(self.arguments, index));
+                    match shown {
+                        Shown::Char => output.write_char(*builtin::reinterpret::<_, &char>(value)),
+                        Shown::Str => output.write_str(builtin::reinterpret::<_, &&str>(value)),
+                        Shown::String => {
+                            output.write_str(builtin::reinterpret::<_, &String>(value))
+                        }
+                        Shown::Unknown => return None,
+                    }
+                }
+            };
+            if result.is_err() {
+                return Some(result);
+            }
+        }
+        Some(Ok(()))
     }
     /// Formats to an output that takes everything. An impl that fails all the same makes std panic.
     pub fn print(&self) {
@@ -460,6 +526,11 @@ pub trait Write {
         self.write_str(character.encode_utf8(&mut [0; 4]))
     }
     fn write_fmt(&mut self, text: Arguments<'_>) -> Result {
+        if !builtin::is_proof()
+            && let Some(result) = text.write_to(self)
+        {
+            return result;
+        }
         builtin::approximate();
         text.run(&mut Formatter::arbitrary())?;
         while builtin::again() {

@@ -22,11 +22,36 @@ macro_rules! writers {
     )*};
 }
 
+macro_rules! signed_writers {
+    ($($name:ident $ty:ty => $unsigned:ident,)*) => {$(
+        fn $name(&mut self, value: $ty) { self.$unsigned(value as _) }
+    )*};
+}
+
 pub trait Hasher {
     fn finish(&self) -> u64;
     fn write(&mut self, bytes: &[u8]);
     writers! {
-        write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_u128 u128,
+        write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_u128 u128, write_usize usize,
+    }
+    signed_writers! {
+        write_i8 i8 => write_u8, write_i16 i16 => write_u16, write_i32 i32 => write_u32,
+        write_i64 i64 => write_u64, write_i128 i128 => write_u128, write_isize isize => write_usize,
+    }
+}
+
+macro_rules! forwarders {
+    ($($name:ident $ty:ty,)*) => {$(
+        fn $name(&mut self, value: $ty) { H::$name(self, value) }
+    )*};
+}
+
+impl<H: ?Sized + Hasher> Hasher for &mut H {
+    fn finish(&self) -> u64 {
+        H::finish(self)
+    }
+    forwarders! {
+        write &[u8], write_u8 u8, write_u16 u16, write_u32 u32, write_u64 u64, write_u128 u128,
         write_i8 i8, write_i16 i16, write_i32 i32, write_i64 i64, write_i128 i128,
         write_usize usize, write_isize isize,
     }
@@ -78,12 +103,19 @@ impls! {
     [T: ?Sized] PhantomData<T>, self _state => ();
     [T: ?Sized + Hash] &T, self state => T::hash(self, state);
     [T: ?Sized + Hash] &mut T, self state => T::hash(self, state);
-    [T: ?Sized] *const T, self state => state.write_usize(self.addr());
-    [T: ?Sized] *mut T, self state => state.write_usize(self.addr());
+    [T: ?Sized] *const T, self state => { state.write_usize(self.addr()); hash_metadata(*self, state) };
+    [T: ?Sized] *mut T, self state => self.cast_const().hash(state);
     [T: ?Sized] core::ptr::NonNull<T>, self state => self.as_ptr().hash(state);
     [T: Hash] [T], self state => { state.write_usize(self.len()); T::hash_slice(self, state) };
     [T: Hash, const N: usize] [T; N], self state => self[..].hash(state);
     [] str, self state => { state.write(self.as_bytes()); state.write_u8(0xff) };
+}
+
+/// The second word of a wide pointer is a length, or the address of a vtable.
+fn hash_metadata<T: ?Sized, H: Hasher>(pointer: *const T, state: &mut H) {
+    if builtin::size_of::<*const T>() > builtin::size_of::<usize>() {
+        state.write_usize(builtin::metadata(pointer))
+    }
 }
 
 macro_rules! tuple {
@@ -196,7 +228,7 @@ macro_rules! taps {
 
 impl<H: Hasher> Hasher for Tap<'_, H> {
     fn finish(&self) -> u64 {
-        self.0.finish()
+        H::finish(self.0)
     }
     fn write(&mut self, bytes: &[u8]) {
         self.0.write(bytes)

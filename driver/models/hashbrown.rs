@@ -49,20 +49,23 @@ pub mod hash_map {
     use crate::collections::hash_map::{RandomState, declare_map, entry_methods};
     use crate::collections::table::Slot;
 
-    declare_map!();
+    declare_map!(false);
 
     impl<K: Hash + Eq, V, S: BuildHasher> HashMap<K, V, S> {
         pub fn try_reserve(&mut self, more: usize) -> Result<(), super::TryReserveError> {
-            super::try_to_fit(more).map(|()| self.shrink_to_fit())
+            super::try_to_fit(more)?;
+            self.may_rehash();
+            Ok(self.grow(more))
         }
         pub fn entry(&mut self, key: K) -> Entry<'_, K, V, S> {
             let hash = self.hasher.hash_one(&key);
             // Some releases make room here, and others when the entry is filled.
             self.may_rehash();
+            let room = self.room;
             self.room.perhaps_make(&self.table);
             let bucket = self.table.find(hash, |pair| key == pair.0);
             if bucket.is_null() {
-                Entry::Vacant(VacantEntry { map: self, hash, key })
+                Entry::Vacant(VacantEntry { map: self, hash, key, room })
             } else {
                 Entry::Occupied(OccupiedEntry { map: self, bucket })
             }
@@ -89,6 +92,8 @@ pub mod hash_map {
         map: &'a mut HashMap<K, V, S, A>,
         hash: u64,
         key: K,
+        /// As it was before the lookup. Once the entry is filled, all releases agree again.
+        room: Room,
     }
 
     entry_methods!([K: Hash + Eq, V, S: BuildHasher] [K, V, S]);
@@ -107,6 +112,8 @@ pub mod hash_map {
         pub fn insert(self, value: V) -> &'a mut V {
             self.map.absence.take();
             self.map.may_rehash();
+            self.map.room = self.room;
+            self.map.grow(1);
             &mut self.map.table.add(self.hash, (self.key, value)).1
         }
     }
@@ -187,7 +194,7 @@ pub mod hash_table {
             hasher: impl Fn(&T) -> u64,
         ) -> Entry<'_, T> {
             self.table.may_rehash(&hasher);
-            self.room.perhaps_make(&self.table);
+            self.table.grow(&mut self.room, 1, hasher);
             match self.find_entry(hash, is_wanted) {
                 Ok(entry) => Entry::Occupied(entry),
                 Err(AbsentEntry { owner }) => Entry::Vacant(VacantEntry { owner, hash }),
@@ -212,8 +219,9 @@ pub mod hash_table {
             more: usize,
             hasher: impl Fn(&T) -> u64,
         ) -> Result<(), super::TryReserveError> {
-            self.room.lose();
-            super::try_to_fit(more).map(|()| self.table.may_rehash(hasher))
+            super::try_to_fit(more)?;
+            self.table.may_rehash(&hasher);
+            Ok(self.table.grow(&mut self.room, more, hasher))
         }
         pub fn shrink_to_fit(&mut self, hasher: impl Fn(&T) -> u64) {
             self.room.lose();

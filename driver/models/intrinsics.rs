@@ -2,7 +2,7 @@
 
 use crate::builtin;
 pub use crate::builtin::offset_of;
-pub use crate::mem::{size_of, transmute};
+pub use crate::mem::size_of;
 pub use crate::ptr::{copy, copy_nonoverlapping, write_bytes};
 
 pub unsafe fn unreachable() -> ! {

@@ -65,10 +65,6 @@ pub unsafe fn uninitialized<T>() -> T {
     }
     builtin::read(value.as_ptr())
 }
-pub unsafe fn transmute<A, B>(value: A) -> B {
-    builtin::assume_valid(value)
-}
-
 pub unsafe fn transmute_copy<A, B>(value: &A) -> B {
     if size_of::<A>() < size_of::<B>() {
         builtin::panic()
@@ -161,7 +157,7 @@ impl<T> MaybeUninit<T> {
         builtin::read_bytes(self).assume_init()
     }
     pub unsafe fn assume_init_drop(&mut self) {
-        builtin::drop_in_place(self.as_mut_ptr())
+        builtin::drop_in_place(self.assume_init_mut())
     }
     pub unsafe fn assume_init_ref(&self) -> &T {
         builtin::forget(self.assume_init_read());

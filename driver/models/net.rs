@@ -2,7 +2,7 @@
 
 macro_rules! address {
     ($name:ident, $bits:ty, $length:literal) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub struct $name {
             octets: [u8; $length],
         }
@@ -10,6 +10,12 @@ macro_rules! address {
         impl $name {
             pub fn octets(&self) -> [u8; $length] {
                 self.octets
+            }
+        }
+
+        impl core::hash::Hash for $name {
+            fn hash<H: core::hash::Hasher>(&self, state: &mut H) {
+                <$bits>::from_ne_bytes(self.octets).hash(state)
             }
         }
 

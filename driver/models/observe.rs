@@ -68,7 +68,7 @@ impl<T> Observe for Vec<T> {
 
 impl<T> Observe for crate::slice::Span<T> {
     fn observe(&self) {
-        builtin::observe(unsafe { core::slice::from_raw_parts(self.next, self.length) })
+        builtin::observe::<[T]>(crate::slice::view(self.next, self.length))
     }
 }
 

@@ -51,6 +51,10 @@ pub trait IndexMut<I>: Index<I> {
 pub trait FnOnce<Args> {
     type Output;
     fn call_once(self, args: Args) -> Self::Output;
+    /// Whether all its code is the caller's, who then chooses what its panics carry.
+    fn __is_callers() -> bool {
+        builtin::parameter_use::<Self>() == crate::any::PARAMETER
+    }
 }
 pub trait FnMut<Args>: FnOnce<Args> {
     fn call_mut(&mut self, args: Args) -> Self::Output;

@@ -14,6 +14,9 @@ impl<F: ops::FnOnce<()>> ops::FnOnce<()> for AssertUnwindSafe<F> {
     fn call_once(self, args: ()) -> F::Output {
         F::call_once(self.0, args)
     }
+    fn __is_callers() -> bool {
+        F::__is_callers()
+    }
 }
 
 /// What it says is not modelled.
@@ -30,12 +33,6 @@ impl Location<'_> {
         builtin::disown(other);
         unsafe { &*other }
     }
-    pub fn line(&self) -> u32 {
-        builtin::unknown()
-    }
-    pub fn column(&self) -> u32 {
-        builtin::unknown()
-    }
 }
 
 /// Stands for what a panic carries.
@@ -49,22 +46,33 @@ impl Drop for Unkept {
     }
 }
 
+/// Stands for a value that the caller gave to `panic_any`, and whose destructor panics.
+pub struct Explosive;
+
+impl Drop for Explosive {
+    fn drop(&mut self) {
+        builtin::narrate("// The callback panics with a value whose destructor panics too.");
+        builtin::panic()
+    }
+}
+
 struct Attempt<F, R> {
     body: ManuallyDrop<F>,
     result: MaybeUninit<R>,
 }
 
-fn run<F: FnOnce() -> R, R>(attempt: *mut Attempt<F, R>) {
+fn run<F: ops::FnOnce<(), Output = R>, R>(attempt: *mut Attempt<F, R>) {
     unsafe {
-        let result = ManuallyDrop::take(&mut (*attempt).body)();
+        let result = F::call_once(ManuallyDrop::take(&mut (*attempt).body), ());
         (*attempt).result.write(result);
     }
 }
 
-pub fn catch_unwind<F: FnOnce() -> R, R>(body: F) -> crate::thread::Result<R> {
+pub fn catch_unwind<F: ops::FnOnce<(), Output = R>, R>(body: F) -> crate::thread::Result<R> {
     let mut attempt = Attempt { body: ManuallyDrop::new(body), result: MaybeUninit::uninit() };
     if builtin::unwinds(run::<F, R>, &mut attempt) {
-        Err(Box::new(Unkept))
+        let explodes = F::__is_callers() && !builtin::is_proof() && builtin::fails();
+        Err(if explodes { Box::new(Explosive) } else { Box::new(Unkept) })
     } else {
         Ok(builtin::reinterpret(attempt.result))
     }

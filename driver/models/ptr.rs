@@ -83,7 +83,24 @@ pub unsafe fn copy_nonoverlapping<T>(from: *const T, to: *mut T, count: usize) {
 }
 pub unsafe fn drop_in_place<T: ?Sized>(value: *mut T) {
     builtin::require_aligned(value);
+    builtin::touch(value);
     builtin::drop_in_place(value)
+}
+
+/// Faults unless so many elements are initialised. A proof looks at any one, and a run at both ends.
+pub fn require_initialised<T>(first: *const T, count: usize) {
+    let look_at = |index| builtin::forget(builtin::read(step(first, index)));
+    if count == 0 || builtin::size_of::<T>() == 0 {
+        return;
+    }
+    if !builtin::is_proof() {
+        look_at(0);
+        look_at(builtin::sub(count, 1));
+    } else if builtin::either() {
+        // The proof goes on without having picked an element.
+        look_at(crate::guess::any_below(count));
+        builtin::halt()
+    }
 }
 
 /// A count whose size in bytes wrapped would look like a small one.

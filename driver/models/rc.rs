@@ -74,7 +74,17 @@ macro_rules! counted_pointer {
                 drop($name::from_raw(value))
             }
             pub unsafe fn from_raw(value: *const T) -> Self {
-                builtin::assume_valid(value.byte_sub(core::mem::offset_of!($inner<T>, value)))
+                let inner = value.byte_sub(core::mem::offset_of!($inner<T>, value)) as *mut u8;
+                let this: Self = builtin::assume_valid(inner);
+                let is_alive = $name::strong_count(&this) != 0;
+                builtin::require(
+                    is_alive,
+                    "a counted pointer is made to a value that has been dropped",
+                );
+                let (size, align) =
+                    (builtin::size_of::<$inner<T>>(), builtin::align_of::<$inner<T>>());
+                crate::alloc::require_releasable(inner, size, align);
+                this
             }
         }
 

@@ -6,7 +6,7 @@ use core::ptr;
 
 use crate::boxed::Box;
 use crate::builtin;
-use crate::guess::any_below;
+use crate::guess::{any_below, guesses};
 use crate::iter::{DoubleEndedIterator, ExactSizeIterator, IntoIterator, Iterator, exactly};
 use crate::ops::{
     Bound, Index, IndexMut, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo,
@@ -22,16 +22,22 @@ pub unsafe fn from_raw_parts<'a, T>(data: *const T, length: usize) -> &'a [T] {
 }
 
 pub unsafe fn from_raw_parts_mut<'a, T>(data: *mut T, length: usize) -> &'a mut [T] {
-    let slice = &mut *ptr::slice_from_raw_parts_mut(data, length);
+    let slice = view(data, length);
     builtin::require(!data.is_null(), "a slice is made from a null pointer");
+    crate::ptr::require_initialised(data, length);
     slice
 }
 
+/// A slice that the models vouch for, unless its block has been freed.
+pub(crate) fn view<'a, T>(data: *const T, length: usize) -> &'a mut [T] {
+    unsafe { &mut *ptr::slice_from_raw_parts_mut(data as *mut T, length) }
+}
+
 pub fn from_ref<T>(item: &T) -> &[T] {
-    unsafe { from_raw_parts(item, 1) }
+    view(item, 1)
 }
 pub fn from_mut<T>(item: &mut T) -> &mut [T] {
-    unsafe { from_raw_parts_mut(item, 1) }
+    view(item, 1)
 }
 
 /// A position or a range in a slice.
@@ -183,7 +189,7 @@ impl<T> Of<[T]> {
     where
         T: PartialEq,
     {
-        this.len().checked_sub(suffix.len()).is_some_and(|start| this[start..] == *suffix)
+        this.len().checked_sub(suffix.len()).is_some_and(|start| *suffix == this[start..])
     }
     pub fn copy_within<R: RangeBounds<usize>>(this: &mut [T], source: R, dest: usize) {
         let (start, end) = resolve(&source, this.len()).unwrap();
@@ -215,16 +221,16 @@ impl<T> Of<[T]> {
     where
         T: Ord,
     {
-        Self::sort_by(this, T::cmp)
+        sort(this, crate::stand_in::is_number::<T>(), is_less)
     }
     pub fn sort_unstable(this: &mut [T])
     where
         T: Ord,
     {
-        Self::sort_unstable_by(this, T::cmp)
+        Self::sort(this)
     }
-    pub fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(this: &mut [T], mut key: F) {
-        Self::sort_unstable_by(this, |a, b| key(a).cmp(&key(b)))
+    pub fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(this: &mut [T], key: F) {
+        Self::sort_by_key(this, key)
     }
     pub fn sort_unstable_by<F: FnMut(&T, &T) -> core::cmp::Ordering>(this: &mut [T], compare: F) {
         Self::sort_by(this, compare)
@@ -274,33 +280,10 @@ impl<T> Of<[T]> {
         (middle <= this.len()).then(|| this.split_at(middle))
     }
     pub fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(this: &mut [T], mut key: F) {
-        Self::sort_by(this, |a, b| key(a).cmp(&key(b)))
+        sort(this, false, |a, b| is_less(&key(a), &key(b)))
     }
     pub fn sort_by<F: FnMut(&T, &T) -> core::cmp::Ordering>(this: &mut [T], mut compare: F) {
-        // A proof covers any algorithm. It may panic if the order is not total, and may compare copies.
-        if builtin::is_proof() {
-            while this.len() > 1 && builtin::again() {
-                let (left, right) = (any_below(this.len()), any_below(this.len()));
-                let copy = ManuallyDrop::new(builtin::read_bytes(&this[left]));
-                compare(if builtin::either() { &*copy } else { &this[left] }, &this[right]);
-                if builtin::fails() {
-                    builtin::panic()
-                }
-                this.swap(left, right);
-            }
-            return;
-        }
-        // This is how std sorts a few items.
-        for end in 1..this.len() {
-            if compare(&this[end], &this[end - 1]).is_lt() {
-                let copy = ManuallyDrop::new(builtin::read_bytes(&this[end]));
-                let mut index = end;
-                while index == end || index > 0 && compare(&copy, &this[index - 1]).is_lt() {
-                    this.swap(index, index - 1);
-                    index -= 1;
-                }
-            }
-        }
+        sort(this, false, |a, b| compare(a, b).is_lt())
     }
     pub fn contains(this: &[T], wanted: &T) -> bool
     where
@@ -312,7 +295,7 @@ impl<T> Of<[T]> {
     where
         T: PartialEq,
     {
-        this.get(..prefix.len()) == Some(prefix)
+        this.get(..prefix.len()).is_some_and(|start| *prefix == *start)
     }
     pub fn fill(this: &mut [T], value: T)
     where
@@ -351,7 +334,44 @@ impl<T> Of<[T]> {
     }
     pub fn into_vec<A>(this: Box<[T]>) -> Vec<T> {
         let items = Box::into_raw(this);
-        unsafe { Vec::from_raw_parts(items as *mut T, items.len(), items.len()) }
+        builtin::touch(items);
+        Vec::of_parts(items as *mut T, items.len(), items.len())
+    }
+}
+
+/// A proof also covers a sort that goes by `cmp`.
+fn is_less<T: Ord>(a: &T, b: &T) -> bool {
+    if guesses() { T::cmp(a, b).is_lt() } else { T::lt(a, b) }
+}
+
+/// `is_plain` says that the comparison is that of numbers, so that every algorithm does the same.
+fn sort<T>(items: &mut [T], is_plain: bool, mut is_less: impl FnMut(&T, &T) -> bool) {
+    // A proof covers any algorithm. It may panic if the order is not total, and may compare copies.
+    if builtin::is_proof() {
+        while items.len() > 1 && builtin::again() {
+            let (left, right) = (any_below(items.len()), any_below(items.len()));
+            let copy = ManuallyDrop::new(builtin::read_bytes(&items[left]));
+            is_less(if builtin::either() { &*copy } else { &items[left] }, &items[right]);
+            if builtin::fails() {
+                builtin::panic()
+            }
+            items.swap(left, right);
+        }
+        return;
+    }
+    // This is how std sorts a few items. With more, it compares other pairs and may panic.
+    if items.len() > 20 && !is_plain {
+        builtin::approximate();
+    }
+    for end in 1..items.len() {
+        if is_less(&items[end], &items[end - 1]) {
+            let copy = ManuallyDrop::new(builtin::read_bytes(&items[end]));
+            let mut index = end;
+            while index == end || index > 0 && is_less(&copy, &items[index - 1]) {
+                items.swap(index, index - 1);
+                index -= 1;
+            }
+        }
     }
 }
 
@@ -385,6 +405,17 @@ impl<T> Span<T> {
         self.length = self.length.checked_sub(1)?;
         Some(step(self.next, self.length))
     }
+    /// Takes so many elements off the front, or all if there are fewer.
+    pub fn split_front(&mut self, count: usize) -> *mut [T] {
+        let (first, count) = (self.next, count.min(self.length));
+        (self.next, self.length) = (step(first, count), builtin::sub(self.length, count));
+        ptr::slice_from_raw_parts_mut(first as *mut T, count)
+    }
+    pub fn split_back(&mut self, count: usize) -> *mut [T] {
+        let count = count.min(self.length);
+        self.length = builtin::sub(self.length, count);
+        ptr::slice_from_raw_parts_mut(step(self.next, self.length), count)
+    }
 }
 
 pub struct Iter<'a, T>(Span<T>, PhantomData<&'a T>);
@@ -392,13 +423,13 @@ pub struct IterMut<'a, T>(Span<T>, PhantomData<&'a mut T>);
 
 impl<'a, T> Iter<'a, T> {
     pub fn as_slice(&self) -> &'a [T] {
-        unsafe { from_raw_parts(self.0.next, self.0.length) }
+        view(self.0.next, self.0.length)
     }
 }
 
 impl<'a, T> IterMut<'a, T> {
     pub fn as_slice(&self) -> &[T] {
-        unsafe { from_raw_parts(self.0.next, self.0.length) }
+        view(self.0.next, self.0.length)
     }
     pub fn into_slice(self) -> &'a mut [T] {
         builtin::reinterpret(self.as_slice())

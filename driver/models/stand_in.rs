@@ -314,7 +314,7 @@ arbitrary! {
             unsafe {
                 bytes.as_mut_ptr().add(length).write(0);
                 builtin::assume(bytes.capacity() == length + 1);
-                bytes.set_len(length + 1);
+                set_length(&mut bytes, length + 1);
             }
             return builtin::reinterpret(bytes.into_boxed_slice());
         }
@@ -326,7 +326,11 @@ arbitrary! {
     [T: ?Sized] &mut T => Box::leak(any::<Box<T>>());
 }
 
-fn is_number<T>() -> bool {
+fn set_length<T>(items: &mut Vec<T>, length: usize) {
+    builtin::reinterpret::<_, &mut crate::vec::Vec<T>>(items).set_length(length)
+}
+
+pub fn is_number<T>() -> bool {
     macro_rules! is_among {
         ($($ty:ty)*) => { $(builtin::same_type::<T, $ty>())||* };
     }
@@ -341,7 +345,7 @@ fn numbers<T>(byte: u8, spare: usize) -> Vec<T> {
     builtin::assume(length <= capacity && capacity - length >= spare);
     let mut items = Vec::with_capacity(capacity);
     builtin::fill(items.as_mut_ptr(), byte, length);
-    unsafe { items.set_len(length) };
+    set_length(&mut items, length);
     items
 }
 
@@ -355,7 +359,7 @@ fn filled<T>() -> Vec<T> {
         builtin::assume(length < items.capacity());
         unsafe {
             items.as_mut_ptr().add(length).write(any());
-            items.set_len(builtin::add(length, 1));
+            set_length(&mut items, builtin::add(length, 1));
         }
     }
     items

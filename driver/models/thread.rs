@@ -7,10 +7,6 @@ use real::boxed::Box;
 
 pub type Result<T> = core::result::Result<T, Box<dyn Any + Send>>;
 
-pub fn panicking() -> bool {
-    crate::builtin::unknown::<u8>() != 0
-}
-
 /// Only runs reach a thread-local, and their one thread does not end.
 pub struct LocalKey<T> {
     /// It takes the value that it is given, if the thread has none yet.

@@ -6,14 +6,14 @@ use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
 use core::ptr::{self, NonNull};
 
-use crate::alloc::{Global, Layout, obtain, release};
+use crate::alloc::{Global, Layout, obtain, release, require_releasable};
 use crate::boxed::Box;
 use crate::builtin::{self, add, align_of, mul, size_of, sub};
 use crate::iter::{
     DoubleEndedIterator, ExactSizeIterator, Extend, FromIterator, IntoIterator, Iterator, exactly,
 };
 use crate::ops::{Index, IndexMut};
-use crate::ptr::step;
+use crate::ptr::{require_initialised, step};
 use crate::slice::{SliceIndex, Span};
 
 /// At most `isize::MAX`, which the driver knows. It is zero for elements that have no size.
@@ -69,10 +69,19 @@ impl<T> Vec<T> {
     }
     pub unsafe fn from_raw_parts(data: *mut T, length: usize, capacity: usize) -> Self {
         builtin::require(length <= capacity, "the length of a `Vec` exceeds its capacity");
-        let buffer = Buffer::at(NonNull::new_unchecked(data), capacity);
+        NonNull::new_unchecked(data);
         builtin::require_aligned(data);
         builtin::touch(ptr::slice_from_raw_parts(data, crate::ptr::fitting::<T>(capacity)));
-        Vec { buffer, length, allocator: PhantomData }
+        require_releasable(data as *mut u8, mul(capacity, size_of::<T>()), align_of::<T>());
+        require_initialised(data, length);
+        Vec::of_parts(data, length, capacity)
+    }
+    pub(crate) fn of_parts(data: *mut T, length: usize, capacity: usize) -> Self {
+        Vec {
+            buffer: Buffer::at(builtin::reinterpret(data), capacity),
+            length,
+            allocator: PhantomData,
+        }
     }
     pub fn len(&self) -> usize {
         self.length
@@ -103,7 +112,13 @@ impl<T> Vec<T> {
             length <= self.capacity(),
             "the length of a `Vec` exceeds its capacity",
         );
+        if length > self.length {
+            require_initialised(self.at(self.length), sub(length, self.length));
+        }
         self.length = length;
+    }
+    pub(crate) fn set_length(&mut self, length: usize) {
+        self.length = length
     }
     fn move_to(&mut self, capacity: usize) {
         let buffer = Buffer::new(capacity);
@@ -394,17 +409,60 @@ impl<T: Eq> crate::cmp::Eq for real::vec::Vec<T> {}
 
 impl<T> FromIterator<T> for Vec<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let items = items.into_iter();
-        let mut result = Vec::with_capacity(match items.size_hint() {
-            (lower, Some(upper)) if lower == upper => lower,
-            _ => 0,
-        });
+        let mut items = items.into_iter();
+        if let Some(block) = items.__block()
+            && !builtin::is_proof()
+            && block.can_hold::<T>()
+        {
+            return block.fill(items);
+        }
+        let is_trusted = builtin::has_trusted_length::<I::IntoIter>();
+        let mut result =
+            Vec::with_capacity(if is_trusted { items.size_hint().1.unwrap() } else { 0 });
         // std promises no particular capacity.
         if builtin::fails() {
             builtin::approximate();
             result.reserve_exact(builtin::any());
         }
         <Self as Extend<T>>::extend(&mut result, items);
+        result
+    }
+}
+
+/// The block of a vector whose items are being taken, and the layout of one of those.
+pub struct Reusable {
+    data: *mut u8,
+    capacity: *mut usize,
+    item: Layout,
+}
+
+impl Reusable {
+    fn can_hold<T>(&self) -> bool {
+        self.item.align() == align_of::<T>()
+            && 0 < size_of::<T>()
+            && size_of::<T>() <= self.item.size()
+    }
+    /// Each result goes where its source, or an earlier one, has been taken from.
+    fn fill<T>(self, mut items: impl Iterator<Item = T>) -> Vec<T> {
+        // It owns the results at once, and the block only when the source has given that up.
+        let buffer = Buffer::at(builtin::reinterpret(self.data), 0);
+        let mut result = Vec { buffer, length: 0, allocator: PhantomData };
+        while let Some(item) = items.__pull() {
+            builtin::write(result.at(result.length), item);
+            result.length = add(result.length, 1);
+        }
+        // Moving the iterator has moved the capacity.
+        let capacity = items.__block().unwrap().capacity;
+        let bytes = mul(builtin::read(capacity), self.item.size());
+        if bytes % size_of::<T>() != 0 {
+            let buffer = Buffer::new(bytes / size_of::<T>());
+            builtin::copy(result.at(0), buffer.data.as_ptr(), result.length);
+            result.buffer = buffer;
+        } else {
+            builtin::write(capacity, 0);
+            result.buffer.capacity.0 = bytes / size_of::<T>();
+        }
+        drop(items);
         result
     }
 }
@@ -434,11 +492,33 @@ impl<T> Iterator for IntoIter<T> {
     fn size_hint(&self) -> (usize, Option<usize>) {
         exactly(self.rest.length)
     }
+    fn __block(&mut self) -> Option<Reusable> {
+        let Buffer { data, capacity } = &mut self.buffer;
+        Some(Reusable {
+            data: builtin::reinterpret(*data),
+            capacity: &raw mut capacity.0,
+            item: Layout::new::<T>(),
+        })
+    }
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        builtin::drop_in_place(self.rest.split_front(skipped));
+        self.next()
+    }
+    fn count(self) -> usize {
+        self.rest.length
+    }
+    fn last(mut self) -> Option<T> {
+        self.next_back()
+    }
 }
 
 impl<T> DoubleEndedIterator for IntoIter<T> {
     fn next_back(&mut self) -> Option<T> {
         Some(builtin::read(self.rest.pop_back()?))
+    }
+    fn nth_back(&mut self, skipped: usize) -> Option<T> {
+        builtin::drop_in_place(self.rest.split_back(skipped));
+        self.next_back()
     }
 }
 
@@ -446,7 +526,7 @@ impl<T> ExactSizeIterator for IntoIter<T> {}
 
 impl<T> IntoIter<T> {
     pub fn as_slice(&self) -> &[T] {
-        unsafe { core::slice::from_raw_parts(self.rest.next, self.rest.length) }
+        crate::slice::view(self.rest.next, self.rest.length)
     }
     pub fn as_mut_slice(&mut self) -> &mut [T] {
         builtin::reinterpret(self.as_slice())

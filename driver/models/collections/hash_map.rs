@@ -16,9 +16,10 @@ giving!(IntoKeys[][K, V] Table<(K, V)>, slot => K: slot.value.0);
 giving!(IntoValues[][K, V] Table<(K, V)>, slot => V: slot.value.1);
 giving!(Drain['a][K, V] Table<(K, V)>, slot => (K, V): slot.value);
 
-/// Declares a `HashMap`, in a module that has the trait `Equivalent` to look keys up by.
+/// Declares a `HashMap`, in a module that has the trait `Equivalent` to look keys up by. The flag says
+/// whether all releases make room for a key before they know that it is new.
 macro_rules! declare_map {
-    () => {
+    ($grows_first:literal) => {
         use $crate::alloc::Global;
         use $crate::collections::table::{Absence, Bucket, Room, Table, value_at};
         use $crate::guess::guesses;
@@ -191,6 +192,9 @@ macro_rules! declare_map {
                 let (hash, print) = hash_and_print(&self.hasher, &key);
                 let was_absent = has_missed && missed == print;
                 self.may_rehash();
+                if $grows_first {
+                    self.grow(1);
+                }
                 let bucket = self.table.find(hash, |pair| key == pair.0);
                 if bucket.is_null() {
                     self.grow(1);
@@ -377,7 +381,7 @@ impl<Q: ?Sized + PartialEq, K: core::borrow::Borrow<Q>> Equivalent<K> for Q {
     }
 }
 
-declare_map!();
+declare_map!(true);
 
 impl<K: Hash + Eq, V, S: BuildHasher> HashMap<K, V, S> {
     pub fn try_reserve(&mut self, more: usize) -> Result<(), super::TryReserveError> {

@@ -179,9 +179,24 @@ impl<T> core::ops::IndexMut<usize> for VecDeque<T> {
 
 impl<T> Extend<T> for VecDeque<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
-        let items = items.into_iter();
-        self.reserve(items.size_hint().0);
-        items.for_each(|item| self.push_back(item))
+        let mut items = items.into_iter();
+        if builtin::has_trusted_length::<I::IntoIter>() {
+            self.reserve(items.size_hint().1.unwrap());
+        }
+        // std asks for the hint after the first item, and again whenever the room has run out. Nothing
+        // says how much there is, so a run asks once.
+        let mut is_first = true;
+        while let Some(item) = items.next() {
+            let asks = if builtin::is_proof() {
+                builtin::either()
+            } else {
+                core::mem::take(&mut is_first)
+            };
+            if asks {
+                self.reserve(items.size_hint().0.saturating_add(1));
+            }
+            self.push_back(item)
+        }
     }
 }
 

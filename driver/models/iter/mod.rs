@@ -26,6 +26,16 @@ pub trait Iterator {
     fn size_hint(&self) -> (usize, Option<usize>) {
         (0, None)
     }
+    /// The next item, as std's methods that may stop early get it. Those go through `try_fold`, in
+    /// which some adapters make other calls than in `next`. No impl outside the models can override a
+    /// method whose name starts like this.
+    fn __pull(&mut self) -> Option<Self::Item> {
+        self.next()
+    }
+    /// The block of the vector that the items come from, if std would collect them into it.
+    fn __block(&mut self) -> Option<crate::vec::Reusable> {
+        None
+    }
     fn by_ref(&mut self) -> &mut Self
     where
         Self: Sized,
@@ -34,29 +44,32 @@ pub trait Iterator {
     }
     fn nth(&mut self, mut skipped: usize) -> Option<Self::Item> {
         while skipped > 0 {
-            self.next()?;
+            self.__pull()?;
             skipped -= 1;
         }
         self.next()
     }
-    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut total: B, mut f: F) -> B
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, first: B, mut f: F) -> B
     where
         Self: Sized,
     {
-        while let Some(item) = self.next() {
+        // As a local, the total is dropped before the closure.
+        let mut total = first;
+        while let Some(item) = self.__pull() {
             total = f(total, item);
         }
         total
     }
     fn try_fold<B, F: FnMut(B, Self::Item) -> R, R: Try<Output = B>>(
         &mut self,
-        mut total: B,
+        first: B,
         mut f: F,
     ) -> R
     where
         Self: Sized,
     {
-        while let Some(item) = Self::next(self) {
+        let mut total = first;
+        while let Some(item) = Self::__pull(self) {
             match f(total, item).branch() {
                 ControlFlow::Continue(next) => total = next,
                 ControlFlow::Break(residual) => return R::from_residual(residual),
@@ -99,7 +112,7 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        while let Some(item) = Self::next(self) {
+        while let Some(item) = Self::__pull(self) {
             if !f(item) {
                 return false;
             }
@@ -110,7 +123,7 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        while let Some(item) = Self::next(self) {
+        while let Some(item) = Self::__pull(self) {
             if f(item) {
                 return true;
             }
@@ -122,7 +135,7 @@ pub trait Iterator {
         Self: Sized,
     {
         loop {
-            let item = Self::next(self)?;
+            let item = Self::__pull(self)?;
             if wanted(&item) {
                 return Some(item);
             }
@@ -133,7 +146,7 @@ pub trait Iterator {
         Self: Sized,
     {
         loop {
-            if let Some(found) = f(Self::next(self)?) {
+            if let Some(found) = f(Self::__pull(self)?) {
                 return Some(found);
             }
         }
@@ -143,7 +156,7 @@ pub trait Iterator {
         Self: Sized,
     {
         let mut index = 0;
-        while !wanted(Self::next(self)?) {
+        while !wanted(Self::__pull(self)?) {
             index = num::add(index, 1);
         }
         Some(index)
@@ -184,13 +197,17 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        Some(self.map(move |item| (key(&item), item)).max_by(|a, b| B::cmp(&a.0, &b.0))?.1)
+        let keyed = self.map(move |item| (key(&item), item));
+        let best = keyed.max_by(|a, b| B::cmp(&a.0, &b.0))?.1;
+        Some(best)
     }
     fn min_by_key<B: Ord, F: FnMut(&Self::Item) -> B>(self, mut key: F) -> Option<Self::Item>
     where
         Self: Sized,
     {
-        Some(self.map(move |item| (key(&item), item)).min_by(|a, b| B::cmp(&a.0, &b.0))?.1)
+        let keyed = self.map(move |item| (key(&item), item));
+        let best = keyed.min_by(|a, b| B::cmp(&a.0, &b.0))?.1;
+        Some(best)
     }
     fn collect<B: FromIterator<Self::Item>>(self) -> B
     where
@@ -206,8 +223,9 @@ pub trait Iterator {
         Self: Sized,
     {
         let (mut left, mut right) = (B::default(), B::default());
-        self.for_each(|item| {
-            if is_left(&item) { left.extend(once(item)) } else { right.extend(once(item)) }
+        let sides = (&mut left, &mut right);
+        self.fold((), move |(), item| {
+            if is_left(&item) { sides.0.extend(once(item)) } else { sides.1.extend(once(item)) }
         });
         (left, right)
     }
@@ -315,14 +333,14 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        FlatMap(Map(self, f), None)
+        FlatMap(Flat::new(Map(self, f)))
     }
     fn flatten(self) -> Flatten<Self>
     where
         Self: Sized,
         Self::Item: IntoIterator,
     {
-        Flatten(self, None)
+        Flatten(Flat::new(self))
     }
     fn enumerate(self) -> Enumerate<Self>
     where
@@ -379,7 +397,7 @@ pub trait Iterator {
         if step == 0 {
             builtin::panic()
         }
-        StepBy { inner: self, gap: step - 1, skipped: 0 }
+        StepBy { inner: self, gap: step - 1, has_started: false }
     }
     fn take_while<P: FnMut(&Self::Item) -> bool>(self, keep: P) -> TakeWhile<Self, P>
     where
@@ -412,7 +430,7 @@ fn compare<A: Iterator, B: Iterator>(
     mut right: B,
     mut order: impl FnMut(A::Item, B::Item) -> Option<Ordering>,
 ) -> Option<Ordering> {
-    while let Some(a) = left.next() {
+    while let Some(a) = left.__pull() {
         let Some(b) = right.next() else { return Some(Ordering::Greater) };
         match order(a, b) {
             Some(Ordering::Equal) => {}
@@ -424,6 +442,9 @@ fn compare<A: Iterator, B: Iterator>(
 
 pub trait DoubleEndedIterator: Iterator {
     fn next_back(&mut self) -> Option<Self::Item>;
+    fn __pull_back(&mut self) -> Option<Self::Item> {
+        self.next_back()
+    }
     fn nth_back(&mut self, mut skipped: usize) -> Option<Self::Item> {
         while skipped > 0 {
             self.next_back()?;
@@ -431,11 +452,12 @@ pub trait DoubleEndedIterator: Iterator {
         }
         self.next_back()
     }
-    fn rfold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut total: B, mut f: F) -> B
+    fn rfold<B, F: FnMut(B, Self::Item) -> B>(mut self, first: B, mut f: F) -> B
     where
         Self: Sized,
     {
-        while let Some(item) = self.next_back() {
+        let mut total = first;
+        while let Some(item) = self.__pull_back() {
             total = f(total, item);
         }
         total
@@ -445,7 +467,7 @@ pub trait DoubleEndedIterator: Iterator {
         Self: Sized,
     {
         loop {
-            let item = Self::next_back(self)?;
+            let item = Self::__pull_back(self)?;
             if wanted(&item) {
                 return Some(item);
             }
@@ -468,13 +490,20 @@ pub trait FusedIterator: Iterator {}
 /// The iterators whose size hints std relies on, so that it makes room for all their items at once.
 pub trait TrustedLen {}
 
-macro_rules! trusted {
-    ($([$($generics:tt)*] $ty:ty;)*) => {$(impl<$($generics)*> TrustedLen for $ty {})*};
+/// The iterators that std can index, so that it asks them for no item that it will not use.
+pub trait RandomAccess {}
+
+macro_rules! mark {
+    ($class:ident: $([$($generics:tt)*] $ty:ty;)*) => {$(impl<$($generics)*> $class for $ty {})*};
 }
 
-trusted! {
+mark! { TrustedLen:
     [T] core::ops::Range<T>;
+    [T] core::ops::RangeFrom<T>;
     [T] core::ops::RangeInclusive<T>;
+    [T] core::option::Iter<'_, T>;
+    [T] core::option::IterMut<'_, T>;
+    [T] core::option::IntoIter<T>;
     [T] core::slice::Iter<'_, T>;
     [T] core::slice::IterMut<'_, T>;
     [T] core::slice::Chunks<'_, T>;
@@ -482,13 +511,19 @@ trusted! {
     [T, const N: usize] core::array::IntoIter<T, N>;
     [T] real::vec::IntoIter<T>;
     [T] real::vec::Drain<'_, T>;
+    [T] crate::collections::vec_deque::Iter<'_, T>;
+    [T] crate::collections::vec_deque::IterMut<'_, T>;
+    [T] crate::collections::vec_deque::IntoIter<T>;
     [] core::str::Bytes<'_>;
     [T] Empty<T>;
     [T] Once<T>;
+    [T] Repeat<T>;
     [T] RepeatN<T>;
-    [T] Take<Repeat<T>>;
-    [F] Take<RepeatWith<F>>;
+    [F] RepeatWith<F>;
+    [I: ?Sized + TrustedLen] &mut I;
     [I: TrustedLen] Take<I>;
+    [I: RandomAccess] Skip<I>;
+    [I: RandomAccess] StepBy<I>;
     [I: TrustedLen, F] Map<I, F>;
     [I: TrustedLen] Cloned<I>;
     [I: TrustedLen] Copied<I>;
@@ -498,6 +533,22 @@ trusted! {
     [I: TrustedLen + Iterator] Peekable<I>;
     [A: TrustedLen, B: TrustedLen] Chain<A, B>;
     [A: TrustedLen, B: TrustedLen] Zip<A, B>;
+}
+
+mark! { RandomAccess:
+    [T] core::ops::Range<T>;
+    [T] core::slice::Iter<'_, T>;
+    [T] core::slice::IterMut<'_, T>;
+    [T] core::slice::Chunks<'_, T>;
+    [T] core::slice::ChunksExact<'_, T>;
+    [] core::str::Bytes<'_>;
+    [I: RandomAccess] Skip<I>;
+    [I: RandomAccess, F] Map<I, F>;
+    [I: RandomAccess] Cloned<I>;
+    [I: RandomAccess] Copied<I>;
+    [I: RandomAccess] Enumerate<I>;
+    [I: RandomAccess] Fuse<I>;
+    [A: RandomAccess, B: RandomAccess] Zip<A, B>;
 }
 
 pub trait IntoIterator {
@@ -531,6 +582,9 @@ impl<I: ?Sized + Iterator> Iterator for &mut I {
     fn next(&mut self) -> Option<I::Item> {
         I::next(self)
     }
+    fn __pull(&mut self) -> Option<I::Item> {
+        I::__pull(self)
+    }
     fn size_hint(&self) -> (usize, Option<usize>) {
         I::size_hint(self)
     }
@@ -542,6 +596,9 @@ impl<I: ?Sized + Iterator> Iterator for &mut I {
 impl<I: ?Sized + DoubleEndedIterator> DoubleEndedIterator for &mut I {
     fn next_back(&mut self) -> Option<I::Item> {
         I::next_back(self)
+    }
+    fn __pull_back(&mut self) -> Option<I::Item> {
+        I::__pull_back(self)
     }
     fn nth_back(&mut self, skipped: usize) -> Option<I::Item> {
         I::nth_back(self, skipped)
@@ -566,13 +623,30 @@ impl<T: Number, A: Operand<Value = T>> Product<A> for Of<T> {
     }
 }
 
+/// Ends at an error, and leaves that in its second field.
+struct Successes<'a, I, E>(I, &'a mut Option<E>);
+
+impl<A, E, I: Iterator<Item = Result<A, E>>> Iterator for Successes<'_, I, E> {
+    type Item = A;
+    fn next(&mut self) -> Option<A> {
+        self.0.__pull()?.map_err(|error| *self.1 = Some(error)).ok()
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (0, if self.1.is_some() { Some(0) } else { self.0.size_hint().1 })
+    }
+    fn __block(&mut self) -> Option<crate::vec::Reusable> {
+        self.0.__block()
+    }
+}
+
 impl<A, E, V: FromIterator<A>> FromIterator<Result<A, E>> for Result<V, E> {
     fn from_iter<I: IntoIterator<Item = Result<A, E>>>(items: I) -> Self {
-        let (mut items, mut failure) = (items.into_iter(), None);
-        let collected = V::from_iter(from_fn::<A, _>(|| {
-            items.next()?.map_err(|error| failure = Some(error)).ok()
-        }));
-        failure.map_or(Ok(collected), Err)
+        let mut failure = None;
+        let collected = V::from_iter(Successes(items.into_iter(), &mut failure));
+        match failure {
+            Some(error) => Err(error),
+            None => Ok(collected),
+        }
     }
 }
 

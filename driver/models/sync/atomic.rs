@@ -35,8 +35,8 @@ pub fn compiler_fence(order: Ordering) {
 }
 
 macro_rules! atomic {
-    ($name:ident$(<$param:ident>)?, $ty:ty, $zero:expr) => {
-        #[repr(C)]
+    ($name:ident$(<$param:ident>)?, $ty:ty, $zero:expr $(, $align:literal)?) => {
+        #[repr(C $(, align($align))?)]
         pub struct $name$(<$param>)?(UnsafeCell<$ty>);
 
         impl$(<$param>)? $name$(<$param>)? {
@@ -148,8 +148,8 @@ macro_rules! fetch {
 }
 
 macro_rules! integers {
-    ($($name:ident $ty:ty),*) => {$(
-        atomic!($name, $ty, 0);
+    ($($name:ident $ty:ident $($align:literal)?),*) => {$(
+        atomic!($name, $ty, 0 $(, $align)?);
         fetch!($name, $ty, fetch_add builtin::add, fetch_sub builtin::sub, fetch_and builtin::and,
             fetch_or builtin::or, fetch_xor builtin::xor, fetch_max Ord::max, fetch_min Ord::min,
             fetch_nand |old: $ty, value: $ty| !(old & value));
@@ -160,5 +160,6 @@ atomic!(AtomicPtr<T>, *mut T, core::ptr::null_mut());
 atomic!(AtomicBool, bool, false);
 fetch!(AtomicBool, bool, fetch_and builtin::and, fetch_or builtin::or, fetch_xor builtin::xor,
     fetch_nand |old: bool, value: bool| !(old & value));
-integers!(AtomicU8 u8, AtomicU16 u16, AtomicU32 u32, AtomicU64 u64, AtomicUsize usize);
-integers!(AtomicI8 i8, AtomicI16 i16, AtomicI32 i32, AtomicI64 i64, AtomicIsize isize);
+// On 32-bit x86, a plain 64-bit number is less aligned than its atomic.
+integers!(AtomicU8 u8, AtomicU16 u16, AtomicU32 u32, AtomicU64 u64 8, AtomicUsize usize);
+integers!(AtomicI8 i8, AtomicI16 i16, AtomicI32 i32, AtomicI64 i64 8, AtomicIsize isize);

@@ -40,8 +40,7 @@ pub enum TryLockError<T> {
 
 impl<T> fmt::Debug for TryLockError<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        builtin::approximate();
-        f.write_str("WouldBlock")
+        f.write_str("TryLockError")
     }
 }
 

@@ -200,6 +200,7 @@ impl Emitter<'_, '_> {
                 let (size, align) = self.dynamic_layout(ty, metadata)?;
                 if name == "size_of_val" { size } else { align }
             }
+            ("metadata", _, [pointer]) => self.pointer_parts(pointer)?.1.unwrap_or(constant(0)),
             ("offset_of", [ty], [variant, field]) => {
                 let (Operand::Const(variant), Operand::Const(field)) =
                     (self.scalar(variant)?, self.scalar(field)?)
@@ -223,6 +224,13 @@ impl Emitter<'_, '_> {
             ("is_eq", [ty], []) => self.has_trait("cmp::Eq", ty),
             ("has_trusted_length", [ty], []) => {
                 constant(self.cx.has_model_trait("iter::TrustedLen", ty).into())
+            }
+            ("has_random_access", [ty], []) => {
+                constant(self.cx.has_model_trait("iter::RandomAccess", ty).into())
+            }
+            ("is_fused", [ty], []) => {
+                let fused = self.cx.std_trait("iter::FusedIterator", vec![ty.clone()]);
+                constant((self.cx.answer(&fused) == Answer::Yes).into())
             }
             ("same_type", [left, right], []) => constant((left == right).into()),
             ("type_number", [ty], []) => constant(self.cx.type_number(ty)?),

@@ -272,7 +272,16 @@ impl Lowerer<'_> {
         };
         let self_ty = trait_ref.self_ty();
         let label = format!("{}::{name}", self.store.short_name(trait_ref.def));
-        let Ok(selection) = self.select(trait_ref) else {
+        let selection = self.select(trait_ref);
+        // The models add such methods to std's traits, so only their own impls override them.
+        if name.starts_with("__")
+            && self.is_model(trait_ref.def)
+            && !matches!(selection, Ok(Selection::Impl { .. }))
+            && let Some(provided) = self.store.item(trait_ref.def).member(name)
+        {
+            return self.item_function(provided, [&trait_ref.args, args].concat(), at);
+        }
+        let Ok(selection) = selection else {
             let (_, code) = self.safe_method(trait_ref, name, args).ok_or_else(|| missing(self))?;
             let path = ValuePath::Trait {
                 trait_ref: trait_ref.clone(),

@@ -8,7 +8,7 @@ use super::signature::Unread;
 use super::types::pointee;
 use super::{Emitter, Lowered, Place};
 use crate::model::{Ty, TyKind};
-use shapecheck_ir::Op;
+use shapecheck_ir::{Op, Terminator};
 
 impl Emitter<'_, '_> {
     pub(super) fn define(&mut self, instance: &Instance, frame: &Frame) -> Lowered<()> {
@@ -84,11 +84,23 @@ impl Emitter<'_, '_> {
             self.require_initialised(&original)?;
             return self.assign(result, &original);
         }
-        for index in 0..self.cx.layout(&original.ty)?.fields[0].len() {
+        let mut unwind = None;
+        let count = self.cx.layout(&original.ty)?.fields[0].len();
+        for index in 0..count {
             let (from, to) = (self.field(&original, 0, index)?, self.field(result, 0, index)?);
             let clone = self.cx.method("clone::Clone", &from.ty, "clone")?;
             let from = self.borrow(&from, false)?;
-            self.call(&clone, &[from], &to, None)?;
+            self.call(&clone, &[from], &to, unwind)?;
+            // If a later part panics as it is cloned, this one is dropped.
+            if index + 1 < count && self.cx.needs_drop(&to.ty) {
+                let (resumed, cleanup) = (self.out.current(), self.out.block());
+                let abort = self.abort_block();
+                self.out.switch_to(cleanup);
+                self.drop(&to, Some(abort))?;
+                self.out.terminate(unwind.map_or(Terminator::Unwind, Terminator::Jump));
+                self.out.switch_to(resumed);
+                unwind = Some(cleanup);
+            }
         }
         Ok(())
     }

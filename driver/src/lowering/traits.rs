@@ -52,6 +52,8 @@ const MODEL_TRAITS: &[&str] = &[
     "marker::Number",
     "marker::Int",
     "ops::Operand",
+    "iter::TrustedLen",
+    "iter::RandomAccess",
     "stand_in::Arbitrary",
     "observe::Observe",
 ];

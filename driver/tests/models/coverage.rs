@@ -67,7 +67,8 @@ impl Models {
                     if let Some(name) = after("fn").and_then(|it| header.get(it)) {
                         let has = |word: &str| owner.iter().any(|it| it == word);
                         let is_public = header[0] == "pub" || has("for") || has("trait");
-                        let words = owner.iter().skip_while(|it| !["impl", "trait"].contains(&&***it));
+                        let words =
+                            owner.iter().skip_while(|it| !["impl", "trait"].contains(&&***it));
                         let words = words.skip(1).take_while(|it| *it != "where");
                         let owner = Vec::from_iter(words.map(String::as_str)).join(" ");
                         self.functions.push(Function {
@@ -78,7 +79,11 @@ impl Models {
                         });
                     } else {
                         let is_owner = after("impl").or(after("trait")).is_some();
-                        self.add_items(group.stream(), file, if is_owner { &header } else { owner });
+                        self.add_items(
+                            group.stream(),
+                            file,
+                            if is_owner { &header } else { owner },
+                        );
                     }
                     (header, start, depth) = (Vec::new(), None, 0);
                 }
@@ -119,7 +124,11 @@ impl Models {
         let needed = || self.functions.iter().enumerate().filter(|it| it.1.needs_case);
         let missed = needed().filter(|it| !entered.contains(&it.0));
         let missed = Vec::from_iter(missed.map(|it| it.1));
-        println!("{} of {} functions are compared", needed().count() - missed.len(), needed().count());
+        println!(
+            "{} of {} functions are compared",
+            needed().count() - missed.len(),
+            needed().count()
+        );
 
         let unexcused = missed.iter().filter(|it| !patterns.iter().any(|p| matches(p, &it.name)));
         let unused = patterns.iter().filter(|p| !missed.iter().any(|it| matches(p, &it.name)));

@@ -7,6 +7,7 @@ use shapecheck_interp::{self as interp, End, Environment, Event, Machine, Site};
 use shapecheck_ir::{self as ir, Body, ChoiceKind, FunctionId, Inst, Op, Operand, Role, Root};
 
 use crate::coverage::Models;
+use crate::native::Libraries;
 use crate::{Log, support};
 
 const MOST_STEPS: u64 = 2_000_000;
@@ -27,8 +28,8 @@ pub struct Run {
 
 impl Program {
     /// Marks the functions before the passes inline them, so that runs still show each call.
-    pub fn new(folder: &Path, source: &str, models: &Models) -> Program {
-        let mut code = support::lower(folder, source);
+    pub fn new(folder: &Path, source: &str, libraries: &Libraries, models: &Models) -> Program {
+        let mut code = support::lower_with(folder, source, &libraries.flags, &libraries.commands);
         let [entry, record] = ["run_plan", "record"].map(|name| code.function_for_symbol(name));
         for function in Vec::from_iter(code.functions.keys()) {
             let Some(body) = &code.functions[function].body else { continue };

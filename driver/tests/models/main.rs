@@ -1,6 +1,6 @@
 //! Holds each model of std against the real function. `tests/README.md` says how to write a case.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -11,6 +11,7 @@ use self::table::{Case, Leeway, Table};
 mod coverage;
 mod interpreted;
 mod native;
+#[expect(dead_code, reason = "other tests use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
 mod table;
@@ -50,11 +51,13 @@ fn compare(table: &Table, models: &Models) -> Outcome {
     let folder = support::folder(&format!("models-{}", table.name));
     let (source, start) = (table.source(), std::time::Instant::now());
     let mut outcome = Outcome::default();
-    let real = match native::runs(&folder, &source, &table.cases) {
+    let libraries = native::Libraries::build(&folder, &table.libraries);
+    let real = match native::runs(&folder, &source, &libraries, &table.cases) {
         Ok(real) => real,
         Err(error) => return Outcome { failures: vec![error], ..outcome },
     };
-    let program = interpreted::Program::new(&folder, &source, models);
+    let program = interpreted::Program::new(&folder, &source, &libraries, models);
+    let mut uses_leeway = BTreeMap::<usize, bool>::new();
     for (case, runs) in table.cases.iter().zip(&real) {
         let (mut failure, mut has_used_leeway) = (None, false);
         for run in runs {
@@ -65,12 +68,17 @@ fn compare(table: &Table, models: &Models) -> Outcome {
                 break;
             }
         }
-        if case.leeway == Leeway::Differs && !has_used_leeway {
-            failure = Some("it no longer differs, so remove its mark".into());
+        if case.leeway.is_a_gap() {
+            *uses_leeway.entry(case.line).or_default() |= has_used_leeway;
         }
         let Case { line, setup, calls, .. } = case;
         let place = format!("{}.txt:{line}: {setup} {calls}", table.name);
         outcome.failures.extend(failure.map(|failure| format!("{place}\n    {failure}")));
+    }
+    for (line, _) in uses_leeway.into_iter().filter(|it| !it.1) {
+        outcome
+            .failures
+            .push(format!("{}.txt:{line} agrees exactly, so remove its mark", table.name));
     }
     let count: usize = real.iter().map(Vec::len).sum();
     println!("{}: {} cases, {count} runs, {:.1?}", table.name, table.cases.len(), start.elapsed());
@@ -90,6 +98,12 @@ fn agree(case: &Case, real: &native::Run, model: &interpreted::Run) -> bool {
     match case.leeway {
         Leeway::None => real.log == model.log,
         Leeway::Unordered => sorted(&real.log) == sorted(&model.log),
+        Leeway::DropsMove => {
+            let others = |log: &Log| {
+                Vec::from_iter(log.iter().filter(|it| !it.starts_with("drop ")).cloned())
+            };
+            others(&real.log) == others(&model.log) && sorted(&real.log) == sorted(&model.log)
+        }
         Leeway::Differs => {
             real.is_disturbed
                 || real.log.iter().filter(is_result).eq(model.log.iter().filter(is_result))

@@ -15,6 +15,7 @@ const INPUTS: [(&str, u8); 5] = [("a", 4), ("b", 4), ("c", 4), ("i", 8), ("j", 8
 pub struct Table {
     pub name: String,
     items: String,
+    pub libraries: Vec<String>,
     pub cases: Vec<Case>,
 }
 
@@ -31,8 +32,17 @@ pub enum Leeway {
     None,
     /// std promises no order, so the events may come in any, and none of them panics or lies.
     Unordered,
+    /// Only drops may come at other times.
+    DropsMove,
     /// Only the results agree, and only in the runs where no argument panics or lies.
     Differs,
+}
+
+impl Leeway {
+    /// Whether it excuses a shortcoming of the model, so that it must go once that is mended.
+    pub fn is_a_gap(self) -> bool {
+        matches!(self, Leeway::DropsMove | Leeway::Differs)
+    }
 }
 
 impl Table {
@@ -44,13 +54,16 @@ impl Table {
 
     fn read(path: &Path) -> Table {
         let name = path.file_stem().unwrap().to_str().unwrap().into();
-        let mut table = Table { name, items: String::new(), cases: Vec::new() };
+        let mut table =
+            Table { name, items: String::new(), libraries: Vec::new(), cases: Vec::new() };
         let mut setup = String::new();
         for (line, text) in (1..).zip(std::fs::read_to_string(path).unwrap().lines()) {
             if text.is_empty() {
                 setup.clear();
             } else if let Some(item) = text.strip_prefix("+ ") {
                 writeln!(table.items, "{item}").unwrap();
+            } else if let Some(library) = text.strip_prefix("extern ") {
+                table.libraries.push(library.into());
             } else if text.starts_with("let ") || text.starts_with("type ") {
                 setup += text;
             } else if !text.starts_with("//") {
@@ -68,6 +81,7 @@ impl Table {
             match mark {
                 "approximate" => may_approximate = true,
                 "unordered" => leeway = Leeway::Unordered,
+                _ if mark.starts_with("drops move: ") => leeway = Leeway::DropsMove,
                 _ if mark.starts_with("differs: ") => leeway = Leeway::Differs,
                 _ => panic!("{}.txt:{line} has the unknown mark `{mark}`", self.name),
             }
@@ -89,7 +103,10 @@ impl Table {
             writeln!(source, "fn case_{index}({PARAMETERS}) {{ {body} }} // Line {line}.").unwrap();
             writeln!(arms, "{index} => case_{index},").unwrap();
         }
-        source + &format!("fn case(index: u16) -> Case {{ match index {{ {arms} _ => loop {{}} }} }}\n")
+        source
+            + &format!(
+                "fn case(index: u16) -> Case {{ match index {{ {arms} _ => loop {{}} }} }}\n"
+            )
     }
 }
 

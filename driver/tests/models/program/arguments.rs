@@ -287,6 +287,18 @@ impl ExactSizeIterator for Source {
     }
 }
 
+/// It claims that it gives nothing after its end, which is untrue when it ends early.
+struct Fused(Plain);
+
+impl Iterator for Fused {
+    type Item = E;
+    fn next(&mut self) -> Option<E> {
+        self.0.next()
+    }
+}
+
+impl std::iter::FusedIterator for Fused {}
+
 /// A hasher, and its own builder. Unequal small numbers differ in the top bits of their hashes too.
 #[derive(Clone, Default)]
 struct Mixer(u64);
