@@ -33,6 +33,12 @@ impl Location<'_> {
         builtin::disown(other);
         unsafe { &*other }
     }
+    pub fn line(&self) -> u32 {
+        builtin::unknown()
+    }
+    pub fn column(&self) -> u32 {
+        builtin::unknown()
+    }
 }
 
 /// Stands for what a panic carries.

@@ -3,6 +3,7 @@
 use core::marker::PhantomData;
 
 use crate::builtin;
+use crate::guess::{any_below, guesses};
 
 crate::declare_of!();
 
@@ -87,18 +88,12 @@ pub unsafe fn drop_in_place<T: ?Sized>(value: *mut T) {
     builtin::drop_in_place(value)
 }
 
-/// Faults unless so many elements are initialised. A proof looks at any one, and a run at both ends.
+/// For a proof, faults unless so many elements are initialised. A run goes on until one is read, as
+/// real code does.
 pub fn require_initialised<T>(first: *const T, count: usize) {
-    let look_at = |index| builtin::forget(builtin::read(step(first, index)));
-    if count == 0 || builtin::size_of::<T>() == 0 {
-        return;
-    }
-    if !builtin::is_proof() {
-        look_at(0);
-        look_at(builtin::sub(count, 1));
-    } else if builtin::either() {
-        // The proof goes on without having picked an element.
-        look_at(crate::guess::any_below(count));
+    if builtin::size_of::<T>() != 0 && guesses() {
+        builtin::forget(builtin::read(step(first, any_below(count))));
+        // Only the other branch goes on, so that the rest of the proof has no element picked out.
         builtin::halt()
     }
 }

@@ -79,6 +79,10 @@ impl Waker {
     pub fn wake_by_ref(&self) {
         unsafe { (self.vtable().wake_by_ref)(self.data()) }
     }
+    /// The compiler may copy or merge vtables.
+    pub fn will_wake(&self, other: &Waker) -> bool {
+        self.data() == other.data() && crate::builtin::unknown::<u8>() != 0
+    }
 }
 
 impl Clone for Waker {

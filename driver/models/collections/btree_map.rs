@@ -8,14 +8,14 @@ use core::marker::PhantomData;
 
 use super::hash_map::entry_methods;
 use super::list::{Link, List, Thorough, after};
-use super::views::{giving, iterable, lending, reversible};
+use super::views::{giving, iterable, lending, reversible, sorted};
 use crate::alloc::Global;
 use crate::guess::guesses;
 use crate::iter::{Extend, IntoIterator, Iterator};
 
-lending!(shared Iter[K, V] (K, V), pair => (&'a K, &'a V): (&pair.0, &pair.1));
-lending!(IterMut[K, V] (K, V), pair => (&'a K, &'a mut V): (&pair.0, &mut pair.1));
-lending!(shared Keys[K, V] (K, V), pair => &'a K: &pair.0);
+lending!(shared Iter[K, V] (K, V), pair => (&'a K, &'a V): (&pair.0, &pair.1), sorted!(););
+lending!(IterMut[K, V] (K, V), pair => (&'a K, &'a mut V): (&pair.0, &mut pair.1), sorted!(););
+lending!(shared Keys[K, V] (K, V), pair => &'a K: &pair.0, sorted!(););
 lending!(shared Values[K, V] (K, V), pair => &'a V: &pair.1);
 lending!(ValuesMut[K, V] (K, V), pair => &'a mut V: &mut pair.1);
 giving!(IntoIter[][K, V] Thorough<(K, V)>, pair => (K, V): pair);

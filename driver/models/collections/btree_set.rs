@@ -5,10 +5,10 @@ use core::marker::PhantomData;
 
 use super::BTreeMap;
 use super::list::Thorough;
-use super::views::{giving, iterable, lending, reversible};
+use super::views::{giving, iterable, lending, reversible, sorted};
 use crate::iter::{Extend, IntoIterator, Iterator};
 
-lending!(shared Iter[T] (T, ()), pair => &'a T: &pair.0);
+lending!(shared Iter[T] (T, ()), pair => &'a T: &pair.0, sorted!(););
 giving!(IntoIter[][T] Thorough<(T, ())>, pair => T: pair.0);
 
 reversible! {

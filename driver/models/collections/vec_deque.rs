@@ -14,7 +14,10 @@ use crate::vec::Capacity;
 
 lending!(shared Iter[T] T, item => &'a T: item);
 lending!(IterMut[T] T, item => &'a mut T: item);
-giving!(IntoIter[][T] Thorough<T>, item => T: item);
+giving!(IntoIter[][T] Thorough<T>, item => T: item,
+    fn count(self) -> usize { self.0.len() }
+    fn last(mut self) -> Option<T> { self.0.pop_last() }
+);
 
 reversible! {
     ['a, T] Iter<'a, T>, step_back item => item;

@@ -1,8 +1,8 @@
 //! Declares the iterators of the collections.
 
-/// An iterator that lends the items of a list, each as the given expression.
+/// An iterator that lends the items of a list, each as the given expression. More methods may follow.
 macro_rules! lending {
-    ($name:ident[$($param:ident),*] $stored:ty, $item:ident => $result:ty: $view:expr) => {
+    ($name:ident[$($param:ident),*] $stored:ty, $item:ident => $result:ty: $view:expr $(, $($more:tt)*)?) => {
         pub struct $name<'a, $($param),*>(
             pub(crate) $crate::collections::list::Cursor<$stored>,
             pub(crate) core::marker::PhantomData<&'a $stored>,
@@ -14,6 +14,7 @@ macro_rules! lending {
                 match self.0.step() { Some($item) => Some($view), None => None }
             }
             fn size_hint(&self) -> (usize, Option<usize>) { $crate::iter::exactly(self.0.left) }
+            $($($more)*)?
         }
 
         impl<$($param),*> $crate::iter::ExactSizeIterator for $name<'_, $($param),*> {}
@@ -32,7 +33,7 @@ pub(crate) use lending;
 macro_rules! giving {
     (
         $name:ident[$($life:lifetime)?][$($param:ident),*] $list:ty,
-        $item:ident => $result:ty: $view:expr
+        $item:ident => $result:ty: $view:expr $(, $($more:tt)*)?
     ) => {
         pub struct $name<$($life,)? $($param,)* A = $crate::alloc::Global>(
             pub(crate) $list,
@@ -45,6 +46,7 @@ macro_rules! giving {
                 match self.0.pop() { Some($item) => Some($view), None => None }
             }
             fn size_hint(&self) -> (usize, Option<usize>) { $crate::iter::exactly(self.0.len()) }
+            $($($more)*)?
         }
 
         impl<$($life,)? $($param),*> $crate::iter::ExactSizeIterator
@@ -52,6 +54,19 @@ macro_rules! giving {
     };
 }
 pub(crate) use giving;
+
+/// The methods of an iterator whose items are in order, so that it need not compare them.
+macro_rules! sorted {
+    () => {
+        fn min(mut self) -> Option<Self::Item> {
+            self.next()
+        }
+        fn max(mut self) -> Option<Self::Item> {
+            $crate::iter::DoubleEndedIterator::next_back(&mut self)
+        }
+    };
+}
+pub(crate) use sorted;
 
 /// Lets an iterator go backwards, by the given method of what it holds.
 macro_rules! reversible {

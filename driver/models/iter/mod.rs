@@ -247,12 +247,16 @@ pub trait Iterator {
         Self: Sized,
         Self::Item: PartialEq<I::Item>,
     {
-        let order =
-            compare(
-                self,
-                other.into_iter(),
-                |a, b| if a == b { Some(Ordering::Equal) } else { None },
-            );
+        let other = other.into_iter();
+        // A proof also covers the releases that compare the items whatever their numbers.
+        if builtin::has_trusted_length::<Self>()
+            && builtin::has_trusted_length::<I::IntoIter>()
+            && !crate::guess::guesses()
+            && self.size_hint().1 != other.size_hint().1
+        {
+            return false;
+        }
+        let order = compare(self, other, |a, b| (a == b).then_some(Ordering::Equal));
         matches!(order, Some(Ordering::Equal))
     }
     fn ne<I: IntoIterator>(self, other: I) -> bool

@@ -47,6 +47,9 @@ impl<T: Clone> Iterator for Repeat<T> {
     fn next(&mut self) -> Option<T> {
         Some(self.0.clone())
     }
+    fn nth(&mut self, _: usize) -> Option<T> {
+        self.next()
+    }
     fn size_hint(&self) -> (usize, Option<usize>) {
         (usize::MAX, None)
     }
@@ -66,6 +69,19 @@ impl<T: Clone> Iterator for RepeatN<T> {
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
         exactly(self.1)
+    }
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        self.1 = self.1.saturating_sub(skipped);
+        if self.1 == 0 {
+            self.0 = None;
+        }
+        self.next()
+    }
+    fn count(self) -> usize {
+        self.1
+    }
+    fn last(mut self) -> Option<T> {
+        self.0.take()
     }
 }
 

@@ -1,6 +1,5 @@
 //! After `collect` the capacity is taken to equal the length, but collecting in place keeps the old
 //! block.
-//@ known-miss: missed: no run collects in place
 
 pub struct Frozen {
     ptr: *mut u8,
@@ -10,7 +9,7 @@ pub struct Frozen {
 impl Frozen {
     pub fn new(bytes: Vec<u8>) -> Self {
         let masked: Vec<u8> = bytes.into_iter().map(|b| b & 127).collect();
-        let mut masked = std::mem::ManuallyDrop::new(masked);
+        let mut masked = std::mem::ManuallyDrop::new(masked«¦.into_boxed_slice()»);
         Frozen { ptr: masked.as_mut_ptr(), len: masked.len() }
     }
 

@@ -1,5 +1,5 @@
 //! A sort may panic when its comparison is no total order, here while the box has two owners.
-//@ known-miss: possible: no run has a sort that panics of itself
+//@ known-miss: possible: std notices a bad order only among more than 20 items, and no run sorts those as it does
 
 pub fn order(slot: &mut Box<u32>, stamps: &mut [u8]) { //~ double-free|use-after-free
     let held = unsafe { std::ptr::read(slot) };
