@@ -99,8 +99,17 @@ pub unsafe fn realloc(pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 
     if !moved.is_null() {
         builtin::copy(pointer, moved, size.min(layout.size));
         dealloc(pointer, layout);
+        may_have_stayed();
     }
     moved
+}
+
+/// A block that is resized may keep its address. A proof knows that a freed block differs from those
+/// that were live with it only until the next allocation.
+pub fn may_have_stayed() {
+    if builtin::is_proof() {
+        builtin::free(builtin::allocate(1, 1), 1, 1)
+    }
 }
 
 pub fn handle_alloc_error(_: Layout) -> ! {

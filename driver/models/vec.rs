@@ -126,6 +126,7 @@ impl<T> Vec<T> {
         let kept = if builtin::is_proof() { self.length } else { capacity.min(self.capacity()) };
         builtin::copy(self.at(0), buffer.data.as_ptr(), kept);
         self.buffer = buffer;
+        crate::alloc::may_have_stayed();
     }
     fn needed(&self, more: usize) -> Option<usize> {
         Some(self.length.checked_add(more).unwrap()).filter(|&needed| needed > self.capacity())
