@@ -36,6 +36,14 @@ impl Lowerer<'_> {
         self.stand_ins.observed.contains(stand_in)
     }
 
+    /// Whether some pointer is cast to the type, though its layout is not known.
+    pub(super) fn is_unlaid(&mut self, ty: &Ty) -> bool {
+        let element = self.element_of(ty);
+        self.is_lowering_function()
+            && self.layout(&element).is_ok_and(|it| it.fidelity == Fidelity::Unknown)
+            && self.has_pun(Pun::Unlaid(element))
+    }
+
     /// Whether every value of the type holds a stand-in.
     pub(super) fn holds_stand_in(&mut self, ty: &Ty) -> bool {
         match ty.kind() {
@@ -103,7 +111,8 @@ impl BodyLowering<'_, '_, '_> {
                 | "for_value",
                 [ty, ..],
             ) if cx.layout(ty).is_ok_and(|it| it.fidelity == Fidelity::Unknown) => {
-                self.note_unknown_layout(ty)
+                self.give_up_on_layout(ty);
+                self.e.out.emit(Op::Approximate);
             }
             (name, [ty, ..]) if SIZE_QUERIES.contains(&name) && cx.may_be_empty(ty) => {
                 self.note_dependence(ty)
@@ -125,18 +134,18 @@ impl BodyLowering<'_, '_, '_> {
             }
         }
         if from != to && self.e.cx.layout(&to).is_ok_and(|it| it.fidelity == Fidelity::Unknown) {
-            self.note_unknown_layout(&to);
+            self.give_up_on_layout(&to);
+            self.e.cx.add_pun(Pun::Unlaid(to.clone()));
         }
         self.note_field_order(&from, &to);
     }
 
-    fn note_unknown_layout(&mut self, ty: &Ty) {
+    fn give_up_on_layout(&mut self, ty: &Ty) {
         let name = self.e.cx.store.display(ty);
         give_up_proof(
             self.e.out,
             format!("a use of the layout of `{name}`, which is not modelled"),
         );
-        self.e.out.emit(Op::Approximate);
     }
 
     fn note_dependence(&mut self, ty: &Ty) {

@@ -177,6 +177,10 @@ impl<'e, 'a> Emitter<'e, 'a> {
         let (address, metadata) = self.pointer_parts(pointer)?;
         let is_reference = matches!(pointer.ty.kind(), TyKind::Ref { .. });
         let reached = if is_reference { Reached::ByReference } else { Reached::ByRawPointer };
+        // A run that only casts a pointer, as to take a tag off null, does not depend on the layout.
+        if !is_reference && self.cx.is_unlaid(target) {
+            self.out.emit(Op::Approximate);
+        }
         Ok(Place { metadata, reached, ..self.at(address, target) })
     }
 

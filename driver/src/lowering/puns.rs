@@ -22,6 +22,8 @@ pub(super) enum Pun {
     Passed(Ty),
     /// A reference to this type is made from a raw pointer, so may outlive its referent.
     Unbounded(Ty),
+    /// A pointer is cast to this type, whose layout is not known.
+    Unlaid(Ty),
     /// A type has no end of parts, so all of them count.
     Everything,
     /// Memory holds an integer at one type and a pointer at another.
@@ -70,6 +72,11 @@ impl Lowerer<'_> {
     pub(super) fn is_lowering_source(&self) -> bool {
         let current = self.puns.current.and_then(|id| self.puns.defined.get(&id));
         matches!(current, Some((Instance::Body { def, .. }, _)) if !self.is_model(*def))
+    }
+
+    /// Whether that code is a function, and no obligation.
+    pub(super) fn is_lowering_function(&self) -> bool {
+        self.puns.current.is_some()
     }
 
     /// Code that cannot be lowered again gets the cautious answer.

@@ -343,7 +343,8 @@ impl Emitter<'_, '_> {
         // A model may move a reference that dangles, as std's collections may when they are dropped.
         let is_pointer =
             pointee(&place.ty).is_some() || &*self.cx.std_name(&place.ty) == "boxed::Box";
-        if !is_pointer || !self.cx.is_lowering_source() {
+        let is_thin_and_raw = matches!(place.ty.kind(), TyKind::Ptr { .. }) && layout.is_scalar;
+        if !is_pointer || is_thin_and_raw || !self.cx.is_lowering_source() {
             return Ok(());
         }
         let target = Place { reached: Reached::ByRawPointer, ..self.deref(place)? };
