@@ -46,6 +46,7 @@ const FRONTIER_PERCENT: u64 = 50;
 const LATE_FRONTIER_PERCENT: u64 = 90;
 /// How many times the steps of a search the variants may take, if they keep advancing.
 const SEARCHES_FOR_VARIANTS: u64 = 8;
+const RESTARTS_OF_A_PARSER: u32 = 2;
 const STEPS_OF_LONG_RUN: u64 = 20_000;
 const SAMPLING_STEPS: u64 = 60_000;
 const SEARCH_STEPS: u64 = 12_000_000;
@@ -145,6 +146,8 @@ pub struct Explorer<'f> {
     wariness: Wariness,
     corpus: Corpus,
     frontier: Frontier,
+    /// How often that has been emptied.
+    restarts: u32,
     /// What variants draw from and have learned. Fresh runs do not depend on them.
     variants: (fastrand::Rng, Wariness),
     varied_steps: u64,
@@ -180,6 +183,7 @@ impl<'f> Explorer<'f> {
             wariness: Wariness::default(),
             corpus: Corpus::new(facts.program),
             frontier: Frontier::default(),
+            restarts: 0,
             variants: (fastrand::Rng::with_seed(0xc0ff_ee00), Wariness::default()),
             varied_steps: 0,
             frontier_steps: 0,
@@ -221,8 +225,7 @@ impl<'f> Explorer<'f> {
     /// Makes many runs, until all suspicions are confirmed or the budget is spent. All searches share
     /// that budget, which `allowed` makes of the steps that they would like.
     pub fn search(&mut self, suspicions: &Suspicions, allowed: impl Fn(u64) -> u64) {
-        let scale = (self.facts.operations_near(self.root) as u64 / OPERATIONS_PER_SEARCH)
-            .clamp(1, MOST_SEARCHES);
+        let scale = self.scale();
         let most = allowed(scale * SEARCH_STEPS);
         let failed = suspicions.failed_obligations.len().max(1) as u64;
         let program = self.facts.program;
@@ -266,13 +269,14 @@ impl<'f> Explorer<'f> {
         }
         // A parser gives way one test at a time, so variants go on while they come to new code.
         let patience = if suspicions.has_warning { 2 * most } else { most / 2 };
-        let is_advancing = |this: &Self| {
-            this.advanced_at.is_some_and(|at| {
-                this.varied_steps < (at + patience).min(SEARCHES_FOR_VARIANTS * most)
-            })
-        };
-        while !self.has_witness() && is_advancing(self) {
-            self.advance(&suspicions.hints, LATE_FRONTIER_PERCENT);
+        self.persist(&suspicions.hints, patience, SEARCHES_FOR_VARIANTS * most);
+        // The first headers that get through crowd out all others, so a new start gains more than
+        // further steps do.
+        while self.is_parser && !self.has_witness() && self.restarts < RESTARTS_OF_A_PARSER {
+            (self.frontier, self.restarts) = (Frontier::default(), self.restarts + 1);
+            self.advanced_at = Some(self.varied_steps);
+            let end = self.varied_steps + SEARCHES_FOR_VARIANTS * most;
+            self.persist(&suspicions.hints, patience, end);
         }
         let (name, steps) =
             (&program.functions[self.root].name, self.searched.0 + self.varied_steps);
@@ -284,6 +288,21 @@ impl<'f> Explorer<'f> {
             self.frontier = frontier;
         }
         self.has_text = false;
+    }
+
+    /// How many searches' steps the root gets. One that gets more than one is a collection, and no parser.
+    fn scale(&self) -> u64 {
+        (self.facts.operations_near(self.root) as u64 / OPERATIONS_PER_SEARCH)
+            .clamp(1, MOST_SEARCHES)
+    }
+
+    /// Advances until that has been in vain for `patience` steps, or the variants have had `end` in all.
+    fn persist(&mut self, hints: &[i128], patience: u64, end: u64) {
+        while !self.has_witness()
+            && self.advanced_at.is_some_and(|at| self.varied_steps < (at + patience).min(end))
+        {
+            self.advance(hints, LATE_FRONTIER_PERCENT);
+        }
     }
 
     /// Varies a run, or goes on from a block that few have reached, which gets `percent` of the steps.
@@ -334,7 +353,8 @@ impl<'f> Explorer<'f> {
             cost += self
                 .trace(Plan::Variant(&decisions, Some(&operands), rest), steps, &mut |_| {})
                 .cost;
-            self.is_parser |= repair.len() > 1 && self.frontier.blocks() > blocks;
+            self.is_parser |=
+                repair.len() > 1 && self.frontier.blocks() > blocks && self.scale() == 1;
         }
         (cost, operands)
     }
