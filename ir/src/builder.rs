@@ -1,8 +1,8 @@
 //! Builds one body, an instruction at a time.
 
 use crate::{
-    Address, BinaryOp, Block, BlockId, Body, Comparison, Inst, Op, Operand, Reg, Register, Slot,
-    SlotId, SpanId, Terminator, Text, TypeId, UnaryOp,
+    Address, BinaryOp, Block, BlockId, Body, ChoiceKind, Comparison, Inst, Op, Operand, Reg,
+    Register, Slot, SlotId, SpanId, Terminator, Text, TypeId, UnaryOp,
 };
 
 /// A body under construction. It borrows nothing, so several may be open at once.
@@ -78,6 +78,13 @@ impl FunctionBuilder {
         self.body.blocks[block].terminator = terminator;
         self.body.blocks[block].span = self.span;
         self.current = None;
+    }
+
+    /// Ends the open block, and gives the one in which runs go on and the one in which proofs do.
+    pub fn runs_and_proofs(&mut self) -> (BlockId, BlockId) {
+        let (runs, proofs) = (self.block(), self.block());
+        self.terminate(Terminator::Choice { kind: ChoiceKind::Model, targets: vec![runs, proofs] });
+        (runs, proofs)
     }
 
     pub fn jump(&mut self, target: BlockId) {

@@ -168,7 +168,8 @@ impl Materialised {
             None => value
                 .as_constant()
                 .filter(|&constant| {
-                    (is_telling || is_fine) && (-1..=3).contains(&constant) || is_niche(constant)
+                    (is_telling || is_fine) && (-1..=3).contains(&constant)
+                        || is_niche(constant, state.pointer_size)
                 })
                 .map(|c| (None, c)),
         };
@@ -239,8 +240,9 @@ impl Materialised {
 }
 
 /// No size has the top bit of a word, so an enum's tag may lie there, as that of `Option<Vec<T>>` does.
-fn is_niche(constant: i128) -> bool {
-    (0..MOST_NICHES).contains(&(constant - i128::from(i64::MIN)))
+fn is_niche(constant: i128, word: u64) -> bool {
+    let top = -(1 << (8 * word - 1));
+    (top..top + MOST_NICHES).contains(&constant)
 }
 
 /// Member pointers make many cases, so beside them a list of spare nodes is not worth one for being

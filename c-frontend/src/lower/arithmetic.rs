@@ -1,11 +1,12 @@
 //! Conversions and operators on scalars.
 
 use rucc_ast::BinaryOp as Operator;
+use rucc_sema::{ExprId, ExprKind};
 use rucc_types::TypeId;
-use shapecheck_ir::{Address, BinaryOp, ChoiceKind, Comparison, Op, Operand, Terminator, UnaryOp};
+use shapecheck_ir::{Address, BinaryOp, Comparison, Op, Operand, UnaryOp};
 
 use super::Lowerer;
-use crate::types::Number;
+use crate::types::{Class, Number};
 
 /// A scalar and its type.
 pub type Typed = (Operand, TypeId);
@@ -215,6 +216,11 @@ impl Lowerer<'_, '_> {
         self.builder.define(result_size, |dest| Op::Compare { dest, op, size, left, right })
     }
 
+    pub fn as_word(&mut self, (value, ty): Typed) -> Operand {
+        let from = self.scalar_size(ty);
+        self.resize(value, from, self.word, self.unit.is_signed(ty))
+    }
+
     /// Moves a pointer by a number of elements.
     fn displace(
         &mut self,
@@ -223,9 +229,7 @@ impl Lowerer<'_, '_> {
         element: TypeId,
         count: Typed,
     ) -> Operand {
-        let from = self.scalar_size(count.1);
-        let count = self.resize(count.0, from, self.word, self.unit.is_signed(count.1));
-        let size = self.size_of(element);
+        let (count, size) = (self.as_word(count), self.size_of(element));
         self.check_displacement(Address::new(pointer, 0), op, count, size);
         let bytes = self.binary(BinaryOp::Mul, self.word, count, size);
         self.binary(op, self.word, pointer, bytes)
@@ -239,8 +243,7 @@ impl Lowerer<'_, '_> {
         count: Operand,
         size: Operand,
     ) {
-        let is_exempt = self.may_leave_object
-            || self.linker.options.sv_comp
+        let is_exempt = self.linker.options.sv_comp
             || self.linker.is_model(self.unit_id)
             || matches!(from.base, Operand::Const(_))
             || count == Operand::Const(0);
@@ -252,12 +255,43 @@ impl Lowerer<'_, '_> {
             _ => (self.binary(BinaryOp::Mul, self.word, count, size), 1),
         };
         let stride = if op == BinaryOp::Sub { -size } else { size };
-        let (next, proof) = (self.builder.block(), self.builder.block());
-        let targets = vec![next, proof];
-        self.builder.terminate(Terminator::Choice { kind: ChoiceKind::Model, targets });
-        self.builder.switch_to(proof);
-        self.builder.emit(Op::AssertWithin { from, count, signed: true, stride });
-        self.builder.jump(next);
-        self.builder.switch_to(next);
+        self.in_proofs(|this| {
+            this.builder.emit(Op::AssertWithin { from, count, signed: true, stride });
+        });
+    }
+
+    /// Lowers `(struct T *)(bytes - offset)`, if that is what `operand` is cast by. Where the offset is a constant
+    /// within `T` the result may leave the block, as when it leads from a list's head to a node that is not there.
+    pub fn container_of(&mut self, mut operand: ExprId, ty: TypeId) -> Option<Operand> {
+        let record = self.unit.pointee(ty)?;
+        // Some macros go by way of `void *`, to quieten a warning about alignment.
+        while let ExprKind::Cast(inner) = self.tast[operand].kind
+            && self
+                .unit
+                .pointee(self.ty(operand))
+                .is_some_and(|it| self.unit.class(it) == Class::Void)
+            && !self.evaluated.contains_key(&operand)
+        {
+            operand = inner;
+        }
+        let ExprKind::Binary { op: Operator::Sub, lhs, rhs } = self.tast[operand].kind else {
+            return None;
+        };
+        let element = self.unit.pointee(self.ty(operand))?;
+        let is_bytes =
+            self.unit.class(element) == Class::Void || self.unit.size(element) == Some(1);
+        if !is_bytes || self.evaluated.contains_key(&operand) {
+            return None;
+        }
+        let size = self.unit.size(record).filter(|_| self.unit.class(record) == Class::Memory);
+        let is_within = |offset: u128| size.is_some_and(|size| offset <= size.into());
+        let (member, offset) = (self.scalar(lhs), self.word_sized(rhs));
+        if !matches!(offset, Operand::Const(offset) if is_within(offset)) {
+            let from = Address::new(member, 0);
+            self.at(operand, |this| {
+                this.check_displacement(from, BinaryOp::Sub, offset, Operand::Const(1));
+            });
+        }
+        Some(self.binary(BinaryOp::Sub, self.word, member, offset))
     }
 }

@@ -104,16 +104,15 @@ impl Lowerer<'_, '_> {
 
     /// Runs get the answer of a compiler that does not optimise, and proofs cover any.
     fn optimisers_answer(&mut self, call: Folded, size: u8, plain: u128) -> Operand {
-        let (dest, end) = (self.builder.register(size), self.builder.block());
+        let dest = self.builder.register(size);
         self.builder.emit(Op::Assign { dest, value: Operand::Const(plain) });
-        self.leave_in_runs(end);
-        let value = match call {
-            Folded::ConstantP => self.unknown_truth(size, &[]),
-            _ => self.unknown(size, &[]),
-        };
-        self.builder.emit(Op::Assign { dest, value });
-        self.builder.jump(end);
-        self.builder.switch_to(end);
+        self.in_proofs(|this| {
+            let value = match call {
+                Folded::ConstantP => this.unknown_truth(size, &[]),
+                _ => this.unknown(size, &[]),
+            };
+            this.builder.emit(Op::Assign { dest, value });
+        });
         dest.into()
     }
 
@@ -265,13 +264,13 @@ impl Lowerer<'_, '_> {
 
     /// A proof may always go to `failed`, and a run only on a processor that really does.
     fn fail_spuriously(&mut self, failed: BlockId) {
-        let next = self.builder.block();
-        if !self.unit.dialect.exchange_may_fail {
-            self.leave_in_runs(next);
-        }
-        let targets = vec![next, failed];
-        self.builder.terminate(Terminator::Choice { kind: ChoiceKind::Failure, targets });
-        self.builder.switch_to(next);
+        let fail = |this: &mut Self| {
+            let next = this.builder.block();
+            let targets = vec![next, failed];
+            this.builder.terminate(Terminator::Choice { kind: ChoiceKind::Failure, targets });
+            this.builder.switch_to(next);
+        };
+        if self.unit.dialect.exchange_may_fail { fail(self) } else { self.in_proofs(fail) }
     }
 
     fn modified(&mut self, change: Rmw, size: u8, old: Operand, operand: Operand) -> Operand {

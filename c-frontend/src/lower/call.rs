@@ -37,6 +37,15 @@ impl Lowerer<'_, '_> {
         if let Some(value) = self.contract(callee) {
             return value;
         }
+        match self.unit.named_function(callee) {
+            Some(function) => {
+                self.with_buffers_checked(function, args, |this| this.plain_call(callee, args, ty))
+            }
+            None => self.plain_call(callee, args, ty),
+        }
+    }
+
+    fn plain_call(&mut self, callee: ExprId, args: &[ExprId], ty: TypeId) -> Value {
         let named = self.unit.named_function(callee);
         if let Some(value) = named.and_then(|function| self.known_call(function, args, ty)) {
             return value;

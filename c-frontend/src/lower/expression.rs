@@ -173,8 +173,9 @@ impl Lowerer<'_, '_> {
                 Value::Void
             }
             Class::Scalar(_) => {
-                let filled = self.filled_allocation(operand, ty);
-                Value::Scalar(filled.unwrap_or_else(|| self.scalar_as(operand, ty)))
+                let idiom = self.filled_allocation(operand, ty);
+                let idiom = idiom.or_else(|| self.container_of(operand, ty));
+                Value::Scalar(idiom.unwrap_or_else(|| self.scalar_as(operand, ty)))
             }
             Class::Memory if self.unit.kind(ty) == self.unit.kind(self.ty(operand)) => {
                 self.value(operand)

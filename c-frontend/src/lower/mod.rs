@@ -9,6 +9,7 @@ mod call;
 mod contracts;
 mod declaration;
 mod expression;
+mod inner_arrays;
 mod intrinsics;
 mod order;
 mod overflow;
@@ -20,8 +21,7 @@ use rucc_sema::{CaseId, DeclId, ExprId, LabelId, StmtId, Tast};
 use rucc_types::TypeId;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{
-    Address, BlockId, Body, ChoiceKind, FunctionBuilder, Op, Operand, SlotId, SourceFunctionId,
-    Terminator,
+    Address, Body, FunctionBuilder, Op, Operand, SlotId, SourceFunctionId, Terminator,
 };
 
 pub use self::call::CallShape;
@@ -64,8 +64,6 @@ struct Lowerer<'l, 'a> {
     has_fixed_meaning: bool,
     /// Whether the place that is being found is only wanted for its address.
     takes_address: bool,
-    /// Whether the pointer arithmetic that is being lowered may be that of `container_of`.
-    may_leave_object: bool,
     /// The slots that end with the current full expression.
     temporaries: Vec<SlotId>,
     scopes: Scopes,
@@ -103,7 +101,6 @@ pub fn function(linker: &mut Linker, item: Item) -> Body {
         evaluated: FxHashMap::default(),
         is_ordered: false,
         takes_address: false,
-        may_leave_object: false,
         temporaries: Vec::new(),
         scopes: Scopes::default(),
         labels: FxHashMap::default(),
@@ -182,12 +179,13 @@ impl Lowerer<'_, '_> {
         Operand::Uninit
     }
 
-    /// Sends runs to `target`, so that only proofs take what is lowered next.
-    fn leave_in_runs(&mut self, target: BlockId) {
-        let rest = self.builder.block();
-        let targets = vec![target, rest];
-        self.builder.terminate(Terminator::Choice { kind: ChoiceKind::Model, targets });
-        self.builder.switch_to(rest);
+    /// Lowers what only proofs go through.
+    fn in_proofs(&mut self, lower: impl FnOnce(&mut Self)) {
+        let (end, proofs) = self.builder.runs_and_proofs();
+        self.builder.switch_to(proofs);
+        lower(self);
+        self.builder.jump(end);
+        self.builder.switch_to(end);
     }
 
     fn unsupported_type(&mut self, ty: TypeId) -> Operand {

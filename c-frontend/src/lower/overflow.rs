@@ -9,7 +9,6 @@ use shapecheck_ir::{BinaryOp, BlockId, ChoiceKind, Comparison, Op, Operand, Term
 
 use super::Lowerer;
 use super::arithmetic::{Typed, truncate};
-use crate::types::Class;
 use crate::types::Number;
 
 /// A value, with the operation that gave it if that may overflow.
@@ -36,13 +35,12 @@ impl Lowerer<'_, '_> {
             && !self.has_fixed_meaning;
         if !may_differ {
             let (left, right) = (self.typed(lhs), self.typed(rhs));
-            // `container_of` may lead from a list's head to a node that is not there.
-            let is_untyped = matches!(self.tast[lhs].kind, ExprKind::Cast(_))
-                || self.unit.pointee(operands).is_some_and(|it| self.unit.class(it) == Class::Void);
-            self.may_leave_object = op == Operator::Sub && is_untyped;
-            let result = self.operate(op, left, right, ty);
-            self.may_leave_object = false;
-            return result;
+            if let (Operator::Add, Some(element)) = (op, self.unit.pointee(ty)) {
+                let (base, count) =
+                    if self.unit.pointee(operands).is_some() { (lhs, right) } else { (rhs, left) };
+                self.check_sum(base, count, element);
+            }
+            return self.operate(op, left, right, ty);
         }
         let (left, right) = (self.term(lhs), self.term(rhs));
         let wrapped = self.operate(op, (left.value, operands), (right.value, operands), ty);
@@ -122,15 +120,16 @@ impl Lowerer<'_, '_> {
         if self.has_fixed_meaning || matches!(count, Operand::Const(count) if count < width) {
             return;
         }
-        let [oversized, end] = [(); 2].map(|()| self.builder.block());
-        self.leave_in_runs(end);
-        let (below, size) = (Comparison::Lt { signed: false }, self.scalar_size(count_type));
-        let fits = self.builder.compare(below, size, count, Operand::Const(width));
-        self.builder.branch(fits, 1, end, oversized);
-        self.builder.switch_to(oversized);
-        self.builder.emit(Op::Assumption("shifts in C are by less than the width".into()));
-        self.builder.jump(end);
-        self.builder.switch_to(end);
+        self.in_proofs(|this| {
+            let [oversized, end] = [(); 2].map(|()| this.builder.block());
+            let (below, size) = (Comparison::Lt { signed: false }, this.scalar_size(count_type));
+            let fits = this.builder.compare(below, size, count, Operand::Const(width));
+            this.builder.branch(fits, 1, end, oversized);
+            this.builder.switch_to(oversized);
+            this.builder.emit(Op::Assumption("shifts in C are by less than the width".into()));
+            this.builder.jump(end);
+            this.builder.switch_to(end);
+        });
     }
 
     /// A quotient or a remainder, which is undefined if the divisor is zero or the quotient overflows.

@@ -3,7 +3,7 @@
 use rucc_ast::UnaryOp as Unary;
 use rucc_sema::{Conversion, DeclId, DeclKind, ExprId, ExprKind, StorageDuration};
 use rucc_types::{TypeId, TypeKind};
-use shapecheck_ir::{Access, Address, BinaryOp, Code, Comparison, Op, Operand};
+use shapecheck_ir::{Access, Address, BinaryOp, Op, Operand};
 
 use super::arithmetic::{sign_extend, truncate};
 use super::{Lowerer, Value};
@@ -69,6 +69,9 @@ impl Lowerer<'_, '_> {
         {
             return Place { ty, ..self.place(operand) };
         }
+        if let Some((array, index)) = self.as_element(pointer) {
+            return self.element(array, index, ty);
+        }
         let (address, align) = (self.target_of(pointer), self.unit.align(ty));
         let is_checked =
             align > 1 && !self.linker.options.sv_comp && !self.linker.is_model(self.unit_id);
@@ -126,7 +129,9 @@ impl Lowerer<'_, '_> {
     /// The object that a pointer expression points to. Nothing is accessed yet.
     pub fn target_of(&mut self, pointer: ExprId) -> Address {
         match self.tast[pointer].kind {
-            ExprKind::Convert { kind: Conversion::ArrayDecay, operand } => {
+            ExprKind::Convert { kind: Conversion::ArrayDecay, operand }
+                if !self.evaluated.contains_key(&pointer) =>
+            {
                 self.place(operand).address
             }
             ExprKind::Unary { op: Unary::AddrOf, operand } => self.location(operand),
@@ -188,41 +193,8 @@ impl Lowerer<'_, '_> {
         address
     }
 
-    /// An array inside a larger object has bounds of its own.
-    fn check_index(&mut self, base: ExprId, index: Operand, stride: Operand) {
-        let ExprKind::Convert { kind: Conversion::ArrayDecay, operand: array } =
-            self.tast[base].kind
-        else {
-            return;
-        };
-        let is_part = match self.tast[array].kind {
-            ExprKind::Member { .. } => !self.is_trailing(array),
-            ExprKind::Subscript { .. } | ExprKind::Unary { op: Unary::Deref, .. } => true,
-            _ => false,
-        };
-        if let (true, Some(size @ 1..), Operand::Const(stride @ 1..)) =
-            (is_part, self.unit.size(self.ty(array)), stride)
-        {
-            let end = u128::from(size) / stride + u128::from(self.takes_address);
-            let below = Comparison::Lt { signed: false };
-            let condition = self.builder.compare(below, self.word, index, Operand::Const(end));
-            let name = self.describe(array, 0).map_or("its array".into(), |it| format!("`{it}`"));
-            let message = format!("an index is outside {name}").into();
-            self.builder.emit(Op::Assert { condition, code: Code::OutOfBounds, message });
-        }
-    }
-
-    /// Whether nothing follows a member. Such an array is often declared shorter than its block allows.
-    fn is_trailing(&self, expr: ExprId) -> bool {
-        let ExprKind::Member { base, field } = self.tast[expr].kind else { return true };
-        let TypeKind::Record(record) = self.unit.kind(self.ty(base)) else { return true };
-        let fields = &self.unit.types.record_info(record).fields;
-        let start = fields.get(field as usize).map(|it| it.offset);
-        fields.last().map(|it| it.offset) == start && self.is_trailing(base)
-    }
-
     /// A pointer expression in the user's words, if it is simple enough to name.
-    fn describe(&self, expr: ExprId, depth: u32) -> Option<String> {
+    pub fn describe(&self, expr: ExprId, depth: u32) -> Option<String> {
         let inner = |expr| (depth < DESCRIPTION_DEPTH).then(|| self.describe(expr, depth + 1))?;
         let operand = |expr| {
             inner(expr).map(|text| if text.starts_with('*') { format!("({text})") } else { text })

@@ -77,6 +77,7 @@ static void may_read_all(const char *string)
         length_of(string);
 }
 
+size_t __shapecheck_string_length(const char *string) { return length_of(string); }
 size_t strlen(const char *string) { return length_of(string); }
 size_t strnlen(const char *string, size_t limit) { return length_within(string, limit); }
 

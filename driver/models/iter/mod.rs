@@ -1,12 +1,16 @@
 //! The iterator traits and their provided methods.
 
 mod adapters;
+mod combining;
+mod limiting;
 mod sources;
 
 use core::cmp::Ordering;
 use core::ops::ControlFlow;
 
 pub use self::adapters::*;
+pub use self::combining::*;
+pub use self::limiting::*;
 pub use self::sources::*;
 use crate::builtin;
 use crate::marker::Number;

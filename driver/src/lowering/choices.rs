@@ -12,15 +12,9 @@ pub fn choose(out: &mut FunctionBuilder, kind: ChoiceKind, count: usize) -> Vec<
     targets
 }
 
-/// Ends the open block, and gives the one in which runs go on and the one in which proofs do.
-pub fn runs_and_proofs(out: &mut FunctionBuilder) -> (BlockId, BlockId) {
-    let blocks = choose(out, ChoiceKind::Model, 2);
-    (blocks[0], blocks[1])
-}
-
 /// A proof that comes here fails. Runs go on.
 pub fn give_up_proof(out: &mut FunctionBuilder, reason: impl Into<Text>) {
-    let (runs, proofs) = runs_and_proofs(out);
+    let (runs, proofs) = out.runs_and_proofs();
     out.switch_to(proofs);
     out.terminate(Terminator::Unsupported(reason.into()));
     out.switch_to(runs);

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::references::{Item, References};
-use shapecheck_ir::{ChoiceKind, FunctionBuilder, FunctionId, Operand, Terminator};
+use shapecheck_ir::{FunctionBuilder, FunctionId, Operand, Terminator};
 
 use super::Lowerer;
 use super::instance::Instance;
@@ -64,9 +64,8 @@ impl Lowerer<'_> {
         let mut out = FunctionBuilder::new(body.result, self.nowhere);
         let params = body.params.iter().map(|&param| out.param(body.registers[param].size).into());
         let params: Vec<Operand> = params.collect();
-        let targets = vec![out.block(), out.block()];
-        out.terminate(Terminator::Choice { kind: ChoiceKind::Model, targets: targets.clone() });
-        for (block, callee) in targets.into_iter().zip([real, by_signature.id]) {
+        let (runs, proofs) = out.runs_and_proofs();
+        for (block, callee) in [(runs, real), (proofs, by_signature.id)] {
             out.switch_to(block);
             let result = body.result.map(|size| out.register(size));
             out.call(result, Operand::Function(callee), params.clone(), None);

@@ -30,6 +30,33 @@ const SIZE_QUERIES: &[&str] = &[
     "write_bytes",
 ];
 
+/// The functions of pointers that do the same whatever the layout of the target.
+const ADDRESS_QUERIES: &[&str] = &[
+    "addr",
+    "as_ptr",
+    "cast",
+    "cast_const",
+    "cast_mut",
+    "eq",
+    "is_null",
+    "map_addr",
+    "new_unchecked",
+    "null",
+    "null_mut",
+    "with_addr",
+];
+
+/// Whether it is a function pointer or a trait object with a lifetime in its arguments.
+fn may_bind_lifetime(ty: &Ty) -> bool {
+    let mut has_lifetime = |part: &Ty| match part.kind() {
+        TyKind::Ref { .. } => true,
+        TyKind::Adt { regions, .. } => !regions.0.is_empty(),
+        TyKind::Dyn { .. } => part != ty,
+        _ => false,
+    };
+    matches!(ty.kind(), TyKind::FnPtr(_) | TyKind::Dyn { .. }) && ty.any(&mut has_lifetime)
+}
+
 impl Lowerer<'_> {
     /// Whether lowered code depends on the size of this stand-in, or on whether it needs dropping.
     pub fn is_layout_observed(&self, stand_in: &Ty) -> bool {
@@ -93,12 +120,18 @@ impl BodyLowering<'_, '_, '_> {
             }
             _ => return,
         };
+        if !cx.is_model(self.def)
+            && !ADDRESS_QUERIES.contains(&&*name)
+            && types.first().is_some_and(|ty| cx.is_unlaid(ty))
+        {
+            self.e.out.emit(Op::Approximate);
+        }
         match (&*name, &types[..]) {
             ("needs_drop", [ty]) => self.note_dependence(ty),
             ("cast" | "transmute_copy", [from, to]) => self.note_cast(from, to),
             (_, _) if cx.is_model(self.def) => {}
             ("as_ref" | "as_mut", [ty]) => _ = cx.add_pun(Pun::Unbounded((*ty).clone())),
-            ("transmute", [from, to]) => cx.add_transmute(from, to),
+            ("transmute", [from, to]) => self.note_transmute(from, to),
             ("addr" | "map_addr", _) => _ = cx.add_pun(Pun::Unexposed),
             (name, [ty, ..]) if name.contains("expose") => {
                 if name.starts_with("with_") {
@@ -138,6 +171,22 @@ impl BodyLowering<'_, '_, '_> {
             self.e.cx.add_pun(Pun::Unlaid(to.clone()));
         }
         self.note_field_order(&from, &to);
+    }
+
+    /// Types are compared without their lifetimes. But the vtables of `dyn Trait<fn(&'static u8)>` and
+    /// `dyn Trait<for<'a> fn(&'a u8)>` differ, so a proof cannot follow a transmute to either.
+    pub fn note_transmute(&mut self, from: &Ty, to: &Ty) {
+        self.e.cx.add_transmute(from, to);
+        let mut is_object_with_binder = |ty: &Ty| {
+            let mut has_binder = false;
+            ty.for_each_child(&mut |part| has_binder |= part.any(&mut may_bind_lifetime));
+            has_binder && matches!(ty.kind(), TyKind::Dyn { .. })
+        };
+        if to.any(&mut is_object_with_binder) {
+            let name = self.e.cx.store.display(to);
+            let reason = format!("a transmute to `{name}`, whose vtable may depend on a lifetime");
+            give_up_proof(self.e.out, reason);
+        }
     }
 
     fn give_up_on_layout(&mut self, ty: &Ty) {

@@ -46,6 +46,8 @@ const FILES: &[(&str, &str)] = embed![
     "intrinsics.rs",
     "io.rs",
     "iter/adapters.rs",
+    "iter/combining.rs",
+    "iter/limiting.rs",
     "iter/mod.rs",
     "iter/sources.rs",
     "lib.rs",

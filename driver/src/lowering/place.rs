@@ -449,10 +449,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
     /// False in a run, and either answer in a proof.
     pub(super) fn guess(&mut self) -> Operand {
         let dest = self.out.register(1);
-        let [proof, done] = [(); 2].map(|()| self.out.block());
         self.out.emit(Op::Assign { dest, value: constant(0) });
-        self.out
-            .terminate(Terminator::Choice { kind: ChoiceKind::Model, targets: vec![done, proof] });
+        let (done, proof) = self.out.runs_and_proofs();
         self.out.switch_to(proof);
         let value = self.choice(ChoiceKind::Even);
         self.out.emit(Op::Assign { dest, value });

@@ -2,7 +2,6 @@
 
 use shapecheck_ir::{BinaryOp, Code, Comparison, Op, Operand};
 
-use super::choices::runs_and_proofs;
 use super::place::{Location, Reached, constant};
 use super::puns::Pun;
 use super::{Emitter, Lowered, Place};
@@ -96,7 +95,7 @@ impl Emitter<'_, '_> {
     fn with_provenance_in_proofs(&mut self, address: Operand, origin: Operand) -> Operand {
         let dest = self.out.register(self.cx.word);
         self.out.emit(Op::Assign { dest, value: address });
-        let (runs, proofs) = runs_and_proofs(self.out);
+        let (runs, proofs) = self.out.runs_and_proofs();
         self.out.switch_to(proofs);
         let value = self.word_op(BinaryOp::WithProvenance, address, origin);
         self.out.emit(Op::Assign { dest, value });

@@ -244,7 +244,7 @@ impl BodyLowering<'_, '_, '_> {
             }
             CastKind::Transmute => {
                 if !self.e.cx.is_model(self.def) {
-                    self.e.cx.add_transmute(&value.ty, &dest.ty);
+                    self.note_transmute(&value.ty, &dest.ty);
                 }
                 self.e.transmute(dest, value)
             }

@@ -9,6 +9,7 @@ use shapecheck_ir::{ChoiceKind, Op, Terminator, Text};
 
 use super::borrows::Source;
 use super::calls::Frame;
+use super::choices::give_up_proof;
 use super::closures::Closure;
 use super::instance::Instance;
 use super::opaque::Opaque;
@@ -203,14 +204,8 @@ impl Emitter<'_, '_> {
             self.out.emit(Op::Assumption(text.into()));
         }
         if code.hides_borrow {
-            let (runs, proofs) = (self.out.block(), self.out.block());
-            let targets = vec![runs, proofs];
-            self.out.terminate(Terminator::Choice { kind: ChoiceKind::Model, targets });
-            self.out.switch_to(proofs);
             let output = self.cx.store.display(&result.ty);
-            self.out
-                .terminate(Terminator::Unsupported(reason!("what a returned `{output}` borrows")));
-            self.out.switch_to(runs);
+            give_up_proof(self.out, reason!("what a returned `{output}` borrows"));
         }
         data.iter().try_for_each(|param| self.observe(param))?;
         data.iter().try_for_each(|param| self.use_up(param))?;

@@ -5,7 +5,6 @@
 
 use shapecheck_ir::{Comparison, Op, Operand, Terminator};
 
-use super::choices::runs_and_proofs;
 use super::layout::{Fidelity, Layout, Tag, largest};
 use super::place::{Reached, constant};
 use super::puns::Pun;
@@ -320,7 +319,7 @@ impl Emitter<'_, '_> {
         if count <= UNROLLED_ELEMENTS {
             return (0..count).try_for_each(|index| check(self, constant(index)));
         }
-        let ((runs, proofs), done) = (runs_and_proofs(self.out), self.out.block());
+        let ((runs, proofs), done) = (self.out.runs_and_proofs(), self.out.block());
         self.out.switch_to(runs);
         let index = self.counter();
         self.count_up(index, constant(count), check)?;

@@ -10,7 +10,7 @@ use shapecheck_ir::{Address, ChoiceKind, Comparison, FunctionBuilder, Op, Operan
 
 use super::context::{Hold, Kind};
 use super::scene::{Id, Scene, State};
-use super::{Access, Writer, choose, give_up_proof, runs_and_proofs};
+use super::{Access, Writer, choose, give_up_proof};
 use crate::api::{adt_of, mutability, peel};
 use crate::lowering::{Lowered, Place};
 use crate::model::Ty;
@@ -302,7 +302,7 @@ impl Writer<'_, '_> {
             self.draft.changes_start |= order.iter().any(|id| self.draft.start.contains(id));
             out.call(None, Operand::Function(boundary.consume), blocks, None);
         } else {
-            let (runs, end) = runs_and_proofs(out);
+            let (runs, end) = out.runs_and_proofs();
             out.switch_to(runs);
             out.call(None, Operand::Function(boundary.keep), blocks, None);
             out.jump(end);

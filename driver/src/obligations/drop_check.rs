@@ -9,18 +9,31 @@ use super::{Writer, give_up_proof};
 use crate::api::{DropUse, adt_of};
 use crate::lowering::Lowered;
 
+fn may_end(loan: &Loan, uses: &[DropUse]) -> bool {
+    loan.slot.is_some_and(|slot| uses[slot] == DropUse::None)
+}
+
 impl Writer<'_, '_> {
-    pub(super) fn drop_late(&mut self, start: ContextId, variable: &Variable, index: usize) {
-        let Some(adt) = adt_of(&variable.ty) else { return };
-        let destructors = self.api.graph.destructors(&variable.ty);
-        let Some(&def) = destructors.iter().find(|&&def| self.api.is_checked(def)) else { return };
+    /// Whether the destructor of the variable may run after something that it borrows has ended.
+    pub(super) fn may_drop_late(&mut self, variable: &Variable) -> bool {
+        let Some(adt) = adt_of(&variable.ty) else { return false };
         let uses = self.api.drop_uses(adt);
-        let may_end = |loan: &Loan| loan.slot.is_some_and(|slot| uses[slot] == DropUse::None);
-        let may_call_expired = self.api.may_call_expired(adt);
-        if !may_call_expired && !variable.loans.iter().any(may_end) {
+        let is_kept = |lender: usize| {
+            variable.loans.iter().any(|loan| loan.lender == lender && !may_end(loan, &uses))
+        };
+        self.lowerer.needs_drop(&variable.ty)
+            && (self.api.may_call_expired(adt)
+                || variable.loans.iter().any(|it| !is_kept(it.lender)))
+    }
+
+    pub(super) fn drop_late(&mut self, start: ContextId, variable: &Variable, index: usize) {
+        let Some(adt) = adt_of(&variable.ty).filter(|_| self.may_drop_late(variable)) else {
             return;
-        }
+        };
+        let (uses, may_call_expired) = (self.api.drop_uses(adt), self.api.may_call_expired(adt));
         let heading = self.type_heading("end the scope of", &variable.ty);
+        let mut destructors = self.api.graph.destructors(&variable.ty).into_iter();
+        let def = destructors.find(|&def| self.api.is_checked(def)).unwrap_or(heading.def);
         let heading = Heading { is_ending: true, def, ..heading };
         self.step(Some(start), heading, |writer, out, mut scene, ids| {
             if may_call_expired {
@@ -33,7 +46,7 @@ impl Writer<'_, '_> {
             let id = ids[index];
             scene.change_component(id);
             let lenders = scene.lenders(id);
-            scene.get_mut(id).variable.loans.retain(|loan| !may_end(loan));
+            scene.get_mut(id).variable.loans.retain(|loan| !may_end(loan, &uses));
             while let Some(&lender) = lenders.iter().rfind(|it| scene.free(|_| true).contains(it)) {
                 if !writer.end_lender(out, &mut scene, lender)? {
                     break;

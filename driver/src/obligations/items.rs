@@ -11,7 +11,7 @@ use shapecheck_ir::{ChoiceKind, FunctionBuilder, Op, Operand, SpanId, Terminator
 use super::context::{Hold, Kind, Variable};
 use super::scene::{Id, Live, Scene, State};
 use super::uses::{Usage, Value};
-use super::{Access, EntryId, Writer, choose, give_up_proof, runs_and_proofs};
+use super::{Access, EntryId, Writer, choose, give_up_proof};
 use crate::api::{adt_of, mutability, peel};
 use crate::lowering::{Lowered, Place};
 
@@ -72,7 +72,7 @@ impl Writer<'_, '_> {
             || scene.components().len() > 1;
         if may_keep && at_risk.is_empty() && has_others {
             // If a proof gets past here, nothing else can spoil them. A run may keep them to show that it can.
-            let ((runs, at_once), later) = (runs_and_proofs(out), out.block());
+            let ((runs, at_once), later) = (out.runs_and_proofs(), out.block());
             out.switch_to(runs);
             out.terminate(Terminator::Choice {
                 kind: ChoiceKind::Even,
@@ -162,7 +162,7 @@ impl Writer<'_, '_> {
         is_lent: bool,
     ) -> Lowered<()> {
         if !self.api.shows_cell(&referent.ty) {
-            let (end, proofs) = runs_and_proofs(out);
+            let (end, proofs) = out.runs_and_proofs();
             out.switch_to(proofs);
             let pointer = self.lowerer.emitter(out).address(referent)?;
             out.emit(Op::Share { pointer, is_lent });
@@ -191,7 +191,7 @@ impl Writer<'_, '_> {
             .draft
             .apart_from_statics
             .get_or_insert_with(|| program.declare_function("apart from the statics"));
-        let (end, proofs) = runs_and_proofs(out);
+        let (end, proofs) = out.runs_and_proofs();
         out.switch_to(proofs);
         let ty = &live.place.ty;
         let lasting = match live.variable.loans.is_empty()

@@ -46,7 +46,7 @@ use self::pools::Family;
 pub use self::roots::Steps;
 use self::steps::Draft;
 use crate::api::{Api, adt_of};
-use crate::lowering::choices::{choose, give_up_proof, runs_and_proofs};
+use crate::lowering::choices::{choose, give_up_proof};
 use crate::lowering::{Lowerer, Unfit};
 use crate::model::{DefId, Ty};
 use crate::store::Store;

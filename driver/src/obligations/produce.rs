@@ -11,7 +11,7 @@ use super::context::{ContextId, Hold, Kind, Variable};
 use super::instances::Call;
 use super::scene::{Id, Scene};
 use super::story::Phrase;
-use super::{Writer, choose, give_up_proof, runs_and_proofs};
+use super::{Writer, choose, give_up_proof};
 use crate::api::{
     Carriers, Lifetimes, STATIC, adt_of, carriers, mutability, outer_carriers, peel, slots,
 };
@@ -327,7 +327,7 @@ impl Writer<'_, '_> {
     ) -> Lowered<Vec<Id>> {
         let (context, word) = (self.contexts.all[id].clone(), self.pointer_size());
         let blocks: Vec<_> = context.iter().map(|_| out.register(word)).collect();
-        let ((runs, proofs), made) = (runs_and_proofs(out), out.block());
+        let ((runs, proofs), made) = (out.runs_and_proofs(), out.block());
         out.switch_to(runs);
         out.call(None, Operand::Function(self.steps.boundaries[id].fetch), Vec::new(), None);
         for (index, &block) in (0..).zip(&blocks) {

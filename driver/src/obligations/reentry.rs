@@ -14,7 +14,7 @@ use shapecheck_ir::{
 use super::context::{Context, Hold, Kind, Variable};
 use super::scene::{Id, Scene, State};
 use super::steps::Heading;
-use super::{Access, Writer, choose, give_up_proof, runs_and_proofs};
+use super::{Access, Writer, choose, give_up_proof};
 use crate::api::{adt_of, mutability, peel};
 use crate::lowering::prologues;
 use crate::lowering::{CallersCode, Lowered};
@@ -230,7 +230,7 @@ impl Writer<'_, '_> {
         out.switch_to(back);
         self.script(out, Line::Leave);
         self.narrate(out, "// That code returns.");
-        let (runs, proofs) = runs_and_proofs(out);
+        let (runs, proofs) = out.runs_and_proofs();
         out.switch_to(proofs);
         out.jump(head);
         // A run that went round as a proof does would spend itself on one callback.
@@ -260,7 +260,7 @@ impl Writer<'_, '_> {
             out.switch_to(is_set);
             let arguments = out.load(address.plus(word.into()), word);
             // Only a proof has the hook's own calls call it again.
-            let (runs, proofs) = runs_and_proofs(out);
+            let (runs, proofs) = out.runs_and_proofs();
             out.switch_to(runs);
             out.store(address.clone(), word, Operand::Const(0));
             out.call(None, hook, vec![arguments], None);

@@ -282,7 +282,9 @@ impl Writer<'_, '_> {
             let Some(family) = self.family_of(&live.variable.ty) else { continue };
             let loans = live.variable.loans.iter().filter(|it| it.hold != Hold::Member);
             let loans: BTreeSet<Loan> = loans.map(|&loan| Loan { slot: None, ..loan }).collect();
-            if loans.iter().any(|it| it.hold == Hold::Mutable) {
+            // A pool keeps its lenders alive, so it cannot hold what may outlive them.
+            if loans.iter().any(|it| it.hold == Hold::Mutable) || self.may_drop_late(&live.variable)
+            {
                 continue;
             }
             let variable = Variable { ty: family.pool.clone(), kind: Kind::Pool, loans };
