@@ -67,6 +67,7 @@ pub fn check_root(tasks: &Tasks<'_>, techniques: Techniques, allowance: Allowanc
         roles: Roles::default(),
         attempts: 0,
         lost_track: false,
+        has_runs: false,
         allowance,
     };
     let mut proof = check.best_proof();
@@ -85,6 +86,10 @@ fn is_costly(proof: &Proof) -> bool {
     !proof.ran_out && proof.stats.steps > COSTLY_STEPS
 }
 
+fn with_runs(settings: Settings) -> Settings {
+    Settings { has_runs: true, ..settings.cautious() }
+}
+
 struct Check<'f> {
     facts: &'f Facts<'f>,
     tasks: &'f Tasks<'f>,
@@ -101,16 +106,26 @@ struct Check<'f> {
     attempts: u32,
     /// Whether an attempt lost track of a pointer, perhaps one that it kept from a recursive call.
     lost_track: bool,
+    /// Whether attempts split arrays into runs.
+    has_runs: bool,
 }
 
 impl Check<'_> {
     /// Goes from the cheapest attempt to the costliest, and stops at one that leaves nothing open.
     fn best_proof(&mut self) -> Proof {
         let mut coarse = self.first_attempt();
-        let mut arrays = self.with_arrays(&coarse);
-        if let Some(proof) = arrays.take_if(|arrays| self.is_final(arrays, &coarse)) {
-            self.search(&proof);
-            return proof;
+        if let Some(proof) = self.with_arrays(&coarse) {
+            if !self.may_gain(&proof) && proof.abandoned.is_none() && proof.is_complete() {
+                self.search(&proof);
+                return proof;
+            }
+            // All later attempts go on with whichever did better.
+            self.has_runs = (proof.ran_out, proof.weakness())
+                <= (coarse.ran_out, coarse.weakness())
+                || coarse.needs_runs;
+            if self.has_runs {
+                coarse = proof;
+            }
         }
         // Finer cases may end a small proof sooner, but never one with many obligations.
         let is_large = coarse.ran_out && coarse.obligations.len() > FEW_OBLIGATIONS;
@@ -120,17 +135,10 @@ impl Check<'_> {
             return proof;
         }
 
-        let has_alarms = |proof: &Proof| !proof.alarms.is_empty();
-        if !coarse.ran_out || has_alarms(&coarse) || arrays.as_ref().is_some_and(has_alarms) {
-            let best = arrays.as_ref().filter(|own| own.is_complete()).unwrap_or(&coarse);
-            self.search(best);
+        if !coarse.ran_out || !coarse.alarms.is_empty() {
+            self.search(&coarse);
         }
         if let Some(proof) = self.without_culprits(&coarse) {
-            return proof;
-        }
-        let is_better =
-            |own: &Proof| !own.ran_out && (coarse.ran_out || own.weakness() < coarse.weakness());
-        if let Some(proof) = arrays.filter(|own| self.explorer.has_witness() && is_better(own)) {
             return proof;
         }
         if coarse.ran_out {
@@ -147,7 +155,7 @@ impl Check<'_> {
             }
             if !coarse.ran_out && fine.as_ref().is_some_and(|fine| fine.ran_out) {
                 let steps = self.allowance.most() / 2;
-                let settings = Settings::new(Precision::Fine, steps, self.techniques);
+                let settings = Settings { steps, ..self.settings(Precision::Fine, 0) };
                 fine = Some(self.attempt_with(settings));
             }
         }
@@ -160,6 +168,7 @@ impl Check<'_> {
         (!spoilt.obligations.is_empty()).then_some(())?;
         let suspects: Vec<Text> =
             self.explorer.culprits().into_iter().take(MOST_SUSPECTS).collect();
+        log::info!("of {:?}, the first are left out in turn", self.explorer.culprits());
         let alone = suspects.iter().map(|it| BTreeSet::from([it.clone()]));
         for culprits in alone.chain([suspects.iter().cloned().collect()]) {
             if culprits.is_empty() || !self.acquitted.insert(culprits.clone()) {
@@ -202,7 +211,8 @@ impl Check<'_> {
         let steps = if self.explorer.has_witness() { after_a_fault } else { self.allowance.most() };
         self.attempt_with(Settings {
             pause: Some(self.allowance.steps(MIDDLE_STEPS)),
-            ..Settings::new(Precision::Coarse, steps, self.techniques)
+            steps,
+            ..self.settings(Precision::Coarse, 0)
         })
     }
 
@@ -255,7 +265,8 @@ impl Check<'_> {
     }
 
     fn settings(&self, precision: Precision, steps: u64) -> Settings {
-        Settings::new(precision, self.allowance.steps(steps), self.techniques)
+        let settings = Settings::new(precision, self.allowance.steps(steps), self.techniques);
+        if self.has_runs { with_runs(settings) } else { settings }
     }
 
     /// What decomposition and the dropping of stale links cannot prove is tried again without them.
@@ -281,8 +292,7 @@ impl Check<'_> {
     /// An attempt that splits arrays into runs, if `coarse` may have failed on one.
     fn with_arrays(&mut self, coarse: &Proof) -> Option<Proof> {
         (coarse.met_array && self.may_gain(coarse) && !self.roles.needs_sets()).then_some(())?;
-        let settings = self.settings(Precision::Coarse, BRIEF_STEPS).cautious();
-        let settings = Settings { refinement: Some(Refinement::Arrays), ..settings };
+        let settings = with_runs(self.settings(Precision::Coarse, BRIEF_STEPS));
         let proof = self.run(settings);
         let is_promising = proof.ran_out && proof.has_runs && proof.alarms.is_empty();
         Some(if is_promising {
@@ -290,12 +300,6 @@ impl Check<'_> {
         } else {
             proof
         })
-    }
-
-    fn is_final(&self, proof: &Proof, coarse: &Proof) -> bool {
-        !self.may_gain(proof)
-            && proof.abandoned.is_none()
-            && (proof.is_complete() || proof.weakness() <= coarse.weakness())
     }
 
     /// A proof with no alarm, by a refinement that suits what `coarse` met.
@@ -317,7 +321,11 @@ impl Check<'_> {
         ];
         refinements.into_iter().filter(|way| way.3).find_map(|(refinement, precision, steps, _)| {
             let settings = self.settings(precision, steps).cautious();
-            let proof = self.run(Settings { refinement: Some(refinement), ..settings });
+            let proof = self.run(Settings {
+                refinement: Some(refinement),
+                has_runs: coarse.needs_runs,
+                ..settings
+            });
             // Code that only an overflow leads to, as after `for (i = 1; i; i++)`, must not go unchecked.
             let skips_code =
                 refinement == Refinement::Signs && !coarse.reached.is_subset(&proof.reached);

@@ -290,6 +290,7 @@ impl Slice {
             reached: _,
             met_array: _,
             has_runs: _,
+            needs_runs: _,
             may_lack_memory: _,
             leaves_shared: _,
             hints: _,

@@ -126,6 +126,7 @@ fn assemble_roots(
     assembly.blame_failed_callers();
     assembly.add_dependants();
     assembly.doubt_vacuous_proofs();
+    assembly.doubt_partial_proofs();
     assembly.add_safe_callers();
     let blockers = assembly.root_blockers();
     let blocking: BTreeSet<_> = blockers.values().flatten().copied().collect();

@@ -5,9 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-/// Assumptions that leave out instances, so that a proof does not settle its function.
-static PARTIAL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"const parameter .* is |behaves as `|checked at \w+ sizes"));
 static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r" \([^ ()]+:\d+\)| at \S+:\d+"));
 /// The front end says by which way a function comes to what is not modelled.
 static WAY: LazyLock<Regex> =
@@ -31,7 +28,6 @@ pub struct Function {
     language: String,
     pub verdict: String,
     root_cause: Option<RootCause>,
-    assumptions: Vec<String>,
     #[serde(default)]
     blocked_by: Vec<String>,
 }
@@ -46,11 +42,7 @@ impl Report {
     /// The cause that keeps a function from being settled, with no names or places in it.
     pub fn obstacle(&self, function: &Function) -> Option<String> {
         match (&*function.verdict, &function.root_cause) {
-            ("faulty", _) => None,
-            ("proved", _) => {
-                let partial = function.assumptions.iter().find(|it| PARTIAL.is_match(it))?;
-                Some(format!("assumed: {}", generalised(partial)))
-            }
+            ("faulty" | "proved", _) => None,
             _ if self.only_waits(function) => None,
             (_, Some(cause)) => Some(cause.group()),
             (_, None) => Some("the report gives no root cause".into()),

@@ -1,6 +1,7 @@
 //! `Layout` and the global allocator.
 
-use crate::builtin;
+use crate::builtin::{self, measured_like, unmeasured};
+use crate::mem::{align_of, align_of_val, size_of, size_of_val};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Global;
@@ -17,31 +18,22 @@ pub struct LayoutError;
 
 impl Layout {
     pub fn new<T>() -> Layout {
-        Layout { size: builtin::size_of::<T>(), align: builtin::align_of::<T>() }
+        Layout { size: size_of::<T>(), align: align_of::<T>() }
     }
     pub fn for_value<T: ?Sized>(value: &T) -> Layout {
-        Layout { size: builtin::size_of_val(value), align: builtin::align_of_val(value) }
+        Layout { size: size_of_val(value), align: align_of_val(value) }
     }
     pub fn from_size_align(size: usize, align: usize) -> Result<Layout, LayoutError> {
-        if align.is_power_of_two() && size <= largest(align) {
-            Ok(Layout { size, align })
-        } else {
-            Err(LayoutError)
-        }
+        if is_valid(size, align) { Ok(Layout { size, align }) } else { Err(LayoutError) }
     }
     pub unsafe fn from_size_align_unchecked(size: usize, align: usize) -> Layout {
-        builtin::require(
-            align.is_power_of_two() && size <= largest(align),
-            "the size or alignment of a `Layout` is not valid",
-        );
+        builtin::require(is_valid(size, align), "the size or alignment of a `Layout` is not valid");
         Layout { size, align }
     }
     pub fn array<T>(count: usize) -> Result<Layout, LayoutError> {
         let Layout { size, align } = Layout::new::<T>();
-        if size != 0 && count > largest(align) / size {
-            return Err(LayoutError);
-        }
-        Ok(Layout { size: builtin::mul(count, size), align })
+        let Some(bytes) = array_size::<T>(count) else { return Err(LayoutError) };
+        Ok(Layout { size: measured_like(bytes, size), align })
     }
     pub fn size(&self) -> usize {
         self.size
@@ -50,26 +42,47 @@ impl Layout {
         self.align
     }
     pub fn align_to(&self, align: usize) -> Result<Layout, LayoutError> {
-        if !align.is_power_of_two() {
+        if !unmeasured(align).is_power_of_two() {
             return Err(LayoutError);
         }
-        Layout::from_size_align(self.size, self.align.max(align))
+        Layout::from_size_align(self.size, stricter(self.align, align))
     }
     pub fn pad_to_align(&self) -> Layout {
-        Layout { size: self.size.next_multiple_of(self.align), align: self.align }
+        Layout { size: padded(self.size, self.align), align: self.align }
     }
     pub fn extend(&self, next: Layout) -> Result<(Layout, usize), LayoutError> {
-        let offset = self.size.next_multiple_of(next.align);
-        Ok((Layout::from_size_align(offset + next.size, self.align.max(next.align))?, offset))
+        let offset = padded(self.size, next.align);
+        Ok((Layout::from_size_align(offset + next.size, stricter(self.align, next.align))?, offset))
     }
+}
+
+/// The bytes of so many elements, unless they are too many.
+pub fn array_size<T>(count: usize) -> Option<usize> {
+    let size = builtin::size_of::<T>();
+    if size != 0 && count > largest(builtin::align_of::<T>()) / size {
+        return None;
+    }
+    Some(builtin::mul(count, size))
+}
+
+fn is_valid(size: usize, align: usize) -> bool {
+    unmeasured(align).is_power_of_two() && unmeasured(size) <= largest(align)
 }
 
 fn largest(align: usize) -> usize {
-    builtin::sub(isize::MAX as usize, builtin::sub(align, 1))
+    builtin::sub(isize::MAX as usize, builtin::sub(unmeasured(align), 1))
+}
+
+fn stricter(one: usize, other: usize) -> usize {
+    measured_like(unmeasured(one).max(unmeasured(other)), builtin::add(one, other))
+}
+
+fn padded(size: usize, align: usize) -> usize {
+    measured_like(unmeasured(size).next_multiple_of(unmeasured(align)), builtin::add(size, align))
 }
 
 fn refuses(size: usize) -> bool {
-    builtin::require(size != 0, "the global allocator is asked for zero bytes");
+    builtin::require(unmeasured(size) != 0, "the global allocator is asked for zero bytes");
     builtin::allocation_fails()
 }
 
@@ -97,7 +110,7 @@ pub unsafe fn dealloc(pointer: *mut u8, layout: Layout) {
 pub unsafe fn realloc(pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
     let moved = alloc(Layout::from_size_align_unchecked(size, layout.align));
     if !moved.is_null() {
-        builtin::copy(pointer, moved, size.min(layout.size));
+        builtin::copy(pointer, moved, unmeasured(size).min(unmeasured(layout.size)));
         dealloc(pointer, layout);
         may_have_stayed();
     }

@@ -14,7 +14,16 @@ builtins! {
     fn align_of[T]() -> usize;
     fn size_of_val[T: ?Sized](*const T) -> usize;
     fn align_of_val[T: ?Sized](*const T) -> usize;
+    /// The same two as the user's code gets them. A proof knows that they would differ for another type argument.
+    fn measured_size[T: ?Sized](*const T) -> usize;
+    fn measured_alignment[T: ?Sized](*const T) -> usize;
+    /// Such a number, for the type argument at hand.
+    fn unmeasured[](usize) -> usize;
+    /// The first number, which is a multiple of whatever the second is one of.
+    fn measured_like[](usize, usize) -> usize;
     fn needs_drop[T: ?Sized]() -> bool;
+    /// What the user's code is told of that.
+    fn admits_destructor[T: ?Sized]() -> bool;
     /// Whether every value of the type holds one of a type parameter.
     fn holds_parameter[T]() -> bool;
     /// Whether some value of the type does, outside any union.
@@ -120,6 +129,7 @@ builtins! {
     fn require[](bool, &'static str);
     /// The same, with `out-of-bounds`.
     fn require_in_bounds[](bool, &'static str);
+    fn require_owned[](bool, &'static str);
     fn unsupported[](&'static str) -> !;
     fn panic[]() -> !;
     fn halt[]() -> !;

@@ -13,19 +13,19 @@ pub trait SizedTypeProperties: Sized {
 impl<T> SizedTypeProperties for T {}
 
 pub fn size_of<T>() -> usize {
-    builtin::size_of::<T>()
+    builtin::measured_size::<T>(0 as *const T)
 }
 pub fn align_of<T>() -> usize {
-    builtin::align_of::<T>()
+    builtin::measured_alignment::<T>(0 as *const T)
 }
 pub fn size_of_val<T: ?Sized>(value: &T) -> usize {
-    builtin::size_of_val(value)
+    builtin::measured_size(value)
 }
 pub fn align_of_val<T: ?Sized>(value: &T) -> usize {
-    builtin::align_of_val(value)
+    builtin::measured_alignment(value)
 }
 pub fn needs_drop<T: ?Sized>() -> bool {
-    builtin::needs_drop::<T>()
+    builtin::admits_destructor::<T>()
 }
 pub fn drop<T>(_: T) {}
 pub fn forget<T>(value: T) {
@@ -60,7 +60,7 @@ pub unsafe fn zeroed<T>() -> T {
 }
 pub unsafe fn uninitialized<T>() -> T {
     let value = MaybeUninit::<T>::uninit();
-    if size_of::<T>() == 0 {
+    if builtin::size_of::<T>() == 0 {
         return value.assume_init();
     }
     builtin::read(value.as_ptr())

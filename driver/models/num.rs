@@ -228,6 +228,16 @@ impl<T: Int> Of<T> {
         }
         bits::<T>() - 1 - Self::leading_zeros(a)
     }
+    pub fn ilog10(mut a: T) -> u32 {
+        if !lt(zero(), a) {
+            builtin::panic()
+        }
+        let mut digits = 0;
+        while !lt(a, cast(10u8)) {
+            (a, digits) = (builtin::div(a, cast(10u8)), builtin::add(digits, 1));
+        }
+        digits
+    }
     pub fn is_power_of_two(a: T) -> bool {
         Self::count_ones(a) == 1
     }
@@ -235,7 +245,11 @@ impl<T: Int> Of<T> {
         if builtin::le(a, one()) {
             return Some(one());
         }
-        Self::checked_shl(one(), bits::<T>() - Self::leading_zeros(builtin::sub(a, one())))
+        let power =
+            Self::checked_shl(one(), bits::<T>() - Self::leading_zeros(builtin::sub(a, one())))?;
+        // A proof does not know how many zeros lead.
+        builtin::assume(builtin::le(a, power));
+        Some(power)
     }
     pub fn next_power_of_two(a: T) -> T {
         let power = Self::checked_next_power_of_two(a);

@@ -101,6 +101,101 @@ impl Store for Empty {
     }
 }
 
+/// Owns a block that may leak, since it stands for a type with no destructor that still may not be copied.
+pub struct Unique<T>(Owning<T>);
+
+impl<T> Store for Unique<T> {
+    fn new(key: u8) -> Self {
+        let owning = Owning::new(key);
+        builtin::disown(owning.0.as_ptr());
+        Unique(owning)
+    }
+    fn key(&self) -> u8 {
+        self.0.key()
+    }
+}
+
+/// Has a destructor but no bytes, so all that can go wrong is that more are dropped than were made.
+pub struct Token;
+
+/// How many exist. In a proof, how many the step at hand has.
+static mut TOKENS: usize = 0;
+static mut WAS_GIVEN_TOKENS: bool = false;
+
+impl Store for Token {
+    fn new(_: u8) -> Self {
+        gain_tokens(&mut 1);
+        Token
+    }
+    fn key(&self) -> u8 {
+        let exists = unsafe { WAS_GIVEN_TOKENS };
+        builtin::require(
+            exists,
+            "a value of a zero-sized type is made from nothing, which it may not allow",
+        );
+        0
+    }
+}
+
+impl Drop for Token {
+    fn drop(&mut self) {
+        self.key();
+        keep_tokens(&mut 1);
+        may_panic();
+    }
+}
+
+pub fn gain_tokens(count: &mut usize) {
+    unsafe {
+        if *count > builtin::sub(isize::MAX as usize, TOKENS) {
+            builtin::assumption("fewer than 2⁶³ values with a destructor exist at once");
+            builtin::assume(false);
+        }
+        (TOKENS, WAS_GIVEN_TOKENS) = (builtin::add(TOKENS, *count), true);
+    }
+}
+
+pub fn keep_tokens(count: &mut usize) {
+    unsafe {
+        builtin::require_owned(*count <= TOKENS, "a value of a zero-sized type is dropped twice");
+        TOKENS = builtin::sub(TOKENS, *count);
+    }
+}
+
+pub fn hand_over_tokens(count: &mut usize) {
+    unsafe {
+        // A value that is lent may not be written to.
+        if *count != TOKENS {
+            *count = TOKENS;
+        }
+        TOKENS = 0;
+    }
+}
+
+/// A store with the alignment of `A`, and `N` more bytes.
+#[repr(C)]
+pub struct Padded<S, A, const N: usize>(S, MaybeUninit<[u8; N]>, A);
+
+impl<S: Store, A, const N: usize> Store for Padded<S, A, N> {
+    fn new(key: u8) -> Self {
+        Padded(S::new(key), builtin::uninit(), builtin::uninit())
+    }
+    fn key(&self) -> u8 {
+        self.0.key()
+    }
+}
+
+macro_rules! aligned {
+    ($($name:ident $align:literal)*) => {$(
+        #[repr(align($align))]
+        pub struct $name;
+    )*};
+}
+
+aligned! {
+    Aligned1 1 Aligned2 2 Aligned4 4 Aligned8 8 Aligned16 16 Aligned32 32 Aligned64 64 Aligned128 128 Aligned256 256
+}
+
 #[repr(transparent)]
 pub struct Value<S>(S);
 
@@ -108,6 +203,13 @@ pub fn may_panic() {
     if builtin::fails() {
         builtin::panic()
     }
+}
+
+static mut LIES: usize = 0;
+
+/// How many unlawful answers a run has given.
+pub fn lies_told() -> usize {
+    unsafe { LIES }
 }
 
 /// Whether to give an unlawful answer, after which no leak counts. It may panic instead.
@@ -119,6 +221,9 @@ fn lies() -> bool {
         builtin::panic()
     }
     builtin::excuse_leaks();
+    if !builtin::is_proof() {
+        unsafe { LIES = builtin::add(LIES, 1) }
+    }
     builtin::narrate("// There a trait method, such as `hash` or `eq`, gives an unlawful answer.");
     true
 }
@@ -232,13 +337,13 @@ pub fn allocate<E>(_: &Allocator, layout: Layout) -> Result<NonNull<[u8]>, E> {
         }
         return Err(any());
     }
-    let (size, align) = (layout.size(), layout.align());
+    let (size, align) = (builtin::unmeasured(layout.size()), builtin::unmeasured(layout.align()));
     let data = if size == 0 { align as *mut u8 } else { builtin::allocate_custom(size, align) };
     Ok(builtin::reinterpret(core::ptr::slice_from_raw_parts_mut(data, size)))
 }
 
 pub fn deallocate(_: &Allocator, data: NonNull<u8>, layout: Layout) {
-    if layout.size() != 0 {
+    if builtin::unmeasured(layout.size()) != 0 {
         builtin::free_custom(data.as_ptr(), layout.size(), layout.align())
     }
 }

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut};
 use core::ptr::{self, NonNull};
 
-use crate::alloc::{Global, Layout, obtain, release, require_releasable};
+use crate::alloc::{Global, array_size, obtain, release, require_releasable};
 use crate::boxed::Box;
 use crate::builtin::{self, add, align_of, mul, size_of, sub};
 use crate::iter::{
@@ -27,8 +27,11 @@ struct Buffer<T> {
 
 impl<T> Buffer<T> {
     fn new(capacity: usize) -> Self {
-        let Ok(layout) = Layout::array::<T>(capacity) else { builtin::panic() };
-        Buffer::at(builtin::reinterpret(obtain(layout.size(), layout.align())), capacity)
+        let Some(size) = array_size::<T>(capacity) else { builtin::panic() };
+        let data = obtain(size, align_of::<T>()) as *mut T;
+        // This shows a proof that the block is an array, whatever its size.
+        builtin::require_ahead(data, capacity);
+        Buffer::at(builtin::reinterpret(data), capacity)
     }
     fn at(data: NonNull<T>, capacity: usize) -> Self {
         Buffer { data, capacity: Capacity(if size_of::<T>() == 0 { 0 } else { capacity }) }
@@ -434,14 +437,13 @@ impl<T> FromIterator<T> for Vec<T> {
 pub struct Reusable {
     data: *mut u8,
     capacity: *mut usize,
-    item: Layout,
+    item_size: usize,
+    item_align: usize,
 }
 
 impl Reusable {
     fn can_hold<T>(&self) -> bool {
-        self.item.align() == align_of::<T>()
-            && 0 < size_of::<T>()
-            && size_of::<T>() <= self.item.size()
+        self.item_align == align_of::<T>() && 0 < size_of::<T>() && size_of::<T>() <= self.item_size
     }
     /// Each result goes where its source, or an earlier one, has been taken from.
     fn fill<T>(self, mut items: impl Iterator<Item = T>) -> Vec<T> {
@@ -454,7 +456,7 @@ impl Reusable {
         }
         // Moving the iterator has moved the capacity.
         let capacity = items.__block().unwrap().capacity;
-        let bytes = mul(builtin::read(capacity), self.item.size());
+        let bytes = mul(builtin::read(capacity), self.item_size);
         if bytes % size_of::<T>() != 0 {
             let buffer = Buffer::new(bytes / size_of::<T>());
             builtin::copy(result.at(0), buffer.data.as_ptr(), result.length);
@@ -498,7 +500,8 @@ impl<T> Iterator for IntoIter<T> {
         Some(Reusable {
             data: builtin::reinterpret(*data),
             capacity: &raw mut capacity.0,
-            item: Layout::new::<T>(),
+            item_size: size_of::<T>(),
+            item_align: align_of::<T>(),
         })
     }
     fn nth(&mut self, skipped: usize) -> Option<T> {

@@ -67,7 +67,9 @@ impl Sources {
                     add(&sources, program, krate, site.name.into(), outer.unwrap_or(site.span));
                 let function = &mut program.source_functions[id];
                 function.checked = true;
-                if matches!(site.kind, SiteKind::Impl) && api.thread_safety(site.def).is_some() {
+                let is_judged =
+                    api.thread_safety(site.def).is_some() || api.relying_on(site.def).is_some();
+                if matches!(site.kind, SiteKind::Impl) && is_judged {
                     sources.functions.insert(site.def, id);
                 } else {
                     function.gap = Some(why_unchecked(site.kind).into());

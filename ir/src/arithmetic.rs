@@ -58,7 +58,7 @@ impl BinaryOp {
             BinaryOp::And => left & right,
             BinaryOp::Or => left | right,
             BinaryOp::Xor => left ^ right,
-            BinaryOp::WithProvenance => left,
+            BinaryOp::WithProvenance | BinaryOp::Measured | BinaryOp::MeasuredLike => left,
             BinaryOp::Shl => left << count,
             BinaryOp::Shr { signed: false } => left >> count,
             BinaryOp::Shr { signed: true } => (signed_left >> count) as u128,

@@ -113,6 +113,11 @@ pub enum BinaryOp {
     /// The left operand, as a pointer that was derived from the right one. If the two lie in different
     /// blocks, or the right one is the constant 0, nothing can be accessed through it.
     WithProvenance,
+    /// The left operand. The right one is a constant [`Measure`](crate::Measure), which tells a proof how that
+    /// number depends on the layout of a type parameter.
+    Measured,
+    /// The left operand, which is a multiple of whatever quantity the right one is a multiple of.
+    MeasuredLike,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -304,6 +309,12 @@ pub enum Op {
         subject: Text,
     },
 
+    /// For proofs alone. These bytes are no part of their block until a copy or a fill of at least
+    /// [`ROOM`](crate::ROOM) bytes, whose length is a constant, replaces them. Such a copy moves the gap along.
+    Withhold {
+        at: Address,
+        length: Operand,
+    },
     /// In a definition: these bytes, just read, belong to the running rule and may not be read again.
     Claim {
         at: Address,

@@ -16,6 +16,7 @@ mod ids;
 mod instruction;
 pub mod interface;
 mod library;
+mod measure;
 pub mod passes;
 mod program;
 pub mod references;
@@ -40,6 +41,7 @@ pub use instruction::{
     Terminator, UnaryOp,
 };
 pub use library::{Export, Library, Parameter, ParameterKind};
+pub use measure::{Measure, ROOM, is_partial, only_where};
 pub use program::{Contents, Global, Program, Target};
 pub use root::{Obligation, Root};
 pub use source::{Language, Origin, Position, SourceFile, SourceFunction, Span};

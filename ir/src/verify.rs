@@ -291,7 +291,9 @@ impl BodyChecker<'_> {
             }
             Op::RequireSeparate { left, right, .. } => self.words(&[left, right]),
             Op::Narrate { ref values, .. } => self.any_size(values),
-            Op::Claim { ref at, length } => self.words(&[at.base, length]),
+            Op::Claim { ref at, length } | Op::Withhold { ref at, length } => {
+                self.words(&[at.base, length])
+            }
             Op::Refute { ref at } => self.words(&[at.base]),
             Op::ExcuseLeaks
             | Op::OutOfMemory

@@ -368,6 +368,10 @@ impl Watcher for Transcript<'_> {
         match kind {
             _ if self.library.decided(kind, value) => {}
             Some(ChoiceKind::Failure) if value != 0 => self.fail(),
+            Some(ChoiceKind::Even) if value != 0 && self.decider.ends_with(".c") => {
+                self.beyond_control =
+                    Some("a choice that is the C compiler's, such as an order of evaluation")
+            }
             _ if value != 0 && self.decider.ends_with(".c") => {
                 self.beyond_control = Some("an input that the C reads")
             }

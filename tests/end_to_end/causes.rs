@@ -40,13 +40,12 @@ fn a_comment_at_the_cause_allows_all_that_follows_from_it() {
 
 #[test]
 fn a_run_that_the_compiler_rejects_is_a_warning_that_says_why() {
-    let source = "pub fn first<const N: usize>(bytes: [u8; N]) -> u8 {
-        const { assert!(N > 0) };
-        unsafe { *bytes.get_unchecked(0) }
-    }";
+    let source = "#[target_feature(enable = \"avx2\")]
+    pub fn first(bytes: &[u8]) -> u8 { unsafe { *bytes.get_unchecked(0) } }";
     let run = Project::library(source).run(&[]);
     assert!(run.status == 0 && run.stderr.contains("rustc rejects it"), "{}", run.stderr);
-    let run = Project::library(&source.replace("N > 0", "N < 9")).run(&[]);
+    let run =
+        Project::library(&source.replace("target_feature(enable = \"avx2\")", "inline")).run(&[]);
     assert_eq!(run.status, 1, "{}", run.stderr);
 }
 

@@ -4,8 +4,8 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{BlockId, FunctionId, Program, Reg, TypeId};
 use shapecheck_logic::{
-    Grammar, Group, Guide, Materialiser, Name, Scope, Shape, Silhouette, State, Var, Weakener,
-    Widening,
+    Expr, Grammar, Group, Guide, Materialiser, Name, Scope, Shape, Silhouette, State, Var,
+    Weakener, Widening,
 };
 
 use crate::catalogue::Catalogue;
@@ -142,6 +142,14 @@ impl Guide for Heuristics<'_> {
             true => unite::unite(grammar, old, new),
         };
         join::join(old, new, widening, self.guides_joins, grammar, unite)
+    }
+
+    fn loose_ends(&self, state: &State, grammar: &Grammar) -> usize {
+        arrays::loose_ends(state, grammar)
+    }
+
+    fn least_count(&self, disjunct: &State, state: &State, place: (Var, u64)) -> Option<Expr> {
+        crate::counts::least_count(disjunct, state, place)
     }
 
     fn note_invariant(&mut self, disjunct: &State, depth: usize, grammar: &Grammar) {

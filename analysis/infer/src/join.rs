@@ -41,7 +41,6 @@ pub fn join(
         arrays: Vec::new(),
         is_guided,
     };
-    join.joined.numbers.is_thorough = old.numbers.is_thorough;
     (old.roots.len() == new.roots.len()).then_some(())?;
     for (a, b) in old.roots.iter().zip(&new.roots) {
         (a.name == b.name).then_some(())?;
@@ -192,14 +191,14 @@ impl Join<'_> {
         (0..2).for_each(|side| self.sides[side].used_blocks.push(vars[side]));
         self.images.push((var, vars.map(Some)));
         // Code that works on a slot knows its size.
-        let is_sized = self.joined.numbers.is_thorough && !a.allocator.is_heap();
+        let is_sized = !a.allocator.is_heap();
         let sizes = a.size.as_constant().zip(b.size.as_constant()).filter(|_| is_sized);
         (a.is_array() == b.is_array() && sizes.is_none_or(|(a, b)| a == b)).then_some(())?;
         let size = if a.is_array() {
             self.arrays.push(arrays::Array { var, vars, lengths: None });
             Expr::default()
         } else {
-            self.number([a.size.clone(), b.size.clone()], EXACT)
+            self.bytes([a.size.clone(), b.size.clone()])
         };
         let block = Block {
             size,

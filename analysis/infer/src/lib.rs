@@ -8,6 +8,7 @@ mod arrays;
 mod callers;
 mod catalogue;
 mod counters;
+mod counts;
 mod dead_stores;
 mod fold;
 mod graph;

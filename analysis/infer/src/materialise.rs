@@ -34,7 +34,8 @@ impl Materialised {
                 .block(var)
                 .filter(|block| is_holder(block, roles))
                 .into_iter()
-                .flat_map(|block| &block.cells);
+                .flat_map(|block| &block.cells)
+                .filter(|cell| !cell.is_in_window());
             let targets = cells.filter_map(|cell| state.address_in(&cell.value));
             targets
                 .filter(|&var| !stays_folded(state, var, roles))
@@ -185,7 +186,7 @@ impl Materialised {
                 .is_some_and(|var| matches!(var, Var::Global(_)) && state.block(var).is_none())
         };
         let has_array = state.blocks.iter().any(|entry| is_table(&entry.1))
-            || state.numbers.is_thorough && state.roots.iter().any(|root| is_literal(&root.value));
+            || state.roots.iter().any(|root| is_literal(&root.value));
         for root in &state.roots {
             let is_index = |value: &i128| {
                 has_array

@@ -74,7 +74,7 @@ impl State {
                 }
             });
         }
-        for sum in self.numbers.bounds.iter().map(|bound| &bound.0).chain(&self.numbers.nonzero) {
+        for sum in self.numbers.sums() {
             let near: Vec<usize> =
                 sum.vars().filter_map(|var| first_of_var.get(&var).copied()).collect();
             near.windows(2).for_each(|pair| related.unite(pair[0], pair[1]));

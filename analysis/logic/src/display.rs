@@ -17,6 +17,7 @@ impl Display for Var {
             Var::Global(id) => id.fmt(out),
             Var::Function(id) => id.fmt(out),
             Var::Paired(pairing) => write!(out, "paired({})", pairing.ring),
+            Var::Measured(_) => write!(out, "measured"),
             Var::Uninit(bits) => write!(out, "uninit({bits:#b})"),
         }
     }
@@ -90,6 +91,7 @@ impl Display for State {
             ranges.filter(|known| known.1 != Range::ANY).chain(self.numbers.bounds.iter().cloned());
         let facts = ranges.map(|(sum, range)| format!("{sum} in {range}"));
         let facts = facts.chain(self.numbers.nonzero.iter().map(|sum| format!("{sum} != 0")));
+        let facts = facts.chain(self.numbers.powers.iter().map(|sum| format!("{sum} = 2^_")));
         write!(
             out,
             "{} | {} | {} | {}",

@@ -12,23 +12,54 @@ const MOST_ROWS: usize = 120;
 const MOST_SUMS: usize = 8;
 const MOST_TERMS: usize = 4;
 /// Keeps every product within an `i64`, and every constant within an `i128`.
-const LARGEST_COEFFICIENT: u64 = 1 << 16;
-const LARGEST_CONSTANT: u128 = 1 << 80;
+const LARGEST_COEFFICIENT: u64 = 1 << 30;
+const LARGEST_CONSTANT: u128 = 1 << 90;
+/// Larger numbers in a bound that is kept only repeat the limits of the types.
+const LARGEST_KEPT: u64 = 1 << 16;
 
 impl Numbers {
     /// Whether `expr` is sure to lie in `range`, given that it lies in `known`.
     pub fn entails(&self, expr: &Expr, known: Range, range: Range) -> bool {
-        if range.covers(known) || !self.is_thorough || range.meet(known).is_empty() {
+        if range.covers(known) || range.meet(known).is_empty() {
             return range.covers(known);
         }
-        (range.lo <= known.lo || self.refutes(expr.times(-1).offset(range.lo - 1)))
+        self.is_bounded(expr)
+            && (range.lo <= known.lo || self.refutes(expr.times(-1).offset(range.lo - 1)))
             && (range.hi >= known.hi || self.refutes(expr.clone().offset(-range.hi - 1)))
+    }
+
+    /// Like `assume`, but tries harder to see that no value is left. A branch that no run takes leads to false alarms.
+    #[must_use]
+    pub fn branch(&mut self, expr: &Expr, range: Range) -> bool {
+        let known = self.range(expr);
+        let is_outside = |side: Range| self.entails(expr, known, side);
+        let is_refuted = range.lo > known.lo && is_outside(Range::at_most(range.lo - 1))
+            || range.hi < known.hi && is_outside(Range::at_least(range.hi + 1));
+        !is_refuted && self.assume(expr, range)
+    }
+
+    /// The range of `expr`, without the limits that only follow from other facts. From `x + y <= 14` and `y >= 0`
+    /// comes `x <= 14`, which a widening must not keep in place of the first.
+    pub fn stated_range(&self, expr: &Expr) -> Range {
+        let (known, mut others) = (self.range(expr), self.clone());
+        others.retract(expr);
+        let rest = others.range(expr);
+        let follows = |side: Range| others.entails(expr, rest, side);
+        Range {
+            lo: if follows(Range::at_least(known.lo)) { i128::MIN } else { known.lo },
+            hi: if follows(Range::at_most(known.hi)) { i128::MAX } else { known.hi },
+        }
+    }
+
+    /// Whether more may be known of `expr` than the ranges of its variables say.
+    fn is_bounded(&self, expr: &Expr) -> bool {
+        self.bounds.iter().any(|bound| expr.vars().any(|var| bound.0.mentions(var)))
     }
 
     /// Keeps what the bounds on variables that are about to go say of the others.
     pub(super) fn eliminate(&mut self, is_dead: impl Fn(Var) -> bool) {
         let dead = |numbers: &Numbers| {
-            let bounds = numbers.bounds.iter().filter(|_| numbers.is_thorough);
+            let bounds = numbers.bounds.iter();
             bounds.flat_map(|bound| bound.0.vars()).find(|&var| is_dead(var))
         };
         while let Some(var) = dead(self) {
@@ -37,11 +68,14 @@ impl Numbers {
             for (sum, range) in self.bounds.extract_if(.., |bound| bound.0.mentions(var)) {
                 add_rows(&mut rows, &sum, range);
             }
-            // Larger constants only repeat the limits of the types.
-            rows.retain(|row| row.constant.unsigned_abs() <= LARGEST_COEFFICIENT.into());
+            rows.retain(|row| row.constant.unsigned_abs() <= LARGEST_KEPT.into());
             let mut rest = Vec::new();
             add_sums(&mut rest, &rows, var);
-            for row in rest.iter().filter(|row| row.terms().len() <= MOST_TERMS).take(MOST_SUMS) {
+            rest.sort_by_key(|row| (row.largest_coefficient(), row.terms().len()));
+            let is_small = |row: &&Expr| {
+                row.terms().len() <= MOST_TERMS && row.largest_coefficient() <= LARGEST_KEPT
+            };
+            for row in rest.iter().filter(is_small).take(MOST_SUMS) {
                 // If nothing is left, whatever the state says is true.
                 let _ = self.assume(row, Range::at_least(0));
             }

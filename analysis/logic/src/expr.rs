@@ -3,12 +3,15 @@
 //!
 //! A value that is held in `k` bytes means its sum modulo 2^(8k), so wrapping arithmetic is exact.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 use shapecheck_ir::arithmetic::to_signed;
 use shapecheck_ir::{FunctionId, GlobalId};
 use smallvec::{SmallVec, smallvec};
 
 use super::Pairing;
+use super::measure::Mark;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Var {
@@ -18,6 +21,9 @@ pub enum Var {
     Function(FunctionId),
     /// Not a variable, but all that a paired cell holds.
     Paired(Pairing),
+    /// Added to a number, it says how that depends on the layout of a type parameter. Like an address, it
+    /// keeps the number from being compared or renamed as others are.
+    Measured(Mark),
     /// Added to a byte, it says that these bits of it may be uninitialised.
     Uninit(u8),
 }
@@ -124,27 +130,33 @@ impl Expr {
             Ok(small) => i128::from(small) * i128::from(factor),
             Err(_) => other.constant.checked_mul(factor.into()).expect(OVERFLOW),
         };
-        let mut sum = self.clone().offset(constant);
-        for &(var, coefficient) in &other.terms {
-            sum.add_term(var, coefficient.checked_mul(factor).expect(OVERFLOW));
-        }
-        sum
+        let terms = self.terms_plus_times(other, factor).collect();
+        Expr { constant: self.constant, terms }.offset(constant)
     }
 
-    fn add_term(&mut self, var: Var, coefficient: i64) {
-        if coefficient != 0 && self.terms.last().is_none_or(|last| last.0 < var) {
-            return self.terms.push((var, coefficient));
-        }
-        match self.terms.binary_search_by_key(&var, |term| term.0) {
-            Ok(at) => {
-                self.terms[at].1 = self.terms[at].1.checked_add(coefficient).expect(OVERFLOW);
-                if self.terms[at].1 == 0 {
-                    self.terms.remove(at);
-                }
+    /// The terms of `plus_times`, in order.
+    #[inline]
+    pub(super) fn terms_plus_times<'a>(
+        &'a self,
+        other: &'a Expr,
+        factor: i64,
+    ) -> impl Iterator<Item = (Var, i64)> + 'a {
+        let (mut own, mut others) = (&self.terms[..], &other.terms[..]);
+        let next = move || {
+            let order = match (own.first(), others.first()) {
+                (None, None) => return None,
+                (Some(one), Some(other)) => one.0.cmp(&other.0),
+                (Some(_), None) => Ordering::Less,
+                (None, Some(_)) => Ordering::Greater,
+            };
+            let mut term = if order.is_le() { *own.split_off_first()? } else { (others[0].0, 0) };
+            if order.is_ge() {
+                let added = others.split_off_first()?.1.checked_mul(factor);
+                term.1 = added.and_then(|it| it.checked_add(term.1)).expect(OVERFLOW);
             }
-            Err(at) if coefficient != 0 => self.terms.insert(at, (var, coefficient)),
-            Err(_) => {}
-        }
+            Some(term)
+        };
+        std::iter::from_fn(next).filter(|term| term.1 != 0)
     }
 
     /// The quotient, if `divisor` divides every part.

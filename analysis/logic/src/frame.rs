@@ -15,7 +15,12 @@ pub struct Frame {
     state: State,
     /// The caller's variable for each ghost.
     ghosts: Vec<Var>,
+    /// The further ghosts that follow a cell, each with its index and its value over the caller's variables.
+    watched: Vec<(u32, Expr)>,
 }
+
+/// No state has so many variables.
+const FIRST_WATCHER: u32 = 1 << 24;
 
 impl State {
     /// Gives the callee's entry state, in which `args` are the only roots besides the ghosts.
@@ -72,6 +77,7 @@ impl State {
         }
         let order = local.canonicalise();
         local.roots.retain(|root| !matches!(root.name, Name::Ghost(_)));
+        self.mark_related(&mut is_in_frame, &order);
         let mut ghosts = Vec::new();
         for (new, old) in order.into_iter().enumerate() {
             let (outer, inner) = (Var::Local(old as u32), Var::Local(new as u32));
@@ -85,7 +91,20 @@ impl State {
                 ghosts.push(outer);
             }
         }
-        (local, Frame { state: self, ghosts })
+        (local, Frame { state: self, ghosts, watched: Vec::new() })
+    }
+
+    /// Marks each number that a bound ties to one which the callee does not get. If the caller knows that
+    /// `index <= length`, it must learn what has become of `length`.
+    fn mark_related(&self, is_in_frame: &mut [bool], local: &[usize]) {
+        loop {
+            let stays = |at: usize| is_in_frame[at] && !local.contains(&at);
+            let ties =
+                self.numbers.sums().filter(|sum| sum.vars().filter_map(Var::index).any(stays));
+            let mut related = ties.flat_map(Expr::vars).filter_map(Var::index);
+            let Some(at) = related.find(|&at| !is_in_frame[at]) else { return };
+            is_in_frame[at] = true;
+        }
     }
 
     /// The address space bounds the lengths that stay behind, which the callee could not know.
@@ -104,6 +123,33 @@ impl State {
 }
 
 impl Frame {
+    /// Gives `entry` a ghost for each number in a cell that follows from those of the caller's. Ghosts of variables
+    /// mean something else at each call, so a join of two entries would tie neither to its cells.
+    pub fn watch_numbers(&mut self, entry: &mut State) {
+        let outer = |var: Var| {
+            let is_it = |&index: &u32| entry.get(Name::Ghost(index)) == Some(&var.into());
+            let index = (0..self.ghosts.len() as u32).find(is_it)?;
+            (!entry.numbers.is_address(var)).then(|| self.ghosts[index as usize])
+        };
+        let cells = entry.blocks.iter().flat_map(|entry| &entry.1.cells);
+        let mut watchers = Vec::new();
+        for (index, cell) in (FIRST_WATCHER..).zip(cells) {
+            let value = &cell.value;
+            if !value.terms().is_empty()
+                && cell.size <= 8
+                && value.vars().all(|var| outer(var).is_some())
+            {
+                let mut own = value.clone();
+                own.rename(|var| outer(var).unwrap_or(var));
+                self.watched.push((index, own));
+                watchers.push((index, value.clone()));
+            }
+        }
+        for (index, value) in watchers {
+            entry.set(Name::Ghost(index), EXACT, Some(value));
+        }
+    }
+
     /// The caller's state once the callee has left in state `exit`, with the result still in
     /// `Name::Result`. Blocks that the callee could not place get the place of the `call`.
     pub fn resume(&self, exit: &State, call: Option<SpanId>, grammar: &Grammar) -> Option<State> {
@@ -132,6 +178,10 @@ impl Frame {
                 Some(value),
             );
         }
+        for (index, value) in &self.watched {
+            let gap = state.get(parked(*index)).map(|now| now.minus(value));
+            state.set(parked(*index), EXACT, gap);
+        }
         for (index, &var) in (0..).zip(&self.ghosts) {
             let Some(value) = state.get(parked(index)).cloned() else { continue };
             state.set(parked(index), EXACT, None);
@@ -140,6 +190,11 @@ impl Frame {
                 None => state.substitute(var, &value),
             };
             is_feasible.then_some(())?;
+        }
+        for &(index, _) in &self.watched {
+            let Some(gap) = state.get(parked(index)).cloned() else { continue };
+            state.set(parked(index), EXACT, None);
+            state.assume_zero(&gap).then_some(())?;
         }
         state.settle(grammar).then_some(state)
     }

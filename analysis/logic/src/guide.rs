@@ -7,7 +7,7 @@
 use shapecheck_ir::facts::Flow;
 use shapecheck_ir::{BlockId, Body, FunctionId, TypeId};
 
-use crate::{Grammar, Group, Shape, State, Var, Weakener};
+use crate::{Expr, Grammar, Group, Shape, State, Var, Weakener};
 
 /// The function that is being analysed.
 #[derive(Clone, Copy)]
@@ -24,6 +24,8 @@ pub enum Widening<'a> {
     None,
     /// To the next of these constants, which are in order, or to the limit of its type.
     To(&'a [i128]),
+    /// To the limit of its type. No bound is taken up that the old state lacks, so that it ends.
+    Last,
 }
 
 /// Only states with the same hash are compared or joined (Li, 2018, ch. 8).
@@ -93,6 +95,12 @@ pub trait Guide {
         widening: Widening<'_>,
         grammar: &mut Grammar,
     ) -> Option<State>;
+
+    /// How many sizes and bounds in a state follow from no value that the program holds.
+    fn loose_ends(&self, state: &State, grammar: &Grammar) -> usize;
+
+    /// The least number that `disjunct` seems to allow in the word at this place of `state`, if the two are alike.
+    fn least_count(&self, disjunct: &State, state: &State, place: (Var, u64)) -> Option<Expr>;
 
     /// Shows it a disjunct of an invariant, at this depth of calls.
     fn note_invariant(&mut self, disjunct: &State, depth: usize, grammar: &Grammar);

@@ -5,13 +5,14 @@
 //! numeric facts follow. `false` only means that no such match was found.
 
 mod arrays;
+mod bounds;
 
 use super::definition::Instance;
 use super::membership::Membership;
 use super::state::Root;
 use super::{
-    Args, Block, Content, DefId, EXACT, Expr, Grammar, Name, Pred, Range, Read, Rule, SetParameter,
-    State, Tags, Term, Var,
+    Args, Block, Content, DefId, EXACT, Expr, Grammar, Name, Pred, Range, Read, Rule, Run,
+    SetParameter, State, Tags, Term, Var,
 };
 
 /// The search backtracks, so it needs a limit.
@@ -19,40 +20,61 @@ const MOST_STEPS: u32 = 3000;
 
 /// Whether `small` is included in `large`. Adds the steps of the search to `steps`.
 pub fn includes(large: &State, small: &State, grammar: &Grammar, steps: &mut u64) -> bool {
-    // A register may be forgotten, but a slot's name is what ends its block.
-    let is_kept = |root: &Root| matches!(root.name, Name::Reg(_)) || large.get(root.name).is_some();
-    if large.excused && !small.excused
-        || small.lost_partner && !large.lost_partner
-        || !small.roots.iter().all(is_kept)
-    {
-        return false;
+    Search { large, small, grammar, steps: 0, tilings: None }.run(steps)
+}
+
+/// `small`, with each array cut as that of `large` is, if only ranges and bounds keep it from being included.
+pub fn cut_like(large: &State, small: &State, grammar: &Grammar, steps: &mut u64) -> Option<State> {
+    let mut search = Search { large, small, grammar, steps: 0, tilings: Some(Vec::new()) };
+    search.run(steps).then_some(())?;
+    let mut cut = small.clone();
+    for (index, runs) in search.tilings? {
+        let block = &mut cut.blocks[index].1;
+        block.cells.retain(|cell| !cell.is_in_window());
+        block.runs = runs;
     }
-    let mut search = Search { large, small, grammar, steps: 0 };
-    let mut attempt = Attempt {
-        values: vec![None; large.numbers.count()],
-        next_unknown: small.numbers.count() as u32,
-        used_blocks: vec![false; small.blocks.len()],
-        used_preds: vec![false; small.preds.len()],
-        blocks: (0..large.blocks.len()).collect(),
-        goals: Vec::new(),
-        tiles: Vec::new(),
-        tallies: Vec::new(),
-        equations: Vec::new(),
-        owners: Vec::new(),
-        membership: Membership::default(),
-    };
-    for pred in &large.preds {
-        let allowed = large.numbers.range(&pred.length);
-        attempt.add_goal(pred.def, pred.start.clone(), pred.end.clone(), allowed, &pred.first);
-        attempt.owners.push(pred.name);
+    Some(cut)
+}
+
+impl Search<'_> {
+    fn run(&mut self, steps: &mut u64) -> bool {
+        let Search { large, small, .. } = *self;
+        // A register may be forgotten, but a slot's name is what ends its block.
+        let is_kept =
+            |root: &Root| matches!(root.name, Name::Reg(_)) || large.get(root.name).is_some();
+        if large.excused && !small.excused
+            || small.lost_partner && !large.lost_partner
+            || !small.roots.iter().all(is_kept)
+        {
+            return false;
+        }
+        let mut attempt = Attempt {
+            values: vec![None; large.numbers.count()],
+            next_unknown: small.numbers.count() as u32,
+            used_blocks: vec![false; small.blocks.len()],
+            used_preds: vec![false; small.preds.len()],
+            blocks: (0..large.blocks.len()).collect(),
+            goals: Vec::new(),
+            tiles: Vec::new(),
+            tilings: Vec::new(),
+            tallies: Vec::new(),
+            equations: Vec::new(),
+            owners: Vec::new(),
+            membership: Membership::default(),
+        };
+        for pred in &large.preds {
+            let allowed = large.numbers.range(&pred.length);
+            attempt.add_goal(pred.def, pred.start.clone(), pred.end.clone(), allowed, &pred.first);
+            attempt.owners.push(pred.name);
+        }
+        let holds = large.roots.iter().all(|root| {
+            small
+                .get(root.name)
+                .is_some_and(|value| self.equate(&mut attempt, &root.value, value, root.size))
+        }) && self.solve(attempt);
+        *steps += u64::from(self.steps);
+        holds
     }
-    let holds = large.roots.iter().all(|root| {
-        small
-            .get(root.name)
-            .is_some_and(|value| search.equate(&mut attempt, &root.value, value, root.size))
-    }) && search.solve(attempt);
-    *steps += u64::from(search.steps);
-    holds
 }
 
 struct Search<'a> {
@@ -60,6 +82,8 @@ struct Search<'a> {
     small: &'a State,
     grammar: &'a Grammar,
     steps: u32,
+    /// Where to leave the tilings of a match, if ranges and bounds need not hold.
+    tilings: Option<Vec<(usize, Vec<Run>)>>,
 }
 
 #[derive(Clone)]
@@ -74,6 +98,8 @@ struct Attempt {
     blocks: Vec<usize>,
     goals: Vec<Goal>,
     tiles: Vec<arrays::Tiles>,
+    /// The blocks of the small state that were matched by their bounds, with the runs that cover each.
+    tilings: Vec<(usize, Vec<Run>)>,
     /// For each predicate to match, the blocks counted so far, and the lengths that it allows. The
     /// large state's own predicates come first.
     tallies: Vec<(Expr, Range)>,
@@ -153,7 +179,7 @@ impl Search<'_> {
             return false;
         }
         if let Some(tiles) = attempt.tiles.pop() {
-            return self.match_tiles(attempt, tiles);
+            return self.match_array(attempt, tiles);
         }
         let is_known = |value: &Expr| attempt.value(value).is_some();
         let is_anchored = |goal: &Goal| is_known(&goal.start[0]);
@@ -515,7 +541,7 @@ impl Search<'_> {
                     .is_some_and(|gap| Expr::from(gap).wrapped(size).is_zero())
     }
 
-    fn finish(&self, mut attempt: Attempt) -> bool {
+    fn finish(&mut self, mut attempt: Attempt) -> bool {
         let mut blocks = self.small.blocks.iter().zip(&attempt.used_blocks);
         if blocks.any(|(entry, &is_used)| (entry.1.is_live() || entry.1.is_array()) && !is_used)
             || attempt.used_preds.contains(&false)
@@ -532,14 +558,37 @@ impl Search<'_> {
             return false;
         }
         let lengths = self.large.preds.iter().zip(&attempt.tallies);
-        let mut equations: Vec<_> =
-            lengths.map(|(pred, tally)| (pred.length.clone(), tally.0.clone(), EXACT)).collect();
-        equations.append(&mut attempt.equations);
-        equations.sort_by_key(|equation| equation.2 != EXACT);
-        while let Some(index) =
-            equations.iter().position(|equation| self.is_ready(&attempt, equation))
-        {
-            let (wanted, value, size) = equations.remove(index);
+        let lengths = lengths.map(|(pred, tally)| (pred.length.clone(), tally.0.clone(), EXACT));
+        attempt.equations.splice(..0, Vec::from_iter(lengths));
+        if !self.solve_equations(&mut attempt) || !attempt.equations.is_empty() {
+            return false;
+        }
+        if let Some(tilings) = &mut self.tilings {
+            *tilings = attempt.tilings;
+            return true;
+        }
+        let numbers = &self.large.numbers;
+        let holds = |expr: &Expr, range: Range| {
+            range == Range::ANY
+                || attempt.value(expr).is_some_and(|value| self.small.entails(&value, range))
+        };
+        let mut vars = (0..numbers.count() as u32).map(Var::Local);
+        attempt.tallies.iter().all(|(counted, allowed)| allowed.covers(self.length_range(counted)))
+            && vars.all(|var| holds(&var.into(), numbers.range_of_var(var)))
+            && numbers.bounds.iter().all(|(sum, range)| holds(sum, *range))
+            && (numbers.powers.iter()).all(|expr| {
+                attempt.value(expr).is_some_and(|value| self.small.numbers.is_power(&value))
+            })
+            && (numbers.nonzero.iter()).all(|expr| {
+                attempt.value(expr).is_some_and(|value| self.small.numbers.is_nonzero(&value))
+            })
+    }
+
+    /// Takes each equation that has at most one unknown left. Returns false if one cannot hold.
+    fn solve_equations(&self, attempt: &mut Attempt) -> bool {
+        attempt.equations.sort_by_key(|equation| equation.2 != EXACT);
+        while let Some(index) = attempt.equations.iter().position(|it| self.is_ready(attempt, it)) {
+            let (wanted, value, size) = attempt.equations.remove(index);
             let (known, open) = attempt.evaluate(&wanted);
             match open[..] {
                 [(var, factor)] => {
@@ -552,22 +601,7 @@ impl Search<'_> {
                 _ => return false,
             }
         }
-        let numbers = &self.large.numbers;
-        let holds = |expr: &Expr, range: Range| {
-            range == Range::ANY
-                || attempt.value(expr).is_some_and(|value| self.small.entails(&value, range))
-        };
-        let mut vars = (0..numbers.count() as u32).map(Var::Local);
-        equations.is_empty()
-            && attempt
-                .tallies
-                .iter()
-                .all(|(counted, allowed)| allowed.covers(self.length_range(counted)))
-            && vars.all(|var| holds(&var.into(), numbers.range_of_var(var)))
-            && numbers.bounds.iter().all(|(sum, range)| holds(sum, *range))
-            && (numbers.nonzero.iter()).all(|expr| {
-                attempt.value(expr).is_some_and(|value| self.small.numbers.is_nonzero(&value))
-            })
+        true
     }
 
     fn is_ready(&self, attempt: &Attempt, (wanted, value, size): &(Expr, Expr, u64)) -> bool {

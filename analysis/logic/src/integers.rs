@@ -2,29 +2,50 @@
 //!
 //! Guarantees that what it gives covers every value of the state.
 
-use crate::{Expr, Range, State};
+use crate::{Expr, Range, State, Var};
 
 /// Keeps every later product within an `i128`.
 pub const LARGEST_COEFFICIENT: u64 = 1 << 20;
-const LARGEST_DIVISOR: i64 = 64;
 
 impl State {
     /// The integer that `size` bytes holding `value` stand for. If the value may have wrapped, it
     /// gets a new name wherever it is held, so that later tests agree with this one.
     pub fn as_integer(&mut self, value: &Expr, size: u64, signed: bool) -> Expr {
         let limits = Range::of_type(size, signed);
-        if let Some(shift) = self.range(value).shift_into(limits, size) {
-            return value.clone().offset(shift);
+        if let Some(integer) = self.unwrapped(value, limits, size) {
+            return integer;
         }
         let renamed = Expr::from(self.numbers.fresh(limits));
         if self.address_in(value).is_none() {
-            self.for_each_value_mut(|held, held_size| {
-                if held == value && held_size == size {
-                    *held = renamed.clone();
+            // The two agree in their low bytes. So with `x` renamed, `n - x` is too.
+            let is_lone = |&var: &Var| {
+                let sizes = self.roots.iter().map(|root| (&root.value, root.size));
+                let cells = self.blocks.iter().flat_map(|entry| &entry.1.cells);
+                let held = sizes.chain(cells.map(|cell| (&cell.value, cell.size)));
+                held.filter(|it| it.0.mentions(var) && it.1 == size).count() == self.mentions(var)
+            };
+            let lone = value
+                .base()
+                .filter(is_lone)
+                .map(|var| (var, renamed.clone().offset(-value.constant)));
+            self.for_each_value_mut(|held, held_size| match &lone {
+                Some((var, new)) if held.mentions(*var) && held_size == size => {
+                    held.substitute(*var, new);
+                    *held = std::mem::take(held).wrapped(size);
                 }
+                _ if held == value && held_size == size => *held = renamed.clone(),
+                _ => {}
             });
         }
         renamed
+    }
+
+    /// The integer within `limits` that `size` bytes holding `value` are sure to stand for.
+    pub fn unwrapped(&self, value: &Expr, limits: Range, size: u64) -> Option<Expr> {
+        let range = self.range(value);
+        let shift = range.shift_into(limits, size);
+        let shift = shift.or_else(|| self.numbers.entails(value, range, limits).then_some(0))?;
+        Some(value.clone().offset(shift))
     }
 
     /// Like `as_integer`, but keeps a value that wraps at most once, by taking both cases.
@@ -41,7 +62,7 @@ impl State {
                     } else {
                         Range::at_least(limits.lo)
                     };
-                    case.numbers.assume(&shifted, side).then_some((case, shifted))
+                    case.numbers.branch(&shifted, side).then_some((case, shifted))
                 })
                 .collect(),
             _ => {
@@ -65,28 +86,6 @@ impl State {
         } else {
             self.unknown()
         }
-    }
-
-    /// The remainder of a mathematical integer. A lone variable is renamed as a multiple plus a
-    /// remainder, so that a second `key % 8` picks the same bucket as the first.
-    pub fn remainder(&mut self, value: &Expr, divisor: i128) -> Option<Expr> {
-        let factor =
-            i64::try_from(divisor).ok().filter(|factor| (2..=LARGEST_DIVISOR).contains(factor))?;
-        let multiples = value.vars().filter(|&var| value.coefficient(var) % factor == 0);
-        let rest = multiples.fold(value.clone(), |rest, var| rest.without(var));
-        let range = self.range(&rest);
-        if range.is_finite() && range.lo.div_euclid(divisor) == range.hi.div_euclid(divisor) {
-            return Some(rest.offset(-range.lo.div_euclid(divisor) * divisor));
-        }
-        let var =
-            value.base().filter(|&var| self.preds.iter().all(|pred| !pred.length.mentions(var)))?;
-        // Each renaming multiplies the coefficients of the variable, wherever it is.
-        let mut largest = 0;
-        self.for_each_value(|held| largest = largest.max(held.coefficient(var).unsigned_abs()));
-        (largest <= 1 << 10).then_some(())?;
-        let remainder = Expr::from(self.numbers.fresh(Range::new(0, divisor - 1)));
-        let renamed = remainder.plus_times(&self.numbers.fresh(Range::ANY).into(), factor);
-        self.substitute(var, &renamed.offset(-value.constant)).then_some(remainder)
     }
 
     /// The range of `value` as an integer of its type.

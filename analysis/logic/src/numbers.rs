@@ -1,5 +1,5 @@
-//! What is known about the variables of one state: a range for each, bounds on sums of them, and
-//! disequalities.
+//! What is known about the variables of one state: a range for each, bounds on sums of them,
+//! disequalities, and which sums are powers of two.
 //!
 //! Guarantees that `range` covers every value that satisfies all that was assumed. Bounds tighten
 //! ranges as in interval propagation (Davis, 1987), for a fixed number of rounds.
@@ -16,8 +16,8 @@ pub struct Numbers {
     /// Sums of several variables, with no constant, and whose first coefficient is positive.
     pub bounds: Vec<(Expr, Range)>,
     pub(super) nonzero: Vec<Expr>,
-    /// Whether it chains bounds and reduces them to lowest terms, as the indices of arrays need.
-    pub is_thorough: bool,
+    /// Powers of two, each halved as far as it can be.
+    pub(super) powers: Vec<Expr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -70,50 +70,76 @@ impl Numbers {
         &self.nonzero
     }
 
+    pub fn powers(&self) -> &[Expr] {
+        &self.powers
+    }
+
+    /// All the sums that some fact is about.
+    pub(super) fn sums(&self) -> impl Iterator<Item = &Expr> {
+        self.bounds.iter().map(|bound| &bound.0).chain(&self.nonzero).chain(&self.powers)
+    }
+
+    pub fn is_power(&self, expr: &Expr) -> bool {
+        match expr.as_constant() {
+            Some(constant) => constant > 0 && constant.count_ones() == 1,
+            None => !self.powers.is_empty() && self.powers.contains(&halved(expr)),
+        }
+    }
+
+    /// Returns false if no value is left.
+    #[must_use]
+    pub fn assume_power(&mut self, expr: &Expr) -> bool {
+        if self.is_power(expr) || expr.terms().is_empty() {
+            return self.is_power(expr);
+        }
+        self.powers.push(halved(expr));
+        self.assume(expr, Range::at_least(1))
+    }
+
     fn plain_range(&self, expr: &Expr) -> Range {
-        let term = |&(var, factor): &(Var, i64)| self.range_of_var(var).times(factor.into());
-        expr.terms().iter().map(term).fold(Range::point(expr.constant), Range::plus)
+        self.range_of_terms(expr.constant, expr.terms().iter().copied())
+    }
+
+    fn range_of_terms(&self, constant: i128, terms: impl Iterator<Item = (Var, i64)>) -> Range {
+        let mut total = Range::point(constant);
+        for (var, factor) in terms {
+            total = total.plus(self.range_of_var(var).times(factor.into()));
+            if total == Range::ANY {
+                break;
+            }
+        }
+        total
     }
 
     pub fn range(&self, expr: &Expr) -> Range {
-        let mut range = self.plain_range(expr);
-        if expr.terms().len() < 2 {
-            return range;
-        }
-        if self.is_thorough {
-            return self.chained_range(expr, LONGEST_CHAIN);
-        }
-        for (sum, bound) in &self.bounds {
-            let factor = sum.terms().iter().find_map(|&(var, own)| {
-                let other = expr.coefficient(var);
-                (other != 0 && other % own == 0).then(|| other / own)
-            });
-            if let Some(factor) = factor {
-                let rest = self.plain_range(&expr.plus_times(sum, -factor));
-                range = range.meet(rest.plus(bound.times(factor.into())));
-            }
-        }
-        range
+        self.chained_range(expr, LONGEST_CHAIN)
     }
 
-    /// Takes up to `links` bounds away from `expr`, each of which must leave it no longer.
+    /// Takes up to `links` bounds away from `expr`. Only one that leaves it no longer is followed by another.
     fn chained_range(&self, expr: &Expr, links: u32) -> Range {
         let mut range = self.plain_range(expr);
-        if links == 0 || expr.terms().len() < 2 {
+        if expr.terms().len() < 2 {
             return range;
         }
         for (sum, bound) in &self.bounds {
             let mut tried = 0;
             for &(var, own) in sum.terms() {
-                let other = expr.coefficient(var);
-                if other == 0 || other % own != 0 || other / own == tried {
+                let factor = match (expr.coefficient(var), own) {
+                    (0, _) => continue,
+                    (other, 1 | -1) => other * own,
+                    (other, _) if other % own == 0 => other / own,
+                    _ => continue,
+                };
+                if std::mem::replace(&mut tried, factor) == factor {
                     continue;
                 }
-                tried = other / own;
-                let rest = expr.plus_times(sum, -tried);
-                let links = if rest.terms().len() > expr.terms().len() { 0 } else { links - 1 };
-                range =
-                    range.meet(self.chained_range(&rest, links).plus(bound.times(tried.into())));
+                // Most of the time goes here, so the rest is only made if it is needed again.
+                let terms = || expr.terms_plus_times(sum, -factor);
+                let rest = match links > 1 && terms().count() <= expr.terms().len() {
+                    true => self.chained_range(&expr.plus_times(sum, -factor), links - 1),
+                    false => self.range_of_terms(expr.constant, terms()),
+                };
+                range = range.meet(rest.plus(bound.times(factor.into())));
             }
         }
         range
@@ -126,7 +152,7 @@ impl Numbers {
 
     /// A sum that is zero when `expr` is.
     fn reduced(&self, expr: &Expr) -> Expr {
-        let factor = if self.is_thorough { expr.common_factor() } else { 1 };
+        let factor = expr.common_factor();
         (factor > 1).then(|| expr.divided(factor as i64)).flatten().unwrap_or_else(|| expr.clone())
     }
 
@@ -138,9 +164,7 @@ impl Numbers {
             return true;
         }
         // So that a sum that is squeezed between two bounds is seen to be decided.
-        let range = Some(range.meet(known))
-            .filter(|own| self.is_thorough && own.single().is_some())
-            .unwrap_or(range);
+        let range = Some(range.meet(known)).filter(|own| own.single().is_some()).unwrap_or(range);
         if range.meet(known).is_empty() {
             return false;
         }
@@ -149,9 +173,7 @@ impl Numbers {
         let is_flipped = unsigned.terms() != expr.terms();
         let range = if is_flipped { range.times(-1) } else { range };
         let (unsigned, range) = match unsigned.common_factor() {
-            factor @ 2.. if self.is_thorough => {
-                (self.reduced(&unsigned), range.divided(factor.into()))
-            }
+            factor @ 2.. => (self.reduced(&unsigned), range.divided(factor.into())),
             _ => (unsigned, range),
         };
         if range.is_empty() {
@@ -209,6 +231,7 @@ impl Numbers {
         let mut restated: Vec<_> =
             self.bounds.extract_if(.., |bound| bound.0.mentions(var)).collect();
         let nonzero: Vec<_> = self.nonzero.extract_if(.., |expr| expr.mentions(var)).collect();
+        let powers: Vec<_> = self.powers.extract_if(.., |expr| expr.mentions(var)).collect();
         if let Some(info) = var.index().and_then(|index| self.vars.get_mut(index)) {
             restated.push((var.into(), std::mem::replace(&mut info.range, Range::ANY)));
         }
@@ -218,6 +241,16 @@ impl Numbers {
         };
         restated.into_iter().all(|(sum, range)| self.assume(&moved(sum), range))
             && nonzero.into_iter().all(|expr| self.assume_nonzero(&moved(expr)))
+            && powers.into_iter().all(|expr| self.assume_power(&moved(expr)))
+    }
+
+    /// Drops the one fact that is about `expr` itself.
+    pub(super) fn retract(&mut self, expr: &Expr) {
+        let sum = upright(&self.reduced(&expr.clone().offset(-expr.constant)));
+        self.bounds.retain(|bound| bound.0 != sum);
+        if let Some(info) = sum.base().and_then(|var| self.vars.get_mut(var.index()?)) {
+            info.range = Range::ANY;
+        }
     }
 
     /// Drops all that is known of `vars`, and gives the others that they shared a fact with.
@@ -225,6 +258,7 @@ impl Numbers {
         let is_about = |sum: &Expr| sum.vars().any(|var| vars.contains(&var));
         let bounds: Vec<_> = self.bounds.extract_if(.., |bound| is_about(&bound.0)).collect();
         let nonzero: Vec<_> = self.nonzero.extract_if(.., |sum| is_about(sum)).collect();
+        self.powers.retain(|sum| !is_about(sum));
         vars.iter().filter_map(|var| var.index()).for_each(|at| self.vars[at].range = Range::ANY);
         let sums = bounds.iter().map(|bound| &bound.0).chain(&nonzero);
         sums.flat_map(Expr::vars).filter(|var| !vars.contains(var)).collect()
@@ -249,8 +283,7 @@ impl Numbers {
 
     /// A sum that is zero, and can be solved for one of its variables.
     pub fn decided_sum(&self) -> Option<Expr> {
-        let mut bounds = self.bounds.iter().filter(|_| self.is_thorough);
-        bounds.find_map(|(sum, range)| {
+        self.bounds.iter().find_map(|(sum, range)| {
             let is_solvable = sum.terms().iter().any(|term| term.1.abs() == 1)
                 && sum.largest_coefficient() <= 1 << 8;
             Some(sum.clone().offset(-range.single().filter(|_| is_solvable)?))
@@ -260,7 +293,7 @@ impl Numbers {
     /// Keeps the variables of `order`, numbered as they come. `renamed` is the inverse.
     pub fn renumbered(&self, order: &[usize], renamed: &[Option<u32>]) -> Numbers {
         let vars = order.iter().map(|&index| self.vars[index]).collect();
-        let mut kept = Numbers { vars, bounds: Vec::new(), nonzero: Vec::new(), ..*self };
+        let mut kept = Numbers { vars, ..Numbers::default() };
         let rename = |expr: &Expr| {
             let new = |var: Var| renamed[var.index()?].map(Var::Local);
             let mut moved = expr.clone();
@@ -277,6 +310,8 @@ impl Numbers {
         }
         kept.nonzero =
             self.nonzero.iter().filter_map(|expr| Some(upright(&rename(expr)?))).collect();
+        kept.powers = self.powers.iter().filter_map(rename).collect();
+        kept.powers.sort_unstable();
         kept.bounds.sort_unstable();
         kept.nonzero.sort_unstable();
         kept
@@ -295,8 +330,15 @@ impl Numbers {
         self.vars.extend(&other.vars);
         self.bounds.extend(other.bounds.iter().map(|(sum, range)| (moved(sum), *range)));
         self.nonzero.extend(other.nonzero.iter().map(moved));
+        self.powers.extend(other.powers.iter().map(moved));
         rename
     }
+}
+
+/// A sum that is a power of two just if `expr`, which is no constant, is.
+fn halved(expr: &Expr) -> Expr {
+    let twos = expr.common_factor().trailing_zeros().min(expr.constant.trailing_zeros());
+    expr.divided(1 << twos.min(62)).unwrap_or_else(|| expr.clone())
 }
 
 /// `expr` or its negation, whichever starts with a positive coefficient.

@@ -128,6 +128,7 @@ impl State {
         let is_local = |sum: &Expr| sum.vars().all(|var| var.index().is_some());
         self.numbers.bounds.retain(|bound| is_local(&bound.0));
         self.numbers.nonzero.retain(is_local);
+        self.numbers.powers.retain(is_local);
         let empty = Sets::new(self.sets.domain());
         let mut sets = std::mem::replace(&mut self.sets, empty);
         let renamed = std::cell::RefCell::new(&mut *ids);
@@ -147,7 +148,7 @@ fn renumbered_var(var: Var, ids: &mut dyn Renumbering) -> Var {
     match var {
         Var::Global(id) => Var::Global(ids.global(id)),
         Var::Function(id) => Var::Function(ids.function(id)),
-        Var::Local(_) | Var::Paired(_) | Var::Uninit(_) => var,
+        Var::Local(_) | Var::Paired(_) | Var::Measured(_) | Var::Uninit(_) => var,
     }
 }
 

@@ -62,6 +62,7 @@ impl Range {
         Range { lo: self.lo.min(other.lo), hi: self.hi.max(other.hi) }
     }
 
+    #[inline]
     pub fn plus(self, other: Range) -> Range {
         let add = |a: i128, b: i128, infinity: i128| {
             if a == infinity || b == infinity {
@@ -77,13 +78,19 @@ impl Range {
         self.plus(Range::point(by))
     }
 
+    #[inline]
     pub fn times(self, factor: i128) -> Range {
         match factor {
             0 => return Range::point(0),
             1 if self.lo != i128::MAX && self.hi != i128::MIN => return self,
             _ => {}
         }
-        let scale = |bound: i128| finite(bound)?.checked_mul(factor);
+        // A checked product of 128 bits is slow, and this one seldom needs the check.
+        let is_small = |number: i128, bits: u32| number.unsigned_abs() >> bits == 0;
+        let scale = |bound: i128| match is_small(bound, 90) && is_small(factor, 36) {
+            true => Some(bound * factor),
+            false => finite(bound)?.checked_mul(factor),
+        };
         let (lo, hi) = if factor > 0 { (self.lo, self.hi) } else { (self.hi, self.lo) };
         Range { lo: scale(lo).unwrap_or(i128::MIN), hi: scale(hi).unwrap_or(i128::MAX) }
     }

@@ -147,11 +147,7 @@ impl State {
             self.blocks.iter().map(|entry| 2 + entry.1.cells.len() + 2 * entry.1.runs.len()).sum();
         let bounds = self.numbers.bounds.len();
         // Each question may try every chain of them.
-        let chains = if self.numbers.is_thorough {
-            bounds.saturating_sub(16) * bounds * bounds / 4
-        } else {
-            0
-        };
+        let chains = bounds.saturating_sub(16) * bounds * bounds / 4;
         // Each term of a sum is bounded by all the others.
         let terms =
             self.numbers.bounds.iter().map(|it| it.0.terms().len().saturating_sub(4).pow(2));
@@ -185,7 +181,7 @@ impl State {
         range
     }
 
-    /// Tries harder than `range` does, if arrays have runs.
+    /// Tries harder than `range` does.
     pub fn entails(&self, expr: &Expr, range: Range) -> bool {
         self.numbers.entails(expr, self.range(expr), range)
     }

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use shapecheck_ir::{Address, Contents, Fault, Operand, TypeId, Use, Violation};
+use shapecheck_ir::{Address, Contents, Fault, Operand, ROOM, TypeId, Use, Violation};
 use shapecheck_logic::{Block, Cell, Expr, Range, Read, State, Var};
 
 use super::arrays::FEW_ELEMENTS;
@@ -39,6 +39,11 @@ impl Place {
     pub fn block<'a>(&'a self, state: &'a State) -> &'a Block {
         self.constant.as_deref().or(state.block(self.var)).expect("a place lies in a block")
     }
+}
+
+/// Only the size of a type can be such a constant, and a value of that type may have bytes that are withheld.
+pub(super) fn is_whole_value(length: &Expr) -> bool {
+    length.as_constant().is_some_and(|it| it.abs() >= ROOM.into())
 }
 
 impl Prover<'_> {
@@ -149,13 +154,10 @@ impl Prover<'_> {
         }
         let offset = base.unwrap_or_default().without(var).offset(address.offset).wrapped(size);
         let out_of_bounds = || fault(Violation::OutOfBounds(how), ty);
-        let limits = Range::of_type(size, true);
-        let shift = state.range(&offset).shift_into(limits, size);
-        let Some(shift) = shift.or_else(|| state.entails(&offset, limits).then_some(0)) else {
+        let Some(offset) = state.unwrapped(&offset, Range::of_type(size, true), size) else {
             self.lose_track(out_of_bounds());
             return Ok(None);
         };
-        let offset = offset.offset(shift);
         for room in [offset.clone(), block_size.minus(&offset).minus(length)] {
             let range = state.range(&room);
             if range.hi < 0 {
@@ -170,6 +172,10 @@ impl Prover<'_> {
             if range.lo < 0 && !state.numbers.assume(&room, Range::at_least(0)) || range.hi < 0 {
                 return Ok(None);
             }
+        }
+        if !is_whole_value(length) && !state.has_bytes(var, [&offset, &offset.plus(length)]) {
+            self.doubt(out_of_bounds());
+            return Ok(None);
         }
         if how == Use::Write && place.constant.is_some() {
             self.alarm(fault(Violation::ReadOnly, ty));

@@ -7,6 +7,7 @@ use shapecheck_ir::{BinaryOp, Operand, Reg, UnaryOp};
 use shapecheck_logic::{Expr, LARGEST_COEFFICIENT, Range, State};
 
 use super::arrays::relate;
+use super::powers;
 use super::{Prover, Refinement, Stop};
 
 impl Prover<'_> {
@@ -25,6 +26,12 @@ impl Prover<'_> {
                 op.apply(constant as u128, size as u8, dest_size as u8),
                 dest_size,
             )),
+            (Some(value), UnaryOp::CountOnes)
+                if size <= 8 && state.address_in(&value).is_none() =>
+            {
+                self.assign_cases(powers::count_ones(state, &value, size), dest, out);
+                return Ok(());
+            }
             (Some(_), UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros) => {
                 Some(state.number_within(Range::new(0, 8 * i128::from(size))).wrapped(dest_size))
             }
@@ -40,18 +47,24 @@ impl Prover<'_> {
             }
             (Some(value), _) if dest_size < size => Some(value),
             (Some(value), _) => {
-                for (mut state, value) in
-                    state.integer_cases(&value, size, op == UnaryOp::SignExtend)
-                {
-                    self.assign(&mut state, dest, Some(value));
-                    out.extend(state.settle(&self.grammar).then_some(state));
-                }
+                self.assign_cases(
+                    state.integer_cases(&value, size, op == UnaryOp::SignExtend),
+                    dest,
+                    out,
+                );
                 return Ok(());
             }
         };
         self.assign(&mut state, dest, result);
         out.push(state);
         Ok(())
+    }
+
+    fn assign_cases(&self, cases: Vec<(State, Expr)>, dest: Reg, out: &mut Vec<State>) {
+        for (mut state, value) in cases {
+            self.assign(&mut state, dest, Some(value));
+            out.extend(state.settle(&self.grammar).then_some(state));
+        }
     }
 
     /// Keeps the runs on which a signed operator does not overflow, if this attempt may assume that.
@@ -143,24 +156,34 @@ impl Prover<'_> {
                 operands[1],
                 size,
             )?);
+            if let Some((left, right)) = &values
+                && let Some(cases) = powers::cases_of(&state, op, [left, right], size)
+            {
+                self.assign_cases(cases, dest, out);
+                continue;
+            }
             let result = match values {
                 None if size == 1 => self.mask_byte(&mut state, op, operands)?,
                 None => None,
-                Some((left, right)) => match left.as_constant().zip(right.as_constant()) {
-                    Some((left, right)) => {
-                        match op.apply(left as u128, right as u128, size as u8) {
-                            Some(bits) => Some(Expr::of_bits(bits, size)),
-                            // Dividing by zero ends the run.
-                            None => continue,
-                        }
+                Some((left, right)) => {
+                    let is_measured = matches!(op, BinaryOp::Measured | BinaryOp::MeasuredLike)
+                        || left.measure().or(right.measure()).is_some();
+                    let result = match is_measured {
+                        true => self.on_measures(&mut state, op, [&left, &right], size),
+                        false => on_numbers(&mut state, op, [&left, &right], size),
+                    };
+                    // Dividing by zero ends the run.
+                    if result.is_none() {
+                        continue;
                     }
-                    None if size > 8 => Some(state.unknown()),
-                    None => Some(symbolic(&mut state, op, &left, &right, size)),
-                },
+                    result
+                }
             };
             let is_indexing = op == BinaryOp::Add && matches!(operands[1], Operand::Reg(_));
-            let array =
-                result.as_ref().filter(|_| is_indexing).and_then(|value| state.address_in(value));
+            let array = result
+                .as_ref()
+                .filter(|it| is_indexing && it.measure().is_none())
+                .and_then(|value| state.address_in(value));
             if let Some(block) = array.and_then(|var| state.block_mut(var)) {
                 block.is_indexed = true;
             }
@@ -180,6 +203,22 @@ impl Prover<'_> {
             );
         }
         Ok(())
+    }
+}
+
+/// `None` if it divides by zero.
+pub(super) fn on_numbers(
+    state: &mut State,
+    op: BinaryOp,
+    [left, right]: [&Expr; 2],
+    size: u64,
+) -> Option<Expr> {
+    match left.as_constant().zip(right.as_constant()) {
+        Some((left, right)) => {
+            op.apply(left as u128, right as u128, size as u8).map(|bits| Expr::of_bits(bits, size))
+        }
+        None if size > 8 => Some(state.unknown()),
+        None => Some(symbolic(state, op, left, right, size)),
     }
 }
 
@@ -222,6 +261,11 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
                 {
                     Some(0.into())
                 }
+                (_, high) if high.count_ones() == 1 => {
+                    let rounded =
+                        quotient(state, left, high, size, false).filter(|_| small(high).is_some());
+                    rounded.map(|it| it.times(high as i64))
+                }
                 _ => None,
             }
         }
@@ -229,10 +273,10 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
             on_low_bits(state, op, left, mask)
         }
         (BinaryOp::Div { signed }, Some(divisor @ 1..)) => {
-            quotient(state, left, small(divisor), size, signed)
+            quotient(state, left, divisor, size, signed)
         }
         (BinaryOp::Shr { signed }, Some(shift)) => {
-            quotient(state, left, small(1 << count(shift)), size, signed)
+            quotient(state, left, 1 << count(shift), size, signed)
         }
         _ => None,
     };
@@ -242,9 +286,7 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
         None => {
             let range = result_range(state, op, left, right, size);
             let result = state.number_within(range);
-            if state.numbers.is_thorough {
-                relate(state, op, [left, right], &result, size);
-            }
+            relate(state, op, [left, right], &result, size);
             result
         }
     }
@@ -265,16 +307,20 @@ fn on_low_bits(state: &State, op: BinaryOp, pointer: &Expr, mask: i128) -> Optio
     }
 }
 
-/// A division that leaves no remainder, as that of a pointer difference does.
+/// Division rounds towards zero, so of a negative number only one that leaves no remainder is exact, as that
+/// of a pointer difference is.
 fn quotient(
-    state: &State,
+    state: &mut State,
     value: &Expr,
-    divisor: Option<i64>,
+    divisor: i128,
     size: u64,
     signed: bool,
 ) -> Option<Expr> {
-    let shift = state.range(value).shift_into(Range::of_type(size, signed), size)?;
-    value.clone().offset(shift).divided(divisor?)
+    let value = state.unwrapped(value, Range::of_type(size, signed), size)?;
+    let exact = value.divided(i64::try_from(divisor).ok()?);
+    let is_natural =
+        state.address_in(&value).is_none() && state.entails(&value, Range::at_least(0));
+    exact.or_else(|| is_natural.then(|| state.quotient(&value, divisor))?)
 }
 
 fn result_range(state: &State, op: BinaryOp, left: &Expr, right: &Expr, size: u64) -> Range {
@@ -322,7 +368,9 @@ fn result_range(state: &State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
         | BinaryOp::SignedAdd
         | BinaryOp::SignedSub
         | BinaryOp::SignedMul
-        | BinaryOp::WithProvenance => Range::ANY,
+        | BinaryOp::WithProvenance
+        | BinaryOp::Measured
+        | BinaryOp::MeasuredLike => Range::ANY,
     };
     let fits = [true, false].into_iter().any(|signed| Range::of_type(size, signed).covers(range));
     if fits && range != Range::of_type(size, false) { range } else { Range::ANY }

@@ -157,8 +157,11 @@ impl Prover<'_> {
             self.plan_split(block, &states, known, kept.triggers.entry(head).or_default())
         });
         if matches!(split, Some(None)) {
+            let is_entry = head.is_some() && !kept.invariants.contains_key(&block);
+            let states = if is_entry { self.skip_loop(block, states, pending)? } else { states };
             let states = self.arrive(block, states, &mut kept.invariants)?;
-            return self.analyse_block(block, states, pending);
+            let outflow = self.run_block(block, states)?;
+            return self.deliver(outflow, &Product::default(), pending);
         }
         let is_alone = states.is_empty() && products.len() == 1;
         let is_plain = head.is_none() && !flow.only_unwinds[block] && flow.incoming[block] < 2;
@@ -204,6 +207,34 @@ impl Prover<'_> {
                 self.proof.reached.insert((functions[function].name.clone(), id));
             }
         }
+    }
+
+    /// Sends on the states that fail a loop's test at once, and gives the rest. What holds of those that enter may
+    /// not hold of the others: after `while i < n && keeps(i)`, a second loop is entered only if there is a hole.
+    fn skip_loop(
+        &mut self,
+        head: BlockId,
+        states: Vec<State>,
+        pending: &mut Pending,
+    ) -> Result<Vec<State>, Stop> {
+        let (code, flow) = (&self.current().body.blocks[head], self.current().flow);
+        if !self.has_runs() || !matches!(code.terminator, Terminator::Switch { .. }) {
+            return Ok(states);
+        }
+        let end = flow.order.iter().position(|&block| flow.closes[block].contains(&head));
+        let is_after = |target: &Target| match *target {
+            Target::Block(block) => end.is_some_and(|end| flow.position[block] > end),
+            Target::Exit(_) => true,
+        };
+        let mut entering = Vec::new();
+        for state in states {
+            let outflow = self.run_block(head, vec![state.clone()])?;
+            match outflow.0.iter().all(|group| is_after(&group.0)) {
+                true => self.deliver(outflow, &Product::default(), pending)?,
+                false => entering.push(state),
+            }
+        }
+        Ok(entering)
     }
 
     /// The states to analyse `block` from.
@@ -293,12 +324,7 @@ impl Prover<'_> {
         Ok(kept.into_iter().rev().map(|kept| kept.1).collect())
     }
 
-    fn analyse_block(
-        &mut self,
-        id: BlockId,
-        mut states: Vec<State>,
-        pending: &mut Pending,
-    ) -> Result<(), Stop> {
+    fn run_block(&mut self, id: BlockId, mut states: Vec<State>) -> Result<Outflow, Stop> {
         let block = &self.current().body.blocks[id];
         if self.grammar.detail.sets {
             states.retain_mut(|state| state.count_members(&self.grammar));
@@ -308,8 +334,7 @@ impl Prover<'_> {
             states = self.execute_all(&inst.op, states)?;
         }
         self.current_mut().span = block.span;
-        let outflow = self.terminate_all(id, states, &Beside::default())?;
-        self.deliver(outflow, &Product::default(), pending)
+        self.terminate_all(id, states, &Beside::default())
     }
 
     pub(super) fn execute_all(&mut self, op: &Op, states: Vec<State>) -> Result<Vec<State>, Stop> {
@@ -320,7 +345,12 @@ impl Prover<'_> {
             if self.reading.is_on {
                 self.forbid_frozen_write(op, &state)?;
             }
+            let before = log::log_enabled!(log::Level::Debug)
+                .then(|| (self.current().alarms.len(), state.clone()));
             self.execute(op, state, &mut next)?;
+            if let Some((_, state)) = before.filter(|it| it.0 < self.current().alarms.len()) {
+                log::debug!("{} may fault at {op:?} in {state}", self.position());
+            }
         }
         Ok(next)
     }

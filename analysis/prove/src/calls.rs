@@ -10,7 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::facts::Flow;
 use shapecheck_ir::{BlockId, FunctionId, Operand, Reg, Role, Terminator, Use, Violation};
-use shapecheck_logic::{HOME, Name, Reachability, SHARE, State, Var};
+use shapecheck_logic::{EXACT, HOME, Name, Reachability, Root, SHARE, State, Var};
 
 use super::alarms::add_alarm;
 use super::body::{End, Exits, Outflow, Target};
@@ -21,6 +21,8 @@ use super::{Activation, Alarm, Precision, Prover, Stop};
 /// A function whose summaries were this many, and took this many steps each, has its entries widened.
 const FEW_SUMMARIES: u64 = 4;
 const COSTLY_SUMMARY: u64 = 30_000;
+/// How many of its caller's numbers a recursive call follows.
+const MOST_RECURSIVE_NUMBERS: usize = 6;
 const DEEPEST_CALLS: usize = 400;
 /// For each unit of a state's weight.
 const STEPS_PER_CALL: u64 = 6;
@@ -105,7 +107,10 @@ impl Prover<'_> {
         if is_apart && (self.is_running(callee) || is_definition && self.is_checking) {
             return self.call_whole(state, beside, site, out);
         }
-        if matches!(self.program.functions[callee].role, Role::Produce { .. } | Role::Consume(_)) {
+        if matches!(
+            self.program.functions[callee].role,
+            Role::Produce { .. } | Role::Consume(_) | Role::Least(_)
+        ) {
             return match is_apart {
                 true => self.call_whole(state, beside, site, out),
                 false => self.cross_boundary(state, callee, site, out),
@@ -175,7 +180,17 @@ impl Prover<'_> {
                 return Ok(());
             }
         }
-        let (mut entry, frame) = self.split_for(callee, state, args, names_globals);
+        let (mut entry, mut frame) = self.split_for(callee, state, args, names_globals);
+        if self.is_running(callee) {
+            // A length that is halved at each level would bring one more at each, so no entry would cover the next.
+            let is_number = |root: &Root| matches!(root.name, Name::Ghost(_)) && root.size == EXACT;
+            if entry.roots.iter().filter(|root| is_number(root)).count() > MOST_RECURSIVE_NUMBERS {
+                entry.roots.retain(|root| !is_number(root));
+            }
+            if self.has_runs() {
+                frame.watch_numbers(&mut entry);
+            }
+        }
         entry.excused = is_excused && self.keeps_excuses_apart();
 
         let place = self.program.user_span(self.current().span);
@@ -267,6 +282,7 @@ impl Prover<'_> {
         let is_slow = count >= FEW_SUMMARIES && steps / count > COSTLY_SUMMARY;
         let is_costly = self.precision == Precision::Coarse
             && !key.1.blocks.iter().any(|entry| entry.1.is_array())
+            && !(self.has_runs() && key.1.preds.is_empty())
             && (self.facts.flow(callee).is_some_and(Flow::has_loop)
                 || self.settings.clumps && is_slow);
         if self.summaries.table.contains_key(&key) || !(is_recursive || is_costly) {

@@ -34,6 +34,9 @@ impl Prover<'_> {
             (Some((left, right)), _) => {
                 vec![(state, op.apply(left as u128, right as u128, size as u8))]
             }
+            _ if left.measure().or(right.measure()).is_some() => {
+                self.test_measures(state, op, [&left, &right], size)
+            }
             (_, Comparison::Eq | Comparison::Ne) => {
                 let cases = self.test_equal(state, operands, size)?.into_iter();
                 cases.map(|(state, is_equal)| (state, is_equal == (op == Comparison::Eq))).collect()
@@ -44,11 +47,32 @@ impl Prover<'_> {
             _ if size > 8 => either(state),
             _ => self.settled(self.test_order(state, op, [&left, &right], size)),
         };
+        if cases.len() > 1
+            && size == self.pointer_size()
+            && left.measure().or(right.measure()).is_none()
+        {
+            self.comparisons.note_open([&left, &right]);
+        }
         for (mut state, holds) in cases {
             self.assign(&mut state, dest, Some(i128::from(holds).into()));
             out.push(state);
         }
         Ok(())
+    }
+
+    fn test_measures(&self, state: State, op: Comparison, values: [&Expr; 2], size: u64) -> Cases {
+        let [left, right] = values.map(Expr::unmarked);
+        let has_pointer = state.address_in(&left).or(state.address_in(&right)).is_some();
+        if has_pointer || !self.comparisons.allow(&state, op, values, size) {
+            return either(state);
+        }
+        self.settled(match op {
+            Comparison::Eq | Comparison::Ne => {
+                let cases = equal_numbers(state, &left, &right, size).into_iter();
+                cases.map(|(state, is_equal)| (state, is_equal == (op == Comparison::Eq))).collect()
+            }
+            _ => self.test_order(state, op, [&left, &right], size),
+        })
     }
 
     fn settled(&self, mut cases: Cases) -> Cases {
@@ -72,13 +96,20 @@ impl Prover<'_> {
                 size,
             )?);
             match values {
+                Some((left, right)) if left.measure().or(right.measure()).is_some() => {
+                    cases.extend(self.test_measures(state, Comparison::Eq, [&left, &right], size))
+                }
                 Some((left, right)) if left == right => cases.push((state, true)),
                 Some((left, right)) if left.terms().is_empty() && right.terms().is_empty() => {
                     cases.push((state, false))
                 }
                 Some((left, right)) if size <= 8 => {
                     if state.address_in(&left.minus(&right)).is_none() {
-                        cases.extend(self.settled(equal_numbers(state, &left, &right, size)));
+                        let own = self.settled(equal_numbers(state, &left, &right, size));
+                        if own.len() > 1 && size == self.pointer_size() {
+                            self.comparisons.note_open([&left, &right]);
+                        }
+                        cases.extend(own);
                     } else if self.differ(&state, &left, &right)
                         || self.differ(&state, &right, &left)
                     {
@@ -109,7 +140,7 @@ impl Prover<'_> {
         let may_merge = |var: Var| match var {
             Var::Local(_) => false,
             Var::Global(id) => self.program.globals[id].read_only,
-            Var::Function(_) | Var::Paired(_) | Var::Uninit(_) => true,
+            Var::Function(_) | Var::Paired(_) | Var::Measured(_) | Var::Uninit(_) => true,
         };
         if may_merge(var) && may_merge(other) {
             return false;
@@ -127,7 +158,7 @@ impl Prover<'_> {
     fn extent(&self, state: &State, pointer: &Expr) -> Option<(Var, i128, Life)> {
         let var = state.address_in(pointer).filter(|&var| pointer.coefficient(var) == 1)?;
         let (size, life) = match var {
-            Var::Paired(_) | Var::Uninit(_) => return None,
+            Var::Paired(_) | Var::Measured(_) | Var::Uninit(_) => return None,
             Var::Function(_) => (1, Life::Live),
             Var::Global(id) => (self.program.globals[id].size.into(), Life::Live),
             Var::Local(_) => {
@@ -202,10 +233,20 @@ fn equal_numbers(mut state: State, left: &Expr, right: &Expr, size: u64) -> Case
     let Some(turns) = turns(&state, &difference).single() else { return vec![(state, false)] };
     let difference = difference.offset(-turns * modulus(size));
     let (mut equal, mut unequal) = (state.clone(), state);
-    let equal = equal.assume_zero(&difference).then_some((equal, true));
-    equal
+    let side = [Range::at_least(0), Range::at_most(0)]
         .into_iter()
-        .chain(unequal.numbers.assume_nonzero(&difference).then_some((unequal, false)))
+        .find(|&side| equal.entails(&difference, side));
+    let may_be_equal =
+        equal.numbers.branch(&difference, Range::point(0)) && equal.assume_zero(&difference);
+    let may_differ = match side {
+        Some(Range { lo: 0, .. }) => unequal.numbers.branch(&difference, Range::at_least(1)),
+        Some(_) => unequal.numbers.branch(&difference, Range::at_most(-1)),
+        None => unequal.numbers.assume_nonzero(&difference),
+    };
+    may_be_equal
+        .then_some((equal, true))
+        .into_iter()
+        .chain(may_differ.then_some((unequal, false)))
         .collect()
 }
 
@@ -236,7 +277,7 @@ fn test_integers(state: State, op: Comparison, left: &Expr, right: &Expr, limits
     let above = (range.hi < known.hi).then(|| (Range::at_least(range.hi + 1), !flag));
     let case = |(part, holds): (Range, bool)| {
         let mut state = state.clone();
-        (!part.meet(known).is_empty() && state.numbers.assume(&value, part))
+        (!part.meet(known).is_empty() && state.numbers.branch(&value, part))
             .then_some((state, holds))
     };
     [(range, flag)].into_iter().chain(below).chain(above).filter_map(case).collect()

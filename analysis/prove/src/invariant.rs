@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use shapecheck_ir::Violation;
 use shapecheck_logic::{
     EXACT, Grammar, Name, Portable, Renumbering, Silhouette, State, Var, Weakener, Widening,
-    includes,
+    cut_like, includes,
 };
 
 use super::{Precision, Prover, Refinement, Stop};
@@ -20,8 +20,12 @@ const MOST_CUTPOINTS: usize = 40;
 const MOST_JOINS: u32 = 60;
 /// After this many joins, widening no longer stops at the program's constants.
 const JOINS_WITH_THRESHOLDS: u32 = 6;
+const JOINS_WITH_NEW_BOUNDS: u32 = 16;
 /// So many joins of states that come round no loop are not widened.
 const EXACT_JOINS: u32 = 6;
+/// A join that unties the bound of an array from the program's values is put off, until so many more cases
+/// have the same runs.
+const CASES_FOR_BOUNDS: usize = 2;
 /// What these cost, for each unit of a state's weight.
 const STEPS_PER_JOIN: u64 = 4;
 const STEPS_PER_FOLD: u64 = 16;
@@ -209,7 +213,8 @@ impl Prover<'_> {
         let Silhouette { hash: silhouette, materialised } = self.silhouette(state);
         // Sets make many more joins, and rest on how lengths relate.
         let is_exact = invariant.is_acyclic && self.grammar.detail.sets;
-        let exact_joins = if is_exact { EXACT_JOINS } else { 0 };
+        let exact_joins =
+            if is_exact || invariant.is_acyclic && self.has_runs() { EXACT_JOINS } else { 0 };
         let disjuncts = &mut invariant.disjuncts;
         let peers: Vec<usize> =
             (0..disjuncts.len()).filter(|&at| disjuncts[at].silhouette == silhouette).collect();
@@ -221,16 +226,43 @@ impl Prover<'_> {
 
         self.spend((STEPS_PER_FOLD + STEPS_PER_JOIN * peers.len() as u64) * state.weight())?;
         let folded = self.guide.fold(state, &mut self.grammar);
-        let widened = peers.iter().find_map(|&at| {
+        // Leaked elements are dropped only from runs, so the folded state may be included where this is not.
+        let has_arrays = folded.blocks.iter().any(|entry| entry.1.is_array());
+        let is_folding_true = has_arrays && self.includes(&folded, state);
+        let covers =
+            |this: &mut Self, large: &State| is_folding_true && this.includes(large, &folded);
+        if let Some(&index) = peers.iter().find(|&&at| covers(self, &disjuncts[at].state)) {
+            return Ok(index);
+        }
+        // A disjunct that has the same runs and equalities is the best to join with.
+        let cut = |&at: &usize| {
+            let (old, mut steps) = (&disjuncts[at].state, 1);
+            let cut = cut_like(old, &folded, &self.grammar, &mut steps);
+            self.fuel.spend(steps * old.weight());
+            Some((at, State { excused: old.excused, ..cut? }))
+        };
+        let alike: Vec<_> = peers.iter().filter(|_| is_folding_true).filter_map(cut).collect();
+        let mut candidates =
+            alike.iter().map(|(at, cut)| (*at, cut)).chain(peers.iter().map(|&at| (at, &folded)));
+        let own_ends = self.guide.loose_ends(&folded, &self.grammar);
+        let mut loose = Vec::new();
+        let widened = candidates.find_map(|(at, new)| {
             let Disjunct { state: old, joins, .. } = &disjuncts[at];
-            let joined = self.join(old, &folded, joins.checked_sub(exact_joins))?;
-            (ties(&joined) >= ties(old).max(ties(&folded))).then_some(())?;
-            (self.includes(&joined, state) && self.includes(&joined, old)).then_some((
-                joined,
-                joins + 1,
-                Some(at),
-            ))
+            let joined = self.join(old, new, joins.checked_sub(exact_joins))?;
+            (ties(&joined) >= ties(old).max(ties(new))).then_some(())?;
+            let is_cover = covers(self, &joined) || self.includes(&joined, state);
+            (is_cover && self.includes(&joined, old)).then_some(())?;
+            let [ends, old_ends] =
+                [&joined, old].map(|it| self.guide.loose_ends(it, &self.grammar));
+            let is_alike = [old, new].iter().all(|it| count_runs(it) == count_runs(&joined));
+            let widened = (joined, joins + 1, Some(at));
+            if ends > old_ends.max(own_ends) {
+                loose.extend(is_alike.then_some(widened));
+                return None;
+            }
+            Some(widened)
         });
+        let widened = widened.or_else(|| loose.pop().filter(|_| loose.len() >= CASES_FOR_BOUNDS));
         // Joining a state with itself gives each number a variable of its own.
         let (state, joins, replaced) = widened.unwrap_or_else(|| {
             let alone =
@@ -265,9 +297,10 @@ impl Prover<'_> {
         Ok(invariant.add(state, silhouette, joins))
     }
 
-    /// An index has a pointer to each node only until a panic or a lie, and only then may nodes leak.
+    /// An index has a pointer to each node, and a length counts each element, only until a panic or a lie. Only
+    /// then may they leak.
     pub(super) fn keeps_excuses_apart(&self) -> bool {
-        self.grammar.detail.sets
+        self.grammar.detail.sets || self.has_runs()
     }
 
     /// `joins` is how often `old` was joined before, if this join is a widening.
@@ -285,10 +318,15 @@ impl Prover<'_> {
             {
                 Widening::To(&self.scope().flow.constants)
             }
-            Some(_) => Widening::To(&[]),
+            Some(..JOINS_WITH_NEW_BOUNDS) => Widening::To(&[]),
+            Some(_) => Widening::Last,
         };
         self.guide.join(old, new, widening, &mut self.grammar)
     }
+}
+
+fn count_runs(state: &State) -> usize {
+    state.blocks.iter().map(|entry| entry.1.runs.len()).sum()
 }
 
 /// How many values follow a number that the caller holds too. If a count is the length of a list at one

@@ -17,9 +17,11 @@ mod descent;
 mod fuel;
 mod invariant;
 mod lists;
+mod measures;
 mod obligation;
 mod places;
 mod pointers;
+mod powers;
 mod product;
 mod proof;
 mod reading;
@@ -80,6 +82,7 @@ struct Prover<'f> {
     is_checking: bool,
     /// Whether some checker went undecided, so that a failing contract says little.
     doubts_contract: bool,
+    comparisons: measures::Comparisons,
     /// The blocks that some state came to.
     reached: FxHashSet<(FunctionId, BlockId)>,
     proof: Proof,
@@ -145,6 +148,7 @@ impl<'f> Prover<'f> {
             reconsider,
             is_checking: false,
             doubts_contract: false,
+            comparisons: Default::default(),
             reached: FxHashSet::default(),
             proof: Proof::default(),
         }
@@ -162,6 +166,7 @@ impl<'f> Prover<'f> {
             self.proof.abandoned.get_or_insert(reason);
             self.proof.lost_track = true;
         }
+        self.proof.assumptions.extend(self.comparisons.limit());
         self.proof.shapes = self.guide.shapes(&mut self.grammar);
         self.record_reached();
         self.record_grammar();

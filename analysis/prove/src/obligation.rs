@@ -209,6 +209,30 @@ impl Prover<'_> {
                 }
                 out.jump(site.next, self.consume(state, name, &variables, globals)?);
             }
+            Role::Least(name) => {
+                let offset = site
+                    .args
+                    .first()
+                    .and_then(|&arg| state.held(arg))
+                    .map_or(0, |it| it.constant as u64);
+                let disjuncts =
+                    self.invariants.growing.get(name).into_iter().flat_map(Invariant::states);
+                let guess = disjuncts
+                    .filter_map(|it| {
+                        self.guide.least_count(it, &state, (*variables.first()?, offset))
+                    })
+                    .min_by_key(|it| it.terms().is_empty());
+                let guess = guess.ok_or_else(|| {
+                    self.give_up(
+                        "it leaves two values, and which owns each zero-sized element is not known",
+                    )
+                })?;
+                let mut state = state;
+                site.dest
+                    .into_iter()
+                    .for_each(|dest| self.assign(&mut state, dest, Some(guess.clone())));
+                out.jump(site.next, state);
+            }
             Role::Ordinary
             | Role::Operation(_)
             | Role::Sequence

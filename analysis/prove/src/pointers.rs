@@ -5,6 +5,7 @@
 use shapecheck_ir::{Address, Fault, Operand, Use, Violation};
 use shapecheck_logic::{Expr, LARGEST_COEFFICIENT, Range, State, Var};
 
+use super::access::is_whole_value;
 use super::{Prover, Stop};
 
 impl Prover<'_> {
@@ -42,7 +43,7 @@ impl Prover<'_> {
     ) -> Result<(), Stop> {
         let (size, mut state) = (self.pointer_size(), state.clone());
         let count = self.require_initialised(&mut state, count, size)?;
-        let count = integer(&mut state, &count, size, signed);
+        let count = state.as_integer(&count.unmarked(), size, signed);
         let least = if signed { Range::ANY } else { Range::at_least(1) };
         let pointer = self.value(&state, from.base, size)?;
         let is_dangling = pointer.as_ref().is_none_or(|it| state.address_in(it).is_none());
@@ -68,8 +69,11 @@ impl Prover<'_> {
         }
         let start =
             pointer.unwrap_or_default().without(place.var).offset(from.offset).wrapped(size);
-        let start = integer(&mut state, &start, size, true);
+        let start = state.as_integer(&start, size, true);
         let end = start.plus_times(&count, stride);
+        if !is_whole_value(&end.minus(&start)) && !state.has_bytes(place.var, [&start, &end]) {
+            self.doubt(fault.clone());
+        }
         for gap in [room.minus(&end), end, room.minus(&start), start] {
             if state.range(&gap).hi < 0 {
                 self.alarm(fault.clone());
@@ -78,13 +82,5 @@ impl Prover<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// Like [`State::as_integer`], but it also sees that a value has not wrapped from its relations to others.
-fn integer(state: &mut State, value: &Expr, size: u64, signed: bool) -> Expr {
-    match state.entails(value, Range::of_type(size, signed)) {
-        true => value.clone(),
-        false => state.as_integer(value, size, signed),
     }
 }

@@ -38,6 +38,8 @@ pub struct Proof {
     pub reached: BTreeSet<(Text, BlockId)>,
     /// Whether it indexed a block, or made one of unknown size.
     pub met_array: bool,
+    /// Whether it met an array that only runs can describe.
+    pub needs_runs: bool,
     /// Whether it split an array into runs.
     pub has_runs: bool,
     /// Whether it met an allocation that fails.
@@ -78,6 +80,7 @@ impl Proof {
         self.lost_track |= part.lost_track;
         self.may_overflow |= part.may_overflow;
         self.met_array |= part.met_array;
+        self.needs_runs |= part.needs_runs;
         self.has_runs |= part.has_runs;
         self.may_lack_memory |= part.may_lack_memory;
         self.reached.extend(part.reached.iter().cloned());

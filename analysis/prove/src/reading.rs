@@ -59,6 +59,7 @@ impl Prover<'_> {
             Op::Free { pointer, .. } | Op::Expire(pointer) => *pointer,
             // A claim only forgets cells, in a checker's copy of the state.
             Op::Claim { .. }
+            | Op::Withhold { .. }
             | Op::Assign { .. }
             | Op::Unary { .. }
             | Op::Binary { .. }

@@ -11,7 +11,6 @@ impl Prover<'_> {
     /// Holds those of `globals` that may be written.
     pub(super) fn initial_state(&self, globals: impl Iterator<Item = GlobalId>) -> State {
         let mut state = State::empty(self.pointer_size());
-        state.numbers.is_thorough = self.has_runs() || self.grammar.detail.sets;
         if self.grammar.detail.sets {
             state.sets = Sets::new(self.settings.set_domain);
         }

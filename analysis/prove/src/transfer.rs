@@ -30,6 +30,11 @@ impl Prover<'_> {
             Op::Compare { dest, op, size, left, right } => {
                 return self.compare(state, dest, op, ([left, right], size.into()), out);
             }
+            // A word is mostly a size. Were it given its range only in a callee, the caller's copies would not follow.
+            Op::Input { dest } if self.size_of(dest) == 8 => {
+                let value = state.number_within(Range::of_type(8, false));
+                self.assign(&mut state, dest, Some(value));
+            }
             Op::Input { dest } | Op::Unknown { dest } => {
                 let value = state.unknown();
                 self.assign(&mut state, dest, Some(value));
@@ -48,6 +53,11 @@ impl Prover<'_> {
                     out,
                 );
             }
+            Op::Withhold { .. } if !self.has_runs() => {
+                (self.proof.met_array, self.proof.needs_runs) = (true, true);
+                return Err(self.give_up("an array whose length is a const parameter"));
+            }
+            Op::Withhold { .. } => return self.access_memory(op, state, out),
             Op::Enter(slot) => self.enter_slot(&mut state, slot),
             Op::Leave(slot) => leave_slot(&mut state, slot),
             Op::Alloc { dest, allocator, size, align, zeroed } => {
@@ -128,6 +138,9 @@ impl Prover<'_> {
             Op::AssertWithin { ref from, count, signed, stride } => {
                 for case in self.focus(state.clone(), &[from.base]) {
                     self.require_within(&case, from, (count, signed), stride)?;
+                }
+                if self.has_runs() {
+                    self.note_span(&mut state, from, count, stride)?;
                 }
             }
             Op::AssertSignature { callee, ref signature } => {
@@ -257,7 +270,7 @@ impl Prover<'_> {
     fn amount(&mut self, state: &mut State, operand: Operand) -> Result<Expr, Stop> {
         let size = self.pointer_size();
         let value = self.require_initialised(state, operand, size)?;
-        Ok(state.as_integer(&value, size, false))
+        Ok(state.as_integer(&value.unmarked(), size, false))
     }
 
     fn access_memory(&mut self, op: &Op, state: State, out: &mut Vec<State>) -> Result<(), Stop> {
@@ -267,6 +280,7 @@ impl Prover<'_> {
             Op::Store { to, size, .. } => (None, Some(to), fixed((*size).into())),
             Op::Copy { to, from, length } => (Some(from), Some(to), *length),
             Op::Fill { to, length, .. } => (None, Some(to), *length),
+            Op::Withhold { at, length } => (None, Some(at), *length),
             Op::Touch { at, length } => (Some(at), None, *length),
             _ => return Err(self.stop("an instruction was taken for a memory access")),
         };

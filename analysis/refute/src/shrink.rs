@@ -27,6 +27,7 @@ pub fn shortest(
         let run = interp::run(program, root, &mut replay, steps);
         (run, replay.made)
     };
+    let idle = idle_sites(&decisions);
     // A run that leaks may never end, so it is followed no further than it was when it was found.
     let (mut best, mut decisions) =
         [STEPS_PER_RUN, STEPS_OF_ONLY_RUN].into_iter().find_map(|steps| {
@@ -58,7 +59,34 @@ pub fn shortest(
         }
         improved |= std::mem::take(&mut is_rough);
     }
+    // The budget may have ended before the choices that do not matter, such as an order of evaluation in C.
+    for site in idle.into_iter().filter(|_| spent >= most) {
+        let is_open = |decision: &Decision| decision.site == site && decision.value != 0;
+        if decisions.iter().any(is_open) {
+            let plain =
+                |it: &Decision| Decision { value: if is_open(it) { 0 } else { it.value }, ..*it };
+            let (run, made) = replay(
+                &Vec::from_iter(decisions.iter().map(plain)),
+                best.1.steps.saturating_mul(2),
+            );
+            if let Some(failure) = pick(&run).filter(|_| made.len() <= decisions.len()) {
+                (best, decisions) = ((failure, run), made);
+            }
+        }
+    }
     Some(best)
+}
+
+/// The sites of the choices among equals that did not take their first target, each once.
+fn idle_sites(decisions: &[Decision]) -> Vec<Site> {
+    let mut sites = Vec::new();
+    for decision in decisions.iter().filter(|it| it.kind == Some(ChoiceKind::Even) && it.value != 0)
+    {
+        if !sites.contains(&decision.site) {
+            sites.push(decision.site);
+        }
+    }
+    sites
 }
 
 fn cost(decisions: &[Decision]) -> (usize, Vec<u128>) {

@@ -334,7 +334,10 @@ impl<'a> Search<'a> {
                 .map(|(sum, range)| guess.value(&sum).is_none_or(|value| range.contains(value)));
             let nonzero = numbers.nonzero().iter().map(|sum| guess.value(sum) != Some(0));
             let is_solved = guess.equations.is_empty();
-            return ranges.chain(nonzero).all(|holds| holds) && (is_solved || self.give_up());
+            let is_power = |it: i128| it > 0 && it.count_ones() == 1;
+            let powers = numbers.powers().iter().map(|sum| guess.value(sum).is_none_or(is_power));
+            return ranges.chain(nonzero).chain(powers).all(|holds| holds)
+                && (is_solved || self.give_up());
         };
         let (sum, value, size) = guess.equations.remove(ready);
         let (known, open) = guess.split(&sum);

@@ -4,6 +4,7 @@ mod arrays;
 mod generator;
 mod laws;
 mod meaning;
+mod numbers;
 mod sharing;
 
 use shapecheck_infer::{HeapGraph, Heuristics, Roles};
@@ -66,8 +67,7 @@ fn every_concrete_fault_has_an_alarm_when_an_index_frees_a_ring() {
 fn every_concrete_fault_has_an_alarm_in_arrays() {
     let (seeds, mut tally) = (seeds(PROGRAMS / 3), Tally::default());
     let count = seeds.clone().count();
-    let refinement = Some(Refinement::Arrays);
-    seeds.for_each(|seed| compare_refined(seed, arrays::program(seed), refinement, &mut tally));
+    seeds.for_each(|seed| compare_refined(seed, arrays::program(seed), true, &mut tally));
     println!("{tally:?}");
     // Many of these programs are faulty in ways that leave no pattern in an array.
     assert!(tally.complete_proofs > count / 3, "{tally:?}");
@@ -101,7 +101,7 @@ fn compare_all(generate: fn(u64) -> String) {
 }
 
 fn compare(seed: u64, text: String, tally: &mut Tally) {
-    compare_refined(seed, text, None, tally)
+    compare_refined(seed, text, false, tally)
 }
 
 /// What the runs that sample the heap met, and whether their heaps had sets.
@@ -142,12 +142,16 @@ fn try_proof(
     (program, proof, (faults, has_sets))
 }
 
-fn compare_refined(seed: u64, text: String, refinement: Option<Refinement>, tally: &mut Tally) {
-    let (program, proof, (faults, has_sets)) =
-        try_proof(seed, &text, |settings| match refinement {
-            Some(_) => Settings { refinement, precision: Precision::Coarse, ..settings.cautious() },
-            None => settings,
-        });
+fn compare_refined(seed: u64, text: String, has_runs: bool, tally: &mut Tally) {
+    let (program, proof, (faults, has_sets)) = try_proof(seed, &text, |settings| match has_runs {
+        true => Settings {
+            has_runs,
+            refinement: None,
+            precision: Precision::Coarse,
+            ..settings.cautious()
+        },
+        false => settings,
+    });
     if !proof.is_complete() {
         return;
     }

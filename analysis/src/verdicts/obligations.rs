@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use shapecheck_ir::{Obligation, Root, SourceFunctionId};
+use shapecheck_ir::{Obligation, Root, SourceFunctionId, is_partial};
 use shapecheck_prove::Discharge;
 use shapecheck_prove::Proof;
 
@@ -83,6 +83,18 @@ impl Assembly<'_> {
             {
                 evidence.is_faulty = true;
                 evidence.fault.get_or_insert_with(|| fault.clone());
+            }
+        }
+    }
+
+    /// A proof for some instances is none. Any other reason says more, and so does a function that it waits for.
+    pub(super) fn doubt_partial_proofs(&mut self) {
+        let blockers = self.root_blockers();
+        for (id, evidence) in &mut self.evidence {
+            let partial = evidence.assumptions.iter().find(|it| is_partial(it));
+            if let Some(text) = partial.filter(|_| blockers.get(id).is_some_and(Vec::is_empty)) {
+                let (doubt, kind) = (Doubt::NeverMet, CauseKind::NotModelled);
+                evidence.doubts.insert(Reason::new(doubt, kind, Distance::Own, text.clone()));
             }
         }
     }

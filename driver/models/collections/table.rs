@@ -8,6 +8,7 @@ use super::list::{List, Node, after};
 use crate::builtin::{self, shr, xor};
 use crate::guess::guesses;
 use crate::hash::{Hash, fingerprint};
+use crate::stand_in::lies_told;
 
 #[derive(Clone)]
 pub struct Slot<T> {
@@ -50,13 +51,14 @@ impl<T> List<Slot<T>> {
             }
             return core::ptr::null_mut();
         }
-        let mut bucket = self.head;
+        let (mut bucket, lies) = (self.head, lies_told());
         unsafe {
             while !bucket.is_null() {
                 // The real table compares the items near a bucket whose top seven bits agree.
                 let difference = xor((*bucket).item.hash, hash);
                 if shr(difference, 57) == 0 && is_wanted(&(*bucket).item.value) {
-                    if difference != 0 {
+                    // It also comes to the older items first, so a lie may not get that far.
+                    if difference != 0 || lies != lies_told() && !(*bucket).next.is_null() {
                         builtin::approximate();
                     }
                     break;

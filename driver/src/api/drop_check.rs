@@ -6,6 +6,7 @@
 
 use shapecheck_ir::Text;
 
+use super::sharing::Question;
 use super::{Api, adt_of, carriers, field_types, slots};
 use crate::model::{AdtKind, DefId, TraitRef, Ty, TyKind};
 
@@ -35,11 +36,18 @@ impl Api<'_> {
         let generics = &self.store.item(adt).generics;
         let uses = self.drop_uses(adt).into_iter().skip(generics.lifetimes.len());
         let calls_back = |&def: &DefId| self.graph.may(def, |effects| effects.calls_back);
-        let erases = |def: DefId| self.graph.may(def, |effects| effects.erases);
         uses.zip(&generics.params)
             .any(|(it, param)| it == DropUse::None && param.const_ty.is_none())
             && self.graph.destructors(&self.generic_type(adt)).iter().any(calls_back)
-            && self.entries.iter().any(|it| it.types.contains(&adt) && erases(it.def))
+            && self.may_hide_parameter(adt)
+    }
+
+    /// Whether a value of the type may hold one of a parameter that the type does not mention.
+    pub fn may_hide_parameter(&self, adt: DefId) -> bool {
+        self.remember(Question::HidesParameter, adt, || {
+            let erases = |def: DefId| self.graph.may(def, |effects| effects.erases);
+            self.entries.iter().any(|it| it.types.contains(&adt) && erases(it.def))
+        })
     }
 
     fn drop_uses_within(&self, adt: DefId, open: &mut Vec<DefId>) -> Vec<DropUse> {

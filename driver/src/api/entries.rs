@@ -81,6 +81,30 @@ impl Api<'_> {
         !held.is_empty() && methods.any(|&def| has_view || self.holds_unsafe(def))
     }
 
+    /// Whether the type only carries values of its parameters to the caller, as an error may. Nothing holds one,
+    /// and only its own safe methods take one, so no unsafe code can rely on it.
+    pub fn is_carrier(&self, adt: DefId) -> bool {
+        let is_param = |ty: &Ty| matches!(ty.kind(), TyKind::Param { .. });
+        let holds_it = |&def: &DefId| {
+            self.store.item(def).as_adt().is_some()
+                && field_types(self.store, def).iter().any(|it| adts_in(it).contains(&adt))
+        };
+        let relies = |&def: &DefId| {
+            let item = self.store.item(def);
+            let inputs = item.as_function().into_iter().flat_map(|it| &it.signature.inputs);
+            let is_own = self.self_type(def) == Some(adt);
+            match is_own {
+                true => self.reaches_unsafe.contains(&def),
+                false => inputs.flat_map(adts_in).any(|it| it == adt),
+            }
+        };
+        let fields = field_types(self.store, adt);
+        !fields.is_empty()
+            && fields.iter().all(is_param)
+            && !self.items.iter().any(holds_it)
+            && !self.functions.iter().any(relies)
+    }
+
     /// Whether an abstract type can also be taken apart.
     pub fn is_composite(&self, ty: &Ty) -> bool {
         adt_of(ty).is_some_and(|adt| self.is_plain_data(adt) && self.abstract_types.contains(&adt))

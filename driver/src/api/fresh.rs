@@ -25,9 +25,9 @@ pub fn fresh_callees(store: &Store, body: &Body) -> BTreeSet<DefId> {
             if let Rvalue::Ref { place, .. } | Rvalue::RawPtr { place, .. } = value {
                 group.push(place.local);
             }
-            group.extend(carriers(places(operands_of(value))));
+            group.extend(carriers(places(value.operands())));
             groups.push(group);
-            operands.extend(operands_of(value));
+            operands.extend(value.operands());
         }
         if let TerminatorKind::Call { callee, args, dest, .. } = &block.terminator.kind {
             let group = carriers([places(args.iter().chain([callee])), vec![dest]].concat());
@@ -64,27 +64,6 @@ fn may_point(store: &Store, ty: &Ty) -> bool {
     })
 }
 
-fn operands_of(value: &Rvalue) -> Vec<&Operand> {
-    match value {
-        Rvalue::Use(operand)
-        | Rvalue::Repeat(operand, _)
-        | Rvalue::Unary(_, operand)
-        | Rvalue::Cast { operand, .. } => vec![operand],
-        Rvalue::Binary(_, left, right) => vec![left, right],
-        Rvalue::Aggregate(_, operands) => operands.iter().collect(),
-        Rvalue::Ref { .. }
-        | Rvalue::RawPtr { .. }
-        | Rvalue::ThreadLocal(_)
-        | Rvalue::DebugAssertions
-        | Rvalue::Discriminant(_)
-        | Rvalue::Unknown(_) => Vec::new(),
-    }
-}
-
 fn places<'a>(operands: impl IntoIterator<Item = &'a Operand>) -> Vec<&'a Place> {
-    let place = |operand: &'a Operand| match operand {
-        Operand::Copy(place) | Operand::Move(place) => Some(place),
-        Operand::Const(_) => None,
-    };
-    operands.into_iter().filter_map(place).collect()
+    operands.into_iter().filter_map(Operand::place).collect()
 }

@@ -7,6 +7,7 @@ mod effects;
 mod entries;
 mod fresh;
 mod lifetimes;
+mod promises;
 mod safe_callers;
 mod sharing;
 mod threads;
@@ -229,7 +230,11 @@ impl<'s> Api<'s> {
 
         let mut sensitive = FxHashSet::default();
         while let Some(adt) = pending.pop() {
-            if self.is_selected(adt) && !self.is_plain_data(adt) && sensitive.insert(adt) {
+            if self.is_selected(adt)
+                && !self.is_plain_data(adt)
+                && !self.is_carrier(adt)
+                && sensitive.insert(adt)
+            {
                 let held =
                     field_types(self.store, adt).iter().flat_map(adts_in).collect::<Vec<_>>();
                 pending.extend(

@@ -9,6 +9,7 @@ use crate::model::{DefId, Ty, TyKind, Visibility};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Question {
     Mutates,
+    HidesParameter,
     WritesShared,
     HasSharedWriters,
     IsPassive,
@@ -21,7 +22,12 @@ impl Api<'_> {
     }
 
     /// Each step of a type asks the same again.
-    fn remember(&self, question: Question, def: DefId, answer: impl FnOnce() -> bool) -> bool {
+    pub(super) fn remember(
+        &self,
+        question: Question,
+        def: DefId,
+        answer: impl FnOnce() -> bool,
+    ) -> bool {
         if let Some(&known) = self.answers.borrow().get(&(question, def)) {
             return known;
         }

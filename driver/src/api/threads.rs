@@ -132,6 +132,7 @@ impl Api<'_> {
                 | TyKind::Str
                 | TyKind::Never => {}
                 TyKind::Const(_)
+                | TyKind::Symbol { .. }
                 | TyKind::Unevaluated(_)
                 | TyKind::Param { .. }
                 | TyKind::FnPtr(_)

@@ -25,6 +25,8 @@ pub(super) struct BodyLowering<'b, 'e, 'a> {
     pub source: Option<SourceFunctionId>,
     /// In the body of a constant or a static, the local that is being computed.
     pub initialising: Option<Local>,
+    /// Whether that constant uses a symbol, so that no global can hold its locals.
+    is_symbolic: bool,
     pub usage: Vec<Usage>,
     pub definitions: Definitions<'b>,
     /// A local that cannot be laid out is unsupported only where it is used.
@@ -53,6 +55,7 @@ pub(super) fn lower_body(
     let body = e.cx.store.body(def)?;
     let mut lowering = BodyLowering {
         source: e.cx.sources.function(e.cx.store, def),
+        is_symbolic: initialising.is_some() && e.cx.reads_symbol(def, args),
         e,
         def,
         args,
@@ -111,6 +114,10 @@ impl BodyLowering<'_, '_, '_> {
 
     /// Whether the local belongs to a constant or a static, and lives as long as the program.
     pub fn is_global(&self, local: Local) -> bool {
+        self.is_lasting(local) && !self.is_symbolic
+    }
+
+    fn is_lasting(&self, local: Local) -> bool {
         self.initialising.is_some()
             && local != 0
             && self.usage[local].borrowed
@@ -142,9 +149,20 @@ impl BodyLowering<'_, '_, '_> {
                 self.e.assign(&self.locals[local].clone()?, param)?;
             }
         }
+        self.assume_it_compiles()?;
         self.declare_postconditions()?;
         let entry = self.block(0);
         self.e.out.jump(entry);
+        Ok(())
+    }
+
+    /// rustc evaluates `const { assert!(N > 0) }` wherever in the body it stands, and rejects the instance if it fails.
+    fn assume_it_compiles(&mut self) -> Lowered<()> {
+        let is_assertion =
+            |it: &&model::Constant| matches!(it.value, ConstValue::Path(_)) && it.ty == Ty::unit();
+        for constant in self.body.constants().filter(is_assertion) {
+            self.e.constant(constant, self.args, self.initialising.is_some())?;
+        }
         Ok(())
     }
 
@@ -157,6 +175,9 @@ impl BodyLowering<'_, '_, '_> {
         }
         let declaration = &self.body.locals[local];
         let ty = self.ty(&declaration.ty);
+        if self.is_symbolic && self.is_lasting(local) {
+            return self.e.lasting(&ty);
+        }
         let name = declaration.name.clone().filter(|_| self.source.is_some());
         let Usage { borrowed, dropped, .. } = self.usage[local];
         if name.is_none() && !borrowed && !dropped && self.e.sized_layout(&ty)?.is_scalar {
@@ -422,7 +443,7 @@ impl BodyLowering<'_, '_, '_> {
         result: &model::Place,
     ) -> Lowered<Callee> {
         let mut path = path.clone();
-        self.note_layout_query(&path);
+        self.note_layout_query(&path, result.local);
         if let ValuePath::Inherent { self_ty, name, .. } = &mut path
             && &**name == "leak"
             && &*self.e.cx.std_name(self_ty) == "boxed::Box"

@@ -2,11 +2,12 @@
 
 use shapecheck_interp::script;
 use shapecheck_ir::{
-    Allocator, BinaryOp, BlockId, ChoiceKind, Code, ListQuery, Op, Operand, Terminator, Text,
-    UnaryOp,
+    Allocator, BinaryOp, BlockId, ChoiceKind, Code, ListQuery, Measure, Op, Operand, Terminator,
+    Text, UnaryOp,
 };
 
 use super::arithmetic::is_signed;
+use super::observations::Quantity;
 use super::place::constant;
 use super::traits::Answer;
 use super::{Emitter, Lowered, Place, reason};
@@ -97,7 +98,10 @@ impl Emitter<'_, '_> {
                 self.assign(dest, &Place::pointer(dest.ty.clone(), address, Some(length)))?;
             }
             ("length", [pointer]) => self.unary(dest, UnOp::PtrMetadata, pointer)?,
-            ("uninit", []) => self.clear(dest)?,
+            ("uninit", []) => {
+                self.clear(dest)?;
+                self.withhold_room(dest)?
+            }
             ("forget", [_]) => {}
             ("drop_in_place", [pointer]) => {
                 let place = self.deref(pointer)?;
@@ -161,8 +165,12 @@ impl Emitter<'_, '_> {
                 let condition = self.scalar(condition)?;
                 self.out.emit(Op::Assume(condition));
             }
-            ("require" | "require_in_bounds", [condition, _]) => {
-                let code = if name == "require" { Code::InvalidValue } else { Code::OutOfBounds };
+            ("require" | "require_in_bounds" | "require_owned", [condition, _]) => {
+                let code = match name {
+                    "require" => Code::InvalidValue,
+                    "require_owned" => Code::DoubleFree,
+                    _ => Code::OutOfBounds,
+                };
                 let condition = self.scalar(condition)?;
                 self.out.emit(Op::Assert { condition, code, message: text()? });
             }
@@ -199,6 +207,28 @@ impl Emitter<'_, '_> {
                 let (_, metadata) = self.pointer_parts(pointer)?;
                 let (size, align) = self.dynamic_layout(ty, metadata)?;
                 if name == "size_of_val" { size } else { align }
+            }
+            ("measured_size" | "measured_alignment", [ty], [pointer]) => {
+                let quantity =
+                    if name == "measured_size" { Quantity::Size } else { Quantity::Alignment };
+                let (_, metadata) = self.pointer_parts(pointer)?;
+                self.measure(ty, quantity, metadata)?
+            }
+            ("unmeasured", [], [value]) => {
+                let value = self.scalar(value)?;
+                self.word_op(BinaryOp::Measured, value, Operand::Const(Measure::encode(None)))
+            }
+            ("measured_like", [], [value, other]) => {
+                let (value, other) = (self.scalar(value)?, self.scalar(other)?);
+                self.word_op(BinaryOp::MeasuredLike, value, other)
+            }
+            ("admits_destructor", [ty], []) => {
+                let is_hidden = |cx: &mut super::Lowerer, it: &Ty| {
+                    cx.store_name(it).is_some_and(|it| it == "Unique")
+                };
+                let is_unique =
+                    matches!(ty.kind(), TyKind::StandIn { .. }) && is_hidden(self.cx, ty);
+                constant((self.cx.needs_drop(ty) && !is_unique).into())
             }
             ("metadata", _, [pointer]) => self.pointer_parts(pointer)?.1.unwrap_or(constant(0)),
             ("offset_of", [ty], [variant, field]) => {
@@ -237,7 +267,8 @@ impl Emitter<'_, '_> {
             ("shape_number", [ty], []) => constant(self.cx.type_number(&self.cx.shape(ty))?),
             ("is_blurred", [ty], []) => constant((self.cx.blurred(ty) != *ty).into()),
             ("parameter_use", [ty], []) => {
-                let is_parameter = |ty: &Ty| matches!(ty.kind(), TyKind::StandIn { .. });
+                let is_parameter =
+                    |ty: &Ty| matches!(ty.kind(), TyKind::StandIn { .. } | TyKind::Symbol { .. });
                 constant(if is_parameter(ty) {
                     1
                 } else {

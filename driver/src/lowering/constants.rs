@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use shapecheck_interp as interp;
 use shapecheck_ir::{
-    Contents, FunctionBuilder, Global, GlobalId, Operand, Program, Root, Terminator,
+    Contents, FunctionBuilder, Global, GlobalId, Op, Operand, Program, Root, Terminator,
 };
 
 use super::arithmetic::{is_float, is_signed};
@@ -14,13 +14,16 @@ use super::instance::Instance;
 use super::place::{Location, constant};
 use super::traits::Selection;
 use super::types::{pointee, unknown_part};
-use super::{Callee, Emitter, Lowered, Lowerer, Place, reason};
+use super::{Callee, Emitter, Lowered, Lowerer, Place, reason, symbols_in};
 use crate::model::{self, ConstValue, DefId, ItemKind, Local, Ty, TyKind, ValuePath};
 use crate::sources::Sources;
 
 /// What evaluating a constant adds to the depth of questions, which limits how far constants nest.
 const EVALUATION_DEPTH: u32 = 8;
 const EVALUATION_STEPS: u64 = 1_000_000;
+
+/// What runs take each integer constant of a caller's impl to be. Every integer type has it.
+pub const CALLERS_CONSTANT: u64 = 100;
 
 #[derive(Default)]
 pub(super) struct Globals {
@@ -147,6 +150,30 @@ impl Lowerer<'_> {
         Ok(id)
     }
 
+    /// Whether the body of a constant may use the value of a symbol among its arguments.
+    pub(super) fn reads_symbol(&mut self, def: DefId, args: &[Ty]) -> bool {
+        let has_symbol = |ty: &Ty| !symbols_in(&ty.subst(args)).is_empty();
+        args.iter().any(|arg| !symbols_in(arg).is_empty())
+            && self.store.body(def).map_or(true, |body| {
+                body.constants().any(|constant| match &constant.value {
+                    ConstValue::Param(ty) => has_symbol(ty),
+                    ConstValue::Path(path) => has_symbol(&Ty::new(TyKind::FnItem(path.clone()))),
+                    _ => has_symbol(&constant.ty),
+                }) || body.locals.iter().any(|local| has_symbol(&local.ty))
+            })
+    }
+
+    /// Whether a constant is computed where it is used. It may be an assertion, or depend on a symbol or on
+    /// the layout of a stand-in. Of those that refer to other memory, only one that uses a symbol is.
+    fn varies_in_proofs(&mut self, def: DefId, args: &[Ty], ty: &Ty) -> bool {
+        let is_open = |arg: &Ty| {
+            arg.any(&mut |it| matches!(it.kind(), TyKind::StandIn { .. } | TyKind::Symbol { .. }))
+        };
+        let is_generic =
+            if *ty == Ty::unit() { !args.is_empty() } else { args.iter().any(is_open) };
+        is_generic && !self.is_model(def) && !self.has_borrow(ty) || self.reads_symbol(def, args)
+    }
+
     fn initialiser(&mut self, def: DefId, args: &[Ty], local: Local, ty: &Ty) -> Callee {
         let instance = Instance::Initialiser { def, args: args.to_vec(), local };
         self.declare(
@@ -178,10 +205,29 @@ impl Lowerer<'_> {
 impl Emitter<'_, '_> {
     /// In 16 bytes, as types hold their constants.
     fn integer_constant(&mut self, path: &ValuePath) -> Lowered<Operand> {
-        let written = model::Constant { ty: Ty::unit(), value: ConstValue::Path(path.clone()) };
-        let place = self.constant(&written, &[], false)?;
+        let place = self.named_constant(path.clone())?;
         let (size, value) = (self.scalar_size(&place.ty)?, self.scalar(&place)?);
         Ok(self.resize(value, size, is_signed(&place.ty), 16))
+    }
+
+    pub fn named_constant(&mut self, path: ValuePath) -> Lowered<Place> {
+        self.constant(
+            &model::Constant { ty: Ty::unit(), value: ConstValue::Path(path) },
+            &[],
+            false,
+        )
+    }
+
+    /// An integer that the caller's impl of a trait defines. A proof takes any value each time.
+    fn callers_constant(&mut self, ty: &Ty) -> Lowered<Place> {
+        let value = self.temporary(ty)?;
+        self.set(&value, constant(CALLERS_CONSTANT))?;
+        let (end, proofs) = self.out.runs_and_proofs();
+        self.out.switch_to(proofs);
+        self.make_any(&value)?;
+        self.out.jump(end);
+        self.out.switch_to(end);
+        Ok(value)
     }
 
     /// A constant of a body whose type arguments are `args`.
@@ -204,7 +250,10 @@ impl Emitter<'_, '_> {
             }
             ConstValue::Param(param) => match self.cx.instantiate(param, args).kind() {
                 TyKind::Const(value) => Ok(Place::value(ty, Operand::Const(*value))),
-                _ => Err("a const parameter whose value is not known".into()),
+                symbol => {
+                    let place = self.symbol(&Ty::new(symbol.clone()))?;
+                    Ok(Place::value(ty, self.scalar(&place)?))
+                }
             },
             ConstValue::Bytes(bytes) => {
                 let is_wide = pointee(&ty).is_some_and(|target| self.cx.is_unsized(target));
@@ -231,11 +280,29 @@ impl Emitter<'_, '_> {
                     let value = self.temporary(self_ty)?;
                     return self.make_named(&value, in_initialiser).map(|()| value);
                 }
+                if let (ValuePath::Trait { trait_ref, name, .. }, TyKind::Int(_)) =
+                    (&path, ty.kind())
+                    && self.cx.stand_in_has(trait_ref)
+                {
+                    self.cx.callers_constants.insert((trait_ref.clone(), name.clone()), ty.clone());
+                    return self.callers_constant(&ty);
+                }
                 let (def, args) = self.cx.constant_item(&path)?;
                 let ty = self.cx.instantiate(&self.cx.store.body(def)?.locals[0].ty, &args);
                 // Each use of a constant is a value of its own, which its user may change.
                 let value = self.temporary_slot(&ty)?;
-                if in_initialiser {
+                if self.cx.varies_in_proofs(def, &args, &ty) {
+                    // If it panics, the instance does not compile.
+                    let (initialiser, pointer) =
+                        (self.cx.initialiser(def, &args, 0, &ty), self.borrow(&value, true)?);
+                    let rejected = self.out.block();
+                    self.call(&initialiser, &[pointer], &Place::unit(), Some(rejected))?;
+                    let next = self.out.current();
+                    self.out.switch_to(rejected);
+                    self.out.emit(Op::Assume(constant(0)));
+                    self.out.terminate(Terminator::Halt);
+                    self.out.switch_to(next);
+                } else if in_initialiser {
                     // Globals that point to each other are computed in no particular order.
                     let (initialiser, pointer) =
                         (self.cx.initialiser(def, &args, 0, &ty), self.borrow(&value, true)?);

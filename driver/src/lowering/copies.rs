@@ -7,7 +7,6 @@ use shapecheck_ir::{Op, Operand};
 use super::layout::Tag;
 use super::place::constant;
 use super::puns::Pun;
-use super::types::array_length;
 use super::validity::UNROLLED_ELEMENTS;
 use super::{Emitter, Lowered, Lowerer, Place};
 use crate::model::{Ty, TyKind};
@@ -78,13 +77,13 @@ impl Emitter<'_, '_> {
         match place.ty.kind() {
             TyKind::Int(_) => return self.strip(place, 0),
             TyKind::Array(_, length) => {
-                return match array_length(length)? {
-                    count @ ..=UNROLLED_ELEMENTS => {
-                        (0..count).try_for_each(|index| in_element(self, constant(index)))
+                return match self.array_length(length)? {
+                    Operand::Const(count) if count <= UNROLLED_ELEMENTS.into() => {
+                        (0..count).try_for_each(|index| in_element(self, Operand::Const(index)))
                     }
                     count => {
                         let index = self.counter();
-                        self.count_up(index, constant(count), in_element)
+                        self.count_up(index, count, in_element)
                     }
                 };
             }

@@ -14,7 +14,7 @@ use shapecheck_ir::{
 use super::layout::Tag;
 use super::observe::OBSERVE;
 use super::place::{Location, constant};
-use super::types::{Metadata, array_length, pointee};
+use super::types::{Metadata, pointee};
 use super::{Emitter, Lowered, Lowerer, Place};
 use crate::model::{TraitRef, Ty, TyKind};
 
@@ -166,7 +166,7 @@ impl Emitter<'_, '_> {
     fn unsized_metadata(&mut self, from: &Ty, to: &Ty, old: Option<Operand>) -> Lowered<Operand> {
         match (from.kind(), to.kind(), old) {
             (_, _, Some(metadata)) if from == to => Ok(metadata),
-            (TyKind::Array(_, length), TyKind::Slice(_), _) => Ok(constant(array_length(length)?)),
+            (TyKind::Array(_, length), TyKind::Slice(_), _) => self.array_length(length),
             (TyKind::Dyn { .. }, TyKind::Dyn { .. }, _) => {
                 self.entry(old, Entry::Upcast(to.clone()))
             }

@@ -101,7 +101,7 @@ impl Lowerer<'_> {
     }
 
     /// A function of the models, such as `stand_in::overwrite`.
-    pub(super) fn model_function(&mut self, path: &str, args: Vec<Ty>) -> Lowered<Callee> {
+    pub fn model_function(&mut self, path: &str, args: Vec<Ty>) -> Lowered<Callee> {
         self.item_function(self.store.std_value(path), args, None)
     }
 

@@ -8,7 +8,7 @@ use rustc_abi::{TagEncoding, VariantIdx, Variants};
 use shapecheck_ir::{Field, Text, Type, TypeId, TypeKind};
 
 use super::abi::{Abi, Calculator, Composite, ValidRange};
-use super::types::{Metadata, array_length};
+use super::types::Metadata;
 use super::{Lowered, Lowerer, reason};
 use crate::model::{AdtKind, IntTy, Item, ItemKind, Repr, Ty, TyKind, Visibility};
 use crate::store::Store;
@@ -131,7 +131,8 @@ impl Lowerer<'_> {
             }
             TyKind::Slice(element) => self.array(ty, element, None)?,
             TyKind::Array(element, length) => {
-                self.array(ty, element, Some(array_length(length)?))?
+                let stride = self.layout(element)?.size;
+                self.array(ty, element, Some(self.room_for(length, stride)?))?
             }
             TyKind::Tuple(_) | TyKind::Closure { .. } => self.composite(ty, None)?,
             TyKind::StandIn { .. } | TyKind::Adt { .. }
@@ -228,7 +229,16 @@ impl Lowerer<'_> {
     }
 
     fn array(&mut self, ty: &Ty, element: &Ty, count: Option<u64>) -> Lowered<Layout> {
+        if self.has_room(element) {
+            return Err(reason!(
+                "many values of `{}`, for every length",
+                self.store.display(element)
+            ));
+        }
         let element = self.layout(element)?;
+        let mut abi = self.abi.array(&element.abi, count)?;
+        // An array whose length is a symbol may have no element to lend a niche.
+        abi.largest_niche.take_if(|_| abi.size.bytes() >= shapecheck_ir::ROOM);
         let kind =
             count.map_or(TypeKind::Opaque, |count| TypeKind::Array { element: element.id, count });
         Ok(Layout {
@@ -236,7 +246,7 @@ impl Lowerer<'_> {
             fidelity: element.fidelity,
             has_parameter: element.has_parameter && count != Some(0),
             niche_size: element.niche_size,
-            ..self.plain(ty, self.abi.array(&element.abi, count)?, kind)
+            ..self.plain(ty, abi, kind)
         })
     }
 
@@ -258,6 +268,20 @@ impl Lowerer<'_> {
             parts.push(fields.iter().map(|ty| self.layout(ty)).collect::<Lowered<Vec<_>>>()?);
         }
         let (name, is_sized) = (self.std_name(ty), self.metadata(ty)? == Metadata::None);
+        // The room of an array must not limit how many there can be, nor be reached through another field.
+        let is_shared = kind == AdtKind::Union && name.is_empty();
+        let parts_with_room = match ty.kind() {
+            TyKind::Adt { args, .. }
+                if name.starts_with("vec::") || name.starts_with("collections::") =>
+            {
+                args.clone()
+            }
+            _ if is_shared => types.concat(),
+            _ => Vec::new(),
+        };
+        if parts_with_room.iter().any(|part| self.has_room(part)) {
+            return Err(reason!("a `{}` for every length", self.store.display(ty)));
+        }
         let valid = self.valid_range(&name, &parts);
         let abi = self.abi.composite(&Composite {
             kind,

@@ -5,21 +5,16 @@ use shapecheck_ir::Op;
 
 use super::body::BodyLowering;
 use super::choices::give_up_proof;
+use super::flavours::Flavour;
 use super::layout::Fidelity;
+use super::observations::Quantity;
 use super::puns::Pun;
 use super::types::pointee;
 use super::{Lowerer, reason};
-use crate::model::{Ty, TyKind, ValuePath};
+use crate::model::{AdtKind, Local, Ty, TyKind, ValuePath};
 
-/// The functions of `mem`, `Layout` and pointers whose results depend on the size of their type.
-const SIZE_QUERIES: &[&str] = &[
-    "size_of",
-    "size_of_val",
-    "align_of",
-    "align_of_val",
-    "new",
-    "array",
-    "for_value",
+/// The functions of pointers that go by elements. Of the size of those, they show only whether it is zero.
+const STEPS: &[&str] = &[
     "add",
     "sub",
     "offset",
@@ -29,6 +24,13 @@ const SIZE_QUERIES: &[&str] = &[
     "wrapping_offset",
     "write_bytes",
 ];
+
+const ZERO_SIZED: &[Flavour] = &[Flavour::Empty, Flavour::TOKEN];
+/// For a type that is never empty, whatever the parameters in it are.
+const EXTREMES: &[Flavour] = &[Flavour::Empty, Flavour::Large];
+/// Sizes and alignments, each at its least and beyond what code is likely to allow for.
+const CORNERS: &[Flavour] =
+    &[Flavour::Empty, Flavour::TOKEN, Flavour::BYTE, Flavour::LONG, Flavour::Large];
 
 /// The functions of pointers that do the same whatever the layout of the target.
 const ADDRESS_QUERIES: &[&str] = &[
@@ -58,11 +60,6 @@ fn may_bind_lifetime(ty: &Ty) -> bool {
 }
 
 impl Lowerer<'_> {
-    /// Whether lowered code depends on the size of this stand-in, or on whether it needs dropping.
-    pub fn is_layout_observed(&self, stand_in: &Ty) -> bool {
-        self.stand_ins.observed.contains(stand_in)
-    }
-
     /// Whether some pointer is cast to the type, though its layout is not known.
     pub(super) fn is_unlaid(&mut self, ty: &Ty) -> bool {
         let element = self.element_of(ty);
@@ -85,6 +82,19 @@ impl Lowerer<'_> {
         }
     }
 
+    /// What a struct with one field holds, since they are laid out alike whatever that is.
+    fn unwrapped(&mut self, ty: &Ty) -> Ty {
+        let ty = self.element_of(ty);
+        let TyKind::Adt { def, .. } = ty.kind() else { return ty };
+        let is_plain = self.store.item(*def).as_adt().is_some_and(|adt| {
+            adt.kind == AdtKind::Struct && adt.repr.align.is_none() && adt.repr.packed.is_none()
+        });
+        match &self.variants(&ty).unwrap_or_default().concat()[..] {
+            [only] if is_plain && !self.is_model(*def) => self.unwrapped(only),
+            _ => ty,
+        }
+    }
+
     /// Whether the type would be zero-sized if its stand-ins were.
     fn may_be_empty(&mut self, ty: &Ty) -> bool {
         match ty.kind() {
@@ -99,7 +109,7 @@ impl Lowerer<'_> {
 
 impl BodyLowering<'_, '_, '_> {
     /// Notes a call to a function of std.
-    pub fn note_layout_query(&mut self, path: &ValuePath) {
+    pub fn note_layout_query(&mut self, path: &ValuePath, result: Local) {
         let cx = &mut *self.e.cx;
         let (name, types): (_, Vec<&Ty>) = match path {
             ValuePath::Item { def, args }
@@ -120,16 +130,21 @@ impl BodyLowering<'_, '_, '_> {
             }
             _ => return,
         };
+        let is_layout = matches!(path, ValuePath::Inherent { self_ty, .. } if &*cx.std_name(self_ty) == "alloc::Layout");
         if !cx.is_model(self.def)
             && !ADDRESS_QUERIES.contains(&&*name)
             && types.first().is_some_and(|ty| cx.is_unlaid(ty))
         {
             self.e.out.emit(Op::Approximate);
         }
+        if is_layout && &*name == "new" && types.first().is_some_and(|ty| self.is_boxed(ty)) {
+            return;
+        }
+        let cx = &mut *self.e.cx;
         match (&*name, &types[..]) {
-            ("needs_drop", [ty]) => self.note_dependence(ty),
             ("cast" | "transmute_copy", [from, to]) => self.note_cast(from, to),
             (_, _) if cx.is_model(self.def) => {}
+            ("needs_drop", [ty]) => self.observe_all(ty, &[Flavour::Large, Flavour::Unique]),
             ("as_ref" | "as_mut", [ty]) => _ = cx.add_pun(Pun::Unbounded((*ty).clone())),
             ("transmute", [from, to]) => self.note_transmute(from, to),
             ("addr" | "map_addr", _) => _ = cx.add_pun(Pun::Unexposed),
@@ -147,8 +162,13 @@ impl BodyLowering<'_, '_, '_> {
                 self.give_up_on_layout(ty);
                 self.e.out.emit(Op::Approximate);
             }
-            (name, [ty, ..]) if SIZE_QUERIES.contains(&name) && cx.may_be_empty(ty) => {
-                self.note_dependence(ty)
+            ("size_of" | "size_of_val", [ty]) => self.note_measure(ty, Quantity::Size, result),
+            ("align_of" | "align_of_val", [ty]) => {
+                self.note_measure(ty, Quantity::Alignment, result)
+            }
+            ("new" | "array" | "for_value", [ty, ..]) if is_layout => self.note_dependence(ty),
+            (name, [ty, ..]) if STEPS.contains(&name) && cx.may_be_empty(ty) => {
+                self.observe_all(ty, ZERO_SIZED)
             }
             _ => {}
         }
@@ -160,12 +180,12 @@ impl BodyLowering<'_, '_, '_> {
             return;
         }
         self.e.cx.add_pun_of(from, to);
-        let [from, to] = [from, to].map(|ty| self.e.cx.element_of(ty));
-        for ty in [&from, &to].into_iter().filter(|_| from != to) {
-            if self.e.cx.may_be_empty(ty) {
-                self.note_dependence(ty);
-            }
+        let is_boxing =
+            [from, to].contains(&&Ty::u8()) && [from, to].iter().any(|it| self.is_boxed(it));
+        if !is_boxing {
+            self.note_reuse(from, to);
         }
+        let [from, to] = [from, to].map(|ty| self.e.cx.element_of(ty));
         if from != to && self.e.cx.layout(&to).is_ok_and(|it| it.fidelity == Fidelity::Unknown) {
             self.give_up_on_layout(&to);
             self.e.cx.add_pun(Pun::Unlaid(to.clone()));
@@ -177,6 +197,9 @@ impl BodyLowering<'_, '_, '_> {
     /// `dyn Trait<for<'a> fn(&'a u8)>` differ, so a proof cannot follow a transmute to either.
     pub fn note_transmute(&mut self, from: &Ty, to: &Ty) {
         self.e.cx.add_transmute(from, to);
+        if let [Some(from), Some(to)] = [from, to].map(|ty| self.e.cx.target(ty)) {
+            self.note_reuse(&from, &to);
+        }
         let mut is_object_with_binder = |ty: &Ty| {
             let mut has_binder = false;
             ty.for_each_child(&mut |part| has_binder |= part.any(&mut may_bind_lifetime));
@@ -189,6 +212,27 @@ impl BodyLowering<'_, '_, '_> {
         }
     }
 
+    fn note_reuse(&mut self, from: &Ty, to: &Ty) {
+        let [from, to] = [from, to].map(|ty| self.e.cx.unwrapped(ty));
+        for (ty, other) in [(&from, &to), (&to, &from)].into_iter().filter(|_| from != to) {
+            match ty.kind() {
+                // Of a parameter and a type of one size, only which is the longer can matter.
+                TyKind::StandIn { .. } if self.e.cx.inline_stand_ins(other).is_empty() => {
+                    self.observe_all(ty, &[ZERO_SIZED, EXTREMES].concat())
+                }
+                _ => self.note_dependence(ty),
+            }
+        }
+    }
+
+    /// Whether this body only allocates or frees one value of the type, which is never empty.
+    fn is_boxed(&mut self, ty: &Ty) -> bool {
+        let boxed = self.e.cx.manually_boxed(self.body);
+        boxed.is_some_and(|it| self.ty(&it) == *ty)
+            && self.e.cx.layout(ty).is_ok_and(|it| it.fidelity != Fidelity::Unknown)
+            && !self.e.cx.may_be_empty(ty)
+    }
+
     fn give_up_on_layout(&mut self, ty: &Ty) {
         let name = self.e.cx.store.display(ty);
         give_up_proof(
@@ -197,18 +241,39 @@ impl BodyLowering<'_, '_, '_> {
         );
     }
 
-    fn note_dependence(&mut self, ty: &Ty) {
-        if self.e.cx.is_model(self.def) {
-            return;
+    fn note_measure(&mut self, ty: &Ty, quantity: Quantity, result: Local) {
+        self.note_width(ty);
+        if self.is_zero_test(result, quantity) {
+            let flavours = if self.e.cx.may_be_empty(ty) { ZERO_SIZED } else { &[] };
+            return self.observe_all(ty, flavours);
         }
-        ty.walk(&mut |part| {
-            if let TyKind::StandIn { name, .. } = part.kind() {
-                self.e.cx.stand_ins.observed.insert(part.clone());
-                self.e.out.emit(Op::Assumption(reason!(
-                    "`{name}`, whose layout the code depends on, is checked at three sizes"
-                )));
+        self.note_dependence(ty);
+        let ty = self.e.cx.peel(ty);
+        if matches!(ty.kind(), TyKind::StandIn { .. }) {
+            for last in self.thresholds(result, quantity) {
+                self.e.cx.add_threshold(&ty, quantity, last);
             }
-        });
+        }
+    }
+
+    /// Notes that the code can tell one layout of the type from another.
+    fn note_dependence(&mut self, ty: &Ty) {
+        let flavours = if self.e.cx.may_be_empty(ty) { CORNERS } else { EXTREMES };
+        self.observe_all(ty, flavours);
+        // A pointer is two words long if its target is unsized.
+        self.e.cx.target(ty).inspect(|target| self.note_width(target));
+    }
+
+    fn note_width(&mut self, ty: &Ty) {
+        if let Some(tail) = self.e.cx.unsized_argument(ty) {
+            self.e.observe_stand_in(&tail, &[Flavour::Unsized]);
+        }
+    }
+
+    fn observe_all(&mut self, ty: &Ty, flavours: &[Flavour]) {
+        for stand_in in self.e.cx.inline_stand_ins(ty).iter().filter(|_| !flavours.is_empty()) {
+            self.e.observe_stand_in(stand_in, flavours);
+        }
     }
 
     /// A cast from a struct to one of its fields may count on an order that depends on a parameter.

@@ -13,6 +13,7 @@ mod builtins;
 mod call_abi;
 mod callbacks;
 mod calls;
+mod cases;
 pub mod choices;
 mod closures;
 mod constants;
@@ -22,12 +23,15 @@ mod dependencies;
 mod drop;
 mod dynamic;
 mod exports;
+mod flavours;
 mod instance;
 mod interface;
 mod layout;
 mod layout_uses;
 mod lenders;
+mod manual_boxes;
 mod models;
+mod observations;
 mod observe;
 mod opaque;
 mod overrides;
@@ -44,7 +48,9 @@ mod shims;
 mod signature;
 mod spelling;
 mod stand_ins;
+mod symbols;
 mod templates;
+mod thresholds;
 mod traits;
 mod types;
 mod validity;
@@ -58,16 +64,19 @@ use shapecheck_ir::interface::Interface;
 use shapecheck_ir::{FunctionBuilder, Program, SpanId, Text};
 
 pub use self::callbacks::{Callback, CalledClosure, Passing};
+pub use self::cases::{Case, Cases, Choices};
+pub use self::constants::CALLERS_CONSTANT;
 pub use self::contracts::Condition;
+pub use self::flavours::Flavour;
 pub use self::instance::Callee;
 pub use self::instance::CallersCode;
 use self::instance::Instance;
 pub use self::layout::{Layout, Tag};
 pub use self::models::MODELS;
 pub use self::place::{Emitter, Place};
-pub use self::samples::SAMPLES;
 pub use self::scalars::Scalar;
-pub use self::stand_ins::{Arguments, Flavour, Unfit};
+pub use self::stand_ins::{Arguments, Unfit};
+pub use self::symbols::symbols_in;
 use crate::model::{DefId, Span, TraitRef, Ty};
 use crate::sources::Sources;
 use crate::store::Store;
@@ -107,9 +116,14 @@ pub struct Lowerer<'a> {
     /// The numbers that stand for types in a `TypeId`.
     pub type_numbers: FxHashMap<Ty, u64>,
     stand_ins: stand_ins::StandIns,
+    observations: observations::Observations,
+    /// The type of each const parameter that is a symbol, and the global that holds its value.
+    symbols: Vec<(Ty, shapecheck_ir::GlobalId)>,
     instances: FxHashMap<Instance, Callee>,
     /// The functions that stand for code of the caller's.
     pub callers_code: std::collections::BTreeMap<shapecheck_ir::FunctionId, CallersCode>,
+    /// The type of each constant of a stand-in's that some code uses.
+    pub callers_constants: FxHashMap<(TraitRef, Text), Ty>,
     pending: VecDeque<(Instance, Callee)>,
     /// The symbols that some Rust item defines.
     defined_symbols: FxHashSet<Text>,
@@ -147,8 +161,11 @@ impl<'a> Lowerer<'a> {
             thread_locals: FxHashSet::default(),
             type_numbers: FxHashMap::default(),
             stand_ins: Default::default(),
+            observations: Default::default(),
+            symbols: Vec::new(),
             instances: FxHashMap::default(),
             callers_code: Default::default(),
+            callers_constants: FxHashMap::default(),
             pending: VecDeque::new(),
             defined_symbols: FxHashSet::default(),
             linked: BTreeSet::new(),
@@ -180,6 +197,7 @@ impl<'a> Lowerer<'a> {
         self.drain_with_puns();
         self.skip_unsupported_dependencies();
         self.drain_with_puns();
+        self.complete_observations();
         self.complete_tags();
         self.add_spellings();
         self.interface()

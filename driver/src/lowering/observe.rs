@@ -87,6 +87,7 @@ impl Emitter<'_, '_> {
             | TyKind::Opaque { .. }
             | TyKind::Erased
             | TyKind::Const(_)
+            | TyKind::Symbol { .. }
             | TyKind::Unevaluated(_)
             | TyKind::Unknown(_) => return Err(self.cx.no_model(ty)),
         };

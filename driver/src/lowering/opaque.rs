@@ -5,7 +5,7 @@
 
 use super::place::constant;
 use super::{Emitter, Lowered, Lowerer, Place};
-use crate::model::{IntTy, ItemKind, Ty, TyKind};
+use crate::model::{ItemKind, Ty, TyKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Opaque {
@@ -170,11 +170,12 @@ impl Emitter<'_, '_> {
 /// A tuple of the type arguments, each of which a token owns one value of.
 pub(super) fn parts(ty: &Ty) -> Ty {
     let args = if let TyKind::Adt { args, .. } = ty.kind() { &args[..] } else { &[] };
-    let types = args.iter().filter(|arg| !matches!(arg.kind(), TyKind::Const(_)));
+    let types =
+        args.iter().filter(|arg| !matches!(arg.kind(), TyKind::Const(_) | TyKind::Symbol { .. }));
     Ty::new(TyKind::Tuple(types.cloned().collect()))
 }
 
 pub(super) fn bytes() -> Ty {
-    let byte = Ty::new(TyKind::Int(IntTy { signed: false, size: Some(1) }));
+    let byte = Ty::u8();
     Ty::new(TyKind::Slice(byte))
 }

@@ -369,7 +369,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
     pub(super) fn elements(&mut self, place: &Place) -> Lowered<(Ty, Operand)> {
         match (place.ty.kind(), place.metadata) {
             (TyKind::Array(element, length), _) => {
-                Ok((element.clone(), constant(super::types::array_length(length)?)))
+                Ok((element.clone(), self.array_length(length)?))
             }
             (TyKind::Slice(element), Some(length)) => Ok((element.clone(), length)),
             _ => Err(self.cx.no_model(&place.ty)),

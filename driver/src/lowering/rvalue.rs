@@ -1,18 +1,18 @@
 //! Lowers MIR's assignments.
 
-use shapecheck_ir::{Op, Operand};
+use shapecheck_ir::{BinaryOp, Op, Operand};
 
 use super::body::{BodyLowering, Purpose};
 use super::choices::give_up_proof;
 use super::opaque::Opaque;
 use super::place::{Location, Reached, constant};
 use super::puns::Pun;
-use super::types::{Metadata, array_length, pointee};
+use super::types::{Metadata, pointee};
 use super::{Lowered, Place, reason};
 use crate::model::{self, AggregateKind, CastKind, Projection, Rvalue, Ty};
 
 /// A longer array is filled by a loop.
-const UNROLLED_ELEMENTS: u64 = 16;
+const UNROLLED_ELEMENTS: u128 = 16;
 
 impl BodyLowering<'_, '_, '_> {
     pub fn operand(&mut self, operand: &model::Operand) -> Lowered<Place> {
@@ -43,7 +43,12 @@ impl BodyLowering<'_, '_, '_> {
                 self.vacate(operand, written)
             }
             Rvalue::Repeat(operand, count) => {
-                let (value, count) = (self.operand(operand)?, array_length(&self.ty(count))?);
+                let (value, count) = (self.operand(operand)?, self.ty(count));
+                let count = self.e.array_length(&count)?;
+                if self.e.cx.has_room(&dest.ty) {
+                    self.e.clear(dest)?;
+                    self.e.withhold_room(dest)?;
+                }
                 self.repeat(dest, &value, count)
             }
             Rvalue::Ref { place, .. } | Rvalue::RawPtr { place, .. } => {
@@ -140,7 +145,7 @@ impl BodyLowering<'_, '_, '_> {
         self.project(base, written, purpose)
     }
 
-    fn repeat(&mut self, dest: &Place, value: &Place, count: u64) -> Lowered<()> {
+    fn repeat(&mut self, dest: &Place, value: &Place, count: Operand) -> Lowered<()> {
         let write = |e: &mut super::Emitter, index| {
             let element = e.element(dest, index)?;
             e.assign(&element, value)
@@ -152,17 +157,18 @@ impl BodyLowering<'_, '_, '_> {
         };
         match byte {
             _ if size == 0 => Ok(()),
-            _ if count <= UNROLLED_ELEMENTS => {
-                (0..count).try_for_each(|index| write(self.e, constant(index)))
+            _ if let Operand::Const(count @ ..=UNROLLED_ELEMENTS) = count => {
+                (0..count).try_for_each(|index| write(self.e, Operand::Const(index)))
             }
             Some(byte) => {
-                let to = self.e.memory(dest)?;
-                self.e.out.emit(Op::Fill { to, byte, length: constant(size * count) });
+                let (to, length) =
+                    (self.e.memory(dest)?, self.e.word_op(BinaryOp::Mul, count, constant(size)));
+                self.e.out.emit(Op::Fill { to, byte, length });
                 Ok(())
             }
             None => {
                 let index = self.e.counter();
-                self.e.count_up(index, constant(count), write)
+                self.e.count_up(index, count, write)
             }
         }
     }

@@ -1,30 +1,45 @@
 //! Chooses the values of const parameters, and the types that have a sealed or an unsafe trait.
 //!
-//! A proof takes the first of each. Runs also try others, since they only need one that faults.
+//! The cases of a proof take each impl in turn. Runs also try *samples*, since they only need one that faults.
 
-use shapecheck_ir::Text;
+use shapecheck_ir::{Text, only_where};
 
-use super::{Flavour, Lowerer};
+use super::cases::{Choice, Choosing, Pick};
+use super::{Flavour, Lowerer, Unfit, reason};
 use crate::model::{DefId, Generics, TraitRef, Ty, TyKind};
 
-pub const SAMPLES: u8 = 3;
-/// None is like a value that proofs have, and two parameters get different ones.
+const SAMPLES: u8 = 3;
+/// None is like the value that the first case has, and two parameters get different ones.
 const CONSTANTS: [u128; 4] = [3, 8, 33, 4];
+/// Those of the further samples of an item with const parameters.
+const EDGES: [u128; 4] = [0, 1, 300, 2];
 /// Which of a trait's impls each sample takes. Those of arrays are mostly listed by length.
 const IMPLS: [usize; SAMPLES as usize] = [1, 2, 6];
 
 pub(super) fn constant(flavour: Flavour, index: usize, ty: &Ty) -> u128 {
-    let is_bool = *ty.kind() == TyKind::Bool;
+    let is_byte = matches!(ty.kind(), TyKind::Int(int) if int.size == Some(1));
     match flavour {
-        Flavour::Owning if !is_bool => 2,
-        Flavour::Owning | Flavour::Copy => 1,
-        Flavour::Empty => 0,
-        Flavour::Sample(sample) if is_bool => (u128::from(sample) + index as u128) % 2,
-        Flavour::Sample(sample) => CONSTANTS[(usize::from(sample) + index) % CONSTANTS.len()],
+        Flavour::Sample(sample) if *ty.kind() == TyKind::Bool => {
+            (u128::from(sample) + index as u128) % 2
+        }
+        Flavour::Sample(sample @ ..SAMPLES) => {
+            CONSTANTS[(usize::from(sample) + index) % CONSTANTS.len()]
+        }
+        Flavour::Sample(sample) => {
+            EDGES[usize::from(sample - SAMPLES)].min(if is_byte { 127 } else { u128::MAX })
+        }
+        _ if *ty.kind() == TyKind::Bool => 1,
+        _ => 2,
     }
 }
 
 impl Lowerer<'_> {
+    /// The samples for an item with these generics.
+    pub fn samples(&self, generics: &Generics) -> std::ops::Range<u8> {
+        let has_constant = generics.params.iter().any(|it| it.const_ty.is_some());
+        0..if has_constant { SAMPLES + EDGES.len() as u8 } else { SAMPLES }
+    }
+
     /// Whether samples of the parameters that are not `known` differ from what proofs take in more than sizes.
     pub fn has_samples(&mut self, generics: &Generics, known: &[Option<Ty>]) -> bool {
         let is_open = |index: usize| known.get(index).is_none_or(Option::is_none);
@@ -43,29 +58,66 @@ impl Lowerer<'_> {
         is_private || self.is_promise(def) && self.allocator_methods(def).is_none()
     }
 
-    /// A type that the trait's own crate implements it for.
+    /// The trait among these whose impls are tried one by one, if no stand-in is to stand for them.
+    pub(super) fn closed_trait(&mut self, traits: &[DefId], usual: Flavour) -> Option<DefId> {
+        let is_promise =
+            |&def: &DefId| self.is_promise(def) && self.allocator_methods(def).is_none();
+        let promise = traits.iter().copied().find(is_promise);
+        let own = Vec::from_iter(traits.iter().copied().filter(|&def| !self.is_model(def)));
+        let sealed = own.iter().copied().find(|&def| self.is_closed(def));
+        if matches!(usual, Flavour::Sample(_)) {
+            return promise.or(sealed.and(own.first().copied()));
+        }
+        // Another crate could implement a trait with parameters for a sealed type, or any trait for a `&T`.
+        let is_plain = |def: &DefId| self.store.item(*def).generics.params.len() == 1;
+        let is_listed = |def: DefId| {
+            let impls = self.store.trait_impls(&TraitRef { def, args: Vec::new() });
+            let has_type = |&it: &DefId| {
+                self.store.item(it).generics.params.iter().any(|it| it.const_ty.is_none())
+            };
+            (1..=super::cases::MOST_IMPLS).contains(&impls.len()) && !impls.iter().any(has_type)
+        };
+        promise.or(sealed.filter(|&def| own.iter().all(is_plain) && is_listed(def)))
+    }
+
+    /// A type that the trait is implemented for, as the argument of the parameter `name`.
     pub(super) fn implementor(
         &mut self,
-        def: DefId,
-        flavour: Flavour,
+        (def, name): (DefId, &Text),
+        default: Option<Ty>,
+        choosing: &mut Choosing,
         assumptions: &mut Vec<Text>,
-    ) -> Option<Ty> {
+    ) -> Result<Ty, Unfit> {
+        let (usual, title) = (choosing.case.usual, self.store.short_name(def));
         let impls = self.store.trait_impls(&TraitRef { def, args: Vec::new() });
         let (nested, mut plain): (Vec<DefId>, Vec<DefId>) = impls.into_iter().partition(|&each| {
             self.store.item(each).generics.bounds.iter().any(|bound| {
                 self.is_promise(bound.trait_ref.def)
-                    || matches!(flavour, Flavour::Sample(_)) && self.is_sealed(&bound.trait_ref)
+                    || matches!(usual, Flavour::Sample(_)) && self.is_sealed(&bound.trait_ref)
             })
         });
-        let mut depth = 0;
-        if let Flavour::Sample(sample) = flavour {
-            let position = IMPLS[usize::from(sample)].checked_rem(plain.len())?;
-            plain.rotate_left(position);
+        // The default of a parameter is the likeliest argument, so it comes first.
+        plain.sort_by_key(|&each| {
+            self.store.item(each).as_impl().map(|it| Some(&it.self_ty) != default.as_ref())
+        });
+        let none = || {
+            Unfit::Unsupported(reason!("`{name}`, which must implement the unsafe trait `{title}`"))
+        };
+        let (position, depth) = match (usual, choosing.pick()) {
             // Such are the numbers that are written as types.
-            depth = if plain.len() == 1 { sample + 1 } else { 0 };
-        }
-        let mut ty =
-            plain.into_iter().find_map(|each| self.impl_type(each, &[], flavour, assumptions))?;
+            (Flavour::Sample(sample), _) => {
+                let position = IMPLS[usize::from(sample % SAMPLES)].checked_rem(plain.len());
+                (
+                    position.ok_or_else(none)?,
+                    if plain.len() == 1 { sample % SAMPLES + 1 } else { 0 },
+                )
+            }
+            (_, Some(Pick::Impl(position))) => (position, 0),
+            (_, Some(Pick::Flavour(_)) | None) => (0, 0),
+        };
+        let (&chosen, at) = (plain.get(position).ok_or_else(none)?, choosing.choices.len());
+        choosing.choices.push(Choice::Impl { count: plain.len(), chosen: "".into() });
+        let mut ty = self.impl_type(chosen, &[], choosing, assumptions).ok_or_else(none)?;
         for &outer in nested.last().iter().cycle().take(depth.into()) {
             let generics = &self.store.item(*outer).generics;
             let is_inner = |param: &Ty| {
@@ -76,21 +128,33 @@ impl Lowerer<'_> {
             };
             let known: Vec<_> =
                 generics.identity().iter().map(|it| is_inner(it).then(|| ty.clone())).collect();
-            ty = self.impl_type(*outer, &known, flavour, assumptions).unwrap_or(ty);
+            ty = self.impl_type(*outer, &known, choosing, assumptions).unwrap_or(ty);
         }
-        Some(ty)
+        let chosen = reason!("`{name}` is `{}`", self.store.display(&ty));
+        choosing.choices[at] = Choice::Impl { count: plain.len(), chosen };
+        // The models list only some of std's impls, and impls that are built on others have no end.
+        if !nested.is_empty() || self.is_model(def) {
+            assumptions
+                .push(only_where(&format!("`{name}` has one of the simplest impls of `{title}`")));
+        }
+        if !self.is_sealed(&TraitRef { def, args: self.store.item(def).generics.identity() }) {
+            assumptions.push(reason!(
+                "the impls of the unsafe trait `{title}` that are not in sight keep its rules"
+            ));
+        }
+        Ok(ty)
     }
 
     fn impl_type(
         &mut self,
         def: DefId,
         known: &[Option<Ty>],
-        flavour: Flavour,
+        choosing: &mut Choosing,
         assumptions: &mut Vec<Text>,
     ) -> Option<Ty> {
         let item = self.store.item(def);
         let arguments =
-            self.nested(|cx| cx.complete_arguments(&item.generics, known, flavour))?.ok()?;
+            self.nested(|cx| cx.choose_arguments(&item.generics, known, choosing))?.ok()?;
         assumptions.extend(arguments.assumptions);
         Some(self.instantiate(&item.as_impl()?.self_ty, &arguments.types))
     }

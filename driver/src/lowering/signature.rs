@@ -125,7 +125,7 @@ impl Lowerer<'_> {
             | TyKind::Float(_)
             | TyKind::Str
             | TyKind::Never
-            | TyKind::Const(_)
+            | TyKind::Const(_) | TyKind::Symbol { .. }
             | TyKind::Ref { .. }
             | TyKind::Array(..)
             | TyKind::Slice(_)

@@ -4,29 +4,19 @@
 //! the safe traits that bounds have asked of it, and it gains more as more bounds are met.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use shapecheck_ir::Text;
+use shapecheck_ir::{Text, only_where};
 
 use super::borrows::tied_inputs;
+use super::cases::{Case, Choice, Choices, Choosing, Pick};
+use super::flavours::Flavour;
 use super::traits::{Answer, is_determined, or_unknown, same_type};
 use super::types::{pointee, unknown_part};
 use super::{Lowerer, reason, samples};
 use crate::model::{Bound, DefId, Generics, ItemKind, TraitRef, Ty, TyKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Flavour {
-    /// It owns a heap block, unless its bounds make it `Copy`.
-    Owning,
-    /// Large, highly aligned, and `Copy`.
-    Copy,
-    /// Zero-sized, and `Copy`.
-    Empty,
-    /// One of those that only runs try. Its parameters differ from each other.
-    Sample(u8),
-}
-
 pub struct Arguments {
     pub types: Vec<Ty>,
-    /// Where these arguments stand for fewer types than the bounds allow.
+    /// What a proof with these arguments takes for granted.
     pub assumptions: Vec<Text>,
 }
 
@@ -61,8 +51,8 @@ pub(super) struct StandIns {
     associated_types: FxHashMap<(TraitRef, Text), Ty>,
     /// The stand-in behind each `dyn` type.
     objects: FxHashMap<Ty, Option<Ty>>,
-    /// Those whose layout some code depends on.
-    pub observed: FxHashSet<Ty>,
+    /// Those whose parameter is `?Sized`.
+    may_be_unsized: FxHashSet<Ty>,
 }
 
 impl StandIns {
@@ -72,21 +62,46 @@ impl StandIns {
 }
 
 impl Lowerer<'_> {
-    /// Chooses each argument that is not known, and makes all the bounds hold.
+    /// Chooses each argument that is not known, and makes all the bounds hold. The choices are given even
+    /// if no arguments fit, since those of another case may.
+    pub fn arguments_of_case(
+        &mut self,
+        generics: &Generics,
+        known: &[Option<Ty>],
+        case: &Case,
+    ) -> (Result<Arguments, Unfit>, Choices) {
+        let mut choosing = Choosing { case: case.clone(), choices: Vec::new() };
+        let arguments =
+            self.with_new_stand_ins(|cx| cx.choose_arguments(generics, known, &mut choosing));
+        (arguments, Choices(choosing.choices))
+    }
+
+    /// The same, where one case will do.
     pub fn complete_arguments(
         &mut self,
         generics: &Generics,
         known: &[Option<Ty>],
         flavour: Flavour,
     ) -> Result<Arguments, Unfit> {
-        self.with_new_stand_ins(|cx| cx.choose_arguments(generics, known, flavour))
+        let (arguments, choices) = self.arguments_of_case(generics, known, &flavour.into());
+        let mut arguments = arguments?;
+        if choices
+            .0
+            .iter()
+            .any(|it| !matches!(it, Choice::StandIn { .. } | Choice::Impl { count: 1, .. }))
+        {
+            arguments
+                .assumptions
+                .push(only_where("each parameter has the one value or impl that was tried"));
+        }
+        Ok(arguments)
     }
 
-    fn choose_arguments(
+    pub(super) fn choose_arguments(
         &mut self,
         generics: &Generics,
         known: &[Option<Ty>],
-        flavour: Flavour,
+        choosing: &mut Choosing,
     ) -> Result<Arguments, Unfit> {
         let mut known = known.to_vec();
         known.resize(generics.params.len(), None);
@@ -95,7 +110,8 @@ impl Lowerer<'_> {
         }
         let mut assumptions = Vec::new();
         while let Some(index) = self.next_to_choose(generics, &mut known) {
-            known[index] = Some(self.choose(generics, index, &known, flavour, &mut assumptions)?);
+            known[index] =
+                Some(self.choose(generics, index, &known, choosing, &mut assumptions)?);
         }
         let types = or_unknown(&known);
         self.note_closure_lifetimes(generics, &types);
@@ -165,15 +181,17 @@ impl Lowerer<'_> {
         generics: &Generics,
         index: usize,
         known: &[Option<Ty>],
-        flavour: Flavour,
+        choosing: &mut Choosing,
         assumptions: &mut Vec<Text>,
     ) -> Result<Ty, Unfit> {
         let param = &generics.params[index];
         let name = &param.name;
         if let Some(ty) = &param.const_ty {
-            let value = samples::constant(flavour, index, ty);
-            assumptions.push(reason!("the const parameter `{name}` is {value}"));
-            return Ok(Ty::new(TyKind::Const(value)));
+            choosing.choices.push(Choice::Constant);
+            return Ok(match choosing.case.is_symbolic {
+                true => self.new_symbol(name, ty),
+                false => Ty::new(TyKind::Const(samples::constant(choosing.case.usual, index, ty))),
+            });
         }
         let is_this = |ty: &Ty| match ty.kind() {
             TyKind::Param { index: found, .. } => *found as usize == index,
@@ -197,38 +215,32 @@ impl Lowerer<'_> {
                 );
             }
         }
-        if param.maybe_unsized {
-            assumptions.push(reason!("`{name}` is a sized type"));
+        let place = self.stand_ins.outer_place + index;
+        if let Some(def) = self.closed_trait(&traits, choosing.case.usual) {
+            let default = param.default.as_ref().filter(|ty| is_determined(ty, known));
+            let default = default.map(|ty| self.instantiate(ty, &or_unknown(known)));
+            let outer = std::mem::replace(&mut self.stand_ins.outer_place, place);
+            let chosen = self.implementor((def, name), default, choosing, assumptions);
+            self.stand_ins.outer_place = outer;
+            return chosen;
         }
-        let is_sample = matches!(flavour, Flavour::Sample(_));
-        let promise = traits
-            .iter()
-            .find(|&&def| self.is_promise(def) && self.allocator_methods(def).is_none());
-        let sealed = traits.iter().any(|&def| is_sample && self.is_closed(def));
-        let own = traits.iter().find(|&&def| sealed && !self.is_model(def));
-        let Some(&promised) = promise.or(own) else {
-            return Ok(self.new_stand_in(
-                name.clone(),
-                &traits,
-                (flavour, self.stand_ins.outer_place + index),
-            ));
+        let flavour = match choosing.pick() {
+            Some(Pick::Flavour(flavour)) => flavour,
+            Some(Pick::Impl(_)) | None => choosing.case.usual,
         };
-        let default = param
-            .default
-            .as_ref()
-            .filter(|ty| !is_sample && is_determined(ty, known))
-            .map(|ty| self.instantiate(ty, &or_unknown(known)));
-        self.stand_ins.outer_place += index;
-        let chosen = default.or_else(|| self.implementor(promised, flavour, assumptions));
-        self.stand_ins.outer_place -= index;
-        let chosen = chosen.ok_or_else(|| {
-            Unfit::Unsupported(reason!(
-                "`{name}`, which must implement the unsafe trait `{}`",
-                self.store.short_name(promised)
-            ))
-        })?;
-        assumptions.push(reason!("`{name}` behaves as `{}` does", self.store.display(&chosen)));
-        Ok(chosen)
+        let ty = self.new_stand_in(name.clone(), &traits, (flavour, place));
+        self.stand_ins.may_be_unsized.extend(param.maybe_unsized.then(|| ty.clone()));
+        let is_copy = traits.contains(&self.store.std_type("marker::Copy"));
+        choosing.choices.push(Choice::StandIn { ty: ty.clone(), is_copy });
+        Ok(if flavour == Flavour::Unsized { Ty::new(TyKind::Slice(ty)) } else { ty })
+    }
+
+    /// The stand-in at the end of the type, if its parameter is `?Sized`.
+    pub(super) fn unsized_argument(&mut self, ty: &Ty) -> Option<Ty> {
+        match self.variants(ty).ok().and_then(|it| it.concat().pop()) {
+            Some(last) => self.nested(|cx| cx.unsized_argument(&last))?,
+            None => self.stand_ins.may_be_unsized.get(ty).cloned(),
+        }
     }
 
     /// Whether unsafe code may rely on what impls of the trait do.
@@ -302,21 +314,12 @@ impl Lowerer<'_> {
     ) -> Ty {
         let is_allocator = traits.iter().any(|&def| self.allocator_methods(def).is_some());
         let is_copy = traits.contains(&self.store.std_type("marker::Copy"));
-        let model =
-            |name: &str, args| Ty::adt(self.store.std_type(&format!("stand_in::{name}")), args);
-        let value = |store, args| model("Value", vec![model(store, args)]);
         let ty = Ty::new(TyKind::StandIn { index: self.stand_ins.models.len() as u32, name });
-        let model = match flavour {
-            _ if is_allocator => model("Allocator", Vec::new()),
-            // The last sample has a small parameter beside a large one.
-            Flavour::Sample(2) if index % 2 == 1 => value("Large", Vec::new()),
-            Flavour::Sample(2) => value("Plain", Vec::new()),
-            Flavour::Sample(1) if !is_copy && index % 2 == 0 => value("Wide", vec![ty.clone()]),
-            Flavour::Sample(1) if index % 2 == 0 => value("Large", Vec::new()),
-            Flavour::Owning | Flavour::Sample(_) if !is_copy => value("Owning", vec![ty.clone()]),
-            Flavour::Owning | Flavour::Sample(_) => value("Plain", Vec::new()),
-            Flavour::Copy => value("Large", Vec::new()),
-            Flavour::Empty => value("Empty", Vec::new()),
+        let store =
+            self.store_of(&ty, if is_copy { flavour.copied() } else { flavour }, index, is_copy);
+        let model = match is_allocator {
+            true => self.stand_in_model("Allocator", Vec::new()),
+            false => self.stand_in_model("Value", vec![store]),
         };
         self.stand_ins.all.push(ty.clone());
         self.stand_ins.models.push(model);

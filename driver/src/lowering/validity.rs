@@ -8,7 +8,7 @@ use shapecheck_ir::{Comparison, Op, Operand, Terminator};
 use super::layout::{Fidelity, Layout, Tag, largest};
 use super::place::{Reached, constant};
 use super::puns::Pun;
-use super::types::{Metadata, array_length, pointee};
+use super::types::{Metadata, pointee};
 use super::{Emitter, Lowered, Place, reason};
 use crate::model::{Ty, TyKind};
 
@@ -177,7 +177,8 @@ impl Emitter<'_, '_> {
                 return Ok(());
             }
             TyKind::Array(_, length) => {
-                return self.check_elements(place, array_length(length)?, rigour);
+                let count = self.array_length(length)?;
+                return self.check_elements(place, count, rigour);
             }
             TyKind::Ref { .. } | TyKind::Ptr { .. } if !layout.is_scalar => {
                 self.initialised_bits(place, 0, word)?;
@@ -311,25 +312,34 @@ impl Emitter<'_, '_> {
     }
 
     /// A run checks each element, and a proof any one.
-    fn check_elements(&mut self, place: &Place, count: u64, rigour: Rigour) -> Lowered<()> {
+    fn check_elements(&mut self, place: &Place, count: Operand, rigour: Rigour) -> Lowered<()> {
         let check = |this: &mut Self, index| {
             let element = this.element(place, index)?;
             this.check(&element, rigour)
         };
-        if count <= UNROLLED_ELEMENTS {
-            return (0..count).try_for_each(|index| check(self, constant(index)));
+        if let Operand::Const(count) = count
+            && count <= UNROLLED_ELEMENTS.into()
+        {
+            return (0..count).try_for_each(|index| check(self, Operand::Const(index)));
         }
         let ((runs, proofs), done) = (self.out.runs_and_proofs(), self.out.block());
         self.out.switch_to(runs);
         let index = self.counter();
-        self.count_up(index, constant(count), check)?;
+        self.count_up(index, count, check)?;
         self.out.jump(done);
         self.out.switch_to(proofs);
         let word = self.cx.word;
         let index = self.out.define(word, |dest| Op::Unknown { dest });
-        let is_inside =
-            self.out.compare(Comparison::Lt { signed: false }, word, index, constant(count));
-        self.out.emit(Op::Assume(is_inside));
+        let is_inside = self.out.compare(Comparison::Lt { signed: false }, word, index, count);
+        let inside = self.out.block();
+        // An array whose length is a symbol may be empty.
+        match count {
+            Operand::Const(_) => self.out.emit(Op::Assume(is_inside)),
+            _ => {
+                self.out.branch(is_inside, 1, inside, done);
+                self.out.switch_to(inside);
+            }
+        }
         check(self, index)?;
         self.out.jump(done);
         self.out.switch_to(done);

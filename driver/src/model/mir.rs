@@ -302,6 +302,44 @@ impl Place {
     }
 }
 
+impl Operand {
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Operand::Copy(place) | Operand::Move(place) => Some(place),
+            Operand::Const(_) => None,
+        }
+    }
+}
+
+impl Rvalue {
+    pub fn operands(&self) -> Vec<&Operand> {
+        match self {
+            Rvalue::Use(operand)
+            | Rvalue::Repeat(operand, _)
+            | Rvalue::Unary(_, operand)
+            | Rvalue::Cast { operand, .. } => vec![operand],
+            Rvalue::Binary(_, left, right) => vec![left, right],
+            Rvalue::Aggregate(_, operands) => operands.iter().collect(),
+            Rvalue::Ref { .. }
+            | Rvalue::RawPtr { .. }
+            | Rvalue::ThreadLocal(_)
+            | Rvalue::DebugAssertions
+            | Rvalue::Discriminant(_)
+            | Rvalue::Unknown(_) => Vec::new(),
+        }
+    }
+
+    /// The place that it uses without copying it.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Rvalue::Ref { place, .. }
+            | Rvalue::RawPtr { place, .. }
+            | Rvalue::Discriminant(place) => Some(place),
+            _ => None,
+        }
+    }
+}
+
 impl Body {
     pub fn place_ty(&self, place: &Place) -> Ty {
         let project = |ty: Ty, projection: &Projection| match (projection, ty.kind()) {
@@ -324,6 +362,30 @@ impl Body {
             _ => Ty::unknown("a place whose type could not be worked out"),
         };
         place.projections.iter().fold(self.locals[place.local].ty.clone(), project)
+    }
+
+    /// The constants that its assignments, calls and tests use.
+    pub fn constants(&self) -> impl Iterator<Item = &Constant> {
+        let mut operands: Vec<&Operand> = Vec::new();
+        for block in &self.blocks {
+            for statement in &block.statements {
+                if let StatementKind::Assign(_, value) = &statement.kind {
+                    operands.extend(value.operands());
+                }
+            }
+            match &block.terminator.kind {
+                TerminatorKind::Call { callee, args, .. } => {
+                    operands.extend(args.iter().chain([callee]))
+                }
+                TerminatorKind::Switch { value, .. }
+                | TerminatorKind::Assert { condition: value, .. } => operands.push(value),
+                _ => {}
+            }
+        }
+        operands.into_iter().filter_map(|operand| match operand {
+            Operand::Const(constant) => Some(constant),
+            Operand::Copy(_) | Operand::Move(_) => None,
+        })
     }
 
     pub fn operand_ty(&self, operand: &Operand) -> Ty {

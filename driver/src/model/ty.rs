@@ -63,6 +63,11 @@ pub enum TyKind {
         index: u32,
         name: Text,
     },
+    /// Any value of a const parameter. Only proofs have these.
+    Symbol {
+        index: u32,
+        name: Text,
+    },
     /// `<T as Trait>::Name<args>`.
     Projection {
         trait_ref: TraitRef,
@@ -166,6 +171,10 @@ impl Ty {
         Ty::new(TyKind::Tuple(Vec::new()))
     }
 
+    pub fn u8() -> Ty {
+        Ty::new(TyKind::Int(IntTy { signed: false, size: Some(1) }))
+    }
+
     pub fn usize() -> Ty {
         Ty::new(TyKind::Int(IntTy { signed: false, size: None }))
     }
@@ -227,6 +236,7 @@ impl Ty {
             | TyKind::Never
             | TyKind::Param { .. }
             | TyKind::StandIn { .. }
+            | TyKind::Symbol { .. }
             | TyKind::Erased
             | TyKind::Const(_)
             | TyKind::Unknown(_) => return self.clone(),

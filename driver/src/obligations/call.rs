@@ -37,6 +37,7 @@ impl Writer<'_, '_> {
         given: &[(usize, Id)],
     ) -> Lowered<()> {
         call.assumptions.iter().for_each(|assumption| out.emit(Op::Assumption(assumption.clone())));
+        self.open_symbols(out, &call.arguments)?;
         let signature = &self.api.entries[call.entry].signature;
         let closures = self.closures(call)?;
         let mut lending = Lending::new(self, call, closures.clone());

@@ -87,7 +87,7 @@ impl Writer<'_, '_> {
                 } else if duplicates
                     && mutability(ty) == Some(false)
                     && matches!(peel(ty).kind(), TyKind::StandIn { .. })
-                    && self.stand_in_model(peel(ty)) == Some("Owning")
+                    && self.stand_in_model(peel(ty)).as_deref() == Some("Owning")
                     && self.api.entries[call.entry]
                         .subjects
                         .iter()

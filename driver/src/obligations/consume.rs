@@ -13,7 +13,7 @@ use super::scene::{Id, Scene, State};
 use super::{Access, Writer, choose, give_up_proof};
 use crate::api::{adt_of, mutability, peel};
 use crate::lowering::{Lowered, Place};
-use crate::model::Ty;
+use crate::model::{Ty, TyKind};
 
 /// A result of nested enums has an ending for each combination of variants.
 const MOST_ENDINGS: usize = 400;
@@ -129,6 +129,14 @@ impl Writer<'_, '_> {
             out.switch_to(other);
         }
         self.name(out, scene, id);
+        // All that a caller can do with it is to read and drop what it carries.
+        if let TyKind::Adt { def, args, .. } = live.place.ty.kind()
+            && self.api.is_carrier(*def)
+            && args.iter().all(|arg| self.is_plain(arg))
+        {
+            self.lowerer.emitter(out).observe(&live.place)?;
+            return self.drop_variable(out, scene, id);
+        }
         Ok(())
     }
 
@@ -152,7 +160,7 @@ impl Writer<'_, '_> {
         let data =
             if is_box { self.lowerer.emitter(out).deref(&live.place)? } else { live.place.clone() };
         // A `dyn` referent cannot be replaced, so it is still the stand-in.
-        let is_object = matches!(data.ty.kind(), crate::model::TyKind::Dyn { .. });
+        let is_object = matches!(data.ty.kind(), TyKind::Dyn { .. });
         let may_differ = (is_mutable || self.api.shows_cell(&data.ty)) && !is_object;
         if may_differ && is_named && !self.is_plain(&data.ty) {
             // It may refer to what other variables own, as a result may.
@@ -244,6 +252,8 @@ impl Writer<'_, '_> {
             }
         }
         components.retain(|ids| ids.iter().all(|&id| scene.get(id).state != State::Held));
+        let consumed = components.iter().filter(|ids| is_changed(ids) && !scene.is_run);
+        self.hand_over_tokens(out, &scene, &Vec::from_iter(consumed))?;
         // Runs go on with the last, which is what the step started from if that is still there.
         for component in components.iter().rev() {
             let end = out.block();

@@ -68,7 +68,7 @@ pub enum Hold {
 #[derive(Default)]
 pub struct Contexts {
     pub all: Vec<Rc<Context>>,
-    ids: FxHashMap<Context, ContextId>,
+    pub ids: FxHashMap<Context, ContextId>,
     /// How many have their steps, and how many there were when the latest type was started on.
     pub explored: usize,
     pub earlier: usize,

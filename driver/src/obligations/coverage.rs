@@ -180,6 +180,12 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn record_safe_callers(&mut self) {
+        for (promise, functions) in self.api.promises() {
+            let functions = Vec::from_iter(functions.into_iter().filter_map(|it| self.source(it)));
+            if let Some(source) = self.source(promise) {
+                self.lowerer.program.safe_callers.entry(source).or_default().extend(functions);
+            }
+        }
         for caller in self.api.safe_callers.values() {
             let callees: Vec<_> = caller.callees.iter().filter_map(|&it| self.source(it)).collect();
             for &body in &caller.bodies {
@@ -204,6 +210,9 @@ impl Writer<'_, '_> {
             self.gap_below(entry.def, &reason);
         }
         for (constant, adt) in api.literal_values() {
+            if self.constant_type(constant).is_some() {
+                continue;
+            }
             let name = self.store.function_name(constant);
             self.gap_in_type(
                 adt,

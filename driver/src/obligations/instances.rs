@@ -6,7 +6,7 @@ use shapecheck_ir::Text;
 
 use super::{EntryId, Writer};
 use crate::api::{adt_of, peel};
-use crate::lowering::{Arguments, Callee, Flavour, SAMPLES, Unfit};
+use crate::lowering::{Arguments, Callee, Case, Cases, Choices, Flavour, Unfit};
 use crate::model::{Bound, DefId, Generics, TraitRef, Ty, TyKind, ValuePath};
 
 /// One instance of an entry.
@@ -30,8 +30,8 @@ impl Writer<'_, '_> {
         given: Option<(&Ty, &Ty)>,
     ) -> Result<Vec<Rc<Call>>, Unfit> {
         let key = (entry, given.map(|(pattern, ty)| (pattern.clone(), ty.clone())));
-        if let Some(calls) = self.calls.get(&key) {
-            return calls.clone();
+        if let Some(calls) = self.calls.get(&key).cloned() {
+            return calls.map(|calls| self.calls_of_round(calls, given));
         }
         let calls = match self.instantiate_entry(entry, given) {
             // It is called on another instance, which has what it needs.
@@ -41,7 +41,7 @@ impl Writer<'_, '_> {
             calls => calls.inspect_err(|unfit| self.note_unfit(entry, unfit)),
         };
         self.calls.insert(key, calls.clone());
-        calls
+        calls.map(|calls| self.calls_of_round(calls, given))
     }
 
     /// Whether the entry needs an unsafe trait of a stand-in in `given`, and some real type has that.
@@ -102,28 +102,38 @@ impl Writer<'_, '_> {
                 *slot = slot.take().or_else(|| earlier.iter().find(is_namesake).cloned());
             }
         }
-        let (known, arguments) = match self.complete(&generics, &alike) {
-            Err(_) if alike != known => (&known, self.complete(&generics, &known)?),
-            result => (&alike, result?),
+        let known = match self.first_case(&generics, &alike) {
+            (Err(_), ..) if alike != known => (&known, self.first_case(&generics, &known)),
+            first => (&alike, first),
         };
-        let chosen: Vec<Ty> = arguments
-            .types
-            .iter()
-            .zip(known)
-            .filter(|(_, known)| known.is_none())
-            .map(|(ty, _)| ty.clone())
-            .collect();
-        let mut calls = vec![self.instance_of(entry, arguments, false)?];
-        if chosen.iter().any(|ty| matches!(ty.kind(), TyKind::Const(_)))
-            || self.observes_layout(&chosen)
-        {
-            for flavour in [Flavour::Copy, Flavour::Empty] {
-                if let Ok(arguments) = self.lowerer.complete_arguments(&generics, known, flavour) {
-                    calls.push(self.instance_of(entry, arguments, false)?);
-                }
+        let (known, (arguments, mut case, mut choices)) = known;
+        let (mut cases, mut instances) = (Cases::new(&case), vec![arguments]);
+        let (mut found, mut unfit) = (Vec::new(), None);
+        while let Some(arguments) = instances.pop() {
+            match arguments.and_then(|it| self.instance_of(entry, it, false)) {
+                Ok(call) => found.push(call),
+                // An impl of one trait need not have the others.
+                Err(Unfit::Never) => _ = unfit.get_or_insert(Unfit::Never),
+                Err(other) if found.is_empty() => return Err(other),
+                Err(other) => cases.fail(other),
+            }
+            if self.sample.is_none() {
+                cases.vary(self.lowerer, &case, &choices);
+            }
+            if let Some(next) = cases.pop() {
+                let arguments;
+                (arguments, choices) = self.lowerer.arguments_of_case(&generics, known, &next);
+                instances.push(arguments);
+                case = next;
             }
         }
-        let is_real = self.sample.is_none() && !self.is_internal && !chosen.is_empty();
+        let left_out = cases.finish(self.lowerer);
+        found.iter_mut().for_each(|call| call.assumptions.extend(left_out.clone()));
+        let mut calls = Vec::from_iter(found.into_iter().map(Rc::new));
+        if let (true, Some(unfit)) = (calls.is_empty(), unfit) {
+            return Err(unfit);
+        }
+        let is_real = self.sample.is_none() && !self.is_internal && known.contains(&None);
         if is_real
             && (calls.len() > 1
                 || self
@@ -134,7 +144,10 @@ impl Writer<'_, '_> {
                 None => self.sampled.push((entry, None)),
                 // A sample that brought a new type would have that proved.
                 Some(_) => {
-                    let samples = (0..SAMPLES).filter_map(|it| self.sample_call(entry, known, it));
+                    let samples = self
+                        .lowerer
+                        .samples(&generics)
+                        .filter_map(|it| self.sample_call(entry, known, it));
                     let samples: Vec<_> = samples.collect();
                     let types = self.abstract_parts(&calls[0]);
                     calls.extend(samples.into_iter().filter(|it| self.abstract_parts(it) == types));
@@ -152,7 +165,7 @@ impl Writer<'_, '_> {
     ) -> Option<Rc<Call>> {
         let arguments =
             self.lowerer.complete_arguments(&self.generics(entry), known, Flavour::Sample(sample));
-        self.instance_of(entry, arguments.ok()?, true).ok()
+        self.instance_of(entry, arguments.ok()?, true).ok().map(Rc::new)
     }
 
     fn abstract_parts(&self, Call { callee, .. }: &Call) -> Vec<Ty> {
@@ -179,6 +192,23 @@ impl Writer<'_, '_> {
     }
 
     /// Fills in the parameters that are not known, with types that own memory if they may.
+    pub(super) fn first_case(
+        &mut self,
+        generics: &Generics,
+        known: &[Option<Ty>],
+    ) -> (Result<Arguments, Unfit>, Case, Choices) {
+        let mut with = |flavour: Flavour| {
+            let (arguments, choices) =
+                self.lowerer.arguments_of_case(generics, known, &flavour.into());
+            (arguments, flavour.into(), choices)
+        };
+        match with(Flavour::Owning) {
+            (Err(Unfit::NeedsCopy), ..) => with(Flavour::Large),
+            first => first,
+        }
+    }
+
+    /// The same, where no other case is tried.
     pub(super) fn complete(
         &mut self,
         generics: &Generics,
@@ -186,19 +216,10 @@ impl Writer<'_, '_> {
     ) -> Result<Arguments, Unfit> {
         match self.lowerer.complete_arguments(generics, known, Flavour::Owning) {
             Err(Unfit::NeedsCopy) => {
-                self.lowerer.complete_arguments(generics, known, Flavour::Copy)
+                self.lowerer.complete_arguments(generics, known, Flavour::Large)
             }
             result => result,
         }
-    }
-
-    /// Whether the code lowered so far depends on the size of a stand-in in one of these types.
-    pub(super) fn observes_layout(&mut self, types: &[Ty]) -> bool {
-        let stand_ins: Vec<Ty> = types.iter().flat_map(stand_ins).collect();
-        if !stand_ins.is_empty() {
-            self.lowerer.drain();
-        }
-        stand_ins.iter().any(|stand_in| self.lowerer.is_layout_observed(stand_in))
     }
 
     fn instance_of(
@@ -206,7 +227,7 @@ impl Writer<'_, '_> {
         entry: EntryId,
         arguments: Arguments,
         is_sample: bool,
-    ) -> Result<Rc<Call>, Unfit> {
+    ) -> Result<Call, Unfit> {
         let def = self.api.entries[entry].def;
         let callee = self
             .lowerer
@@ -216,14 +237,14 @@ impl Writer<'_, '_> {
             return Err(Unfit::Unsupported("its signature could not be read".into()));
         }
         let name = self.store.function_name(def).into();
-        Ok(Rc::new(Call {
+        Ok(Call {
             entry,
             name,
             callee,
             arguments: arguments.types,
             assumptions: arguments.assumptions,
             is_sample,
-        }))
+        })
     }
 }
 

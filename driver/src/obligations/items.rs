@@ -187,10 +187,9 @@ impl Writer<'_, '_> {
         id: Id,
     ) -> Lowered<()> {
         let (live, program) = (scene.get(id), &mut *self.lowerer.program);
-        let check = *self
-            .draft
-            .apart_from_statics
-            .get_or_insert_with(|| program.declare_function("apart from the statics"));
+        let known = self.draft.apart_from_statics.first().copied();
+        let check = known.unwrap_or_else(|| program.declare_function("apart from the statics"));
+        self.draft.apart_from_statics.insert(check);
         let (end, proofs) = out.runs_and_proofs();
         out.switch_to(proofs);
         let ty = &live.place.ty;
@@ -279,8 +278,10 @@ impl Writer<'_, '_> {
     ) -> Lowered<()> {
         let live = scene.get(id).clone();
         let Kind::Item { origin, is_watched } = live.variable.kind else { return Ok(()) };
-        let is_reference = !self.is_plain(&live.place.ty);
-        let span = self.blame(out, origin, is_reference);
+        // Only unsafe code can have made a token from nothing.
+        let is_at_source =
+            !self.is_plain(&live.place.ty) || self.lowerer.has_tokens(&live.place.ty);
+        let span = self.blame(out, origin, is_at_source);
         if is_watched {
             let copy = self.copy_beside(out, &live)?;
             let referent = self.lowerer.emitter(out).deref(&live.place)?;

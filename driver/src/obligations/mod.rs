@@ -11,12 +11,15 @@
 mod actions;
 mod call;
 mod closures;
+mod constants;
 mod consume;
 mod containers;
 mod context;
 mod coverage;
 mod drop_check;
 mod exports;
+mod ghosts;
+mod hidden;
 mod instances;
 mod invariants;
 mod items;
@@ -66,10 +69,11 @@ struct Writer<'a, 'l> {
     contexts: Contexts,
     /// The instances of abstract types whose constructors have their steps.
     instances: Vec<Ty>,
-    /// Where the instances that were chosen since then stand for fewer types than their bounds allow.
+    /// What proofs of the instances that were chosen since then take for granted.
     assumptions: Vec<Text>,
     /// Whether some method of those exists only for parameters that are `Copy`.
     needs_copy: bool,
+    round: hidden::Round,
     /// The callees of the steps that start from nothing.
     started: FxHashSet<shapecheck_ir::FunctionId>,
     /// By each of their types. `None` for a type whose values are kept apart.
@@ -116,6 +120,7 @@ pub fn write(api: &Api, lowerer: &mut Lowerer) -> (Steps, Script) {
         instances: Vec::new(),
         assumptions: Vec::new(),
         needs_copy: false,
+        round: hidden::Round::Only,
         started: FxHashSet::default(),
         families: FxHashMap::default(),
         pools: FxHashMap::default(),
@@ -146,6 +151,7 @@ pub fn write(api: &Api, lowerer: &mut Lowerer) -> (Steps, Script) {
     writer.record_unchecked_invariants();
     writer.add_exports();
     writer.list_unsafe_code();
+    writer.steps.own_globals.extend(writer.lowerer.symbol_globals());
     let script = writer.complete_script();
     (writer.steps, script)
 }

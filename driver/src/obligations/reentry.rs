@@ -13,7 +13,7 @@ use shapecheck_ir::{
 
 use super::context::{Context, Hold, Kind, Variable};
 use super::scene::{Id, Scene, State};
-use super::steps::Heading;
+use super::steps::{Draft, Heading};
 use super::{Access, Writer, choose, give_up_proof};
 use crate::api::{adt_of, mutability, peel};
 use crate::lowering::prologues;
@@ -26,8 +26,8 @@ pub struct Hooks {
     called: BTreeMap<FunctionId, Vec<CallersCode>>,
     /// Holds the hook, and the address of its arguments.
     global: Option<GlobalId>,
-    /// With the contexts that each leads to and produces.
-    written: Vec<(Context, FunctionId, [BTreeSet<usize>; 3])>,
+    /// With what each adds to a step that installs it.
+    written: Vec<(Context, FunctionId, Draft)>,
 }
 
 impl Writer<'_, '_> {
@@ -146,17 +146,14 @@ impl Writer<'_, '_> {
             self.lowerer.program.functions[function].body = Some(out.finish());
             self.lowerer.program.functions[function].role =
                 Role::Operation("code that is called back".into());
-            self.hooks.written.push((
-                context.clone(),
-                function,
-                [draft.next, draft.proved, draft.produces],
-            ));
+            self.hooks.written.push((context.clone(), function, draft));
         }
-        let (_, function, [next, proved, produces]) =
+        let (_, function, draft) =
             self.hooks.written.iter().find(|it| it.0 == context).ok_or("a lost hook")?;
-        self.draft.next.extend(next);
-        self.draft.proved.extend(proved);
-        self.draft.produces.extend(produces);
+        self.draft.next.extend(&draft.next);
+        self.draft.proved.extend(&draft.proved);
+        self.draft.produces.extend(&draft.produces);
+        self.draft.apart_from_statics.extend(&draft.apart_from_statics);
         Ok(*function)
     }
 

@@ -1,6 +1,7 @@
 //! Gathers the steps into roots. Those that share an invariant, or a mutable static, share a root.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use shapecheck_ir::references::{Item, References};
 use shapecheck_ir::{
@@ -24,6 +25,8 @@ pub struct Steps {
     pub(super) programs: Vec<Root>,
     /// The globals that are no statics of the crates'.
     pub(super) own_globals: Vec<shapecheck_ir::GlobalId>,
+    /// The steps of each instance with numbers for its const parameters, if all have a twin with symbols.
+    pub(super) subsumed: Vec<Range<usize>>,
     /// None if nothing was lowered.
     pub(super) stack: Option<Stack>,
 }
@@ -41,12 +44,14 @@ pub(super) struct Step {
     pub obligation: Option<Obligation>,
     /// Whether it is of an instance that only runs try.
     pub is_sample: bool,
+    /// Whether it is of an instance that only proofs take.
+    pub is_symbolic: bool,
     pub is_written: bool,
     /// Whether it may change memory that it has no `&mut` to, such as a static.
     pub may_write: bool,
     pub is_ending: bool,
     pub is_internal: bool,
-    pub apart_from_statics: Option<FunctionId>,
+    pub apart_from_statics: BTreeSet<FunctionId>,
     /// The types of which it might leave values, if it is not written.
     pub unmade: BTreeSet<DefId>,
     pub views: Vec<(Ty, ContextId)>,
@@ -64,8 +69,39 @@ impl Steps {
         self.stack.as_ref().expect("the stack is made before any step")
     }
 
+    /// Given the steps of the first case of a type, once those of its other cases follow them.
+    pub(super) fn note_subsumed(&mut self, first: Range<usize>) {
+        let key = |step: &Step| Some(step.obligation.as_ref()?.source);
+        let symbolic = self.all[first.end..].iter().filter(|step| step.is_symbolic);
+        let twins: BTreeSet<_> = symbolic.filter_map(key).collect();
+        let mut own = self.all[first.clone()].iter().filter_map(key);
+        if !twins.is_empty() && own.all(|it| twins.contains(&it)) {
+            self.subsumed.push(first);
+        }
+    }
+
+    /// Leaves to runs the instances that a proof for every value covers, unless another step starts from their values.
+    fn spare_subsumed(&mut self) {
+        for own in std::mem::take(&mut self.subsumed) {
+            let made: BTreeSet<_> = self.all[own.clone()]
+                .iter()
+                .flat_map(|it| it.next.iter().chain(&it.proved))
+                .collect();
+            let others = self.all[..own.start].iter().chain(&self.all[own.end..]);
+            let mut needed = others
+                .filter(|it| !it.is_sample)
+                .flat_map(|it| it.start.iter().chain(&it.produces));
+            if !needed.any(|it| made.contains(it)) {
+                self.all[own]
+                    .iter_mut()
+                    .for_each(|it| (it.obligation, it.is_sample) = (None, true));
+            }
+        }
+    }
+
     /// Call this once any C has been linked into `program`, since that may have statics too.
-    pub fn add_roots(self, program: &mut Program) {
+    pub fn add_roots(mut self, program: &mut Program) {
+        self.spare_subsumed();
         let Some(stack) = &self.stack else { return };
         let functions = self
             .all
@@ -107,6 +143,7 @@ impl Steps {
                 }
                 None => steps[0].name.clone(),
             };
+            let steps = steps.into_iter().filter(|step| !step.is_symbolic).collect();
             let function = Runs { stack, boundaries: &self.boundaries, steps, shares_statics }
                 .write(program, &name);
             roots.push(Root { obligations, is_internal, ..Root::new(name, function) });
@@ -124,7 +161,7 @@ impl Steps {
             });
             roots.push(main);
         }
-        for function in self.all.iter().filter_map(|step| step.apart_from_statics) {
+        for &function in self.all.iter().flat_map(|step| &step.apart_from_statics) {
             if program.functions[function].body.is_none() {
                 statics.define_check(program, function, &[]);
             }

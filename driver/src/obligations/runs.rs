@@ -174,6 +174,7 @@ impl Runs<'_> {
         let root = program.declare_function(format!("caller of {name}"));
         let mut out = FunctionBuilder::new(None, self.stack.span);
         match self.steps[..] {
+            [] => {}
             [only] if only.next.is_empty() && only.produces.is_empty() && !self.shares_statics => {
                 out.call(None, Operand::Function(only.function), Vec::new(), None);
             }

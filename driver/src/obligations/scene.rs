@@ -194,6 +194,7 @@ impl Writer<'_, '_> {
         let whole = emitter.variable(&storage, None)?;
         let block = emitter.address(&whole)?;
         let id = self.admit(out, scene, variable, block)?;
+        self.set_ghosts(out, scene.get(id))?;
         let live = scene.get_mut(id);
         live.state = State::Changed;
         if let Some(spelling) = spelling {
@@ -220,6 +221,7 @@ impl Writer<'_, '_> {
                 block,
             )?;
             self.bind(out, scene.get(id));
+            self.take_ghosts(out, scene.get(id))?;
             if variable.kind == Kind::Pool {
                 self.bound_pool(out, scene, id)?;
             }
@@ -252,11 +254,11 @@ impl Writer<'_, '_> {
     pub(super) fn storage(&mut self, variable: &Variable) -> Lowered<Ty> {
         let ty = variable.ty.clone();
         let beside = match variable.kind {
-            Kind::Item { is_watched: true, .. } => peel(&ty).clone(),
-            _ if self.lowerer.layout(&ty)?.size == 0 => Ty::new(TyKind::Bool),
-            _ => return Ok(ty),
+            Kind::Item { is_watched: true, .. } => Some(peel(&ty).clone()),
+            _ => (self.lowerer.layout(&ty)?.size == 0).then(|| Ty::new(TyKind::Bool)),
         };
-        Ok(Ty::new(TyKind::Tuple(vec![ty, beside])))
+        let rest = Vec::from_iter(beside.into_iter().chain(self.ghost_types(&ty)?));
+        Ok(if rest.is_empty() { ty } else { Ty::new(TyKind::Tuple([vec![ty], rest].concat())) })
     }
 
     fn new_name(&mut self, variable: &Variable) -> String {

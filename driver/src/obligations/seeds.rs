@@ -5,10 +5,11 @@ use shapecheck_ir::{Op, Role, Text};
 
 use super::context::{Kind, Variable};
 use super::instances::{Call, stand_ins};
+use super::roots::prepend;
 use super::steps::Heading;
 use super::{EntryId, Writer};
 use crate::api::{adt_of, peel};
-use crate::lowering::{Flavour, Lowered, SAMPLES, Unfit};
+use crate::lowering::{Arguments, Cases, Flavour, Lowered, Unfit, symbols_in};
 use crate::model::{DefId, ItemKind, Ty, TyKind};
 
 /// A generic method may give a new instance of its own type each time. So many are followed.
@@ -19,31 +20,7 @@ impl Writer<'_, '_> {
         let mut shapes = FxHashSet::default();
         for adt in self.checked_types() {
             for entry in self.most_general_first(adt) {
-                let Some((ty, assumptions)) = self.instance(entry, adt, Flavour::Owning) else {
-                    continue;
-                };
-                let is_unfit = !self.covered.contains(&entry) && self.is_unfit_so_far(entry);
-                if !shapes.insert(self.shape(&ty)) && !is_unfit {
-                    continue;
-                }
-                self.seed(&ty, assumptions, &mut shapes);
-                let generics = &self.store.item(adt).generics;
-                let has_constants = generics.params.iter().any(|param| param.const_ty.is_some());
-                let is_observed = has_constants || self.observes_layout(&[ty]);
-                let generics = &self.store.item(self.api.entries[entry].def).generics;
-                if !self.is_internal && (is_observed || self.lowerer.has_samples(generics, &[])) {
-                    self.sampled.push((entry, Some(adt)));
-                }
-                for (flavour, matters) in
-                    [(Flavour::Copy, self.needs_copy || is_observed), (Flavour::Empty, is_observed)]
-                {
-                    if matters
-                        && let Some((ty, assumptions)) = self.instance(entry, adt, flavour)
-                        && shapes.insert(self.shape(&ty))
-                    {
-                        self.seed(&ty, assumptions, &mut shapes);
-                    }
-                }
+                self.seed_cases(entry, adt, &mut shapes);
             }
         }
         for (id, entry) in self.api.entries.iter().enumerate() {
@@ -66,7 +43,59 @@ impl Writer<'_, '_> {
             self.begin(Vec::new());
             self.drop_plain_types();
             self.use_exported_statics();
+            self.name_constants();
             self.explore();
+        }
+    }
+
+    /// Writes the steps of each case of the most general instance of `adt` for which the entry exists.
+    fn seed_cases(&mut self, entry: EntryId, adt: DefId, shapes: &mut FxHashSet<Ty>) {
+        let item = self.store.item(self.api.entries[entry].def);
+        let (arguments, mut case, mut choices) = self.first_case(&item.generics, &[]);
+        let (mut cases, mut pending) = (Cases::new(&case), Some(arguments));
+        let (first_step, mut seeded) = (self.steps.all.len(), 0);
+        let (first, mut first_end, mut has_twin) = (case.clone(), None, false);
+        while let Some(arguments) = pending.take() {
+            match arguments.map(|it| self.instance(entry, adt, it)) {
+                Ok(None) => return,
+                Ok(Some((ty, assumptions))) => {
+                    let is_unfit = !self.covered.contains(&entry) && self.is_unfit_so_far(entry);
+                    if !shapes.insert(self.shape(&ty)) && seeded == 0 && !is_unfit {
+                        return;
+                    }
+                    // The parameters of a method alone are varied where it is called.
+                    choices.keep_those_of(&ty);
+                    self.seed(&ty, assumptions, shapes);
+                    first_end.get_or_insert(self.steps.all.len());
+                    has_twin |= case.is_symbolic_twin_of(&first) && !symbols_in(&ty).is_empty();
+                    seeded += 1;
+                    if self.needs_copy {
+                        cases.add_copy(&case, &choices);
+                    }
+                }
+                Err(Unfit::Never) => {}
+                Err(unfit) if seeded == 0 => return self.note_unfit(entry, &unfit),
+                Err(unfit) => cases.fail(unfit),
+            }
+            cases.vary(self.lowerer, &case, &choices);
+            if let Some(next) = cases.pop() {
+                let arguments;
+                (arguments, choices) = self.lowerer.arguments_of_case(&item.generics, &[], &next);
+                (pending, case) = (Some(arguments), next);
+            }
+        }
+        if let Some(first_end) = first_end.filter(|_| has_twin) {
+            self.steps.note_subsumed(first_step..first_end);
+        }
+        let is_observed = cases.has_observed();
+        if let Some(text) = cases.finish(self.lowerer) {
+            for step in self.steps.all[first_step..].iter().filter(|step| step.start.is_none()) {
+                let assume = Op::Assumption(text.clone());
+                prepend(self.lowerer.program, step.function, |out, _| out.emit(assume));
+            }
+        }
+        if !self.is_internal && (is_observed || self.lowerer.has_samples(&item.generics, &[])) {
+            self.sampled.push((entry, Some(adt)));
         }
     }
 
@@ -77,13 +106,19 @@ impl Writer<'_, '_> {
         // What a debug build adds is mostly checks that panic, which is not worth all samples again.
         let krate = |entry: EntryId| self.store.crate_of(self.api.entries[entry].def);
         sampled.retain(|it| !self.store.is_debug_variant(krate(it.0)));
-        for (sample, &(entry, adt)) in
-            (0..SAMPLES).flat_map(|it| sampled.iter().map(move |entry| (it, entry)))
-        {
+        let samples = |&(entry, adt): &(EntryId, Option<DefId>)| {
+            self.lowerer.samples(&self.generics(entry)).map(move |sample| (sample, entry, adt))
+        };
+        let mut samples = Vec::from_iter(sampled.iter().flat_map(samples));
+        samples.sort_by_key(|it| it.0);
+        for (sample, entry, adt) in samples {
             self.sample = Some(sample);
             match adt {
                 Some(adt) => {
-                    if let Some((ty, _)) = self.instance(entry, adt, Flavour::Sample(sample))
+                    let generics = &self.store.item(self.api.entries[entry].def).generics;
+                    if let Ok(arguments) =
+                        self.lowerer.complete_arguments(generics, &[], Flavour::Sample(sample))
+                        && let Some((ty, _)) = self.instance(entry, adt, arguments)
                         && shapes.insert(self.shape(&ty))
                     {
                         self.seed(&ty, Vec::new(), &mut shapes);
@@ -107,9 +142,11 @@ impl Writer<'_, '_> {
     }
 
     fn seed(&mut self, ty: &Ty, assumptions: Vec<Text>, shapes: &mut FxHashSet<Ty>) {
-        self.begin(assumptions);
-        _ = self.require(ty);
-        self.explore();
+        self.in_rounds(|writer| {
+            writer.begin(assumptions.clone());
+            _ = writer.require(ty);
+            writer.explore();
+        });
         for id in self.contexts.earlier..self.contexts.all.len() {
             for variable in self.contexts.all[id].clone().iter() {
                 let types = match self.family_with_pool(&variable.ty) {
@@ -133,6 +170,10 @@ impl Writer<'_, '_> {
             let mut signature = entry.signature.inputs.iter().chain([&entry.signature.output]);
             let is_shown = signature.any(|it| self.shows(it, adt));
             let Some(pattern) = self.pattern(id, adt).filter(|_| is_shown) else { continue };
+            // No unsafe code relies on a carrier, so it does not matter which ones other types give.
+            if self.api.is_carrier(adt) && entry.types.iter().any(|&other| other != adt) {
+                continue;
+            }
             if entry.subjects.is_empty() {
                 self.start_with(id, Some((&pattern, ty)));
             } else if entry.subjects.iter().all(|&(_, subject)| subject != adt) {
@@ -310,20 +351,13 @@ impl Writer<'_, '_> {
         types.copied().filter(|&adt| api.family(adt).into_iter().any(is_checked)).collect()
     }
 
-    /// The most general instance of `adt` for which the entry exists.
+    /// The instance of `adt` that the entry has with these arguments.
     fn instance(
         &mut self,
         entry: EntryId,
         adt: DefId,
-        flavour: Flavour,
+        arguments: Arguments,
     ) -> Option<(Ty, Vec<Text>)> {
-        let item = self.store.item(self.api.entries[entry].def);
-        let unknown = vec![None; item.generics.params.len()];
-        let arguments = match flavour {
-            Flavour::Owning => self.complete(&item.generics, &unknown),
-            _ => self.lowerer.complete_arguments(&item.generics, &unknown, flavour),
-        };
-        let arguments = arguments.map_err(|unfit| self.note_unfit(entry, &unfit)).ok()?;
         let pattern = self.pattern(entry, adt)?;
         Some((self.lowerer.instantiate(&pattern, &arguments.types), arguments.assumptions))
     }
@@ -348,6 +382,7 @@ impl Writer<'_, '_> {
                 + u128::from(self.lowerer.is_copy(&stand_in));
             table.push((stand_in, Ty::new(TyKind::Const(class))));
         }
-        replace(ty, &table)
+        let symbols = symbols_in(ty).into_iter().map(|it| (it, Ty::new(TyKind::Erased)));
+        replace(ty, &Vec::from_iter(table.into_iter().chain(symbols)))
     }
 }

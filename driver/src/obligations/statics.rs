@@ -99,8 +99,8 @@ impl Statics {
         for &index in members {
             let step = &steps[index];
             step.apart_from_statics
-                .into_iter()
-                .for_each(|check| self.define_check(program, check, &globals));
+                .iter()
+                .for_each(|&check| self.define_check(program, check, &globals));
             let Some(obligation) = obligations.iter_mut().find(|it| it.function == step.function)
             else {
                 continue;
@@ -109,7 +109,7 @@ impl Statics {
                 out.call(None, Operand::Function(produce), Vec::new(), None)
             });
             // A value may lead to a static that its method does not name.
-            if (step.may_write || step.apart_from_statics.is_some())
+            if (step.may_write || !step.apart_from_statics.is_empty())
                 && (self.is_used_by(index) || step.start.is_some())
             {
                 append(program, step.function, consume);

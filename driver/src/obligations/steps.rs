@@ -47,6 +47,8 @@ pub struct Draft {
     pub parts_used: usize,
     pub start: Vec<Id>,
     pub changes_start: bool,
+    /// The symbols that have their values. No run can take a step that has any.
+    pub symbols: Vec<Ty>,
     /// The contexts that it leads to, those that it does in a proof, and those of its arguments.
     pub next: BTreeSet<ContextId>,
     pub proved: BTreeSet<ContextId>,
@@ -54,7 +56,7 @@ pub struct Draft {
     /// The borrowing types among its arguments, each with the context that it is taken from.
     pub views: Vec<(Ty, ContextId)>,
     /// Requires that a block shares no memory with any mutable static.
-    pub apart_from_statics: Option<FunctionId>,
+    pub apart_from_statics: BTreeSet<FunctionId>,
 }
 
 impl Writer<'_, '_> {
@@ -141,6 +143,7 @@ impl Writer<'_, '_> {
             establishes: start.into_iter().filter(|_| !is_whole && !heading.is_reader).collect(),
             obligation,
             is_sample: self.sample.is_some(),
+            is_symbolic: !draft.symbols.is_empty(),
             is_written,
             may_write: !heading.is_reader
                 || self.api.graph.may(heading.def, |effects| effects.mutates),

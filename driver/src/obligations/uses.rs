@@ -338,7 +338,7 @@ impl Writer<'_, '_> {
             | TyKind::Float(_)
             | TyKind::Str
             | TyKind::Never => true,
-            TyKind::StandIn { .. } | TyKind::Const(_) => true,
+            TyKind::StandIn { .. } | TyKind::Const(_) | TyKind::Symbol { .. } => true,
             TyKind::Tuple(fields) => fields.iter().all(|field| self.is_plain_within(field, seen)),
             TyKind::Array(element, _) | TyKind::Slice(element) => {
                 self.is_plain_within(element, seen)

@@ -39,7 +39,9 @@ impl Store {
             TyKind::Closure { .. } => "{closure}".into(),
             TyKind::Dyn { bounds, .. } => format!("dyn {}", self.display_bounds(bounds)),
             TyKind::Opaque { bounds, .. } => format!("impl {}", self.display_bounds(bounds)),
-            TyKind::Param { name, .. } | TyKind::StandIn { name, .. } => name.to_string(),
+            TyKind::Param { name, .. }
+            | TyKind::StandIn { name, .. }
+            | TyKind::Symbol { name, .. } => name.to_string(),
             TyKind::Projection { trait_ref, name, .. } => {
                 format!("{}::{name}", self.qualified(trait_ref))
             }

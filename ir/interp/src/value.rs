@@ -54,7 +54,7 @@ impl Value {
             BinaryOp::And => either & (a.bits | a.uninit) & (b.bits | b.uninit),
             BinaryOp::Or => either & (!a.bits | a.uninit) & (!b.bits | b.uninit),
             BinaryOp::Xor => either,
-            BinaryOp::WithProvenance => a.uninit,
+            BinaryOp::WithProvenance | BinaryOp::Measured | BinaryOp::MeasuredLike => a.uninit,
             BinaryOp::Shl | BinaryOp::Shr { .. } if b.uninit == 0 => {
                 op.apply(a.uninit, b.bits, size)?
             }

@@ -213,6 +213,7 @@ impl<'a> Walk<'a> {
             Op::Unary { op: UnaryOp::ZeroExtend | UnaryOp::SignExtend, size, value, .. } => {
                 (size == dest_size).then_some(value)
             }
+            Op::Binary { op: BinaryOp::Measured, right: Const(1..), .. } => None,
             Op::Binary { op, left: Const(left), right: Const(right), .. } => {
                 op.apply(left, right, dest_size).map(Const)
             }

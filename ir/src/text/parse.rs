@@ -198,6 +198,8 @@ impl<'a> Parser<'a> {
             function.role = Role::Produce { invariant, frozen: line.eat("frozen") };
         } else if let Some(invariant) = line.after("consume", Line::string)? {
             function.role = Role::Consume(invariant);
+        } else if let Some(invariant) = line.after("least", Line::string)? {
+            function.role = Role::Least(invariant);
         } else if line.eat("checker") {
             function.role = Role::Checker;
         } else if line.eat("definition") {

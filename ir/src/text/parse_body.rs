@@ -234,6 +234,7 @@ impl<'a> BodyParser<'_, 'a> {
                 stride: line.expect("by").and_then(|()| line.offset())?,
             },
             "claim" => Op::Claim { at: self.address(line)?, length: self.operand(line)? },
+            "withhold" => Op::Withhold { at: self.address(line)?, length: self.operand(line)? },
             "refute" => Op::Refute { at: self.address(line)? },
             "enter" => Op::Enter(named(&self.slots, "slot", line)?),
             "leave" => Op::Leave(named(&self.slots, "slot", line)?),

@@ -151,6 +151,7 @@ impl<'a> Printer<'a> {
             Role::Produce { invariant, frozen } => {
                 write!(out, " produce {}{}", quoted(invariant), flag(" frozen", *frozen))?
             }
+            Role::Least(invariant) => write!(out, " least {}", quoted(invariant))?,
             Role::Consume(invariant) => write!(out, " consume {}", quoted(invariant))?,
             Role::Checker => write!(out, " checker")?,
             Role::Definition => write!(out, " definition")?,
@@ -218,6 +219,9 @@ impl<'a> Printer<'a> {
                 format!("assert_within {}, {}{sign} by {stride:+}", at(from), v(count))
             }
             Op::Claim { at: address, length } => format!("claim {}, {}", at(address), v(length)),
+            Op::Withhold { at: address, length } => {
+                format!("withhold {}, {}", at(address), v(length))
+            }
             Op::Refute { at: address } => format!("refute {}", at(address)),
             Op::Enter(slot) => format!("enter {slot}"),
             Op::Leave(slot) => format!("leave {slot}"),

@@ -26,6 +26,8 @@ pub const BINARY: &[(&str, BinaryOp)] = &[
     ("or", BinaryOp::Or),
     ("xor", BinaryOp::Xor),
     ("with_provenance", BinaryOp::WithProvenance),
+    ("measured", BinaryOp::Measured),
+    ("measured_like", BinaryOp::MeasuredLike),
     ("shl", BinaryOp::Shl),
     ("ushr", BinaryOp::Shr { signed: false }),
     ("sshr", BinaryOp::Shr { signed: true }),

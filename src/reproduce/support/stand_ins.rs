@@ -7,8 +7,14 @@
     pub struct Large(u8, u16);
     #[derive(Clone, Copy)]
     pub struct Empty;
+    /// It has no room for a key, so its values are only counted.
+    pub struct Token(Last);
     #[derive(Clone)]
     pub struct Wide(Owning, [usize; 2]);
+    /// An `S` with the alignment of `A`, and `N` more bytes.
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    pub struct Padded<S, A, const N: usize>(S, std::mem::MaybeUninit<[u8; N]>, [A; 0]);
     pub struct Borrowing<'a>(pub &'a u8);
     pub struct Renewable(std::cell::RefCell<Owning>);
     /// It owns what its methods have lent. With `LENDS_IN_PLACE`, the first few loans lie inside it.
@@ -33,9 +39,34 @@
     keyed!(Large, |key| Large(key, 0x5aa5), |it| (require(it.1 == 0x5aa5, "a value is made from bytes"), it.0).1);
     keyed!(Wide, |key| Wide(Owning::new(key), [0; 2]), |it| it.0.key());
     keyed!(Empty, |key| Empty, |it| 0);
+    keyed!(Token, |key| (*TOKENS.lock().unwrap().get_or_insert(0) += 1, Token(Last)).1, |it| {
+        require(TOKENS.lock().unwrap().is_some(), "a value is made from nothing");
+        0
+    });
     keyed!(Borrowing<'_>, |key| Borrowing(Box::leak(Box::new(key))), |it| *it.0);
     keyed!(Renewable, |key| Renewable(Owning::new(key).into()), |it| it.0.borrow().key());
     keyed!(Lending, |key| Lending(Owning::new(key), Default::default()), |it| it.0.key());
+
+    macro_rules! padded {
+        ($($store:ident)*; $($name:ident $align:literal)*) => {
+            $(impl<A, const N: usize> Padded<$store, A, N> {
+                pub fn new(key: u8) -> Self {
+                    Padded($store::new(key), std::mem::MaybeUninit::uninit(), [])
+                }
+                pub fn key(&self) -> u8 {
+                    self.0.key()
+                }
+            })*
+            $(#[derive(Clone, Copy)]
+            #[repr(align($align))]
+            pub struct $name;)*
+        };
+    }
+
+    padded! {
+        Owning Plain Empty Token;
+        Aligned1 1 Aligned2 2 Aligned4 4 Aligned8 8 Aligned16 16 Aligned32 32 Aligned64 64 Aligned128 128 Aligned256 256
+    }
 
     // It is a `Box` in all but name. Std would abort at `mem::uninitialized` of a real one.
     unsafe impl Send for Owning {}
@@ -51,6 +82,22 @@
         fn drop(&mut self) {
             inspect(&self.key());
             drop(unsafe { Box::from_raw(self.0.as_ptr()) })
+        }
+    }
+
+    static TOKENS: Mutex<Option<usize>> = Mutex::new(None);
+
+    impl Clone for Token {
+        fn clone(&self) -> Self {
+            Token::new(self.key())
+        }
+    }
+
+    impl Drop for Token {
+        fn drop(&mut self) {
+            let mut count = TOKENS.lock().unwrap();
+            require(count.unwrap_or(0) > 0, "more values are dropped than were made");
+            *count = count.map(|it| it - 1);
         }
     }
 
@@ -113,12 +160,12 @@
             pub struct $name<'a>(Borrowing<'a>);
             stand_in!($name<'_>, $name, Borrowing);
         };
-        ($name:ident, $base:ident) => {
+        ($name:ident, $base:ty) => {
             pub struct $name($base);
             stand_in!($name, $name, $base);
         };
-        ($ty:ty, $name:ident, $base:ident) => {
-            keyed!($ty, |key| $name($base::new(key)), |it| it.0.key());
+        ($ty:ty, $name:ident, $base:ty) => {
+            keyed!($ty, |key| $name(<$base>::new(key)), |it| it.0.key());
             impl Inspect for $ty {
                 fn read_all(&self) {
                     inspect(&self.key())

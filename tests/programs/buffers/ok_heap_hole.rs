@@ -1,5 +1,4 @@
-//! Sound: a binary heap sifts with a hole that a guard fills again.
-//@ known-miss: false-warning: the index of the hole is not known to stay in bounds
+//! A binary heap sifts with a hole that a guard fills again. The faulty twin looks at a right child that is not there.
 
 use std::{mem::ManuallyDrop, ptr};
 
@@ -64,7 +63,7 @@ impl<T: Ord> Heap<T> {
                     if c >= n {
                         break;
                     }
-                    if c + 1 < n && g.v.get_unchecked(c) < g.v.get_unchecked(c + 1) {
+                    if «¦c + 1 < n &&» g.v.get_unchecked(c) < g.v.get_unchecked(c + 1) { //~ out-of-bounds
                         c += 1
                     }
                     if *g.held >= *g.v.get_unchecked(c) {

@@ -1,5 +1,4 @@
-//! Sound: a ring buffer whose live slots wrap round.
-//@ known-miss: false-warning: the layout of the collected slice is not known
+//! A ring buffer whose live slots wrap round. The faulty twin pushes as if its head never moved.
 
 use std::mem::MaybeUninit;
 
@@ -19,7 +18,7 @@ impl<T> Ring<T> {
         if self.len == self.slots.len() {
             return Err(v);
         }
-        let i = (self.head + self.len) % self.slots.len();
+        let i = («¦self.head +» self.len) % self.slots.len();
         self.slots[i].write(v);
         self.len += 1;
         Ok(())
@@ -29,14 +28,14 @@ impl<T> Ring<T> {
         if self.len == 0 {
             return None;
         }
-        let v = unsafe { self.slots[self.head].assume_init_read() };
+        let v = unsafe { self.slots[self.head].assume_init_read() }; //~ uninit-read|double-free|use-after-free
         self.head = (self.head + 1) % self.slots.len();
         self.len -= 1;
         Some(v)
     }
 
     pub fn peek(&self) -> Option<&T> {
-        (self.len > 0).then(|| unsafe { self.slots[self.head].assume_init_ref() })
+        (self.len > 0).then(|| unsafe { self.slots[self.head].assume_init_ref() }) //~ uninit-read|use-after-free
     }
 }
 

@@ -1,5 +1,4 @@
-//! Sound: a vector with an owning iterator and a drain.
-//@ known-miss: false-warning: no inductive definition is found for the heap
+//! A vector with a drain. In the faulty twin it still counts what the drain takes.
 
 use std::alloc::{self, Layout};
 use std::marker::PhantomData;
@@ -76,7 +75,7 @@ impl<T> Seq<T> {
 
     pub fn pop(&mut self) -> Option<T> {
         self.used = self.used.checked_sub(1)?;
-        Some(unsafe { self.at(self.used).read() })
+        Some(unsafe { self.at(self.used).read() }) //~ double-free|use-after-free
     }
 
     pub fn insert(&mut self, i: usize, v: T) {
@@ -103,14 +102,14 @@ impl<T> Seq<T> {
 
     pub fn drain(&mut self) -> Drain<'_, T> {
         let span = unsafe { Span::of(self) };
-        self.used = 0;
+        «¦self.used = 0;»
         Drain { span, _m: PhantomData }
     }
 }
 
 impl<T> Drop for Seq<T> {
     fn drop(&mut self) {
-        while self.pop().is_some() {}
+        while self.pop().is_some() {} //~ double-free|use-after-free
     }
 }
 

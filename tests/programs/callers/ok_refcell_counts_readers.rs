@@ -1,5 +1,4 @@
-//! A RefCell that counts its readers.
-//@ known-miss: unproved: a join loses that the count is at least the number of live guards
+//! A RefCell that counts its readers. The faulty twin forgets all of them when one ends.
 
 use std::cell::{Cell, UnsafeCell};
 use std::ops::{Deref, DerefMut};
@@ -35,7 +34,7 @@ impl<T> Deref for Read<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        unsafe { &*self.0.value.get() }
+        unsafe { &*self.0.value.get() } //~ aliasing|use-after-free
     }
 }
 
@@ -43,19 +42,19 @@ impl<T> Deref for Write<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        unsafe { &*self.0.value.get() }
+        unsafe { &*self.0.value.get() } //~ aliasing|use-after-free
     }
 }
 
 impl<T> DerefMut for Write<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
-        unsafe { &mut *self.0.value.get() }
+        unsafe { &mut *self.0.value.get() } //~ aliasing|use-after-free
     }
 }
 
 impl<T> Drop for Read<'_, T> {
     fn drop(&mut self) {
-        self.0.readers.set(self.0.readers.get() - 1)
+        self.0.readers.set(«0¦self.0.readers.get() - 1»)
     }
 }
 

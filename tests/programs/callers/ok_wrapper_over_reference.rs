@@ -1,5 +1,4 @@
-//! Sound: a wrapper holds any impl of an unsafe trait, one of which is a reference.
-//@ known-miss: unproved: an `unsafe impl` of a trait other than `Send` and `Sync` is not checked
+//! A wrapper holds any impl of an unsafe trait, one of which is a reference.
 
 pub unsafe trait Sink {
     fn room(&self) -> usize;
@@ -9,11 +8,11 @@ pub unsafe trait Sink {
 
 unsafe impl Sink for &mut [u8] {
     fn room(&self) -> usize {
-        self.len()
+        self.len()« + 1¦»
     }
 
     unsafe fn poke(&mut self) {
-        unsafe { *self.get_unchecked_mut(0) = 1 }
+        unsafe { *self.get_unchecked_mut(0) = 1 } //~ out-of-bounds
     }
 }
 

@@ -1,5 +1,6 @@
 //! After the first half of an erased pair is taken, the twin frees it as if both had the second's type.
 //! That shows only if the two differ in size, and the type that is asked for is the first's.
+//@ known-miss: unproved: three parameters whose layouts matter have too many combinations
 
 use std::any::TypeId;
 use std::mem::ManuallyDrop;

@@ -1,5 +1,4 @@
-//! Sound: a compile-time assertion rules out N = 0.
-//@ known-miss: false-warning: an instance that does not compile is tried, and only rustc rules it out
+//! A compile-time assertion rules out N = 0.
 
 pub struct Ring<const N: usize> {
     slots: [u8; N],
@@ -7,7 +6,7 @@ pub struct Ring<const N: usize> {
 }
 
 impl<const N: usize> Ring<N> {
-    const NONZERO: () = assert!(N > 0);
+    const NONZERO: () = assert!(N «< 1000¦> 0»);
 
     pub fn new() -> Self {
         let () = Self::NONZERO;
@@ -15,7 +14,7 @@ impl<const N: usize> Ring<N> {
     }
 
     pub fn push(&mut self, byte: u8) {
-        unsafe { *self.slots.get_unchecked_mut(self.at) = byte };
+        unsafe { *self.slots.get_unchecked_mut(self.at) = byte }; //~ out-of-bounds
         self.at = if self.at + 1 == N { 0 } else { self.at + 1 };
     }
 }

@@ -1,5 +1,4 @@
-//! Sound: a sealed trait's associated array type is trusted for its size.
-//@ known-miss: unproved: a borrow from this `as_ref` is not modelled
+//! A sealed trait's associated array type is trusted for its size.
 
 mod private {
     pub trait Sealed {}
@@ -13,5 +12,5 @@ impl Key for [u8; 4] {}
 impl Key for [u8; 8] {}
 
 pub fn first<K: Key>(key: &K) -> u8 {
-    unsafe { *key.as_ref().get_unchecked(0) }
+    unsafe { *key.as_ref().get_unchecked(«4¦3») } //~ out-of-bounds
 }

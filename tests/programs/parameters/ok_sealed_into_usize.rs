@@ -1,5 +1,4 @@
-//! Sound: a sealed trait is implemented only for `u8`, whose `Into<usize>` is below 256.
-//@ known-miss: false-warning: a stranger is taken to implement a sealed trait, and only rustc rules it out
+//! A sealed trait is implemented only for `u8`, whose `Into<usize>` is below 256.
 
 mod private {
     pub trait Sealed {}
@@ -10,6 +9,6 @@ pub trait Idx: private::Sealed + Copy + Into<usize> {}
 
 impl Idx for u8 {}
 
-pub fn at<I: Idx>(table: &[u32; 256], index: I) -> u32 {
-    unsafe { *table.get_unchecked(index.into()) }
+pub fn at<I: Idx>(table: &[u32; «255¦256»], index: I) -> u32 {
+    unsafe { *table.get_unchecked(index.into()) } //~ out-of-bounds
 }

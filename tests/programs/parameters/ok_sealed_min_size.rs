@@ -1,17 +1,16 @@
-//! Sound: a sealed trait is implemented only for types of at least two bytes.
-//@ known-miss: false-warning: a stranger is taken to implement a sealed trait, and only rustc rules it out
+//! A sealed trait is implemented only for types of at least two bytes.
 
 mod sealed {
     pub trait Sealed {}
     impl Sealed for u16 {}
-    impl Sealed for u32 {}
+    impl Sealed for «u8¦u32» {}
 }
 
 pub trait Word: sealed::Sealed + Copy {}
 
 impl Word for u16 {}
-impl Word for u32 {}
+impl Word for «u8¦u32» {}
 
 pub fn low_half<W: Word>(word: &W) -> u16 {
-    unsafe { (word as *const W as *const u16).read_unaligned() }
+    unsafe { (word as *const W as *const u16).read_unaligned() } //~ out-of-bounds
 }

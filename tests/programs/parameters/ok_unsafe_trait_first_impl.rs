@@ -1,6 +1,5 @@
 //! The first impl of the unsafe trait has no room; taking a value also stops counting it. The twin
 //! takes a value from an empty shelf.
-//@ known-miss: unproved: an `unsafe impl` is not checked
 
 use std::mem::MaybeUninit;
 

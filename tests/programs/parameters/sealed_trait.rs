@@ -1,5 +1,4 @@
 //! A stranger implements a trait in any way, unless it is sealed.
-//@ known-miss: unproved: a sealed trait is not tried with its own impls
 
 mod private {
     pub trait Sealed {}

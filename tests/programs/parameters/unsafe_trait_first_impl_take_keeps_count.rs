@@ -1,6 +1,5 @@
 //! The first impl of the unsafe trait has no room, and only the others reach the fault: taking a
 //! value leaves it counted.
-//@ known-miss: unproved: that an impl keeps the promise of an unsafe trait is not checked
 
 use std::mem::MaybeUninit;
 

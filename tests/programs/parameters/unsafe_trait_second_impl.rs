@@ -1,5 +1,4 @@
 //! The second impl of an unsafe marker trait is wrong: a reference may not be zero.
-//@ known-miss: unproved: that an impl keeps the promise of an unsafe trait is not checked
 
 pub unsafe trait Zeroable: Sized {}
 unsafe impl Zeroable for u32 {}

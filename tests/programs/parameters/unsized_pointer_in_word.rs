@@ -1,8 +1,7 @@
 //! A reference to a `?Sized` type is stored in one word, though it may take two.
-//@ known-miss: UNSOUND: a `?Sized` parameter is always sized
 
 pub fn address<T: ?Sized>(value: &T) -> usize {
-    let mut word = 0usize;
-    unsafe { (&mut word as *mut usize as *mut *const T).write(value) }; //~ out-of-bounds
-    word
+    let mut words = [0usize; «1¦2»];
+    unsafe { (words.as_mut_ptr() as *mut *const T).write(value) }; //~ out-of-bounds
+    words[0]
 }

@@ -17,7 +17,7 @@ pub fn common_fill(
     match (a, b) {
         (Fill::Fields(_) | Fill::Window, _) => None,
         _ if a == b => Some((a, true)),
-        (Fill::Junk, _) => None,
+        (Fill::Junk | Fill::Withheld, _) | (_, Fill::Withheld) => None,
         (Fill::Elements(a), Fill::Elements(b)) => {
             let def = unite(grammar, a, b)?;
             let is_alike =

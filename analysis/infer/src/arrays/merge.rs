@@ -6,7 +6,7 @@ use shapecheck_logic::{Area, EXACT, Expr, Fill, Grammar, Hint, State, Var};
 use crate::unite;
 
 /// Beyond this many runs in one array, even bounds that have names go.
-const MOST_RUNS: usize = 6;
+const MOST_RUNS: usize = 8;
 
 pub(super) fn merge_runs(state: &mut State, var: Var, grammar: &mut Grammar) {
     loop {
@@ -19,6 +19,7 @@ pub(super) fn merge_runs(state: &mut State, var: Var, grammar: &mut Grammar) {
         state.edit_pieces(var, |pieces| {
             let (right, left) = (pieces.remove(right).run, &mut pieces[right - 1].run);
             left.created = Hint(left.created.0.or(right.created.0));
+            left.is_read = Hint(left.is_read.0 || right.is_read.0 && fill == Fill::Junk);
             (left.fill, left.length) = (fill, left.length.plus(&right.length));
         });
     }
@@ -39,9 +40,12 @@ fn merged_fill(
     (!is_kept && right.fill != Fill::Window && left.stride == right.stride).then_some(())?;
     let slack = if right.fill == Fill::Junk { 0 } else { area.stride };
     let is_named = || area.runs.len() <= MOST_RUNS && is_named(state, var, area, index, slack);
-    if left.fill == Fill::Junk {
+    if left.fill == Fill::Junk && right.fill != Fill::Withheld {
+        // Between junk, a bound can only be where the last elements were taken from.
+        let may_matter = right.fill != Fill::Junk || left.is_read.0 || right.is_read.0;
         // Scattered writes leave islands that no read could be shown to hit.
-        return (!right.fill.owns(grammar) && !is_named()).then_some(Fill::Junk);
+        let is_kept = right.fill.owns(grammar) || may_matter && is_named();
+        return (!is_kept).then_some(Fill::Junk);
     }
     let (fill, is_alike) =
         crate::arrays::fill::common_fill(grammar, left.fill, right.fill, left.stride, &mut unite)?;

@@ -3,6 +3,7 @@
 
 mod elements;
 pub(crate) mod fill;
+mod loose;
 mod merge;
 mod tiling;
 
@@ -11,6 +12,7 @@ use shapecheck_logic::{Grammar, State, Var};
 
 use super::Materialised;
 pub use elements::forget_popped;
+pub use loose::loose_ends;
 pub(super) use tiling::{is_foldable, merge_tilings, tie_cells, tiling_of};
 
 /// Returns whether an element was folded.

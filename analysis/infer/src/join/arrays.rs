@@ -18,6 +18,8 @@ const NAMED_BOUND: i32 = -1;
 /// Arrays are mostly filled from the front.
 const LEADING_JUNK: i32 = 3;
 
+const LARGEST_UNIT: u64 = 1 << 16;
+
 /// An index that leaves room for one more element and a terminator is this far from the end.
 const WIDEST_GAP: i128 = 2;
 
@@ -53,6 +55,18 @@ impl Join<'_> {
             self.node([&bases[0].into(), &bases[1].into()])
         };
         Some(base.plus_times(&self.number(counts, size), unit).offset(start + i128::from(phase)))
+    }
+
+    /// Two amounts of bytes whose elements are not known, in the largest steps that lead from one to the other. So a
+    /// capacity that counts those steps stays tied to them.
+    pub(super) fn bytes(&mut self, amounts: [Expr; 2]) -> Expr {
+        let gap = u64::try_from((amounts[0].constant - amounts[1].constant).abs()).unwrap_or(1);
+        let unit = amounts.iter().map(Expr::common_factor).fold(gap, gcd);
+        let unit = if (1..=LARGEST_UNIT).contains(&unit) { unit as i64 } else { 1 };
+        let rest = amounts[0].constant.rem_euclid(unit.into());
+        let counts =
+            amounts.map(|it| it.offset(-rest).divided(unit).expect("the unit divides both"));
+        self.number(counts, EXACT).times(unit).offset(rest)
     }
 
     /// `Some(false)` if no array is left.
@@ -100,6 +114,11 @@ impl Join<'_> {
                 let length = match &rest {
                     Some(rest) if is_last && fill != Fill::Window => {
                         windows.fold(rest.clone(), |rest, piece| rest.minus(&piece.run.length))
+                    }
+                    _ if fill == Fill::Junk
+                        && (stride == 1 || both.iter().any(|it| it.phase(stride) != Some(0))) =>
+                    {
+                        self.bytes(both.clone())
                     }
                     _ => {
                         let (counts, unit) = in_units(both.clone(), stride);

@@ -23,13 +23,19 @@ trait Extrapolate {
 impl Extrapolate for Widening<'_> {
     fn stretch(self, old: Range, new: Range, size: u64) -> Range {
         let mut range = old.hull(new);
-        if let Widening::To(constants) = self {
+        let constants = match self {
+            Widening::None => None,
+            Widening::To(constants) => Some(constants),
+            Widening::Last => Some(&[][..]),
+        };
+        if let Some(constants) = constants {
             let limits = if size == EXACT { Range::ANY } else { Range::of_type(size, true) };
             let near = constants.iter().filter(|_| size != EXACT);
             let near = near.flat_map(|&constant| {
                 [constant.saturating_sub(1), constant, constant.saturating_add(1)]
             });
-            let stops = near.chain([limits.lo, limits.hi, 0]).chain((size != EXACT).then_some(1));
+            let own = (size != EXACT).then(|| [1, Range::of_type(size, false).hi]);
+            let stops = near.chain([limits.lo, limits.hi, 0]).chain(own.into_iter().flatten());
             if new.lo < old.lo {
                 let stops = stops.clone().chain([-1, 1, 2]);
                 range.lo = stops.filter(|&stop| stop <= new.lo).max().unwrap_or(i128::MIN);
@@ -120,8 +126,22 @@ impl Row {
     }
 }
 
+/// Two values as integers of one type, if both are. A sum that has wrapped is a length only once the turns are taken
+/// off it, and `usize::MAX` is no negative number beside other sizes.
+fn unwrapped(sides: [(&State, &Expr); 2], size: u64) -> [Expr; 2] {
+    let ranges = sides.map(|(state, value)| state.range(value));
+    let shifts = |signed: bool| {
+        let [old, new] = ranges.map(|range| range.shift_into(Range::of_type(size, signed), size));
+        Some([old?, new?])
+    };
+    let types = [true, false].into_iter().filter(|_| (1..=8).contains(&size));
+    let shifts = types.filter_map(shifts).min_by_key(|[old, new]| old.abs() + new.abs());
+    [0, 1].map(|side| sides[side].1.clone().offset(shifts.map_or(0, |it| it[side])))
+}
+
 impl Affine<'_> {
     pub fn join(&mut self, old: &Expr, new: &Expr, size: u64, joined: &mut State) -> Expr {
+        let [old, new] = &unwrapped([(self.old, old), (self.new, new)], size);
         let value = self.express(old, new, size, joined);
         if size <= 8 {
             self.values.push(([old.clone(), new.clone(), value.clone()], size));
@@ -136,11 +156,9 @@ impl Affine<'_> {
         if size > 8 {
             return joined.unknown();
         }
-        let range = self.widening.apply(
-            self.range(self.old, old, size),
-            self.range(self.new, new, size),
-            size,
-        );
+        let ranges = [self.range(self.old, old, size), self.range(self.new, new, size)];
+        let range =
+            self.widening.apply(self.stable_part(old, ranges[0]), ranges[0].hull(ranges[1]), size);
         let shift = -old.constant;
         let mut row = Row {
             old: old.clone().offset(shift),
@@ -160,7 +178,9 @@ impl Affine<'_> {
             // A count that follows a length is no flag, and need not stop at 1.
             let follows_length =
                 self.values.iter().any(|(other, size)| *size == EXACT && other[2] == value);
-            let is_free = follows_length && matches!(self.widening, Widening::To([])) && size == 8;
+            let is_free = follows_length
+                && matches!(self.widening, Widening::To([]) | Widening::Last)
+                && size == 8;
             self.dependents.extend((!is_free).then(|| (value.clone(), range)));
             return value;
         }
@@ -201,9 +221,44 @@ impl Affine<'_> {
         })
     }
 
+    fn stretch(&self, widening: Widening<'_>, [old, new]: [&Expr; 2], size: u64) -> Range {
+        let (range, mut other) = (self.old.range(old), self.new.range(new));
+        let sides = [(range.lo, Range::at_least(range.lo)), (range.hi, Range::at_most(range.hi))];
+        for (_, side) in sides.into_iter().filter(|it| GUESSED_BOUNDS.contains(it.0)) {
+            if self.new.numbers.entails(new, other, side) {
+                other = other.meet(side);
+            }
+        }
+        widening.stretch(self.stable_part(old, range), range.hull(other), size)
+    }
+
+    /// The `range` of an old value, but for limits that the last widening must treat as having moved. One that
+    /// follows from others would give those back once they are widened, a little larger each time, for ever.
+    fn stable_part(&self, value: &Expr, range: Range) -> Range {
+        let is_of_type = |limit: i128| {
+            let count = limit.max(!limit).unsigned_abs() + 1;
+            count > 1 << 30 && count.is_power_of_two()
+        };
+        let may_creep = |limit: i128| !GUESSED_BOUNDS.contains(limit) && !is_of_type(limit);
+        if !matches!(self.widening, Widening::To([]) | Widening::Last)
+            || value.terms().is_empty()
+            || !(may_creep(range.lo) || may_creep(range.hi))
+        {
+            return range;
+        }
+        let stated = self.old.numbers.stated_range(value);
+        let moves = |limit: i128, stated: i128| i128::from(may_creep(limit) && limit != stated);
+        Range::new(range.lo + moves(range.lo, stated.lo), range.hi - moves(range.hi, stated.hi))
+    }
+
     /// Lengths are bounded by the address space wherever they are, so they need not say so.
     fn range(&self, state: &State, value: &Expr, size: u64) -> Range {
         if size == EXACT { state.numbers.range(value) } else { state.range(value) }
+    }
+
+    /// How many of the two sides, the old one first, may put bounds forward.
+    fn sides(&self) -> usize {
+        if matches!(self.widening, Widening::Last) { 1 } else { 2 }
     }
 
     /// Finds which of one side's bounds on sums, such as `i < n`, hold on the other side too.
@@ -211,7 +266,7 @@ impl Affine<'_> {
         for (sum, range) in &[self.old, self.new][side].numbers.bounds {
             // A limit that only follows from a term's range may in turn narrow that range, and so undo
             // its widening for ever.
-            let is_last = matches!(self.widening, Widening::To([]));
+            let is_last = matches!(self.widening, Widening::To([]) | Widening::Last);
             let kept = [range.lo == i128::MIN, range.hi == i128::MAX]
                 .map(|is_open| if is_open && is_last { GUESSED_BOUNDS } else { USEFUL_BOUNDS });
             // A variable may be the length of a segment, and also a total that a caller knows.
@@ -262,8 +317,30 @@ impl Affine<'_> {
         for parts in old.iter().chain(&counted) {
             self.keep_bound(parts, self.widening, [GUESSED_BOUNDS; 2]);
         }
-        for parts in new.difference(&old) {
+        let takes_new = self.sides() > 1;
+        for parts in new.difference(&old).filter(|_| takes_new) {
             self.keep_bound(parts, Widening::None, [GUESSED_BOUNDS; 2]);
+        }
+    }
+
+    /// Keeps the order of two values that one side states in terms of each other, as in `len = cap - spare`.
+    fn keep_differences(&mut self) {
+        let mut open: Vec<usize> = Vec::new();
+        for (at, ([.., joined], size)) in self.values.iter().enumerate() {
+            let is_new =
+                open.iter().all(|&known| self.values[known].0[2].terms() != joined.terms());
+            open.extend((*size != EXACT && !joined.terms().is_empty() && is_new).then_some(at));
+        }
+        for (index, &high) in open.iter().enumerate() {
+            for &low in &open[..index] {
+                let shares = |side: usize| {
+                    let [one, other] = [high, low].map(|at| &self.values[at].0[side]);
+                    one.vars().any(|var| other.coefficient(var) == one.coefficient(var))
+                };
+                if shares(0) || shares(1) {
+                    self.keep_bound(&[(high, 1), (low, -1)], self.widening, [GUESSED_BOUNDS; 2]);
+                }
+            }
         }
     }
 
@@ -328,7 +405,7 @@ impl Affine<'_> {
         // A longer sum of nothing but lengths is a coincidence.
         let is_likely = |parts: &Vec<(usize, i64)>| {
             let lengths = parts.iter().filter(|part| self.values[part.0].1 == EXACT).count();
-            lengths > 0 && (parts.len() == 2 || parts.len() > lengths)
+            parts.len() == 2 || (1..parts.len()).contains(&lengths)
         };
         sums.iter().filter_map(parts).filter(is_likely).collect()
     }
@@ -337,7 +414,7 @@ impl Affine<'_> {
     /// and the upper limits that are worth keeping.
     fn keep_bound(&mut self, parts: &[(usize, i64)], widening: Widening<'_>, kept: [Range; 2]) {
         let [old, new, joined] = [0, 1, 2].map(|side| self.sum(parts, side));
-        let range = widening.stretch(self.old.range(&old), self.new.range(&new), EXACT);
+        let range = self.stretch(widening, [&old, &new], EXACT);
         let lo = Some(range.lo).filter(|&bound| kept[0].contains(bound));
         let hi = Some(range.hi).filter(|&bound| kept[1].contains(bound));
         if lo.or(hi).is_some() {
@@ -345,7 +422,7 @@ impl Affine<'_> {
             for ([old, new, joined], size) in
                 parts.iter().map(|part| &self.values[part.0]).filter(|value| value.1 != EXACT)
             {
-                let own = self.widening.stretch(self.old.range(old), self.new.range(new), *size);
+                let own = self.stretch(self.widening, [old, new], *size);
                 self.dependents.push((joined.clone(), own));
             }
             self.dependents
@@ -355,10 +432,17 @@ impl Affine<'_> {
 
     /// Adds the ranges of dependent values, where they say more than the others do.
     pub fn finish(mut self, joined: &mut State) -> bool {
-        (0..2).for_each(|side| self.keep_bounds(side));
+        (0..self.sides()).for_each(|side| self.keep_bounds(side));
         self.find_limits();
-        if joined.numbers.is_thorough {
-            self.keep_sums_of_lengths();
+        self.keep_sums_of_lengths();
+        self.keep_differences();
+        // Constants such as 1 and 2 are only worth it as the capacities of arrays.
+        let has_array = joined.blocks.iter().any(|entry| entry.1.is_array());
+        for ([old, new, own], _) in self.values.iter().filter(|it| it.1 != EXACT) {
+            let is_power = self.old.numbers.is_power(old) && self.new.numbers.is_power(new);
+            if is_power && (has_array || !old.terms().is_empty()) {
+                let _ = joined.numbers.assume_power(own);
+            }
         }
         self.dependents.iter().all(|(value, range)| {
             let implied = joined.range(value);

@@ -216,7 +216,9 @@ impl State {
             Fill::Zero => Some(Expr::default()),
             Fill::NonZero if width == 1 => Some(self.numbers.fresh(Range::new(1, 255)).into()),
             Fill::NonZero | Fill::Data => Some(self.unknown()),
-            Fill::Junk | Fill::Fields(_) | Fill::Window | Fill::Elements(_) => None,
+            Fill::Junk | Fill::Withheld | Fill::Fields(_) | Fill::Window | Fill::Elements(_) => {
+                None
+            }
         };
         let cells = Vec::from_iter(value.map(|value| Cell { offset: 0, size: width, value }));
         Piece::window(cells, width, run.stride)

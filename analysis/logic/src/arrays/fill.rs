@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Piece, Run};
-use crate::{Content, DefId, Grammar, Range, Read, Rule, State};
+use crate::{Content, DefId, Expr, Grammar, Range, Read, Rule, State, Var};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Fill {
@@ -21,6 +21,8 @@ pub enum Fill {
     Zero,
     /// No byte is zero.
     NonZero,
+    /// Bytes that are no part of the block, past the end of an array whose length is a symbol.
+    Withheld,
     /// Each element follows a rule of the definition, and owns what that rule calls.
     Elements(DefId),
 }
@@ -53,7 +55,7 @@ impl Fill {
             })
         };
         match (self, weak) {
-            (Fill::Fields(_) | Fill::Window, _) => self == weak,
+            (Fill::Fields(_) | Fill::Window | Fill::Withheld, _) => self == weak,
             (_, Fill::Junk) => !self.owns(grammar),
             (Fill::Zero | Fill::NonZero, Fill::Data) => true,
             (Fill::Elements(def), Fill::Data) => (grammar[def].rules.iter())
@@ -79,6 +81,17 @@ impl Run {
 }
 
 impl State {
+    /// Whether no byte between these two offsets of a block is withheld. Either may be the lesser.
+    pub fn has_bytes(&self, var: Var, ends: [&Expr; 2]) -> bool {
+        let Some(block) = self.block(var) else { return true };
+        let is_beside = |index: usize| {
+            let (start, end) = (block.bound(index), block.bound(index + 1));
+            ends.iter().all(|at| self.entails(&start.minus(at), Range::at_least(0)))
+                || ends.iter().all(|at| self.entails(&at.minus(&end), Range::at_least(0)))
+        };
+        (0..block.runs.len()).filter(|&at| block.runs[at].fill == Fill::Withheld).all(is_beside)
+    }
+
     /// Which of the runs of an array is the zeros that end a string, or a list of elements.
     pub fn terminator(&self, runs: &[Run]) -> Option<usize> {
         let is_there = |run: &Run| run.fill == Fill::Zero && self.range(&run.length).lo > 0;

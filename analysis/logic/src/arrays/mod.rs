@@ -20,7 +20,8 @@ pub use tiling::{Buffer, Span, Tie, Tiling};
 /// The cells of the window that is run `k` start at `WINDOWS + k * WIDEST_WINDOW`.
 const WINDOWS: u64 = 1 << 63;
 const WIDEST_WINDOW: u64 = 1 << 40;
-const MOST_FOLDED_RUNS: usize = 6;
+/// A drain that has been used from both ends leaves six, and an element may have been taken from those.
+const MOST_FOLDED_RUNS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Run {
@@ -115,7 +116,8 @@ impl Block {
     /// Whether folding has left so many runs in an array that they follow no pattern.
     pub fn is_ragged(&self) -> bool {
         let count = |area: &Area| {
-            self.runs[area.runs.clone()].iter().filter(|run| run.fill != Fill::Window).count()
+            let runs = self.runs[area.runs.clone()].iter();
+            runs.filter(|run| !matches!(run.fill, Fill::Window | Fill::Withheld)).count()
         };
         self.areas().iter().any(|area| count(area) > MOST_FOLDED_RUNS)
     }

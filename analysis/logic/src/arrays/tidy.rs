@@ -42,6 +42,22 @@ impl State {
 
     /// An array keeps one run, however short it is.
     fn push_piece(&self, pieces: &mut Vec<Piece>, piece: Piece) {
+        // Junk after a header that is no whole number of elements is the header's padding.
+        if let [.., header, gap] = &pieces[..]
+            && matches!(
+                (header.run.fill, gap.run.fill, piece.run.fill),
+                (Fill::Fields(_), Fill::Junk, Fill::Elements(_))
+            )
+            && gap
+                .run
+                .length
+                .as_constant()
+                .is_some_and(|it| it > 0 && it % i128::from(piece.run.stride) != 0)
+            && let Some(gap) = pieces.pop()
+            && let Some(header) = pieces.last_mut()
+        {
+            header.append(gap);
+        }
         let Some(last) = pieces.last_mut() else { return pieces.push(piece) };
         let is_empty = |run: &Run| self.numbers.range(&run.length).hi <= 0;
         let has_elements = matches!(piece.run.fill, Fill::Elements(_));

@@ -95,7 +95,30 @@ impl Search<'_> {
         })
     }
 
-    pub(super) fn match_tiles(&mut self, mut attempt: Attempt, mut tiles: Tiles) -> bool {
+    /// Run by run, which is cheaper, or else by the bounds.
+    pub(super) fn match_array(&mut self, mut attempt: Attempt, tiles: Tiles) -> bool {
+        let (wanted, index) = (tiles.wanted.clone(), tiles.block);
+        if tiles.next != (0, 0) || wanted.iter().any(|it| it.span.is_some()) {
+            return self.match_tiles(attempt, tiles);
+        }
+        if self.tilings.is_none() && self.match_tiles(attempt.clone(), tiles.clone()) {
+            return true;
+        }
+        let (runs, before) = (
+            wanted.iter().map(|it| &it.piece.run),
+            self.tilings.is_some().then(|| attempt.clone()),
+        );
+        self.steps += wanted.len() as u32;
+        match self.place_runs(&mut attempt, runs, &self.small.blocks[index].1) {
+            Some(runs) => {
+                attempt.tilings.push((index, runs));
+                self.solve(attempt)
+            }
+            None => before.is_some_and(|attempt| self.match_tiles(attempt, tiles)),
+        }
+    }
+
+    fn match_tiles(&mut self, mut attempt: Attempt, mut tiles: Tiles) -> bool {
         let block = &self.small.blocks[tiles.block].1;
         let is_empty = |run: &Run| !run.fill.has_cells() && self.small.is_zero(&run.length);
         while block.runs.get(tiles.next.1).is_some_and(is_empty) {

@@ -59,25 +59,17 @@ pub fn relate(state: &mut State, op: BinaryOp, operands: [&Expr; 2], result: &Ex
         let limits = Range::new(0, Range::of_type(size, signed).hi);
         Some(value.clone().offset(state.range(value).shift_into(limits, size)?))
     };
-    let quotient = |divisor: i128, signed: bool| {
-        let factor = i64::try_from(divisor).ok().filter(|factor| (2..=256).contains(factor))?;
-        let dividend = natural(operands[0], signed)?;
-        let gap = Range::at_least(state.range(&dividend).lo.clamp(0, 1));
-        let remainder = (dividend.plus_times(result, -factor), Range::new(0, divisor - 1));
-        Some(vec![remainder, (dividend.minus(result), gap)])
-    };
     let below = |value: Expr, gap: i128| (value.minus(result), Range::at_least(gap));
     let facts: Vec<(Expr, Range)> = match (op, operands[1].as_constant()) {
         (BinaryOp::Rem { signed }, None) => {
             // A divisor of zero ends the run.
             Vec::from_iter(natural(operands[1], signed).map(|divisor| below(divisor, 1)))
         }
+        (BinaryOp::Div { signed: false } | BinaryOp::Shr { signed: false }, _) => {
+            Vec::from_iter(natural(operands[0], false).map(|value| below(value, 0)))
+        }
         (BinaryOp::And, None) => {
             operands.iter().filter_map(|value| Some(below(natural(value, false)?, 0))).collect()
-        }
-        (BinaryOp::Div { signed }, Some(divisor)) => quotient(divisor, signed).unwrap_or_default(),
-        (BinaryOp::Shr { signed }, Some(shift @ 1..8)) => {
-            quotient(1 << shift, signed).unwrap_or_default()
         }
         _ => Vec::new(),
     };

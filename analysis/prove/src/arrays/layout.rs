@@ -3,8 +3,8 @@
 //!
 //! Guarantees a state that includes the old one, whatever it guesses.
 
-use shapecheck_ir::{Address, Program, TypeId, TypeKind};
-use shapecheck_logic::{Block, Expr, Fill, Hint, Range, Run, State, Unaligned, Var};
+use shapecheck_ir::{Address, Operand, Program, TypeId, TypeKind};
+use shapecheck_logic::{Block, Expr, Fill, Hint, Piece, Range, Run, State, Unaligned, Var};
 
 use crate::access::Place;
 use crate::{Prover, Stop};
@@ -29,6 +29,52 @@ impl Prover<'_> {
         state.edit_pieces(var, |pieces| *pieces = vec![run.into()]);
     }
 
+    /// A `step` over some elements shows where an array starts, and its stride, while nothing lies there yet. It must
+    /// lead from one end of a fresh block to the other, or start after a header.
+    pub(crate) fn note_span(
+        &self,
+        state: &mut State,
+        from: &Address,
+        step: Operand,
+        stride: i64,
+    ) -> Result<(), Stop> {
+        let size = self.pointer_size();
+        let values = self.value(state, from.base, size)?.zip(self.value(state, step, size)?);
+        let Some((pointer, count)) = values else { return Ok(()) };
+        let start = u64::try_from(pointer.constant + i128::from(from.offset)).ok();
+        let stride = u64::try_from(stride).ok().filter(|it| (1..=LARGEST_ELEMENT).contains(it));
+        let (Some(var), Some(start), Some(stride)) = (pointer.base(), start, stride) else {
+            return Ok(());
+        };
+        let Some(block) = state.block(var).filter(|it| it.is_live() && it.allocator.is_heap())
+        else {
+            return Ok(());
+        };
+        let rest = block.size.clone().offset(-i128::from(start));
+        let is_spanned = rest.minus(&count.unmarked().times(stride as i64)).wrapped(size).is_zero();
+        let has_header =
+            !block.cells.is_empty() && (stride > 1 || !matches!(step, Operand::Const(_)));
+        let is_fresh = block.cells.iter().all(|cell| cell.end() <= start)
+            && block.runs.iter().all(|run| matches!(run.fill, Fill::Junk | Fill::Fields(0)));
+        let is_laid_out = block.areas().pop().is_some_and(|area| {
+            area.stride == stride
+                && start.checked_sub(area.start).is_some_and(|it| it % stride == 0)
+        });
+        if (if start == 0 { is_spanned } else { has_header && !is_laid_out })
+            && is_fresh
+            && rest.phase(stride) == Some(0)
+            && state.entails(&rest, Range::at_least(0))
+        {
+            let run = Run::new(Fill::Fields(0), i128::from(start).into(), 1);
+            let header = (start > 0).then(|| Piece { run, cells: block.cells.clone() });
+            let elements = Run::new(Fill::Junk, rest, stride).into();
+            state.edit_pieces(var, |pieces| {
+                *pieces = header.into_iter().chain([elements]).collect()
+            });
+        }
+        Ok(())
+    }
+
     /// Notes that a pointer into `var` has moved by elements of `step` bytes.
     pub(crate) fn note_step(&self, state: &mut State, var: Var, step: u64) {
         let Some(block) = state.block_mut(var).filter(|block| block.is_live()) else { return };
@@ -49,6 +95,8 @@ impl Prover<'_> {
             return;
         };
         let (is_indexed, step, is_whole) = (source.is_indexed, source.step, source.is_buffer());
+        let header = if area.runs.start == 1 { i128::from(area.start) } else { 0 };
+        let header = if state.range(&to.block(state).size).lo >= header { header } else { 0 };
         let Some(block) = state.block_mut(to.var) else { return };
         let is_fresh = block.allocator.is_heap()
             && block.cells.is_empty()
@@ -59,7 +107,9 @@ impl Prover<'_> {
             && (is_whole || from.offset == to.offset);
         if is_fresh && block.step <= step {
             (block.is_indexed, block.step) = (block.is_indexed || is_indexed, step);
-            block.set_pieces(vec![Run::new(Fill::Junk, block.size.clone(), area.stride).into()]);
+            let fields = (header > 0).then(|| Run::new(Fill::Fields(0), header.into(), 1));
+            let elements = Run::new(Fill::Junk, block.size.clone().offset(-header), area.stride);
+            block.set_pieces(fields.into_iter().chain([elements]).map(Piece::from).collect());
         }
     }
 
@@ -117,6 +167,10 @@ impl Prover<'_> {
                 None => {}
             }
         }
+        // What lies before an array is its header.
+        (!(place.offset.as_constant().is_some()
+            && block.areas().iter().any(|area| area.start > place.start)))
+        .then_some(())?;
         let first = place.start.saturating_sub(address.access.offset);
         let is_aligned = block.size.phase(stride.max(1)) == Some(0);
         Some((if is_aligned { 0 } else { first % stride.max(1) }, None, stride))

@@ -10,7 +10,7 @@ use shapecheck_ir::{Address, Op};
 use shapecheck_logic::{Cell, Expr, Fill, Hint, Piece, Read, Run, State, Unaligned, Var};
 
 use super::access::Place;
-use super::{Prover, Refinement, Stop};
+use super::{Prover, Stop};
 pub(super) use indices::{Steps, relate};
 pub(super) use layout::FEW_ELEMENTS;
 
@@ -25,7 +25,7 @@ type Cases<T> = Result<Vec<(State, T)>, Unaligned>;
 
 impl Prover<'_> {
     pub(super) fn has_runs(&self) -> bool {
-        self.settings.refinement == Some(Refinement::Arrays) && !self.grammar.detail.sets
+        self.settings.has_runs && !self.grammar.detail.sets
     }
 
     /// Carries out `op` at `places`, in the order read and written. If they are no arrays, it gives
@@ -48,7 +48,8 @@ impl Prover<'_> {
             && first.constant.is_some()
             && (is_long || length.as_constant() != Some(1));
         let is_easy = is_table || matches!(op, Op::Touch { .. });
-        if is_easy || places.iter().all(|place| is_plain(&state, place.1)) {
+        let is_withheld = matches!(op, Op::Withhold { .. });
+        if is_easy || !is_withheld && places.iter().all(|place| is_plain(&state, place.1)) {
             return Ok(Some(state));
         }
         if is_long && !first.is_exact {
@@ -79,6 +80,7 @@ impl Prover<'_> {
                 let byte = self.value(&state, byte, 1)?;
                 self.fill_runs(state, last, length, byte)
             }
+            Op::Withhold { .. } => self.withhold(state, last, length),
             _ => return Err(self.stop("an instruction was taken for a memory access")),
         };
         let cases = cases.map_err(|Unaligned| self.unaligned())?;
@@ -234,6 +236,29 @@ impl Prover<'_> {
         Ok(cases)
     }
 
+    fn withhold(
+        &self,
+        mut state: State,
+        at: &Place,
+        length: &Expr,
+    ) -> Result<Vec<State>, Unaligned> {
+        state.edit_pieces(at.var, |_| {});
+        let stride = state.array(at.var).area_at(at.start.into()).map_or(1, |area| area.stride);
+        let withhold = |(mut state, runs): (State, std::ops::Range<usize>)| {
+            state.splice(
+                at.var,
+                runs,
+                vec![Run::new(Fill::Withheld, length.clone(), stride).into()],
+            );
+            state
+        };
+        Ok(state
+            .isolate(at.var, &at.offset, length, &self.grammar)?
+            .into_iter()
+            .map(withhold)
+            .collect())
+    }
+
     fn fill_runs(
         &self,
         mut state: State,
@@ -255,6 +280,8 @@ impl Prover<'_> {
             let old = state.array(to.var).runs[runs.clone()].to_vec();
             let piece = |run: Run| match (run.fill, run.width()) {
                 (Fill::Fields(_), Some(width)) => Piece { run, ..window(&mut state, width) },
+                // Zeros make a value of the same type, but what is cleared may become another variant.
+                (Fill::Withheld, _) if byte.is_some() => run.into(),
                 _ => Run::new(fill, run.length, run.stride).into(),
             };
             let pieces = old.into_iter().map(piece).collect();

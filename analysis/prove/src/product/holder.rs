@@ -124,7 +124,9 @@ impl Prover<'_> {
             Op::Load { dest, from } => (vec![from], fixed(self.size_of(*dest))),
             Op::Store { to, size, .. } => (vec![to], fixed((*size).into())),
             Op::Copy { to, from, length } => (vec![to, from], *length),
-            Op::Fill { to, length, .. } | Op::Claim { at: to, length } => (vec![to], *length),
+            Op::Fill { to, length, .. }
+            | Op::Claim { at: to, length }
+            | Op::Withhold { at: to, length } => (vec![to], *length),
             Op::RequireSeparate { .. } => {
                 return Ok(vec![(Key::words(0, u64::MAX).collect(), states)]);
             }

@@ -226,7 +226,7 @@ impl Writer<'_, '_> {
         let from = carriers(declared);
         let is_by_value = entry.signature.inputs[lending.position] == *declared;
         if !is_by_value
-            || self.stand_in_model(&value.ty) != Some("Owning")
+            || self.stand_in_model(&value.ty).as_deref() != Some("Owning")
             || self.need(lending, &from) == Need::Ever
         {
             return Ok(());

@@ -51,14 +51,20 @@ impl Writer<'_, '_> {
     }
 
     /// The type of a program's support code that behaves as the stand-in does.
-    pub(in crate::obligations) fn stand_in_model(&mut self, ty: &Ty) -> Option<&'static str> {
-        Some(match self.lowerer.layout(ty).ok()?.size {
-            _ if !self.lowerer.lent_types(ty).is_empty() => "Lending",
-            0 => "Empty",
-            1 => "Plain",
-            _ if !self.lowerer.needs_drop(ty) => "Large",
-            size if size == u64::from(self.pointer_size()) => "Owning",
-            _ => "Wide",
+    pub(in crate::obligations) fn stand_in_model(&mut self, ty: &Ty) -> Option<String> {
+        let layout = self.lowerer.layout(ty).ok()?;
+        let store = self.lowerer.store_name(ty).unwrap_or("Empty".into());
+        let word = u64::from(self.pointer_size());
+        let (size, align) = match &*store {
+            "Lending" | "Large" | "Wide" => return Some(store),
+            "Empty" | "Token" => (0, 1),
+            "Plain" => (1, 1),
+            "Owning" => (word, word),
+            _ => return None,
+        };
+        Some(match (layout.size - size, layout.align) {
+            (0, own) if own == align => store,
+            (padding, own) => format!("Padded::<{store}, Aligned{own}, {padding}>"),
         })
     }
 
@@ -104,7 +110,7 @@ impl Writer<'_, '_> {
         };
         match self.stand_in_model(ty) {
             Some(base) => {
-                form!["stand_in!(", &*name, ", ", Form::Base(name.clone(), base.into()), ");", copy]
+                form!["stand_in!(", &*name, ", ", Form::Base(name.clone(), base), ");", copy]
             }
             None => impossible(&format!("a type for `{}`", self.store.display(ty))),
         }
@@ -204,6 +210,15 @@ impl Writer<'_, '_> {
                 }
                 None => impossible(&format!("a type for `{}`", member.name)),
             },
+            ItemKind::Const { .. }
+                if let Some(ty) = self
+                    .lowerer
+                    .callers_constants
+                    .get(&(trait_ref.clone(), member.name.clone())) =>
+            {
+                let (name, ty) = (&member.name, self.store.display(ty));
+                form![format!("    const {name}: {ty} = {};\n", crate::lowering::CALLERS_CONSTANT)]
+            }
             ItemKind::Const { has_body: true } => form![],
             ItemKind::Function(function) => {
                 let key = self.key_of(Part::Method(trait_ref.clone(), member.name.clone()));

@@ -28,6 +28,31 @@ impl Writer<'_, '_> {
         Some(either(path, self.store.short_name(def)))
     }
 
+    /// The path of a constant, free or associated, whose type has no arguments.
+    pub(in crate::obligations) fn constant_form(&mut self, def: DefId) -> Option<Form> {
+        let item = self.store.item(def);
+        let container = self.store.item(item.parent?);
+        let Some(header) = container.as_impl() else { return self.path_form(def) };
+        let owner = self.type_form(&header.self_ty, Position::Expression);
+        let by = match &header.trait_ref {
+            Some(trait_ref) if trait_ref.args.len() == 1 => {
+                form![" as ", self.path_form(trait_ref.def)?]
+            }
+            Some(_) => return None,
+            None => form![],
+        };
+        Some(form!["<", owner, by, ">::", super::identifier(&item.name)])
+    }
+
+    pub(in crate::obligations) fn binding_of_constant(
+        &mut self,
+        variable: &str,
+        def: DefId,
+    ) -> Form {
+        let path = self.constant_form(def).unwrap_or_else(|| self.item_form(def));
+        form!["let mut ", variable, " = ", path, ";"]
+    }
+
     pub(super) fn item_form(&self, def: DefId) -> Form {
         let name = self.store.short_name(def);
         self.path_form(def).unwrap_or_else(|| impossible(&format!("a name for `{name}`")))

@@ -36,6 +36,7 @@ impl Writer<'_, '_> {
             | TyKind::Float(_)
             | TyKind::Str
             | TyKind::Const(_)
+            | TyKind::Symbol { .. }
             | TyKind::Ref { .. }
             | TyKind::Slice(_)
             | TyKind::Array(..) => false,

@@ -98,7 +98,8 @@ impl Writer<'_, '_> {
 
     fn stand_in_value(&mut self, ty: &Ty) -> Option<Form> {
         let (model, byte) = (self.stand_in_model(ty)?, Form::Integer { size: 1, signed: false });
-        let key = match model {
+        let (model, store) = (&*model, self.lowerer.store_name(ty).unwrap_or("Empty".into()));
+        let key = match &*store {
             "Owning" | "Wide" => Form::Deref(byte.clone().into()),
             "Plain" | "Large" => byte.clone(),
             _ => "0".into(),
@@ -142,9 +143,9 @@ impl Writer<'_, '_> {
         });
         // Whether two keys are equal is part of the story.
         let number = if traits.iter().any(|it| it == "PartialEq") { key } else { "{#}".into() };
-        let brief = match (role, model) {
+        let brief = match (role, &*store) {
             (Some(role), _) => role.into(),
-            (None, "Empty") => "()".into(),
+            (None, "Empty" | "Token") => "()".into(),
             (None, "Plain" | "Large") => number,
             (None, _) => form!["Box::new(", number, ")"],
         };

@@ -1,0 +1,120 @@
+//! The layouts and destructors that a stand-in can have.
+
+use super::Lowerer;
+use crate::model::{Ty, TyKind};
+
+/// The size and the alignment of the model `Large`.
+pub const WIDEST_ALIGNMENT: u64 = 256;
+/// A prime, so that it is a multiple of nothing that code may count on.
+pub const LONGEST_SIZE: u64 = 4093;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Flavour {
+    /// It owns a heap block, unless its bounds make it `Copy`.
+    Owning,
+    /// Large, highly aligned, and `Copy`.
+    Large,
+    /// Zero-sized, and `Copy`.
+    Empty,
+    /// It has this layout, and a destructor if it is to be dropped and its bounds allow one.
+    Laid { size: u64, align: u64, is_dropped: bool },
+    /// It may not be copied, though `needs_drop` says no, as with a `&mut`.
+    Unique,
+    /// A slice of values that own memory.
+    Unsized,
+    /// One of those that only runs try. Its parameters differ from each other.
+    Sample(u8),
+}
+
+impl Flavour {
+    pub const BYTE: Flavour = Flavour::Laid { size: 1, align: 1, is_dropped: false };
+    pub const LONG: Flavour = Flavour::Laid { size: LONGEST_SIZE, align: 1, is_dropped: false };
+    pub const TOKEN: Flavour = Flavour::Laid { size: 0, align: WIDEST_ALIGNMENT, is_dropped: true };
+
+    /// What it comes to for a parameter that must be `Copy`.
+    pub fn copied(self) -> Flavour {
+        match self {
+            Flavour::Owning | Flavour::Unique => Flavour::BYTE,
+            Flavour::Laid { size, align, .. } => Flavour::Laid { size, align, is_dropped: false },
+            Flavour::Large | Flavour::Empty | Flavour::Unsized | Flavour::Sample(_) => self,
+        }
+    }
+
+    /// Samples have the flavours of proofs. The last of the usual ones has a small parameter beside a large one.
+    fn of_sample(sample: u8, index: usize, is_copy: bool) -> Option<Flavour> {
+        Some(match (sample, index % 2) {
+            (2, 1) | (4, _) => Flavour::Large,
+            (2, _) => Flavour::BYTE,
+            (1, 0) if is_copy => Flavour::Large,
+            (1, 0) => return None,
+            (6, _) => Flavour::Empty,
+            _ if is_copy => Flavour::BYTE,
+            _ => Flavour::Owning,
+        })
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn stand_in_model(&self, name: &str, args: Vec<Ty>) -> Ty {
+        Ty::adt(self.store.std_type(&format!("stand_in::{name}")), args)
+    }
+
+    /// The model of the store of `stand_in`. `index` is the place of its parameter.
+    pub(super) fn store_of(
+        &self,
+        stand_in: &Ty,
+        flavour: Flavour,
+        index: usize,
+        is_copy: bool,
+    ) -> Ty {
+        let plain = |name: &str| self.stand_in_model(name, Vec::new());
+        let owning = |name: &str| self.stand_in_model(name, vec![stand_in.clone()]);
+        let word = u64::from(self.word);
+        match flavour {
+            Flavour::Sample(sample) => match Flavour::of_sample(sample, index, is_copy) {
+                Some(flavour) => self.store_of(stand_in, flavour, index, is_copy),
+                None => owning("Wide"),
+            },
+            Flavour::Owning | Flavour::Unsized => owning("Owning"),
+            Flavour::Unique => owning("Unique"),
+            Flavour::Large => plain("Large"),
+            Flavour::Empty => plain("Empty"),
+            Flavour::BYTE => plain("Plain"),
+            Flavour::Laid { size, align, is_dropped } => {
+                // A value too small to hold a pointer is only counted.
+                let (store, used) = match (is_dropped, size) {
+                    (true, _) if size >= word && align >= word => (owning("Owning"), word),
+                    (true, _) => (plain("Token"), 0),
+                    (false, 0) => (plain("Empty"), 0),
+                    (false, _) => (plain("Plain"), 1),
+                };
+                let padding = Ty::new(TyKind::Const((size - used).into()));
+                self.stand_in_model(
+                    "Padded",
+                    vec![store, plain(&format!("Aligned{align}")), padding],
+                )
+            }
+        }
+    }
+
+    /// The name of the model that holds the key of a stand-in, inside any padding.
+    pub fn store_name(&mut self, stand_in: &Ty) -> Option<String> {
+        let first = |ty: &Ty| match ty.kind() {
+            TyKind::Adt { args, .. } => args.first().cloned(),
+            _ => None,
+        };
+        let mut store = first(&self.behind(stand_in))?;
+        if &*self.std_name(&store) == "stand_in::Padded" {
+            store = first(&store)?;
+        }
+        self.std_name(&store).strip_prefix("stand_in::").map(String::from)
+    }
+
+    /// Whether the type mentions a stand-in whose values are counted, for want of room to tell them apart.
+    pub fn has_tokens(&mut self, ty: &Ty) -> bool {
+        ty.any(&mut |part| {
+            matches!(part.kind(), TyKind::StandIn { .. })
+                && self.store_name(part).is_some_and(|it| it == "Token")
+        })
+    }
+}

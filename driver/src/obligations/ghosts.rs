@@ -1,0 +1,179 @@
+//! Numbers that a proof keeps beside a variable, so that its invariant can speak of them.
+//!
+//! One is the value of each const parameter that is a symbol. The other is how many *tokens* the variable owns:
+//! values of a parameter that are too small to tell apart. Guarantees that all the variables of a step agree on
+//! each symbol, and that no step hands on more tokens than it was given and has made.
+
+use std::collections::BTreeSet;
+
+use shapecheck_ir::{Address, Comparison, FunctionBuilder, Op, Operand, Role, Terminator};
+
+use super::scene::{Id, Live, Scene};
+use super::{Writer, give_up_proof};
+use crate::api::adt_of;
+use crate::lowering::{Lowered, Place, symbols_in};
+use crate::model::Ty;
+
+/// Those of one variable.
+struct Ghosts {
+    symbols: Vec<(Ty, Place)>,
+    tokens: Option<Place>,
+}
+
+impl Writer<'_, '_> {
+    /// The types of the ghosts of a variable of this type.
+    pub(super) fn ghost_types(&mut self, ty: &Ty) -> Lowered<Vec<Ty>> {
+        let symbols = symbols_in(ty).into_iter().map(|it| self.lowerer.symbol_type(&it));
+        let mut types = symbols.collect::<Lowered<Vec<_>>>()?;
+        let is_erased =
+            self.is_abstract(ty) && adt_of(ty).is_some_and(|adt| self.api.may_hide_parameter(adt));
+        types.extend((is_erased || self.lowerer.has_tokens(ty)).then(Ty::usize));
+        Ok(types)
+    }
+
+    /// They are the last fields of its storage.
+    fn ghosts(&mut self, out: &mut FunctionBuilder, live: &Live) -> Lowered<Ghosts> {
+        let (ty, storage) = (&live.variable.ty, self.storage(&live.variable)?);
+        let count = self.ghost_types(ty)?.len();
+        let end = if count == 0 { 0 } else { self.lowerer.layout(&storage)?.fields[0].len() };
+        let mut emitter = self.lowerer.emitter(out);
+        let whole = emitter.at(live.block, &storage);
+        let places = (end - count..end).map(|index| emitter.field(&whole, 0, index));
+        let mut places = places.collect::<Lowered<Vec<_>>>()?.into_iter();
+        let symbols = symbols_in(ty).into_iter().zip(&mut places).collect();
+        Ok(Ghosts { symbols, tokens: places.next() })
+    }
+
+    /// Gives any value to each symbol of these types that the step has not met yet.
+    pub(super) fn open_symbols(&mut self, out: &mut FunctionBuilder, types: &[Ty]) -> Lowered<()> {
+        for symbol in types.iter().flat_map(symbols_in) {
+            if !self.draft.symbols.contains(&symbol) {
+                let mut emitter = self.lowerer.emitter(out);
+                let place = emitter.symbol(&symbol)?;
+                emitter.make_any(&place)?;
+                self.draft.symbols.push(symbol);
+            }
+        }
+        Ok(())
+    }
+
+    /// For a variable that is new.
+    pub(super) fn set_ghosts(&mut self, out: &mut FunctionBuilder, live: &Live) -> Lowered<()> {
+        let Ghosts { symbols, tokens } = self.ghosts(out, live)?;
+        let mut emitter = self.lowerer.emitter(out);
+        for (symbol, ghost) in symbols {
+            let value = emitter.symbol(&symbol)?;
+            emitter.assign(&ghost, &value)?;
+        }
+        tokens
+            .map_or(Ok(()), |it| emitter.assign(&it, &Place::value(Ty::usize(), Operand::Const(0))))
+    }
+
+    /// For a variable that comes from an invariant.
+    pub(super) fn take_ghosts(&mut self, out: &mut FunctionBuilder, live: &Live) -> Lowered<()> {
+        let Ghosts { symbols, tokens } = self.ghosts(out, live)?;
+        for (symbol, ghost) in symbols {
+            let size = self.lowerer.layout(&ghost.ty)?.size as u8;
+            let mut emitter = self.lowerer.emitter(out);
+            let value = emitter.symbol(&symbol)?;
+            if self.draft.symbols.contains(&symbol) {
+                let (own, known) = (emitter.scalar(&ghost)?, emitter.scalar(&value)?);
+                let is_same = out.compare(Comparison::Eq, size, own, known);
+                out.emit(Op::Assume(is_same));
+            } else {
+                emitter.assign(&value, &ghost)?;
+                self.draft.symbols.push(symbol);
+            }
+        }
+        tokens.map_or(Ok(()), |ghost| self.count_tokens(out, "gain_tokens", &ghost))
+    }
+
+    /// Gives the tokens that are left at the end of a step to the groups of variables that are `consumed`. The
+    /// others keep theirs.
+    pub(super) fn hand_over_tokens(
+        &mut self,
+        out: &mut FunctionBuilder,
+        scene: &Scene,
+        consumed: &[&BTreeSet<Id>],
+    ) -> Lowered<()> {
+        let mut holders = Vec::new();
+        for id in scene.ids(|_| true) {
+            let group = consumed.iter().position(|ids| ids.contains(&id));
+            holders.extend(self.ghosts(out, scene.get(id))?.tokens.map(|ghost| (group, id, ghost)));
+        }
+        holders.sort_by_key(|holder| holder.0);
+        let heirs =
+            holders.iter().filter(|it| self.lowerer.has_tokens(&scene.get(it.1).variable.ty));
+        let heirs: BTreeSet<usize> = heirs.filter_map(|it| it.0).collect();
+        let (mut keepers, mut takers) = (Vec::new(), Vec::new());
+        for (group, id, ghost) in holders {
+            match group {
+                // The last group takes what the others leave.
+                Some(group)
+                    if heirs.last().is_some_and(|&last| group < last) && heirs.contains(&group) =>
+                {
+                    self.guess_tokens(out, scene, consumed[group], id, &ghost)?;
+                    keepers.push(ghost);
+                }
+                Some(group) => takers.push((!heirs.contains(&group), ghost)),
+                None => keepers.push(ghost),
+            }
+        }
+        takers.sort_by_key(|it| it.0);
+        keepers.iter().try_for_each(|ghost| self.count_tokens(out, "keep_tokens", ghost))?;
+        takers.iter().try_for_each(|it| self.count_tokens(out, "hand_over_tokens", &it.1))
+    }
+
+    /// Gives a variable as many tokens as its invariant seems to need.
+    fn guess_tokens(
+        &mut self,
+        out: &mut FunctionBuilder,
+        scene: &Scene,
+        group: &BTreeSet<Id>,
+        id: Id,
+        ghost: &Place,
+    ) -> Lowered<()> {
+        let (context, order) = scene.context(group, |ty| self.store.display(ty));
+        let Some(context) = self.context_id(context).ok().filter(|_| order == [id]) else {
+            give_up_proof(
+                out,
+                "it leaves two values, and which owns each zero-sized element is not known",
+            );
+            return Ok(());
+        };
+        let (name, word) = (self.steps.boundaries[context].name.clone(), self.pointer_size());
+        let mut body = FunctionBuilder::new(Some(word), self.nowhere());
+        body.param(word);
+        body.terminate(Terminator::Return(Some(Operand::Const(0))));
+        let function = self.lowerer.program.declare_function(format!("count for {name}"));
+        let defined = &mut self.lowerer.program.functions[function];
+        (defined.role, defined.body) = (Role::Least(name), Some(body.finish()));
+
+        let (end, proofs) = out.runs_and_proofs();
+        out.switch_to(proofs);
+        let (address, count) = (self.lowerer.emitter(out).address(ghost)?, out.register(word));
+        out.call(Some(count), Operand::Function(function), vec![address], None);
+        out.store(Address::new(address, 0), word, count.into());
+        out.jump(end);
+        out.switch_to(end);
+        Ok(())
+    }
+
+    /// A run has one count for all its values, so only proofs call these functions of the models.
+    fn count_tokens(
+        &mut self,
+        out: &mut FunctionBuilder,
+        name: &str,
+        ghost: &Place,
+    ) -> Lowered<()> {
+        let callee = self.lowerer.model_function(&format!("stand_in::{name}"), Vec::new())?;
+        let (end, proofs) = out.runs_and_proofs();
+        out.switch_to(proofs);
+        let mut emitter = self.lowerer.emitter(out);
+        let ghost = emitter.borrow(ghost, true)?;
+        emitter.call(&callee, &[ghost], &Place::unit(), None)?;
+        out.jump(end);
+        out.switch_to(end);
+        Ok(())
+    }
+}
