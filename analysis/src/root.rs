@@ -120,9 +120,11 @@ impl Check<'_> {
                 return proof;
             }
             // All later attempts go on with whichever did better.
-            self.has_runs = (proof.ran_out, proof.weakness())
-                <= (coarse.ran_out, coarse.weakness())
-                || coarse.needs_runs;
+            let failures = |it: &Proof| it.obligations.iter().filter(|own| !own.holds()).count();
+            let only_lacks_time = coarse.alarms.is_empty() && failures(&coarse) < failures(&proof);
+            let is_better =
+                (proof.ran_out, proof.weakness()) <= (coarse.ran_out, coarse.weakness());
+            self.has_runs = is_better && !only_lacks_time || coarse.needs_runs;
             if self.has_runs {
                 coarse = proof;
             }

@@ -42,5 +42,6 @@ pub fn forget_payloads(state: &mut Weakener<'_>, roles: &Roles) {
 fn is_wide(state: &State, var: Var, size: u64) -> bool {
     let range = state.numbers.range_of_var(var);
     let width = range.hi.checked_sub(range.lo);
-    !state.numbers.is_address(var) && width.is_none_or(|width| width > modulus(size) / 4 * 3)
+    let fills = |width: i128| size > 8 || width > modulus(size) / 4 * 3;
+    !state.numbers.is_address(var) && width.is_none_or(fills)
 }

@@ -46,6 +46,19 @@ pub(super) fn is_whole_value(length: &Expr) -> bool {
     length.as_constant().is_some_and(|it| it.abs() >= ROOM.into())
 }
 
+/// The values of the bytes of a place, if each is a cell that holds a number.
+fn single_bytes(state: &State, place: &Place) -> Option<Range> {
+    let block = Some(place.block(state)).filter(|block| !block.is_array())?;
+    let is_number = |cell: &&Cell| {
+        (place.start..place.start + place.length).contains(&cell.offset)
+            && cell.size == 1
+            && cell.value.vars().all(|var| !state.numbers.is_address(var))
+    };
+    let cells = block.cells.iter().filter(is_number);
+    (cells.clone().count() as u64 == place.length).then_some(())?;
+    cells.map(|cell| state.typed_range(&cell.value, 1, false)).reduce(Range::hull)
+}
+
 impl Prover<'_> {
     /// Cases in which no operand points into a predicate.
     pub(super) fn focus(&self, state: State, operands: &[Operand]) -> Vec<State> {
@@ -248,16 +261,21 @@ impl Prover<'_> {
         }
     }
 
-    /// A byte of a constant lies between the least and the greatest of those that it may be.
-    pub(super) fn read_constant_byte(&self, state: &mut State, place: &Place) -> Option<Expr> {
+    /// A byte at an unknown index lies between the least and the greatest of those that it may be.
+    pub(super) fn read_some_byte(&self, state: &mut State, place: &Place) -> Option<Expr> {
+        (!place.is_exact).then_some(())?;
+        let range = self.constant_bytes(place).or_else(|| single_bytes(state, place))?;
+        Some(state.number_within(range))
+    }
+
+    fn constant_bytes(&self, place: &Place) -> Option<Range> {
         let Var::Global(id) = place.var else { return None };
         let Contents::Data { bytes, pointers, uninit } = &self.program.globals[id].contents else {
             return None;
         };
         (place.constant.is_some() && pointers.is_empty() && uninit.is_empty()).then_some(())?;
         let bytes = bytes.get(place.start as usize..(place.start + place.length) as usize)?;
-        let (least, most) = (*bytes.iter().min()?, *bytes.iter().max()?);
-        (!place.is_exact).then(|| state.number_within(Range::new(least.into(), most.into())))
+        Some(Range::new((*bytes.iter().min()?).into(), (*bytes.iter().max()?).into()))
     }
 
     /// Writes `cells`, which are all initialised if `is_whole`. Only at an exact place do their

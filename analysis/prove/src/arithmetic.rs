@@ -7,8 +7,8 @@ use shapecheck_ir::{BinaryOp, Operand, Reg, UnaryOp};
 use shapecheck_logic::{Expr, LARGEST_COEFFICIENT, Range, State};
 
 use super::arrays::relate;
-use super::powers;
 use super::{Prover, Refinement, Stop};
+use super::{powers, wide};
 
 impl Prover<'_> {
     pub(super) fn unary(
@@ -38,13 +38,10 @@ impl Prover<'_> {
             (Some(value), UnaryOp::ZeroExtend | UnaryOp::SignExtend) if size == dest_size => {
                 Some(value)
             }
-            (Some(value), _)
-                if op == UnaryOp::SwapBytes
-                    || size.max(dest_size) > 8
-                    || state.address_in(&value).is_some() =>
-            {
+            (Some(value), _) if op == UnaryOp::SwapBytes || state.address_in(&value).is_some() => {
                 Some(state.unknown())
             }
+            (Some(value), _) if size > 8 => Some(wide::truncated(&mut state, value)),
             (Some(value), _) if dest_size < size => Some(value),
             (Some(value), _) => {
                 self.assign_cases(
@@ -217,7 +214,7 @@ pub(super) fn on_numbers(
         Some((left, right)) => {
             op.apply(left as u128, right as u128, size as u8).map(|bits| Expr::of_bits(bits, size))
         }
-        None if size > 8 => Some(state.unknown()),
+        None if size > 8 => Some(wide::binary(state, op, [left, right])),
         None => Some(symbolic(state, op, left, right, size)),
     }
 }

@@ -7,7 +7,7 @@
 use shapecheck_ir::{Comparison, Operand, Reg};
 use shapecheck_logic::{Block, Expr, Life, Range, State, Var, modulus};
 
-use super::{Prover, Stop};
+use super::{Prover, Stop, wide};
 
 /// No block lies this close to address zero.
 const NULL_PAGE: i128 = 4096;
@@ -44,7 +44,10 @@ impl Prover<'_> {
             (_, Comparison::Lt { .. } | Comparison::Le { .. }) if left == right => {
                 vec![(state, op.apply(0, 0, size as u8))]
             }
-            _ if size > 8 => either(state),
+            _ if size > 8 => match wide::order(&state, op, [&left, &right]) {
+                Some(cases) => self.settled(cases),
+                None => either(state),
+            },
             _ => self.settled(self.test_order(state, op, [&left, &right], size)),
         };
         if cases.len() > 1

@@ -29,6 +29,7 @@ pub mod record;
 mod settings;
 mod statics;
 mod transfer;
+mod wide;
 
 use std::rc::Rc;
 

@@ -321,8 +321,8 @@ impl Prover<'_> {
             }
             match (op, &places[..]) {
                 (Op::Load { dest, .. }, [Some(from)]) => {
-                    let byte = (self.size_of(*dest) == 1)
-                        .then(|| self.read_constant_byte(&mut state, from));
+                    let byte =
+                        (self.size_of(*dest) == 1).then(|| self.read_some_byte(&mut state, from));
                     let value = byte.flatten().or_else(|| Self::read(&mut state, from));
                     self.assign(&mut state, *dest, value);
                 }

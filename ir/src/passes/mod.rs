@@ -5,6 +5,7 @@ mod dead;
 mod inline;
 mod promote;
 mod propagate;
+mod reciprocals;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -74,7 +75,7 @@ fn simplify(program: &Program, body: &mut Body) {
     control::simplify(body);
     for round in 0..PROMOTION_ROUNDS {
         propagate::propagate(program, body);
-        let pruned = control::simplify(body);
+        let pruned = reciprocals::restore_divisions(body) | control::simplify(body);
         dead::remove_dead_code(body);
         let last = round + 1 == PROMOTION_ROUNDS;
         if last || !(promote::promote_slots(program, body) | pruned) {
