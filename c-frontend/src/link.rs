@@ -29,7 +29,9 @@ pub struct Options {
 /// Gives a body to each function of `program` that a unit or a model defines, likewise for its
 /// globals, and so on for all that those refer to. Lists the user's C functions.
 pub fn link(program: &mut Program, units: &[Unit], models: Models, options: Options) {
-    if units.is_empty() && program.functions.is_empty() {
+    let functions = program.functions.values().map(|it| &it.symbol);
+    let mut symbols = functions.chain(program.globals.values().map(|it| &it.symbol));
+    if units.is_empty() && symbols.all(Option::is_none) {
         return;
     }
     let (units, foreign): (Vec<_>, Vec<_>) =

@@ -32,7 +32,11 @@ fn main() -> ExitCode {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs");
     let trial = |entry: Entry| Trial::test(entry.name.clone(), move || test(&entry));
     let trials = listing::entries(&root).into_iter().map(trial).chain(self_tests::trials());
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+    let mut arguments = Arguments::from_args();
+    // A check spends a part of its time waiting for processes, which would leave the cores idle.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    arguments.test_threads.get_or_insert(2 * cores);
+    libtest_mimic::run(&arguments, trials.collect()).exit_code()
 }
 
 fn test(entry: &Entry) -> Result<(), Failed> {

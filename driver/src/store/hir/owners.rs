@@ -17,12 +17,13 @@ pub struct Owner<'a> {
 }
 
 pub fn read_owners(compacted: &str) -> Vec<Owner<'_>> {
-    compacted
-        .strip_prefix("@owner ")
-        .unwrap_or("")
-        .split("\n@owner ")
-        .filter_map(read_owner)
-        .collect()
+    const SEPARATOR: &str = "\n@owner ";
+    let text = compacted.strip_prefix("@owner ").unwrap_or("");
+    // The text is megabytes long, and `split` is several times slower.
+    let ends = Vec::from_iter(memchr::memmem::find_iter(text.as_bytes(), SEPARATOR));
+    let starts = [0].into_iter().chain(ends.iter().map(|end| end + SEPARATOR.len()));
+    let ranges = starts.zip(ends.iter().copied().chain([text.len()]));
+    ranges.filter_map(|(start, end)| read_owner(&text[start..end])).collect()
 }
 
 fn read_owner(text: &str) -> Option<Owner<'_>> {
