@@ -14,6 +14,9 @@ use crate::Budget;
 const FULL_STEPS: u64 = 240_000_000;
 /// The same for each obligation of a root that has some.
 const OBLIGATION_STEPS: u64 = 60_000_000;
+/// The cases of one generic type share these, since what defeats one mostly defeats all.
+const CASE_STEPS: u64 = 2 * OBLIGATION_STEPS;
+const LEAST_CASE_STEPS: u64 = 4_000_000;
 
 /// The exports with an inferred precondition share these. A library has hundreds, and a wrong guess
 /// makes any effort vain.
@@ -42,7 +45,11 @@ impl Allowance {
         let share = GUESSED_STEPS / names.len().next_power_of_two() as u64;
         let most = |root: &Root| match root {
             _ if is_guessed(root) => share.clamp(LEAST_GUESSED_STEPS, MOST_GUESSED_STEPS),
-            _ if facts.operations_near(root.function) > 0 => OBLIGATION_STEPS,
+            _ if facts.operations_near(root.function) > 0 => {
+                let is_case = |it: &&Root| it.name == root.name && !it.obligations.is_empty();
+                let cases = roots.iter().filter(is_case).count().next_power_of_two() as u64;
+                (CASE_STEPS / cases).clamp(LEAST_CASE_STEPS, OBLIGATION_STEPS)
+            }
             _ => FULL_STEPS,
         };
         roots.iter().map(|root| Allowance { most: most(root), budget }).collect()
