@@ -4,7 +4,7 @@
 //! Guarantees the same result for every `x`. Each value is followed as an exact sum of unknowns with rational
 //! factors (affine arithmetic; de Figueiredo and Stolfi, 2004), in which a shift brings in its remainder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
@@ -122,9 +122,9 @@ impl Walk<'_> {
     /// Gives a plainer instruction that does the same, if there is one.
     fn step(&mut self, op: &Op) -> Option<Op> {
         let dest = op.dest()?;
-        if self.cannot_overflow(op) {
+        if let Some(test) = self.without_overflow(op) {
             self.held.remove(&dest);
-            return Some(Op::Assign { dest, value: Operand::Const(0) });
+            return Some(test);
         }
         let size = self.body.registers[dest].size;
         let mut value = self.result(op, size).filter(|it| it.sum.0.len() <= MOST_TERMS);
@@ -143,16 +143,32 @@ impl Walk<'_> {
         plain
     }
 
-    /// Whether it is a test for an overflow of 16 bytes that never happens. That would keep the product alive.
-    fn cannot_overflow(&mut self, op: &Op) -> bool {
-        let Op::Compare { dest, op, size: 16, left, right } = *op else { return false };
+    /// A test for an overflow of 16 bytes that never happens would keep the product alive. It becomes `x < 0`,
+    /// which is as false, and as uninitialised as the `x` that it was computed from.
+    fn without_overflow(&mut self, op: &Op) -> Option<Op> {
+        let Op::Compare { dest, op, size: 16, left, right } = *op else { return None };
         let op = match op {
             Comparison::AddOverflows { signed: false } => BinaryOp::Add,
             Comparison::SubOverflows { signed: false } => BinaryOp::Sub,
             Comparison::MulOverflows { signed: false } => BinaryOp::Mul,
-            _ => return false,
+            _ => return None,
         };
-        self.result(&Op::Binary { dest, op, left, right }, 16).is_some()
+        let result = self.result(&Op::Binary { dest, op, left, right }, 16)?;
+        let inputs = self.inputs(&result.sum);
+        let [&input] = Vec::from_iter(&inputs)[..] else { return None };
+        let holders = self.held.iter().filter(|(_, value)| value.sum == Sum::of(input));
+        let (size, x) = holders.map(|(&reg, _)| (self.body.registers[reg].size, reg)).min()?;
+        let op = Comparison::Lt { signed: false };
+        Some(Op::Compare { dest, op, size, left: x.into(), right: Operand::Const(0) })
+    }
+
+    /// The unknowns that a sum is computed from, and that are not computed themselves.
+    fn inputs(&self, sum: &Sum) -> BTreeSet<usize> {
+        let behind = |&unknown: &usize| match self.remainders.iter().find(|it| *it.1 == unknown) {
+            Some(((dividend, _), _)) => self.inputs(dividend),
+            None => BTreeSet::from([unknown]),
+        };
+        sum.0.keys().filter(|&&unknown| unknown != ONE).flat_map(behind).collect()
     }
 
     /// The bounds of a sum that is an integer.
