@@ -114,8 +114,8 @@ fn assemble_roots(
     let mut runs = review(program, referee, witnesses.collect());
     // That a sample does not compile says nothing of the instances that do.
     runs.retain(|it| it.review.objection.is_none() || !it.root.is_sample(program));
-    let causes = Causes::new(program, results, &runs);
-    runs.iter().for_each(|run| assembly.add_witness(run, causes.of(run)));
+    let causes = Causes::new(program, results, &runs).of_all(&runs);
+    runs.iter().zip(causes).for_each(|(run, cause)| assembly.add_witness(run, cause));
     for (standing, (_, result)) in standings.iter().zip(results) {
         match standing.root.obligations.is_empty() {
             true if standing.root.is_sample(program) => {}

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use shapecheck_ir::{FunctionId, Program, Root, SourceFunctionId, SpanId};
+use shapecheck_ir::{Code, FunctionId, Program, Root, SourceFunctionId, SpanId};
 use shapecheck_prove::Discharge;
 use shapecheck_refute::{Move, Witness};
 
@@ -18,6 +18,15 @@ pub struct Causes<'a> {
     obligations: BTreeMap<FunctionId, (bool, &'a Discharge)>,
     /// The functions in which faults show that need each function to have run, itself included.
     dependants: BTreeMap<SourceFunctionId, BTreeSet<SourceFunctionId>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Cause {
+    /// The one that its operation calls.
+    function: Option<SourceFunctionId>,
+    place: SpanId,
+    /// Whether that was cut short, or forgot a value.
+    is_upset: bool,
 }
 
 impl<'a> Causes<'a> {
@@ -37,9 +46,7 @@ impl<'a> Causes<'a> {
             let home = causes.home(witness);
             home.inspect(|&it| _ = causes.dependants.entry(it).or_default().insert(it));
             for needed in witness.moves.iter().filter(|it| it.is_needed) {
-                if let Some(function) =
-                    causes.heading(needed).and_then(|it| program.spans[it].function)
-                {
+                if let Some(function) = causes.function(needed) {
                     causes.dependants.entry(function).or_default().extend(home);
                 }
             }
@@ -47,9 +54,37 @@ impl<'a> Causes<'a> {
         causes
     }
 
-    /// A place in the cause, unless the fault is that of the call in which it shows. The strongest
-    /// evidence comes first.
-    pub fn of(&self, Reviewed { witness, .. }: &Reviewed) -> Option<SpanId> {
+    /// For each run, a place in its cause, unless the fault is that of the call in which it shows.
+    ///
+    /// A value with two owners goes wrong in many later calls, and the evidence of each alone may point elsewhere.
+    /// So such a fault is put down to the operation of its run that accounts for the most of them.
+    pub fn of_all(&self, runs: &[Reviewed]) -> Vec<Option<SpanId>> {
+        let causes = Vec::from_iter(runs.iter().map(|run| self.of(run)));
+        let is_open = |run: &Reviewed, cause: &Option<Cause>| {
+            matches!(run.witness.failure.fault.code(), Code::UseAfterFree | Code::DoubleFree)
+                && run.review.objection.is_none()
+                && cause.is_none_or(|it| !it.is_upset)
+        };
+        let mut faults: BTreeMap<Cause, BTreeSet<Option<&SpanId>>> = BTreeMap::new();
+        for (run, cause) in runs.iter().zip(&causes).filter(|it| is_open(it.0, it.1)) {
+            if let Some(cause) = cause {
+                faults.entry(*cause).or_default().insert(run.witness.failure.stack.last());
+            }
+        }
+        let settled = |(run, own): (&Reviewed, Option<Cause>)| {
+            let is_in_run = |cause: &Cause| {
+                run.witness.moves.iter().any(|it| self.function(it) == cause.function)
+            };
+            let known = own.and_then(|it| faults.get(&it)).map_or(1, BTreeSet::len);
+            let others = faults.iter().filter(|it| is_in_run(it.0) && it.1.len() > known);
+            let best = others.max_by_key(|it| it.1.len()).filter(|_| is_open(run, &own));
+            best.map(|it| *it.0).or(own).map(|it| it.place)
+        };
+        runs.iter().zip(causes).map(settled).collect()
+    }
+
+    /// By the evidence of one run, of which the strongest comes first.
+    fn of(&self, Reviewed { witness, .. }: &Reviewed) -> Option<Cause> {
         let moves = || witness.moves.iter();
         let discharge = |it: &Move| self.obligations.get(&it.operation).map(|it| it.1);
         let is_call = |it: &Move| self.obligations.get(&it.operation).is_none_or(|it| it.0);
@@ -57,8 +92,7 @@ impl<'a> Causes<'a> {
         // must account for a fault that this call does not.
         let own = self.home(witness).and_then(|it| self.dependants.get(&it));
         let is_shared = |it: &&Move| {
-            let function = self.heading(it).and_then(|it| self.program.spans[it].function);
-            let dependants = function.and_then(|it| self.dependants.get(&it));
+            let dependants = self.function(it).and_then(|it| self.dependants.get(&it));
             it.is_needed && dependants.is_some_and(|it| own.is_none_or(|own| !it.is_subset(own)))
         };
         let is_late = witness.failure.ended.is_some();
@@ -79,7 +113,12 @@ impl<'a> Causes<'a> {
             .or(culprit)
             .or_else(freeing)
             .or_else(|| moves().rfind(is_shared))?;
-        self.place_in(cause).map(|span| self.program.as_written(span))
+        let place = self.program.as_written(self.place_in(cause)?);
+        Some(Cause { function: self.function(cause), place, is_upset: upset.is_some() })
+    }
+
+    fn function(&self, step: &Move) -> Option<SourceFunctionId> {
+        self.program.spans[self.heading(step)?].function
     }
 
     fn home(&self, witness: &Witness) -> Option<SourceFunctionId> {
