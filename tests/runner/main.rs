@@ -67,7 +67,8 @@ fn check(entry: &Entry) -> Result<Snapshot, String> {
                     _ => Ok(()),
                 })
                 .map_err(|problem| {
-                    let place = scratch.root.display();
+                    let kept = scratch.keep(&program);
+                    let place = kept.display();
                     format!("{problem}\n\nThe run was `{title}`, in {place}:\n\n{}", run.stderr)
                 })?;
             snapshot.add(&title, &run, &scratch.root);

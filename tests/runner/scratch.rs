@@ -1,11 +1,14 @@
 //! Writes one form of a program into a folder where the command can check it.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::listing::Kind;
 use crate::marks::{self, Mark};
 use crate::program::{File, Form, Program};
 use crate::twins::twins;
+
+const FOLDER: &str = env!("CARGO_TARGET_TMPDIR");
 
 pub struct Scratch {
     pub root: PathBuf,
@@ -14,9 +17,11 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// The folder depends only on the program, so its dependencies stay built between runs.
+    /// Each thread has one folder for all its programs, so that they share what cargo has built and found out.
     pub fn write(program: &Program, form: Form) -> Result<Scratch, String> {
-        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs").join(&program.name);
+        static THREADS: AtomicUsize = AtomicUsize::new(0);
+        thread_local!(static THREAD: usize = THREADS.fetch_add(1, Ordering::Relaxed));
+        let root = THREAD.with(|it| Path::new(FOLDER).join(format!("thread-{it}")));
         if root.exists() {
             std::fs::remove_dir_all(&root).unwrap();
         }
@@ -34,6 +39,15 @@ impl Scratch {
             return Err("The faulty twin needs a `//~ CODE` marker.".into());
         }
         Ok(Scratch { root, marks })
+    }
+
+    /// Moves the files of a test that failed to a folder that the next will not overwrite.
+    pub fn keep(&self, program: &Program) -> PathBuf {
+        let kept = Path::new(FOLDER).join("programs").join(&program.name);
+        _ = std::fs::remove_dir_all(&kept);
+        std::fs::create_dir_all(kept.parent().unwrap()).unwrap();
+        std::fs::rename(&self.root, &kept).unwrap();
+        kept
     }
 }
 
