@@ -13,7 +13,7 @@ use crate::alloc::{Global, obtain, release, require_releasable};
 use crate::iter::Iterator;
 use crate::ptr::{NonNull, Unique};
 use crate::vec::Vec;
-use crate::{builtin, ops};
+use crate::{builtin, ops, receipts};
 
 crate::declare_of!();
 
@@ -53,12 +53,20 @@ impl<T: ?Sized> Box<T> {
         builtin::require_aligned(pointer);
         let (size, align) = (builtin::size_of_val(pointer), builtin::align_of_val(pointer));
         require_releasable(pointer as *mut u8, size, align);
+        if builtin::is_hidden_token::<T>() {
+            receipts::open(pointer as *mut u8, align);
+        }
         Box(
             Unique { pointer: builtin::reinterpret::<_, NonNull<T>>(pointer), marker: PhantomData },
             Global,
         )
     }
     pub fn into_raw(this: Self) -> *mut T {
+        if builtin::is_hidden_token::<T>() {
+            let pointer: *mut T = builtin::reinterpret(this);
+            let receipt = receipts::issue(pointer as *mut u8, builtin::align_of_val(pointer));
+            return builtin::read(&raw const receipt as *const *mut T);
+        }
         builtin::reinterpret(this)
     }
     pub fn into_pin(this: Self) -> Pin<Self> {
@@ -70,7 +78,7 @@ impl<T: ?Sized> Box<T> {
     }
     /// What `leak` means where its result becomes a raw pointer, which still owns the block.
     pub fn leak_to_pointer<'a>(this: Self) -> &'a mut T {
-        builtin::reinterpret(this)
+        builtin::reinterpret(Box::into_raw(this))
     }
 }
 
@@ -78,6 +86,9 @@ impl<T: ?Sized, A> Drop for Box<T, A> {
     fn drop(&mut self) {
         let pointer = self.0.pointer.as_ptr();
         release(pointer as *mut u8, builtin::size_of_val(pointer), builtin::align_of_val(pointer));
+        if builtin::is_hidden_token::<T>() {
+            receipts::redeem(pointer as *mut u8, builtin::align_of_val(pointer));
+        }
     }
 }
 

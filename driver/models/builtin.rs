@@ -33,6 +33,8 @@ builtins! {
     fn has_random_access[T]() -> bool;
     /// Whether an impl of `FusedIterator` is known.
     fn is_fused[T]() -> bool;
+    /// Whether it has no size, and a destructor of a parameter that some type holds without mentioning it.
+    fn is_hidden_token[T: ?Sized]() -> bool;
     fn same_type[A: ?Sized, B: ?Sized]() -> bool;
     /// Whether it holds a `dyn` or a function pointer that borrows. All such parts count as one type.
     fn is_blurred[T: ?Sized]() -> bool;

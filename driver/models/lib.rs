@@ -49,6 +49,7 @@ mod pin;
 mod process;
 mod ptr;
 mod rc;
+mod receipts;
 mod result;
 mod rt;
 mod slice;

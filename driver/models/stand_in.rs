@@ -139,8 +139,10 @@ impl Store for Token {
 
 impl Drop for Token {
     fn drop(&mut self) {
-        self.key();
-        keep_tokens(&mut 1);
+        if !crate::receipts::spend_ahead() {
+            self.key();
+            keep_tokens(&mut 1);
+        }
         may_panic();
     }
 }
@@ -163,6 +165,7 @@ pub fn keep_tokens(count: &mut usize) {
 }
 
 pub fn hand_over_tokens(count: &mut usize) {
+    crate::receipts::require_settled();
     unsafe {
         // A value that is lent may not be written to.
         if *count != TOKENS {

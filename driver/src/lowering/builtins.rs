@@ -249,6 +249,7 @@ impl Emitter<'_, '_> {
             }
             ("needs_drop", [ty], []) => constant(self.cx.needs_drop(ty).into()),
             ("holds_parameter", [ty], []) => constant(self.cx.holds_stand_in(ty).into()),
+            ("is_hidden_token", [ty], []) => constant(self.cx.is_hidden_token(ty).into()),
             ("has_parameter", [ty], []) => constant(self.cx.layout(ty)?.has_parameter.into()),
             ("is_punned", [ty], []) => constant(self.cx.is_punned(ty).into()),
             ("is_eq", [ty], []) => self.has_trait("cmp::Eq", ty),

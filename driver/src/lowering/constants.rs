@@ -14,7 +14,7 @@ use super::instance::Instance;
 use super::place::{Location, constant};
 use super::traits::Selection;
 use super::types::{pointee, unknown_part};
-use super::{Callee, Emitter, Lowered, Lowerer, Place, reason, symbols_in};
+use super::{Callee, Emitter, Lowered, Lowerer, Place, reason};
 use crate::model::{self, ConstValue, DefId, ItemKind, Local, Ty, TyKind, ValuePath};
 use crate::sources::Sources;
 
@@ -152,8 +152,8 @@ impl Lowerer<'_> {
 
     /// Whether the body of a constant may use the value of a symbol among its arguments.
     pub(super) fn reads_symbol(&mut self, def: DefId, args: &[Ty]) -> bool {
-        let has_symbol = |ty: &Ty| !symbols_in(&ty.subst(args)).is_empty();
-        args.iter().any(|arg| !symbols_in(arg).is_empty())
+        let has_symbol = |ty: &Ty| !ty.subst(args).symbols().is_empty();
+        args.iter().any(|arg| !arg.symbols().is_empty())
             && self.store.body(def).map_or(true, |body| {
                 body.constants().any(|constant| match &constant.value {
                     ConstValue::Param(ty) => has_symbol(ty),

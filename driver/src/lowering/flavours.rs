@@ -1,6 +1,7 @@
 //! The layouts and destructors that a stand-in can have.
 
 use super::Lowerer;
+use super::types::Metadata;
 use crate::model::{Ty, TyKind};
 
 /// The size and the alignment of the model `Large`.
@@ -108,6 +109,22 @@ impl Lowerer<'_> {
             store = first(&store)?;
         }
         self.std_name(&store).strip_prefix("stand_in::").map(String::from)
+    }
+
+    /// Notes that a value of `holder` may keep those of `arguments`, whichever its own type mentions.
+    pub fn note_hidden(&mut self, arguments: &[Ty], holder: &Ty) {
+        let shown = holder.stand_ins();
+        let all = arguments.iter().flat_map(Ty::stand_ins);
+        self.stand_ins.hidden.extend(all.filter(|it| !shown.contains(it)));
+    }
+
+    /// Whether a value of the type has no size, and holds a token of a hidden parameter.
+    pub(super) fn is_hidden_token(&mut self, ty: &Ty) -> bool {
+        let parts = self.inline_stand_ins(ty);
+        parts.iter().any(|it| self.stand_ins.hidden.contains(it) && self.has_tokens(it))
+            && !self.has_room(ty)
+            && self.metadata(ty).is_ok_and(|it| it == Metadata::None)
+            && self.layout(ty).is_ok_and(|it| it.size == 0)
     }
 
     /// Whether the type mentions a stand-in whose values are counted, for want of room to tell them apart.

@@ -143,16 +143,23 @@ impl BodyLowering<'_, '_, '_> {
         let cx = &mut *self.e.cx;
         match (&*name, &types[..]) {
             ("cast" | "transmute_copy", [from, to]) => self.note_cast(from, to),
+            // That is how a pointer is hashed.
+            ("addr", [ty, ..]) if cx.is_model(self.def) => self.note_zero_size(ty),
             (_, _) if cx.is_model(self.def) => {}
             ("needs_drop", [ty]) => self.observe_all(ty, &[Flavour::Large, Flavour::Unique]),
             ("as_ref" | "as_mut", [ty]) => _ = cx.add_pun(Pun::Unbounded((*ty).clone())),
             ("transmute", [from, to]) => self.note_transmute(from, to),
-            ("addr" | "map_addr", _) => _ = cx.add_pun(Pun::Unexposed),
+            ("addr" | "map_addr", [ty, ..]) => {
+                cx.add_pun(Pun::Unexposed);
+                self.note_zero_size(ty)
+            }
+            ("addr_eq", _) => types.iter().for_each(|ty| self.note_zero_size(ty)),
             (name, [ty, ..]) if name.contains("expose") => {
                 if name.starts_with("with_") {
                     cx.add_pun(Pun::Wildcard);
                 }
-                cx.add_punned(ty)
+                cx.add_punned(ty);
+                self.note_zero_size(ty)
             }
             (
                 "size_of" | "size_of_val" | "align_of" | "align_of_val" | "new" | "array"
@@ -167,10 +174,21 @@ impl BodyLowering<'_, '_, '_> {
                 self.note_measure(ty, Quantity::Alignment, result)
             }
             ("new" | "array" | "for_value", [ty, ..]) if is_layout => self.note_dependence(ty),
-            (name, [ty, ..]) if STEPS.contains(&name) && cx.may_be_empty(ty) => {
-                self.observe_all(ty, ZERO_SIZED)
-            }
+            (name, [ty, ..]) if STEPS.contains(&name) => self.note_zero_size(ty),
             _ => {}
+        }
+    }
+
+    /// Notes that a value is compared or taken as a number. Pointers to two values of no size may be equal.
+    pub fn note_address_use(&mut self, ty: &Ty) {
+        if let TyKind::Ptr { pointee, .. } = ty.kind() {
+            self.note_zero_size(pointee);
+        }
+    }
+
+    fn note_zero_size(&mut self, ty: &Ty) {
+        if !ty.stand_ins().is_empty() && self.e.cx.may_be_empty(ty) {
+            self.observe_all(ty, ZERO_SIZED)
         }
     }
 
@@ -244,8 +262,7 @@ impl BodyLowering<'_, '_, '_> {
     fn note_measure(&mut self, ty: &Ty, quantity: Quantity, result: Local) {
         self.note_width(ty);
         if self.is_zero_test(result, quantity) {
-            let flavours = if self.e.cx.may_be_empty(ty) { ZERO_SIZED } else { &[] };
-            return self.observe_all(ty, flavours);
+            return self.note_zero_size(ty);
         }
         self.note_dependence(ty);
         let ty = self.e.cx.peel(ty);

@@ -76,7 +76,6 @@ pub use self::models::MODELS;
 pub use self::place::{Emitter, Place};
 pub use self::scalars::Scalar;
 pub use self::stand_ins::{Arguments, Unfit};
-pub use self::symbols::symbols_in;
 use crate::model::{DefId, Span, TraitRef, Ty};
 use crate::sources::Sources;
 use crate::store::Store;

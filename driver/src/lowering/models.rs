@@ -67,6 +67,7 @@ const FILES: &[(&str, &str)] = embed![
     "process.rs",
     "ptr.rs",
     "rc.rs",
+    "receipts.rs",
     "result.rs",
     "rt.rs",
     "slice.rs",

@@ -82,6 +82,7 @@ impl BodyLowering<'_, '_, '_> {
             }
             Rvalue::Binary(op, left, right) => {
                 let (left, right) = (self.operand(left)?, self.operand(right)?);
+                self.note_address_use(&left.ty);
                 self.e.binary(dest, *op, &left, &right)
             }
             Rvalue::Unary(op, operand) => {
@@ -214,6 +215,7 @@ impl BodyLowering<'_, '_, '_> {
             }
             CastKind::PtrToInt => {
                 self.e.cx.add_punned(&value.ty);
+                self.note_address_use(&value.ty);
                 let pointer = self.e.scalar(value)?;
                 let address = self.e.expose(pointer);
                 self.e.convert(dest, &Place::value(Ty::usize(), address))

@@ -53,6 +53,21 @@ pub(super) struct StandIns {
     objects: FxHashMap<Ty, Option<Ty>>,
     /// Those whose parameter is `?Sized`.
     may_be_unsized: FxHashSet<Ty>,
+    /// Those that a value may hold though its type does not mention them.
+    pub hidden: FxHashSet<Ty>,
+}
+
+impl Arguments {
+    /// Adds what a proof takes for granted if no other choices are tried.
+    pub fn into_only_case(mut self, choices: &Choices) -> Arguments {
+        let is_fixed =
+            |it: &Choice| matches!(it, Choice::StandIn { .. } | Choice::Impl { count: 1, .. });
+        if !choices.0.iter().all(is_fixed) {
+            let text = "each parameter has the one value or impl that was tried";
+            self.assumptions.push(only_where(text));
+        }
+        self
+    }
 }
 
 impl StandIns {
@@ -84,17 +99,7 @@ impl Lowerer<'_> {
         flavour: Flavour,
     ) -> Result<Arguments, Unfit> {
         let (arguments, choices) = self.arguments_of_case(generics, known, &flavour.into());
-        let mut arguments = arguments?;
-        if choices
-            .0
-            .iter()
-            .any(|it| !matches!(it, Choice::StandIn { .. } | Choice::Impl { count: 1, .. }))
-        {
-            arguments
-                .assumptions
-                .push(only_where("each parameter has the one value or impl that was tried"));
-        }
-        Ok(arguments)
+        arguments.map(|it| it.into_only_case(&choices))
     }
 
     pub(super) fn choose_arguments(

@@ -13,17 +13,6 @@ use super::types::array_length;
 use super::{Emitter, Lowered, Lowerer, Place, reason};
 use crate::model::{Ty, TyKind};
 
-/// Each once, from left to right.
-pub fn symbols_in(ty: &Ty) -> Vec<Ty> {
-    let mut found = Vec::new();
-    ty.walk(&mut |part| {
-        if matches!(part.kind(), TyKind::Symbol { .. }) && !found.contains(part) {
-            found.push(part.clone());
-        }
-    });
-    found
-}
-
 impl Lowerer<'_> {
     /// A const parameter of type `ty`.
     pub(super) fn new_symbol(&mut self, name: &str, ty: &Ty) -> Ty {
@@ -73,7 +62,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn has_room(&mut self, ty: &Ty) -> bool {
-        !symbols_in(ty).is_empty() && self.layout(ty).is_ok_and(|it| it.size >= ROOM)
+        !ty.symbols().is_empty() && self.layout(ty).is_ok_and(|it| it.size >= ROOM)
     }
 }
 

@@ -314,6 +314,27 @@ impl Ty {
         found
     }
 
+    /// The stand-ins that it mentions.
+    pub fn stand_ins(&self) -> Vec<Ty> {
+        self.parts(|kind| matches!(kind, TyKind::StandIn { .. }))
+    }
+
+    /// The const parameters that it mentions as symbols.
+    pub fn symbols(&self) -> Vec<Ty> {
+        self.parts(|kind| matches!(kind, TyKind::Symbol { .. }))
+    }
+
+    /// Each once, from left to right.
+    fn parts(&self, is_wanted: fn(&TyKind) -> bool) -> Vec<Ty> {
+        let mut found = Vec::new();
+        self.walk(&mut |part| {
+            if is_wanted(part.kind()) && !found.contains(part) {
+                found.push(part.clone());
+            }
+        });
+        found
+    }
+
     /// Matches this type, as a pattern, against `actual`, and records what its parameters stand
     /// for. A projection or an unevaluated constant in the pattern matches anything.
     pub fn matches(&self, actual: &Ty, bound: &mut [Option<Ty>]) -> bool {

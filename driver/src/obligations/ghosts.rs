@@ -11,7 +11,7 @@ use shapecheck_ir::{Address, Comparison, FunctionBuilder, Op, Operand, Role, Ter
 use super::scene::{Id, Live, Scene};
 use super::{Writer, give_up_proof};
 use crate::api::adt_of;
-use crate::lowering::{Lowered, Place, symbols_in};
+use crate::lowering::{Lowered, Place};
 use crate::model::Ty;
 
 /// Those of one variable.
@@ -23,7 +23,7 @@ struct Ghosts {
 impl Writer<'_, '_> {
     /// The types of the ghosts of a variable of this type.
     pub(super) fn ghost_types(&mut self, ty: &Ty) -> Lowered<Vec<Ty>> {
-        let symbols = symbols_in(ty).into_iter().map(|it| self.lowerer.symbol_type(&it));
+        let symbols = ty.symbols().into_iter().map(|it| self.lowerer.symbol_type(&it));
         let mut types = symbols.collect::<Lowered<Vec<_>>>()?;
         let is_erased =
             self.is_abstract(ty) && adt_of(ty).is_some_and(|adt| self.api.may_hide_parameter(adt));
@@ -40,13 +40,13 @@ impl Writer<'_, '_> {
         let whole = emitter.at(live.block, &storage);
         let places = (end - count..end).map(|index| emitter.field(&whole, 0, index));
         let mut places = places.collect::<Lowered<Vec<_>>>()?.into_iter();
-        let symbols = symbols_in(ty).into_iter().zip(&mut places).collect();
+        let symbols = ty.symbols().into_iter().zip(&mut places).collect();
         Ok(Ghosts { symbols, tokens: places.next() })
     }
 
     /// Gives any value to each symbol of these types that the step has not met yet.
     pub(super) fn open_symbols(&mut self, out: &mut FunctionBuilder, types: &[Ty]) -> Lowered<()> {
-        for symbol in types.iter().flat_map(symbols_in) {
+        for symbol in types.iter().flat_map(Ty::symbols) {
             if !self.draft.symbols.contains(&symbol) {
                 let mut emitter = self.lowerer.emitter(out);
                 let place = emitter.symbol(&symbol)?;

@@ -30,8 +30,8 @@ impl Writer<'_, '_> {
         given: Option<(&Ty, &Ty)>,
     ) -> Result<Vec<Rc<Call>>, Unfit> {
         let key = (entry, given.map(|(pattern, ty)| (pattern.clone(), ty.clone())));
-        if let Some(calls) = self.calls.get(&key).cloned() {
-            return calls.map(|calls| self.calls_of_round(calls, given));
+        if let Some(calls) = self.calls.get(&key) {
+            return calls.clone();
         }
         let calls = match self.instantiate_entry(entry, given) {
             // It is called on another instance, which has what it needs.
@@ -41,7 +41,7 @@ impl Writer<'_, '_> {
             calls => calls.inspect_err(|unfit| self.note_unfit(entry, unfit)),
         };
         self.calls.insert(key, calls.clone());
-        calls.map(|calls| self.calls_of_round(calls, given))
+        calls
     }
 
     /// Whether the entry needs an unsafe trait of a stand-in in `given`, and some real type has that.
@@ -94,8 +94,8 @@ impl Writer<'_, '_> {
             }
         }
         // A `Name` may come from a `Keys<T>` or an `IntoIter<T>`, and one `T` does for all of those.
-        if given.is_some_and(|it| stand_ins(it.1).is_empty()) {
-            let earlier = Vec::from_iter(self.instances.iter().flat_map(stand_ins));
+        if given.is_some_and(|it| it.1.stand_ins().is_empty()) {
+            let earlier = Vec::from_iter(self.instances.iter().flat_map(Ty::stand_ins));
             for (slot, param) in alike.iter_mut().zip(&generics.params).take(generics.parent_count)
             {
                 let is_namesake = |ty: &&Ty| matches!(ty.kind(), TyKind::StandIn { name, .. } if *name == param.name);
@@ -109,7 +109,12 @@ impl Writer<'_, '_> {
         let (known, (arguments, mut case, mut choices)) = known;
         let (mut cases, mut instances) = (Cases::new(&case), vec![arguments]);
         let (mut found, mut unfit) = (Vec::new(), None);
+        let may_hide = |ty: &&Ty| adt_of(ty).is_some_and(|adt| self.api.may_hide_parameter(adt));
+        let hider = given.map(|it| it.1).filter(may_hide);
         while let Some(arguments) = instances.pop() {
+            if let (Some(hider), Ok(arguments)) = (hider, &arguments) {
+                self.lowerer.note_hidden(&arguments.types, hider);
+            }
             match arguments.and_then(|it| self.instance_of(entry, it, false)) {
                 Ok(call) => found.push(call),
                 // An impl of one trait need not have the others.
@@ -214,12 +219,8 @@ impl Writer<'_, '_> {
         generics: &Generics,
         known: &[Option<Ty>],
     ) -> Result<Arguments, Unfit> {
-        match self.lowerer.complete_arguments(generics, known, Flavour::Owning) {
-            Err(Unfit::NeedsCopy) => {
-                self.lowerer.complete_arguments(generics, known, Flavour::Large)
-            }
-            result => result,
-        }
+        let (arguments, _, choices) = self.first_case(generics, known);
+        arguments.map(|it| it.into_only_case(&choices))
     }
 
     fn instance_of(
@@ -246,15 +247,4 @@ impl Writer<'_, '_> {
             is_sample,
         })
     }
-}
-
-/// Each once, from left to right.
-pub fn stand_ins(ty: &Ty) -> Vec<Ty> {
-    let mut found = Vec::new();
-    ty.walk(&mut |part| {
-        if matches!(part.kind(), TyKind::StandIn { .. }) && !found.contains(part) {
-            found.push(part.clone());
-        }
-    });
-    found
 }

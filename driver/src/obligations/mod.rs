@@ -19,7 +19,6 @@ mod coverage;
 mod drop_check;
 mod exports;
 mod ghosts;
-mod hidden;
 mod instances;
 mod invariants;
 mod items;
@@ -73,7 +72,6 @@ struct Writer<'a, 'l> {
     assumptions: Vec<Text>,
     /// Whether some method of those exists only for parameters that are `Copy`.
     needs_copy: bool,
-    round: hidden::Round,
     /// The callees of the steps that start from nothing.
     started: FxHashSet<shapecheck_ir::FunctionId>,
     /// By each of their types. `None` for a type whose values are kept apart.
@@ -120,7 +118,6 @@ pub fn write(api: &Api, lowerer: &mut Lowerer) -> (Steps, Script) {
         instances: Vec::new(),
         assumptions: Vec::new(),
         needs_copy: false,
-        round: hidden::Round::Only,
         started: FxHashSet::default(),
         families: FxHashMap::default(),
         pools: FxHashMap::default(),

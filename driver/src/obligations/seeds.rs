@@ -4,12 +4,12 @@ use rustc_hash::FxHashSet;
 use shapecheck_ir::{Op, Role, Text};
 
 use super::context::{Kind, Variable};
-use super::instances::{Call, stand_ins};
+use super::instances::Call;
 use super::roots::prepend;
 use super::steps::Heading;
 use super::{EntryId, Writer};
 use crate::api::{adt_of, peel};
-use crate::lowering::{Arguments, Cases, Flavour, Lowered, Unfit, symbols_in};
+use crate::lowering::{Arguments, Cases, Flavour, Lowered, Unfit};
 use crate::model::{DefId, ItemKind, Ty, TyKind};
 
 /// A generic method may give a new instance of its own type each time. So many are followed.
@@ -67,7 +67,7 @@ impl Writer<'_, '_> {
                     choices.keep_those_of(&ty);
                     self.seed(&ty, assumptions, shapes);
                     first_end.get_or_insert(self.steps.all.len());
-                    has_twin |= case.is_symbolic_twin_of(&first) && !symbols_in(&ty).is_empty();
+                    has_twin |= case.is_symbolic_twin_of(&first) && !ty.symbols().is_empty();
                     seeded += 1;
                     if self.needs_copy {
                         cases.add_copy(&case, &choices);
@@ -142,11 +142,9 @@ impl Writer<'_, '_> {
     }
 
     fn seed(&mut self, ty: &Ty, assumptions: Vec<Text>, shapes: &mut FxHashSet<Ty>) {
-        self.in_rounds(|writer| {
-            writer.begin(assumptions.clone());
-            _ = writer.require(ty);
-            writer.explore();
-        });
+        self.begin(assumptions);
+        _ = self.require(ty);
+        self.explore();
         for id in self.contexts.earlier..self.contexts.all.len() {
             for variable in self.contexts.all[id].clone().iter() {
                 let types = match self.family_with_pool(&variable.ty) {
@@ -372,7 +370,7 @@ impl Writer<'_, '_> {
             )
         }
         let mut table = Vec::new();
-        for (position, stand_in) in (0..).zip(stand_ins(ty)) {
+        for (position, stand_in) in (0..).zip(ty.stand_ins()) {
             let size = self.lowerer.layout(&stand_in).map_or(1, |layout| layout.size);
             let is_empty = size == 0;
             // Proofs do not tell the other sizes apart.
@@ -382,7 +380,7 @@ impl Writer<'_, '_> {
                 + u128::from(self.lowerer.is_copy(&stand_in));
             table.push((stand_in, Ty::new(TyKind::Const(class))));
         }
-        let symbols = symbols_in(ty).into_iter().map(|it| (it, Ty::new(TyKind::Erased)));
+        let symbols = ty.symbols().into_iter().map(|it| (it, Ty::new(TyKind::Erased)));
         replace(ty, &Vec::from_iter(table.into_iter().chain(symbols)))
     }
 }

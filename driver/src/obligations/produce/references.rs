@@ -9,7 +9,6 @@ use crate::api::{Carriers, adt_of, carriers, mutability, outer_carriers, peel, s
 use crate::lowering::{Lowered, Place};
 use crate::model::{Ty, TyKind};
 use crate::obligations::context::{Hold, Kind, Variable};
-use crate::obligations::instances::stand_ins;
 use crate::obligations::scene::{Id, Scene, State};
 use crate::obligations::story::Phrase;
 use crate::obligations::{Writer, choose, give_up_proof};
@@ -84,7 +83,7 @@ impl Writer<'_, '_> {
         };
         let may_change = self.api.shows_cell(pointee)
             || self.holds_abstract(pointee)
-            || lending.closures.writes_cells && !stand_ins(pointee).is_empty();
+            || lending.closures.writes_cells && !pointee.stand_ins().is_empty();
         if !is_mutable && !may_change {
             self.share(out, &referent, true)?;
         }
