@@ -28,6 +28,8 @@ const MOST_GUESSED_STEPS: u64 = 24_000_000;
 pub struct Allowance {
     /// For the longest attempt, at the default budget.
     most: u64,
+    /// The same for the search.
+    most_for_runs: u64,
     budget: Budget,
 }
 
@@ -52,7 +54,16 @@ impl Allowance {
             }
             _ => FULL_STEPS,
         };
-        roots.iter().map(|root| Allowance { most: most(root), budget }).collect()
+        // Most faults show in a type's first case, whose values own memory.
+        let mut seen = BTreeSet::new();
+        let mut allowances = Vec::new();
+        for root in roots {
+            let is_first = !root.obligations.is_empty() && seen.insert(&root.name);
+            let most = most(root);
+            let most_for_runs = if is_first { most.max(OBLIGATION_STEPS) } else { most };
+            allowances.push(Allowance { most, most_for_runs, budget });
+        }
+        allowances
     }
 
     /// For the longest attempt.
@@ -62,6 +73,15 @@ impl Allowance {
 
     /// What becomes of an attempt that would like this many steps.
     pub fn steps(self, wanted: u64) -> u64 {
-        wanted.min(self.most).saturating_mul(self.budget.percent.into()) / 100
+        self.scaled(wanted.min(self.most))
+    }
+
+    /// The same for a search.
+    pub fn steps_of_runs(self, wanted: u64) -> u64 {
+        self.scaled(wanted.min(self.most_for_runs))
+    }
+
+    fn scaled(self, steps: u64) -> u64 {
+        steps.saturating_mul(self.budget.percent.into()) / 100
     }
 }

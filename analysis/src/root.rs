@@ -47,8 +47,9 @@ pub fn check_root(tasks: &Tasks<'_>, techniques: Techniques, allowance: Allowanc
     let mut explorer = Explorer::new(facts, root);
     if facts.program.roots[0].is_sample(facts.program) {
         explorer.sample(&mut |_| {});
-        explorer
-            .search(&Suspicions::default(), |steps| allowance.steps(steps / SEARCHES_PER_SAMPLE));
+        explorer.search(&Suspicions::default(), |steps| {
+            allowance.steps_of_runs(steps / SEARCHES_PER_SAMPLE)
+        });
         return RootResult {
             proof: Proof::default(),
             witnesses: explorer.into_witnesses(),
@@ -249,7 +250,7 @@ impl Check<'_> {
             failed_obligations: failed.map(|it| it.0.function).collect(),
             hints: Vec::from_iter(proof.hints.iter().copied()),
         };
-        self.explorer.search(&suspicions, |steps| self.allowance.steps(steps));
+        self.explorer.search(&suspicions, |steps| self.allowance.steps_of_runs(steps));
     }
 
     fn has_confirmed(&self, alarm: &Alarm) -> bool {
@@ -367,7 +368,8 @@ impl Check<'_> {
         }
         let descends = settings.precision == Precision::Coarse || !self.lost_track;
         let mut reconsider = || {
-            self.explorer.search(&Suspicions::default(), |steps| self.allowance.steps(steps));
+            self.explorer
+                .search(&Suspicions::default(), |steps| self.allowance.steps_of_runs(steps));
             self.explorer.has_witness().then(|| self.allowance.steps(STEPS_AFTER_A_FAULT))
         };
         let settings = Settings { descends, ..settings };
