@@ -7,8 +7,15 @@ use proc_macro2::{Delimiter, LineColumn, TokenStream, TokenTree};
 use shapecheck_ir::{Body, Position, Program};
 
 /// The files and the traits whose functions stand for none of std's.
-const HELPER_FILES: [&str; 6] =
-    ["borrows.rs", "builtin.rs", "guess.rs", "observe.rs", "opaque.rs", "stand_in.rs"];
+const HELPER_FILES: [&str; 7] = [
+    "borrows.rs",
+    "builtin.rs",
+    "guess.rs",
+    "observe.rs",
+    "opaque.rs",
+    "receipts.rs",
+    "stand_in.rs",
+];
 const HELPER_TRAITS: [&str; 2] = ["Arbitrary", "Observe"];
 
 /// A function as it is written. One in a macro stands for all its expansions.
