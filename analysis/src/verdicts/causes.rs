@@ -25,8 +25,15 @@ struct Cause {
     /// The one that its operation calls.
     function: Option<SourceFunctionId>,
     place: SpanId,
-    /// Whether that was cut short, or forgot a value.
-    is_upset: bool,
+    clue: Clue,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Clue {
+    /// The operation was cut short, or forgot a value.
+    Upset,
+    Freeing,
+    Other,
 }
 
 impl<'a> Causes<'a> {
@@ -57,13 +64,14 @@ impl<'a> Causes<'a> {
     /// For each run, a place in its cause, unless the fault is that of the call in which it shows.
     ///
     /// A value with two owners goes wrong in many later calls, and the evidence of each alone may point elsewhere.
-    /// So such a fault is put down to the operation of its run that accounts for the most of them.
+    /// So such a fault is put down to the operation of its run that accounts for the most of them. One that only
+    /// freed the block comes last, since any owner does that.
     pub fn of_all(&self, runs: &[Reviewed]) -> Vec<Option<SpanId>> {
         let causes = Vec::from_iter(runs.iter().map(|run| self.of(run)));
         let is_open = |run: &Reviewed, cause: &Option<Cause>| {
             matches!(run.witness.failure.fault.code(), Code::UseAfterFree | Code::DoubleFree)
                 && run.review.objection.is_none()
-                && cause.is_none_or(|it| !it.is_upset)
+                && cause.is_none_or(|it| it.clue != Clue::Upset)
         };
         let mut faults: BTreeMap<Cause, BTreeSet<Option<&SpanId>>> = BTreeMap::new();
         for (run, cause) in runs.iter().zip(&causes).filter(|it| is_open(it.0, it.1)) {
@@ -75,10 +83,12 @@ impl<'a> Causes<'a> {
             let is_in_run = |cause: &Cause| {
                 run.witness.moves.iter().any(|it| self.function(it) == cause.function)
             };
-            let known = own.and_then(|it| faults.get(&it)).map_or(1, BTreeSet::len);
-            let others = faults.iter().filter(|it| is_in_run(it.0) && it.1.len() > known);
-            let best = others.max_by_key(|it| it.1.len()).filter(|_| is_open(run, &own));
-            best.map(|it| *it.0).or(own).map(|it| it.place)
+            let rank = |cause: &Cause| (cause.clue != Clue::Freeing, faults[cause].len());
+            let candidates = faults.keys().copied().filter(is_in_run).chain(own);
+            match is_open(run, &own) {
+                true => candidates.max_by_key(rank).map(|it| it.place),
+                false => own.map(|it| it.place),
+            }
         };
         runs.iter().zip(causes).map(settled).collect()
     }
@@ -108,13 +118,13 @@ impl<'a> Causes<'a> {
         let sharing =
             || moves().find(|it| is_late && discharge(it).is_some_and(|it| it.leaves_shared));
         let freeing = || moves().find(|it| it.freed_at.len() > 1);
-        let cause = upset
-            .or_else(sharing)
-            .or(culprit)
-            .or_else(freeing)
-            .or_else(|| moves().rfind(is_shared))?;
-        let place = self.program.as_written(self.place_in(cause)?);
-        Some(Cause { function: self.function(cause), place, is_upset: upset.is_some() })
+        let by = |clue: Clue| move |it| (it, clue);
+        let (cause, clue) = (upset.map(by(Clue::Upset)))
+            .or_else(|| sharing().or(culprit).map(by(Clue::Other)))
+            .or_else(|| freeing().map(by(Clue::Freeing)))
+            .or_else(|| moves().rfind(is_shared).map(by(Clue::Other)))?;
+        let place = self.program.as_written(self.place_in(cause, clue)?);
+        Some(Cause { function: self.function(cause), place, clue })
     }
 
     fn function(&self, step: &Move) -> Option<SourceFunctionId> {
@@ -127,13 +137,18 @@ impl<'a> Causes<'a> {
 
     fn heading(&self, step: &Move) -> Option<SpanId> {
         let body = self.program.functions[step.operation].body.as_ref()?;
-        self.program.user_span(body.blocks[body.entry()].span)
+        // The first block may end in a callee that was inlined.
+        self.program.user_stack([body.blocks[body.entry()].span].into_iter()).first().copied()
     }
 
     /// A wrapper that does nothing unsafe is not to blame for what it calls.
-    fn place_in(&self, step: &Move) -> Option<SpanId> {
+    fn place_in(&self, step: &Move, clue: Clue) -> Option<SpanId> {
         let program = self.program;
-        let stack = if step.freed_at.len() > 1 { &step.freed_at } else { &step.upset_at };
+        let stack = match clue {
+            _ if step.freed_at.len() > 1 => &step.freed_at[..],
+            Clue::Upset => &step.upset_at,
+            Clue::Freeing | Clue::Other => &[],
+        };
         let mut functions = stack.iter().filter_map(|&span| program.spans[span].function);
         match functions.find(|it| !program.safe_callers.contains_key(it)) {
             Some(function) => {
