@@ -85,10 +85,15 @@ impl<'a> Causes<'a> {
             };
             let rank = |cause: &Cause| (cause.clue != Clue::Freeing, faults[cause].len());
             let candidates = faults.keys().copied().filter(is_in_run).chain(own);
-            match is_open(run, &own) {
-                true => candidates.max_by_key(rank).map(|it| it.place),
-                false => own.map(|it| it.place),
-            }
+            let cause = if is_open(run, &own) { candidates.max_by_key(rank) } else { own }?;
+            // A result that dangles shows at the code that made it, which says more than a signature.
+            let is_heading = |it: &Move| {
+                self.heading(it).map(|it| self.program.as_written(it)) == Some(cause.place)
+            };
+            let shows_there = self.home(run.witness) == cause.function
+                && run.witness.moves.iter().any(is_heading);
+            let fault = run.witness.failure.stack.last().filter(|_| shows_there);
+            Some(fault.map_or(cause.place, |&it| self.program.as_written(it)))
         };
         runs.iter().zip(causes).map(settled).collect()
     }
