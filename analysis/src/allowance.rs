@@ -8,15 +8,16 @@ use std::collections::BTreeSet;
 use shapecheck_ir::facts::Facts;
 use shapecheck_ir::{Role, Root};
 
+use shapecheck_prove::Proof;
+
 use crate::Budget;
 
 /// What the longest attempt at a root gets.
 const FULL_STEPS: u64 = 240_000_000;
 /// The same for each obligation of a root that has some.
 const OBLIGATION_STEPS: u64 = 60_000_000;
-/// The cases of one generic type share these, since what defeats one mostly defeats all.
-const CASE_STEPS: u64 = 2 * OBLIGATION_STEPS;
-const LEAST_CASE_STEPS: u64 = 4_000_000;
+/// What defeats the first case of a generic type mostly defeats the others.
+const STEPS_AFTER_DEFEAT: u64 = 4_000_000;
 
 /// The exports with an inferred precondition share these. A library has hundreds, and a wrong guess
 /// makes any effort vain.
@@ -47,23 +48,19 @@ impl Allowance {
         let share = GUESSED_STEPS / names.len().next_power_of_two() as u64;
         let most = |root: &Root| match root {
             _ if is_guessed(root) => share.clamp(LEAST_GUESSED_STEPS, MOST_GUESSED_STEPS),
-            _ if facts.operations_near(root.function) > 0 => {
-                let is_case = |it: &&Root| it.name == root.name && !it.obligations.is_empty();
-                let cases = roots.iter().filter(is_case).count().next_power_of_two() as u64;
-                (CASE_STEPS / cases).clamp(LEAST_CASE_STEPS, OBLIGATION_STEPS)
-            }
+            _ if facts.operations_near(root.function) > 0 => OBLIGATION_STEPS,
             _ => FULL_STEPS,
         };
-        // Most faults show in a type's first case, whose values own memory.
-        let mut seen = BTreeSet::new();
-        let mut allowances = Vec::new();
-        for root in roots {
-            let is_first = !root.obligations.is_empty() && seen.insert(&root.name);
-            let most = most(root);
-            let most_for_runs = if is_first { most.max(OBLIGATION_STEPS) } else { most };
-            allowances.push(Allowance { most, most_for_runs, budget });
-        }
-        allowances
+        roots.iter().map(most).map(|most| Allowance { most, most_for_runs: most, budget }).collect()
+    }
+
+    /// That of one of a type's further `cases`. Most faults show in the first, whose values own memory.
+    pub fn for_further_case(self, first: &Proof, cases: usize) -> Allowance {
+        let share = (2 * self.most / cases.next_power_of_two() as u64).max(STEPS_AFTER_DEFEAT);
+        let is_defeated = first.ran_out
+            || first.obligations.iter().all(|it| !it.holds() || !it.blockers.is_empty());
+        let most = if is_defeated { STEPS_AFTER_DEFEAT } else { self.most };
+        Allowance { most, most_for_runs: share.min(self.most), ..self }
     }
 
     /// For the longest attempt.

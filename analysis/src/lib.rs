@@ -18,6 +18,7 @@ mod tests;
 mod verdicts;
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -103,16 +104,16 @@ pub fn check_with(
     }
     let facts = Facts::new(program);
     let allowances = Allowance::of_roots(&facts, options.budget);
-    let ranks = if store.is_some() { ranks(&facts) } else { vec![0; program.roots.len()] };
+    let groups = cases_together(&facts);
 
     let done = AtomicUsize::new(0);
     let total = program.roots.len();
-    let check_one = |index: usize| {
-        let (root, allowance) = (&program.roots[index], allowances[index]);
+    let check_one = |index: usize, allowance: Allowance, rank: usize| {
+        let root = &program.roots[index];
         let report = |done| progress(Progress { done, total, root: root.name.to_string() });
         report(done.load(Ordering::Relaxed));
         let start = Instant::now();
-        let store = store.map(|store| (store, ranks[index]));
+        let store = store.map(|store| (store, rank));
         let check = || check_slice(program, root, options.techniques, allowance, store);
         let (result, proved) = catch_unwind(AssertUnwindSafe(check))
             .unwrap_or_else(|_| (abandoned(INTERNAL_ERROR), 0));
@@ -128,24 +129,38 @@ pub fn check_with(
         };
         (result, stats)
     };
-    let (results, stats): (Vec<RootResult>, _) = match pool {
-        // Costly roots lie side by side, so none may wait in the batch of another.
-        Ok(pool) => {
-            pool.install(|| (0..total).into_par_iter().with_max_len(1).map(check_one).collect())
-        }
-        Err(_) => (0..total).map(check_one).collect(),
+    let check_cases = |(rank, cases): (usize, &Vec<usize>)| {
+        let first = check_one(cases[0], allowances[cases[0]], rank);
+        let allowance = allowances[cases[0]].for_further_case(&first.0.proof, cases.len());
+        let further = cases[1..].par_iter().with_max_len(1);
+        let mut results: Vec<_> = further.map(|&at| (at, check_one(at, allowance, rank))).collect();
+        results.push((cases[0], first));
+        results
     };
+    // Costly roots lie side by side, so none may wait in the batch of another.
+    let check_all =
+        || groups.par_iter().enumerate().with_max_len(1).flat_map_iter(check_cases).collect();
+    let checked: BTreeMap<usize, _> = match pool {
+        Ok(pool) => pool.install(check_all),
+        Err(_) => check_all(),
+    };
+    let (results, stats): (Vec<RootResult>, _) = checked.into_values().unzip();
     Outcome { stats, ..verdicts::assemble(&facts, &written, &results, referee) }
 }
 
-/// Each root's place among all, largest first.
-fn ranks(facts: &Facts<'_>) -> Vec<usize> {
+/// The roots, largest first. The cases of one type stay together, in their order.
+fn cases_together(facts: &Facts<'_>) -> Vec<Vec<usize>> {
     let roots = &facts.program.roots;
-    let mut order: Vec<usize> = (0..roots.len()).collect();
-    order.sort_by_cached_key(|&index| Reverse(facts.instructions_near(roots[index].function)));
-    let mut ranks = vec![0; roots.len()];
-    order.into_iter().enumerate().for_each(|(rank, index)| ranks[index] = rank);
-    ranks
+    let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    let mut firsts = BTreeMap::new();
+    for (index, root) in roots.iter().enumerate() {
+        let is_case = !root.obligations.is_empty();
+        let first = if is_case { *firsts.entry(&root.name).or_insert(index) } else { index };
+        groups.entry(first).or_default().push(index);
+    }
+    let mut groups: Vec<Vec<usize>> = groups.into_values().collect();
+    groups.sort_by_cached_key(|cases| Reverse(facts.instructions_near(roots[cases[0]].function)));
+    groups
 }
 
 /// `store` comes with the root's rank. Also gives how many obligations had to be proved.

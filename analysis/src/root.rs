@@ -25,8 +25,6 @@ const MIDDLE_STEPS: u64 = 60_000_000;
 
 const EXHAUSTION_STEPS: u64 = 40_000_000;
 
-const ARRAY_STEPS: u64 = 40_000_000;
-
 /// An instance that only runs try gets this part of a search.
 const SEARCHES_PER_SAMPLE: u64 = 6;
 
@@ -68,15 +66,15 @@ pub fn check_root(tasks: &Tasks<'_>, techniques: Techniques, allowance: Allowanc
         roles: Roles::default(),
         attempts: 0,
         lost_track: false,
-        has_runs: false,
         allowance,
     };
     let mut proof = check.best_proof();
     let is_clean = proof.weakness() == Proof::default().weakness();
     debug_assert!(!is_clean || !check.explorer.has_witness(), "a run contradicts a proof");
-    // With its budget spent no finer cases were tried, and coarse ones often lose a block.
+    // No finer cases mend a proof that did not end, and coarse ones often lose a block.
+    let is_cut_short = proof.ran_out || proof.lost_track || proof.abandoned.is_some();
     let nested = proof.obligations.iter_mut().flat_map(|discharge| &mut discharge.alarms);
-    for alarm in proof.alarms.iter_mut().chain(nested).filter(|_| proof.ran_out) {
+    for alarm in proof.alarms.iter_mut().chain(nested).filter(|_| is_cut_short) {
         alarm.is_imprecise |= alarm.fault.code() == Code::MemoryLeak;
     }
     RootResult { proof, witnesses: check.explorer.into_witnesses(), attempts: check.attempts }
@@ -85,10 +83,6 @@ pub fn check_root(tasks: &Tasks<'_>, techniques: Techniques, allowance: Allowanc
 /// Whether a proof came to its end only at such cost that a finer one would not.
 fn is_costly(proof: &Proof) -> bool {
     !proof.ran_out && proof.stats.steps > COSTLY_STEPS
-}
-
-fn with_runs(settings: Settings) -> Settings {
-    Settings { has_runs: true, ..settings.cautious() }
 }
 
 struct Check<'f> {
@@ -107,29 +101,12 @@ struct Check<'f> {
     attempts: u32,
     /// Whether an attempt lost track of a pointer, perhaps one that it kept from a recursive call.
     lost_track: bool,
-    /// Whether attempts split arrays into runs.
-    has_runs: bool,
 }
 
 impl Check<'_> {
     /// Goes from the cheapest attempt to the costliest, and stops at one that leaves nothing open.
     fn best_proof(&mut self) -> Proof {
         let mut coarse = self.first_attempt();
-        if let Some(proof) = self.with_arrays(&coarse) {
-            if !self.may_gain(&proof) && proof.abandoned.is_none() && proof.is_complete() {
-                self.search(&proof);
-                return proof;
-            }
-            // All later attempts go on with whichever did better.
-            let failures = |it: &Proof| it.obligations.iter().filter(|own| !own.holds()).count();
-            let only_lacks_time = coarse.alarms.is_empty() && failures(&coarse) < failures(&proof);
-            let is_better =
-                (proof.ran_out, proof.weakness()) <= (coarse.ran_out, coarse.weakness());
-            self.has_runs = is_better && !only_lacks_time || coarse.needs_runs;
-            if self.has_runs {
-                coarse = proof;
-            }
-        }
         // Finer cases may end a small proof sooner, but never one with many obligations.
         let is_large = coarse.ran_out && coarse.obligations.len() > FEW_OBLIGATIONS;
         let mut fine = (self.may_gain(&coarse) && !is_large)
@@ -268,8 +245,7 @@ impl Check<'_> {
     }
 
     fn settings(&self, precision: Precision, steps: u64) -> Settings {
-        let settings = Settings::new(precision, self.allowance.steps(steps), self.techniques);
-        if self.has_runs { with_runs(settings) } else { settings }
+        Settings::new(precision, self.allowance.steps(steps), self.techniques)
     }
 
     /// What decomposition and the dropping of stale links cannot prove is tried again without them.
@@ -292,19 +268,6 @@ impl Check<'_> {
         }
     }
 
-    /// An attempt that splits arrays into runs, if `coarse` may have failed on one.
-    fn with_arrays(&mut self, coarse: &Proof) -> Option<Proof> {
-        (coarse.met_array && self.may_gain(coarse) && !self.roles.needs_sets()).then_some(())?;
-        let settings = with_runs(self.settings(Precision::Coarse, BRIEF_STEPS));
-        let proof = self.run(settings);
-        let is_promising = proof.ran_out && proof.has_runs && proof.alarms.is_empty();
-        Some(if is_promising {
-            self.run(Settings { steps: self.allowance.steps(ARRAY_STEPS), ..settings })
-        } else {
-            proof
-        })
-    }
-
     /// A proof with no alarm, by a refinement that suits what `coarse` met.
     fn refine(&mut self, coarse: &Proof) -> Option<Proof> {
         let refinements = [
@@ -324,11 +287,7 @@ impl Check<'_> {
         ];
         refinements.into_iter().filter(|way| way.3).find_map(|(refinement, precision, steps, _)| {
             let settings = self.settings(precision, steps).cautious();
-            let proof = self.run(Settings {
-                refinement: Some(refinement),
-                has_runs: coarse.needs_runs,
-                ..settings
-            });
+            let proof = self.run(Settings { refinement: Some(refinement), ..settings });
             // Code that only an overflow leads to, as after `for (i = 1; i; i++)`, must not go unchecked.
             let skips_code =
                 refinement == Refinement::Signs && !coarse.reached.is_subset(&proof.reached);

@@ -134,6 +134,19 @@ impl<T> Vec<T> {
     fn needed(&self, more: usize) -> Option<usize> {
         Some(self.length.checked_add(more).unwrap()).filter(|&needed| needed > self.capacity())
     }
+    /// Makes room for `needed` elements. The real one makes it for `usual`, but promises no more than that.
+    fn grow(&mut self, needed: usize, usual: impl FnOnce() -> usize) {
+        if !builtin::is_proof() {
+            return self.move_to(usual());
+        }
+        if builtin::either() {
+            builtin::assume(array_size::<T>(usual()).is_none());
+            builtin::panic()
+        }
+        let capacity = builtin::any();
+        builtin::assume(needed <= capacity && array_size::<T>(capacity).is_some());
+        self.move_to(capacity)
+    }
     pub fn reserve(&mut self, more: usize) {
         let least = if size_of::<T>() == 1 {
             8
@@ -143,12 +156,13 @@ impl<T> Vec<T> {
             1
         };
         if let Some(needed) = self.needed(more) {
-            self.move_to(needed.max(mul(self.capacity(), 2)).max(least));
+            let doubled = mul(self.capacity(), 2);
+            self.grow(needed, || needed.max(doubled).max(least));
         }
     }
     pub fn reserve_exact(&mut self, more: usize) {
         if let Some(needed) = self.needed(more) {
-            self.move_to(needed);
+            self.grow(needed, || needed);
         }
     }
     pub fn shrink_to_fit(&mut self) {

@@ -36,8 +36,9 @@ pub enum Role {
     /// For a proof, takes away all that its arguments and the globals in its body reach, and adds that
     /// state to the invariant. Runs execute the body, and the variables outlive their functions.
     Consume(Text),
-    /// For a proof, returns a guess at the least number that the invariant allows in the word which its argument
-    /// points to, in the invariant's only variable. Any number would be right. No run calls it.
+    /// For a proof, returns a guess at the least number that the invariant allows in one word, or else the largest
+    /// number. It takes whether only a leak would explain a smaller one, the address of the word, and the
+    /// invariant's variables. Any number would be right. No run calls it.
     Least(Text),
     /// A copy, made by the clean-up passes, of a function that a contract calls. It claims nothing,
     /// and each definition that it calls claims cells afresh.

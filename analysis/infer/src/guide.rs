@@ -148,8 +148,18 @@ impl Guide for Heuristics<'_> {
         arrays::loose_ends(state, grammar)
     }
 
-    fn least_count(&self, disjunct: &State, state: &State, place: (Var, u64)) -> Option<Expr> {
-        crate::counts::least_count(disjunct, state, place)
+    fn loses_little(&self, joined: &State, sides: [&State; 2]) -> bool {
+        arrays::loses_little(joined, sides)
+    }
+
+    fn least_count(
+        &self,
+        disjunct: &State,
+        state: &State,
+        variables: &[Var],
+        place: (Var, u64),
+    ) -> Option<Expr> {
+        crate::counts::least_count(disjunct, state, variables, place)
     }
 
     fn note_invariant(&mut self, disjunct: &State, depth: usize, grammar: &Grammar) {

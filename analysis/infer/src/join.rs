@@ -37,6 +37,7 @@ pub fn join(
         },
         nodes: Vec::new(),
         numbers: Vec::new(),
+        idle: Vec::new(),
         images: Vec::new(),
         arrays: Vec::new(),
         is_guided,
@@ -89,6 +90,8 @@ struct Join<'a> {
     nodes: Vec<Node>,
     /// Stand-ins for numbers, each with its value on both sides and its size.
     numbers: Vec<(Var, [Expr; 2], u64)>,
+    /// Those of them whose bounds no code could use: the offsets in blocks that have ended.
+    idle: Vec<Var>,
     /// Each block and predicate of the joined state, and its atom on each side.
     images: Vec<(Var, [Option<Var>; 2])>,
     arrays: Vec<arrays::Array>,
@@ -123,9 +126,12 @@ impl Join<'_> {
                 }
                 () => self.node([&a.into(), &b.into()]),
             };
-            return Some(
-                base.plus(&self.number([values[0].without(a), values[1].without(b)], size)),
-            );
+            let offset = self.number([values[0].without(a), values[1].without(b)], size);
+            let has_ended = |side: usize, var| {
+                self.sides[side].state.block(var).is_some_and(|it| !it.is_live())
+            };
+            self.idle.extend(offset.base().filter(|_| has_ended(0, a) && has_ended(1, b)));
+            return Some(base.plus(&offset));
         }
         values.iter().all(|value| value.terms().len() <= 1).then(|| self.node(values))
     }
@@ -407,6 +413,7 @@ impl Join<'_> {
             old,
             new,
             widening,
+            has_array: self.joined.has_array(),
             basis: Vec::new(),
             dependents: Vec::new(),
             values: Vec::new(),
@@ -417,9 +424,14 @@ impl Join<'_> {
             let lengths = self.joined.preds.iter().map(|pred| &pred.length);
             lengths.chain(runs.map(|run| &run.length)).any(|length| length.mentions(var))
         };
-        self.numbers.sort_by_key(|&(var, _, size)| (!is_length(var), size != EXACT));
+        self.numbers.sort_by_key(|&(var, _, size)| {
+            (self.idle.contains(&var), !is_length(var), size != EXACT)
+        });
         for (var, [a, b], size) in &self.numbers {
             let value = affine.join(a, b, *size, &mut self.joined);
+            if self.idle.contains(var) {
+                affine.values.pop();
+            }
             self.joined.substitute(*var, &value).then_some(())?;
         }
         arrays::keep_order(&self.arrays, &affine, &mut self.joined).then_some(())?;

@@ -1,11 +1,16 @@
 //! What follows from the size of the address space. Guarantees to drop no state that fits in it.
 
-use super::{Expr, State};
+use super::{Expr, Range, State};
 
 impl State {
     /// Passes the limit on lengths to the numbers that they bound, so that an index into a list is known
     /// not to wrap. Returns false if a structure cannot fit.
     pub fn bound_by_memory(&mut self) -> bool {
+        // A bound that only followed from others may have gone with them.
+        let mut runs = self.blocks.iter().flat_map(|entry| &entry.1.runs);
+        if !runs.all(|run| self.numbers.assume(&run.length, Range::at_least(0))) {
+            return false;
+        }
         let is_bounding = |length: &&Expr| {
             length.vars().any(|var| {
                 self.numbers.bounds.iter().any(|bound| {

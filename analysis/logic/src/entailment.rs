@@ -68,7 +68,11 @@ impl Numbers {
             for (sum, range) in self.bounds.extract_if(.., |bound| bound.0.mentions(var)) {
                 add_rows(&mut rows, &sum, range);
             }
-            rows.retain(|row| row.constant.unsigned_abs() <= LARGEST_KEPT.into());
+            let is_near =
+                |constant: i128, limit: u64| constant.abs_diff(limit.into()) <= LARGEST_KEPT.into();
+            rows.retain(|row| {
+                is_near(row.constant, 0) || row.terms().len() > 1 && is_near(row.constant, u64::MAX)
+            });
             let mut rest = Vec::new();
             add_sums(&mut rest, &rows, var);
             rest.sort_by_key(|row| (row.largest_coefficient(), row.terms().len()));

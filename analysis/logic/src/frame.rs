@@ -8,7 +8,7 @@ use shapecheck_ir::SpanId;
 
 use super::garbage::Reachability;
 use super::state::Root;
-use super::{EXACT, Expr, Grammar, Life, Name, State, Var};
+use super::{Area, Block, EXACT, Expr, Grammar, Life, Name, State, Var};
 
 /// The part of the caller's state that waits for the callee.
 pub struct Frame {
@@ -122,31 +122,53 @@ impl State {
     }
 }
 
+impl Name {
+    /// Whether it is a ghost that a frame has added to follow some number.
+    pub fn is_watcher(self) -> bool {
+        matches!(self, Name::Ghost(index) if index >= FIRST_WATCHER)
+    }
+}
+
 impl Frame {
     /// Gives `entry` a ghost for each number in a cell that follows from those of the caller's. Ghosts of variables
     /// mean something else at each call, so a join of two entries would tie neither to its cells.
     pub fn watch_numbers(&mut self, entry: &mut State) {
-        let outer = |var: Var| {
-            let is_it = |&index: &u32| entry.get(Name::Ghost(index)) == Some(&var.into());
-            let index = (0..self.ghosts.len() as u32).find(is_it)?;
-            (!entry.numbers.is_address(var)).then(|| self.ghosts[index as usize])
-        };
         let cells = entry.blocks.iter().flat_map(|entry| &entry.1.cells);
-        let mut watchers = Vec::new();
-        for (index, cell) in (FIRST_WATCHER..).zip(cells) {
-            let value = &cell.value;
-            if !value.terms().is_empty()
-                && cell.size <= 8
-                && value.vars().all(|var| outer(var).is_some())
-            {
+        let values =
+            cells.map(|cell| Some(cell.value.clone()).filter(|_| cell.size <= 8)).collect();
+        self.watch(entry, FIRST_WATCHER, values);
+    }
+
+    /// Gives `entry` a ghost for as much of the capacity of each buffer as the caller knows of. It may rely on a
+    /// buffer that is replaced being no shorter.
+    pub fn watch_capacities(&mut self, entry: &mut State) {
+        let buffers = entry.blocks.iter().map(|entry| &entry.1).filter(|it| it.allocator.is_heap());
+        let known = |area: Area| {
+            let count = area.end.offset(-i128::from(area.start)).divided(area.stride as i64)?;
+            let hidden = count.vars().filter(|&var| self.outer(entry, var).is_none());
+            Some(hidden.fold(count.clone(), |rest, var| rest.without(var)))
+        };
+        let values =
+            buffers.filter(|it| !it.is_frozen()).flat_map(Block::areas).map(known).collect();
+        self.watch(entry, 2 * FIRST_WATCHER, values);
+    }
+
+    /// The caller's variable for a number of the entry's.
+    fn outer(&self, entry: &State, var: Var) -> Option<Var> {
+        let is_it = |&index: &u32| entry.get(Name::Ghost(index)) == Some(&var.into());
+        let index = (0..self.ghosts.len() as u32).find(is_it)?;
+        (!entry.numbers.is_address(var)).then(|| self.ghosts[index as usize])
+    }
+
+    fn watch(&mut self, entry: &mut State, first: u32, values: Vec<Option<Expr>>) {
+        for (index, value) in (first..).zip(values) {
+            let is_known = |it: &Expr| it.vars().all(|var| self.outer(entry, var).is_some());
+            if let Some(value) = value.filter(|it| !it.terms().is_empty() && is_known(it)) {
                 let mut own = value.clone();
-                own.rename(|var| outer(var).unwrap_or(var));
+                own.rename(|var| self.outer(entry, var).unwrap_or(var));
                 self.watched.push((index, own));
-                watchers.push((index, value.clone()));
+                entry.set(Name::Ghost(index), EXACT, Some(value));
             }
-        }
-        for (index, value) in watchers {
-            entry.set(Name::Ghost(index), EXACT, Some(value));
         }
     }
 

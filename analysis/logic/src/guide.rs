@@ -99,8 +99,18 @@ pub trait Guide {
     /// How many sizes and bounds in a state follow from no value that the program holds.
     fn loose_ends(&self, state: &State, grammar: &Grammar) -> usize;
 
+    /// Whether the join of two states says nearly all that they do.
+    fn loses_little(&self, joined: &State, sides: [&State; 2]) -> bool;
+
     /// The least number that `disjunct` seems to allow in the word at this place of `state`, if the two are alike.
-    fn least_count(&self, disjunct: &State, state: &State, place: (Var, u64)) -> Option<Expr>;
+    /// `variables` are those of the disjunct, as `state` has them.
+    fn least_count(
+        &self,
+        disjunct: &State,
+        state: &State,
+        variables: &[Var],
+        place: (Var, u64),
+    ) -> Option<Expr>;
 
     /// Shows it a disjunct of an invariant, at this depth of calls.
     fn note_invariant(&mut self, disjunct: &State, depth: usize, grammar: &Grammar);

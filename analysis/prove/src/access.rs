@@ -210,7 +210,6 @@ impl Prover<'_> {
                 block.ty = self.program.larger_view(block.ty, address.access.pointee, room);
             }
         }
-        self.proof.met_array |= !place.is_exact;
         place.offset = offset;
         Ok(Some(place))
     }

@@ -4,14 +4,14 @@
 //! that is not tracked, the operation is left out, or else the proof of the whole root is abandoned.
 
 use shapecheck_ir::{Code, Fault, Program, SpanId, Text, Violation};
-use shapecheck_logic::State;
-use shapecheck_logic::Weakener;
+use shapecheck_logic::{Range, State, Weakener};
 
 use super::{Alarm, Precision, Prover};
 
 const MOST_HINTS: usize = 32;
-/// A larger bound is that of a type, or of what can be allocated.
+/// A larger bound is that of a type, or of what can be allocated, unless its range is narrow.
 const LARGEST_HINT: i128 = 1 << 31;
+const NARROW_RANGE: i128 = 1 << 12;
 
 impl Prover<'_> {
     /// Some runs of the state are known to fault here.
@@ -33,9 +33,14 @@ impl Prover<'_> {
 
     /// Keeps the bounds of the numbers in a state that faults, for runs to try.
     pub(super) fn note_counterexample(&mut self, state: &State) {
-        let bounds = state.numbers.ranges().flat_map(|(_, range)| [range.lo, range.hi]);
+        let is_narrow = |range: Range| range.is_finite() && range.hi - range.lo < NARROW_RANGE;
+        let telling = |range: Range| {
+            let largest = if is_narrow(range) { i128::MAX } else { LARGEST_HINT };
+            [range.lo, range.hi].into_iter().filter(move |it| (2..largest).contains(it))
+        };
+        let bounds = state.numbers.ranges().flat_map(|(_, range)| telling(range));
         let room = MOST_HINTS.saturating_sub(self.proof.hints.len());
-        self.proof.hints.extend(bounds.filter(|it| (2..LARGEST_HINT).contains(it)).take(room));
+        self.proof.hints.extend(bounds.take(room));
     }
 
     fn raise(&mut self, mut fault: Fault, is_imprecise: bool, lost_track: Option<Text>) {

@@ -184,7 +184,6 @@ impl Prover<'_> {
             if let Some(block) = array.and_then(|var| state.block_mut(var)) {
                 block.is_indexed = true;
             }
-            self.proof.met_array |= array.is_some();
             if let Some(var) = result.as_ref().and_then(|value| state.address_in(value))
                 && self.has_runs()
             {

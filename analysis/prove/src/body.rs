@@ -218,7 +218,7 @@ impl Prover<'_> {
         pending: &mut Pending,
     ) -> Result<Vec<State>, Stop> {
         let (code, flow) = (&self.current().body.blocks[head], self.current().flow);
-        if !self.has_runs() || !matches!(code.terminator, Terminator::Switch { .. }) {
+        if !self.expects_arrays || !matches!(code.terminator, Terminator::Switch { .. }) {
             return Ok(states);
         }
         let end = flow.order.iter().position(|&block| flow.closes[block].contains(&head));

@@ -14,7 +14,7 @@ use shapecheck_logic::{EXACT, HOME, Name, Reachability, Root, SHARE, State, Var}
 
 use super::alarms::add_alarm;
 use super::body::{End, Exits, Outflow, Target};
-use super::invariant::Invariant;
+use super::invariant::{Invariant, Joins};
 use super::product::{Beside, Product};
 use super::{Activation, Alarm, Precision, Prover, Stop};
 
@@ -187,9 +187,11 @@ impl Prover<'_> {
             if entry.roots.iter().filter(|root| is_number(root)).count() > MOST_RECURSIVE_NUMBERS {
                 entry.roots.retain(|root| !is_number(root));
             }
-            if self.has_runs() {
+            if self.expects_arrays {
                 frame.watch_numbers(&mut entry);
             }
+        } else if self.facts.makes_array(callee) {
+            frame.watch_capacities(&mut entry);
         }
         entry.excused = is_excused && self.keeps_excuses_apart();
 
@@ -282,7 +284,7 @@ impl Prover<'_> {
         let is_slow = count >= FEW_SUMMARIES && steps / count > COSTLY_SUMMARY;
         let is_costly = self.precision == Precision::Coarse
             && !key.1.blocks.iter().any(|entry| entry.1.is_array())
-            && !(self.has_runs() && key.1.preds.is_empty())
+            && !(self.expects_arrays && key.1.preds.is_empty())
             && (self.facts.flow(callee).is_some_and(Flow::has_loop)
                 || self.settings.clumps && is_slow);
         if self.summaries.table.contains_key(&key) || !(is_recursive || is_costly) {
@@ -299,7 +301,7 @@ impl Prover<'_> {
     ) -> Result<Vec<Rc<Summary>>, Stop> {
         let slot = (callee, self.reading.is_on);
         let mut entries = self.summaries.entries.remove(&slot).unwrap_or_default();
-        entries.is_acyclic = !self.is_running(callee);
+        entries.joins = if self.is_running(callee) { Joins::Cyclic } else { Joins::Acyclic };
         let covering = self.covering_disjuncts(&mut entries, entry);
         self.summaries.entries.insert(slot, entries);
         covering?

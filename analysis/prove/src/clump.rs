@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use shapecheck_ir::BlockId;
 use shapecheck_logic::{State, Weakener};
 
-use super::invariant::Invariant;
+use super::invariant::{Invariant, Joins};
 use super::{Precision, Prover, Stop};
 
 /// Where paths meet, more states than this are folded and joined as at a loop head.
@@ -14,6 +14,9 @@ pub(super) const MOST_EXACT_STATES: usize = 200;
 
 /// Each exit multiplies the caller's work.
 const MOST_EXACT_EXITS: usize = 24;
+
+/// Each access to an array makes a case for each run that it may meet, and most of those differ only in bounds.
+const FEW_ARRAY_STATES: usize = 4;
 
 /// Following a member pointer makes cases that folding takes back at once.
 const MOST_EXITS_WITH_SETS: usize = 1;
@@ -46,10 +49,22 @@ impl Prover<'_> {
         let is_new: Vec<bool> = states.iter().map(|state| seen.insert(state)).collect();
         let kept = states.into_iter().zip(excuses).zip(is_new).filter(|entry| entry.1);
         let states: Vec<_> = kept.map(|((state, excused), _)| State { excused, ..state }).collect();
-        if states.len() <= most || !self.settings.clumps {
+        // To fold a node that is half made would give its structure a rule for such nodes.
+        let has_node =
+            |state: &State| state.blocks.iter().any(|it| !self.guide.links(it.1.ty).is_empty());
+        let is_gentle = self.precision == Precision::Coarse
+            && states.len() > FEW_ARRAY_STATES
+            && states.iter().any(State::has_array)
+            && !states.iter().any(has_node);
+        let states = if is_gentle { self.clump(states, Joins::Gentle)? } else { states };
+        if states.len() > most { self.clump(states, Joins::Acyclic) } else { Ok(states) }
+    }
+
+    fn clump(&mut self, states: Vec<State>, joins: Joins) -> Result<Vec<State>, Stop> {
+        if !self.settings.clumps {
             return Ok(states);
         }
-        let mut invariant = Invariant::acyclic();
+        let mut invariant = Invariant::of(joins);
         for mut state in states {
             self.collect_garbage(&mut state);
             self.cover(&mut invariant, state)?;
@@ -60,7 +75,7 @@ impl Prover<'_> {
     /// Drops the links of trees that seem stale before a call, or at a loop's `head`.
     pub(super) fn forget_stale_links(&mut self, state: &mut State, head: Option<BlockId>) {
         let state = &mut Weakener::of(state);
-        if self.reading.is_on && self.has_runs() && head.is_some() {
+        if self.reading.is_on && self.expects_arrays && head.is_some() {
             self.guide.forget_popped(state);
         }
         if self.settings.forgets_links && !self.is_checking {

@@ -39,8 +39,18 @@ pub(super) struct Invariant {
     version: u32,
     /// The version at the last call of `take_new`.
     taken: u32,
-    /// Whether no state that it gives out comes back to it, so that it can afford to be exact.
-    pub is_acyclic: bool,
+    pub joins: Joins,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Joins {
+    /// The states that it gives out come back to it, so it must widen.
+    #[default]
+    Cyclic,
+    /// None does, so it can afford to be exact.
+    Acyclic,
+    /// It also makes only the joins that lose next to nothing.
+    Gentle,
 }
 
 struct Disjunct {
@@ -76,8 +86,8 @@ impl TypeInvariant {
 }
 
 impl Invariant {
-    pub fn acyclic() -> Invariant {
-        Invariant { is_acyclic: true, ..Invariant::default() }
+    pub fn of(joins: Joins) -> Invariant {
+        Invariant { joins, ..Invariant::default() }
     }
 
     pub fn export(&self, grammar: &Grammar) -> TypeInvariant {
@@ -212,9 +222,13 @@ impl Prover<'_> {
     fn cover_case(&mut self, invariant: &mut Invariant, state: &State) -> Result<usize, Stop> {
         let Silhouette { hash: silhouette, materialised } = self.silhouette(state);
         // Sets make many more joins, and rest on how lengths relate.
-        let is_exact = invariant.is_acyclic && self.grammar.detail.sets;
-        let exact_joins =
-            if is_exact || invariant.is_acyclic && self.has_runs() { EXACT_JOINS } else { 0 };
+        let is_exact = invariant.joins != Joins::Cyclic && self.grammar.detail.sets;
+        let exact_joins = match invariant.joins {
+            Joins::Gentle => MOST_JOINS,
+            Joins::Acyclic if is_exact || self.expects_arrays => EXACT_JOINS,
+            Joins::Acyclic | Joins::Cyclic => 0,
+        };
+        let is_gentle = invariant.joins == Joins::Gentle;
         let disjuncts = &mut invariant.disjuncts;
         let peers: Vec<usize> =
             (0..disjuncts.len()).filter(|&at| disjuncts[at].silhouette == silhouette).collect();
@@ -227,7 +241,7 @@ impl Prover<'_> {
         self.spend((STEPS_PER_FOLD + STEPS_PER_JOIN * peers.len() as u64) * state.weight())?;
         let folded = self.guide.fold(state, &mut self.grammar);
         // Leaked elements are dropped only from runs, so the folded state may be included where this is not.
-        let has_arrays = folded.blocks.iter().any(|entry| entry.1.is_array());
+        let has_arrays = folded.has_array();
         let is_folding_true = has_arrays && self.includes(&folded, state);
         let covers =
             |this: &mut Self, large: &State| is_folding_true && this.includes(large, &folded);
@@ -250,6 +264,7 @@ impl Prover<'_> {
             let Disjunct { state: old, joins, .. } = &disjuncts[at];
             let joined = self.join(old, new, joins.checked_sub(exact_joins))?;
             (ties(&joined) >= ties(old).max(ties(new))).then_some(())?;
+            (!is_gentle || self.guide.loses_little(&joined, [old, new])).then_some(())?;
             let is_cover = covers(self, &joined) || self.includes(&joined, state);
             (is_cover && self.includes(&joined, old)).then_some(())?;
             let [ends, old_ends] =
@@ -300,7 +315,7 @@ impl Prover<'_> {
     /// An index has a pointer to each node, and a length counts each element, only until a panic or a lie. Only
     /// then may they leak.
     pub(super) fn keeps_excuses_apart(&self) -> bool {
-        self.grammar.detail.sets || self.has_runs()
+        self.grammar.detail.sets || self.expects_arrays
     }
 
     /// `joins` is how often `old` was joined before, if this join is a widening.

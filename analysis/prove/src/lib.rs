@@ -57,6 +57,7 @@ pub fn prove<'f>(
     reconsider: &'f mut dyn FnMut() -> Option<u64>,
 ) -> Proof {
     let mut prover = Prover::new(facts, guide, settings, reconsider);
+    prover.expects_arrays = prover.has_runs() && facts.makes_array(root);
     let start = prover.initial_state(facts.globals_named(root).iter().copied());
     let result = prover.summary(root, start).map(|summary| summary.alarms.clone());
     prover.conclude(root, result)
@@ -79,6 +80,8 @@ struct Prover<'f> {
     running: Vec<Activation<'f>>,
     fuel: Fuel,
     reconsider: &'f mut dyn FnMut() -> Option<u64>,
+    /// Whether its code makes an array, or its invariants have one. It then pays for keeping more of its numbers.
+    expects_arrays: bool,
     /// Whether a checker's definition is being run, on a copy of the state.
     is_checking: bool,
     /// Whether some checker went undecided, so that a failing contract says little.
@@ -147,6 +150,7 @@ impl<'f> Prover<'f> {
             running: Vec::new(),
             fuel: Fuel::of(steps),
             reconsider,
+            expects_arrays: false,
             is_checking: false,
             doubts_contract: false,
             comparisons: Default::default(),

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use shapecheck_ir::facts::Facts;
-use shapecheck_ir::{FunctionId, GlobalId, Role, Text};
-use shapecheck_logic::{Guide, Name, State, Var};
+use shapecheck_ir::{FunctionId, GlobalId, Operand, Role, Text};
+use shapecheck_logic::{Expr, Guide, Name, State, Var};
 
 use super::body::Outflow;
 use super::calls::CallSite;
@@ -34,7 +34,7 @@ pub struct Progress {
     pub proof: Proof,
     /// The invariants that it had to weaken.
     pub weakened: BTreeMap<Text, TypeInvariant>,
-    /// Whether it wrote to what it was expected only to read, and so consumed that.
+    /// Whether it stopped at a write to what it was expected only to read.
     pub has_written: bool,
 }
 
@@ -45,32 +45,16 @@ pub(super) struct Invariants {
     growing: BTreeMap<Text, Invariant>,
 }
 
-/// One that is expected only to read is tried on frozen memory first.
+/// One that is expected only to read runs on frozen memory.
 pub fn prove_obligation<'f>(
-    facts: &'f Facts<'f>,
-    task: &Task,
-    new_guide: &dyn Fn() -> Box<dyn Guide + 'f>,
-    settings: Settings,
-) -> Progress {
-    let progress = attempt(facts, task, new_guide(), settings, task.only_reads);
-    match progress.has_written && task.only_reads {
-        true => {
-            Progress { has_written: true, ..attempt(facts, task, new_guide(), settings, false) }
-        }
-        false => Progress { has_written: false, ..progress },
-    }
-}
-
-fn attempt<'f>(
     facts: &'f Facts<'f>,
     task: &Task,
     guide: Box<dyn Guide + 'f>,
     settings: Settings,
-    freezes: bool,
 ) -> Progress {
     let never = &mut || None;
     let mut prover = Prover::new(facts, guide, settings, never);
-    let result = prover.enter(task.function).and_then(|()| prover.discharge(task, freezes));
+    let result = prover.enter(task.function).and_then(|()| prover.discharge(task));
     let has_written = prover.reading.has_written;
     let alarms = prover.running.pop().map(|call| call.alarms).unwrap_or_default();
     let mut weakened = BTreeMap::new();
@@ -87,33 +71,28 @@ fn attempt<'f>(
 }
 
 impl Prover<'_> {
-    fn discharge(&mut self, task: &Task, freezes: bool) -> Result<(), Stop> {
+    fn discharge(&mut self, task: &Task) -> Result<(), Stop> {
         for (name, invariant) in &task.invariants {
             let invariant = self.import(invariant);
             self.invariants.given.insert(name.clone(), invariant.states().cloned().collect());
             self.invariants.growing.insert(name.clone(), invariant);
         }
+        self.expects_arrays = self.has_runs()
+            && (self.facts.makes_array(task.function)
+                || self.invariants.given.values().flatten().any(State::has_array));
         let Some((name, mut seen)) = task.start.clone() else {
-            return self.run_from(task, self.initial_state(self.program.globals.keys())).map(drop);
+            return self.run_from(task, self.initial_state(self.program.globals.keys()));
         };
         while let Some((mut start, version)) = self.invariants.growing[&name].next_after(seen) {
             if self.proof.left_out.contains_key(&task.function) {
                 break;
             }
             seen = version;
-            if freezes {
+            if task.only_reads {
                 self.freeze(&mut start);
             }
             let entry = self.entry_from(&start);
-            let summary = self.run_from(task, entry)?;
-            if task.only_reads && !freezes {
-                for exit in self.rejoin_exits(summary.exits.clone())?.returns {
-                    let ghosts =
-                        exit.roots.iter().filter(|root| matches!(root.name, Name::Ghost(_)));
-                    let variables: Vec<Var> = ghosts.filter_map(|root| root.value.base()).collect();
-                    self.consume(exit, &name, &variables, &[])?;
-                }
-            }
+            self.run_from(task, entry)?;
         }
         Ok(())
     }
@@ -134,17 +113,13 @@ impl Prover<'_> {
         state
     }
 
-    fn run_from(
-        &mut self,
-        task: &Task,
-        entry: State,
-    ) -> Result<std::rc::Rc<super::calls::Summary>, Stop> {
+    fn run_from(&mut self, task: &Task, entry: State) -> Result<(), Stop> {
         self.reading.is_on = entry.blocks.iter().any(|entry| entry.1.is_frozen());
         let summary = self.summary(task.function, entry)?;
         for alarm in &summary.alarms {
             super::alarms::add_alarm(self.program, &mut self.current_mut().alarms, alarm.clone());
         }
-        Ok(summary)
+        Ok(())
     }
 
     /// Adds what `variables` and `globals` reach to an invariant, and gives the rest of the state.
@@ -175,6 +150,33 @@ impl Prover<'_> {
         covered.map(|()| rest)
     }
 
+    /// Gives the guess, or else the largest number.
+    fn guess_count(
+        &mut self,
+        mut state: State,
+        name: &Text,
+        site: &CallSite<'_>,
+        out: &mut Outflow,
+    ) -> Result<(), Stop> {
+        let guess = || {
+            let [is_surplus, place, variables @ ..] = site.args else { return None };
+            // Elsewhere a surplus is no leak but what a young invariant has yet to see.
+            (state.excused || *is_surplus == Operand::Const(0)).then_some(())?;
+            let place = state.held(*place)?;
+            let place = (place.base()?, place.constant as u64);
+            let variables: Option<Vec<Var>> =
+                variables.iter().map(|&arg| state.held(arg)?.base()).collect();
+            let (variables, disjuncts) = (variables?, self.invariants.growing.get(name)?.states());
+            disjuncts
+                .filter_map(|it| self.guide.least_count(it, &state, &variables, place))
+                .min_by_key(|it| it.terms().is_empty())
+        };
+        let guess = guess().unwrap_or(Expr::from(-1));
+        site.dest.into_iter().for_each(|dest| self.assign(&mut state, dest, Some(guess.clone())));
+        out.jump(site.next, state);
+        Ok(())
+    }
+
     /// A call of a function whose role is to produce or to consume.
     pub(super) fn cross_boundary(
         &mut self,
@@ -183,6 +185,9 @@ impl Prover<'_> {
         site: &CallSite<'_>,
         out: &mut Outflow,
     ) -> Result<(), Stop> {
+        if let Role::Least(name) = &self.program.functions[callee].role {
+            return self.guess_count(state, name, site, out);
+        }
         let variables: Option<Vec<Var>> =
             site.args.iter().map(|&arg| state.held(arg)?.base()).collect();
         let variables = variables.ok_or_else(|| self.stop("a value has no variable of its own"))?;
@@ -209,33 +214,10 @@ impl Prover<'_> {
                 }
                 out.jump(site.next, self.consume(state, name, &variables, globals)?);
             }
-            Role::Least(name) => {
-                let offset = site
-                    .args
-                    .first()
-                    .and_then(|&arg| state.held(arg))
-                    .map_or(0, |it| it.constant as u64);
-                let disjuncts =
-                    self.invariants.growing.get(name).into_iter().flat_map(Invariant::states);
-                let guess = disjuncts
-                    .filter_map(|it| {
-                        self.guide.least_count(it, &state, (*variables.first()?, offset))
-                    })
-                    .min_by_key(|it| it.terms().is_empty());
-                let guess = guess.ok_or_else(|| {
-                    self.give_up(
-                        "it leaves two values, and which owns each zero-sized element is not known",
-                    )
-                })?;
-                let mut state = state;
-                site.dest
-                    .into_iter()
-                    .for_each(|dest| self.assign(&mut state, dest, Some(guess.clone())));
-                out.jump(site.next, state);
-            }
             Role::Ordinary
             | Role::Operation(_)
             | Role::Sequence
+            | Role::Least(_)
             | Role::Checker
             | Role::Definition
             | Role::Caller { .. } => return Err(self.stop("a call was taken for a boundary")),

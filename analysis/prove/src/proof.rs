@@ -36,12 +36,6 @@ pub struct Proof {
     /// The blocks that some state came to and that do more than compute, by the name of their function.
     /// They are kept only for a program with signed arithmetic.
     pub reached: BTreeSet<(Text, BlockId)>,
-    /// Whether it indexed a block, or made one of unknown size.
-    pub met_array: bool,
-    /// Whether it met an array that only runs can describe.
-    pub needs_runs: bool,
-    /// Whether it split an array into runs.
-    pub has_runs: bool,
     /// Whether it met an allocation that fails.
     pub may_lack_memory: bool,
     /// Whether it stopped at two values that may share memory.
@@ -79,9 +73,6 @@ impl Proof {
         self.is_imprecise |= part.is_imprecise;
         self.lost_track |= part.lost_track;
         self.may_overflow |= part.may_overflow;
-        self.met_array |= part.met_array;
-        self.needs_runs |= part.needs_runs;
-        self.has_runs |= part.has_runs;
         self.may_lack_memory |= part.may_lack_memory;
         self.reached.extend(part.reached.iter().cloned());
         self.hints.extend(&part.hints);

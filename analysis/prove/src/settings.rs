@@ -53,8 +53,6 @@ pub struct Settings {
     pub steps: u64,
     /// After how many steps it asks whether to go on, unless an alarm comes first.
     pub pause: Option<u64>,
-    /// Whether it splits arrays into runs of like elements, between symbolic bounds.
-    pub has_runs: bool,
     pub clumps: bool,
     /// The guide is told this, and the prover does not use it.
     pub guides_joins: bool,
@@ -75,7 +73,6 @@ impl Settings {
             refinement: None,
             pause: None,
             steps,
-            has_runs: false,
             clumps: clumping,
             guides_joins: guided_join,
             decomposes: decomposition,

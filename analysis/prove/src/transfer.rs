@@ -2,7 +2,7 @@
 //!
 //! Guarantees that the states that come out cover every run that goes in and does not fault.
 
-use shapecheck_ir::{Address, Allocator, Fault, Op, Operand, Reg, SlotId, Use, Violation};
+use shapecheck_ir::{Address, Allocator, Code, Fault, Op, Operand, Reg, SlotId, Use, Violation};
 use shapecheck_logic::{Block, Cell, Expr, Hint, Life, Name, Range, Reachability, State, Var};
 
 use super::access::Place;
@@ -54,7 +54,6 @@ impl Prover<'_> {
                 );
             }
             Op::Withhold { .. } if !self.has_runs() => {
-                (self.proof.met_array, self.proof.needs_runs) = (true, true);
                 return Err(self.give_up("an array whose length is a const parameter"));
             }
             Op::Withhold { .. } => return self.access_memory(op, state, out),
@@ -115,10 +114,14 @@ impl Prover<'_> {
                         }
                         Op::Assert { code, message, .. } => {
                             self.note_counterexample(&state);
-                            self.alarm(Violation::Asserted {
-                                code: *code,
-                                message: message.clone(),
-                            });
+                            let violation =
+                                Violation::Asserted { code: *code, message: message.clone() };
+                            // A count of tokens is only a lower bound, and none adds up those of a nested array.
+                            if *code == Code::DoubleFree {
+                                self.doubt(violation)
+                            } else {
+                                self.alarm(violation)
+                            }
                         }
                         _ => {}
                     }
@@ -381,7 +384,6 @@ impl Prover<'_> {
         }
         let is_array = block.size.as_constant().is_none();
         let var = state.allocate(block);
-        self.proof.met_array |= is_array;
         if is_array && self.has_runs() {
             self.lay_out_new(state, var, zeroed);
         }

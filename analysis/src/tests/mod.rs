@@ -142,14 +142,9 @@ fn try_proof(
     (program, proof, (faults, has_sets))
 }
 
-fn compare_refined(seed: u64, text: String, has_runs: bool, tally: &mut Tally) {
-    let (program, proof, (faults, has_sets)) = try_proof(seed, &text, |settings| match has_runs {
-        true => Settings {
-            has_runs,
-            refinement: None,
-            precision: Precision::Coarse,
-            ..settings.cautious()
-        },
+fn compare_refined(seed: u64, text: String, is_coarse: bool, tally: &mut Tally) {
+    let (program, proof, (faults, has_sets)) = try_proof(seed, &text, |settings| match is_coarse {
+        true => Settings { refinement: None, precision: Precision::Coarse, ..settings.cautious() },
         false => settings,
     });
     if !proof.is_complete() {

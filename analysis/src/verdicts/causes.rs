@@ -122,10 +122,19 @@ impl<'a> Causes<'a> {
         // Two values were left with one block.
         let sharing =
             || moves().find(|it| is_late && discharge(it).is_some_and(|it| it.leaves_shared));
+        // Its proof meets the same fault once it has returned, in the values that it leaves.
+        let spoils = |it: &&Move| {
+            let mut alarms = discharge(it).into_iter().flat_map(|own| &own.alarms);
+            alarms.any(|alarm| {
+                alarm.fault.code() == witness.failure.fault.code()
+                    && alarm.stack.last().copied() == self.heading(it)
+            })
+        };
+        let spoiling = || moves().rev().skip(1).find(spoils);
         let freeing = || moves().find(|it| it.freed_at.len() > 1);
         let by = |clue: Clue| move |it| (it, clue);
         let (cause, clue) = (upset.map(by(Clue::Upset)))
-            .or_else(|| sharing().or(culprit).map(by(Clue::Other)))
+            .or_else(|| sharing().or(culprit).or_else(spoiling).map(by(Clue::Other)))
             .or_else(|| freeing().map(by(Clue::Freeing)))
             .or_else(|| moves().rfind(is_shared).map(by(Clue::Other)))?;
         let place = self.program.as_written(self.place_in(cause, clue)?);

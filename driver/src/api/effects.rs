@@ -5,14 +5,14 @@
 mod scan;
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::scan::{Scan, box_pointers};
 use super::types::{adt_of, adts_in, field_types, is_address, may_be_same};
-use crate::model::{DefId, ItemKind, Span, TraitRef, Ty, TyKind};
+use crate::model::{DefId, ItemKind, Local, Span, TraitRef, Ty, TyKind};
 use crate::store::Store;
 
 #[derive(Default)]
@@ -25,6 +25,10 @@ pub struct Effects {
     pub calls_foreign: bool,
     /// Whether it may change or free memory that it has only a shared reference or a pointer to.
     pub mutates: bool,
+    /// The locals through which it does.
+    pub written: BTreeSet<Local>,
+    /// The locals that it passes to each callee, or drops with it, each after its place among the arguments.
+    pub passed: BTreeMap<DefId, BTreeSet<(usize, Local)>>,
     /// Whether it may come by a pointer that it was not given: from a static, or from a number.
     pub conjures: bool,
     /// Whether it may run code that its caller chose.

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::fresh::fresh_callees;
 use super::{Api, Entry, adt_of, adts_in, is_cell, mutability};
-use crate::model::{DefId, Ty, TyKind, Visibility};
+use crate::model::{DefId, Ty, Visibility};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Question {
@@ -13,12 +12,17 @@ pub(super) enum Question {
     WritesShared,
     HasSharedWriters,
     IsPassive,
+    IsPresumedReader,
 }
 
 impl Api<'_> {
     /// Whether the function may change memory other than that of values which it has to itself.
     pub fn mutates(&self, function: DefId) -> bool {
-        self.remember(Question::Mutates, function, || self.may_mutate(function))
+        self.remember(Question::Mutates, function, || {
+            let is_inside = |def: DefId| !self.is_exclusive(def) && !self.is_presumed_reader(def);
+            let mut reached = self.graph.reach([function], is_inside).into_iter();
+            !self.is_presumed_reader(function) && reached.any(|def| self.graph.effects(def).mutates)
+        })
     }
 
     /// Each step of a type asks the same again.
@@ -36,37 +40,27 @@ impl Api<'_> {
         answer
     }
 
-    fn may_mutate(&self, function: DefId) -> bool {
-        // To call a method that takes `&mut self`, it must own the value or have cast a pointer.
-        let is_exclusive = |def: DefId| {
-            let entry = self.entries.iter().find(|entry| entry.def == def);
-            let has_owner = entry.is_some_and(|entry| {
-                entry.types.iter().any(|adt| entry.opens.contains(adt))
-                    && entry.subjects.iter().all(|&(position, adt)| {
-                        !self.has_lifetimes(adt)
-                            && !matches!(
-                                entry.signature.inputs[position].kind(),
-                                TyKind::Ref { mutable: false, .. }
-                            )
-                    })
-            });
-            has_owner || self.is_abstract_destructor(def)
-        };
-        let effects = self.graph.effects(function);
-        let finds_memory = self.graph.may(function, |effects| {
-            effects.conjures || effects.calls_foreign || effects.is_partly_unread
+    /// To call a method that takes `&mut self`, code must own the value or have cast a pointer.
+    pub(super) fn is_exclusive(&self, def: DefId) -> bool {
+        let entry = self.entries.iter().find(|entry| entry.def == def);
+        let has_owner = entry.is_some_and(|entry| {
+            entry.types.iter().any(|adt| entry.opens.contains(adt))
+                && entry.subjects.iter().all(|&(position, adt)| {
+                    !self.has_lifetimes(adt)
+                        && mutability(&entry.signature.inputs[position]) != Some(false)
+                })
         });
-        let fresh = match self.store.body(function) {
-            Ok(body) if !finds_memory => fresh_callees(self.store, &body),
-            _ => BTreeSet::new(),
-        };
-        let callees = effects.callees.difference(&fresh).copied().filter(|&def| !is_exclusive(def));
-        let reached = self.graph.reach(callees, |def| !is_exclusive(def));
-        effects.mutates || reached.into_iter().any(|def| self.graph.effects(def).mutates)
+        has_owner || self.is_abstract_destructor(def)
     }
 
     /// Whether the entry, or what it returns, may change what it is given by shared reference.
     pub fn writes_shared(&self, entry: &Entry) -> bool {
+        // Code that it calls back could run a writer, and then nothing stays frozen.
+        let has_writers = || entry.subjects.iter().any(|it| self.has_shared_writers(it.1));
+        self.seems_to_write(entry) || self.is_presumed_reader(entry.def) && has_writers()
+    }
+
+    fn seems_to_write(&self, entry: &Entry) -> bool {
         let output = &entry.signature.output;
         let is_writer = |view: DefId| self.is_view(view) && !self.only_reads(view);
         self.remember(Question::WritesShared, entry.def, || {
@@ -86,7 +80,7 @@ impl Api<'_> {
                         subject == adt
                             && mutability(&entry.signature.inputs[position]) == Some(false)
                     };
-                    entry.subjects.iter().any(is_shared) && self.writes_shared(entry)
+                    entry.subjects.iter().any(is_shared) && self.seems_to_write(entry)
                 })
         })
     }
@@ -137,7 +131,7 @@ impl Api<'_> {
         let mut functions = operations
             .map(|entry| entry.def)
             .chain(self.graph.destructors(&self.generic_type(adt)));
-        !functions.any(|def| self.mutates(def))
+        !functions.any(|def| self.mutates(def) || self.is_presumed_reader(def))
     }
 
     pub fn is_abstract_destructor(&self, def: DefId) -> bool {

@@ -32,7 +32,7 @@ impl Emitter<'_, '_> {
             ("read" | "read_bytes", [pointer]) => {
                 let place = self.deref(pointer)?;
                 let value = if name == "read" { self.read(place)? } else { place };
-                self.assign(dest, &value)?;
+                self.assign_read(dest, &value)?;
             }
             ("write", [pointer, value]) => {
                 let place = self.deref(pointer)?;

@@ -55,7 +55,10 @@ impl Emitter<'_, '_> {
 
     pub(super) fn touch(&mut self, place: &Place) -> Lowered<()> {
         let Location::Memory(at) = &place.location else { return Ok(()) };
-        let (length, _) = self.dynamic_layout(&place.ty, place.metadata)?;
+        let length = match self.used_room(&place.ty)? {
+            Some(length) => length,
+            None => self.dynamic_layout(&place.ty, place.metadata)?.0,
+        };
         self.out.emit(Op::Touch { at: at.clone(), length });
         if matches!(length, Operand::Const(1..)) {
             return Ok(());

@@ -96,6 +96,26 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// The real size of an array that has room. A pointer to one may lead into a buffer that has none.
+    pub(super) fn used_room(&mut self, ty: &Ty) -> Lowered<Option<Operand>> {
+        match ty.kind() {
+            TyKind::Array(element, length) if self.cx.has_room(ty) => {
+                let (stride, length) = (self.cx.layout(element)?.size, self.array_length(length)?);
+                Ok(Some(self.word_op(BinaryOp::Mul, length, constant(stride))))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Copies what a pointer leads to into a variable.
+    pub(super) fn assign_read(&mut self, dest: &Place, from: &Place) -> Lowered<()> {
+        let Some(length) = self.used_room(&from.ty)? else { return self.assign(dest, from) };
+        self.withhold_room(dest)?;
+        let (to, from) = (self.memory(dest)?, self.memory(from)?);
+        self.out.emit(Op::Copy { to, from, length });
+        Ok(())
+    }
+
     /// Withholds the spare room of each array in the place, in whichever variant it may lie.
     pub(super) fn withhold_room(&mut self, place: &Place) -> Lowered<()> {
         if !self.cx.has_room(&place.ty) {

@@ -39,6 +39,10 @@ impl Writer<'_, '_> {
         call.assumptions.iter().for_each(|assumption| out.emit(Op::Assumption(assumption.clone())));
         self.open_symbols(out, &call.arguments)?;
         let signature = &self.api.entries[call.entry].signature;
+        let entry = &self.api.entries[call.entry];
+        self.draft.freezes_start |= self.api.is_presumed_reader(entry.def)
+            && !self.api.writes_shared(entry)
+            && given.iter().any(|it| mutability(&signature.inputs[it.0]) == Some(false));
         let closures = self.closures(call)?;
         let mut lending = Lending::new(self, call, closures.clone());
         let mut arguments: Vec<Argument> = Vec::new();

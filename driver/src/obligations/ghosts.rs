@@ -105,55 +105,79 @@ impl Writer<'_, '_> {
         let heirs =
             holders.iter().filter(|it| self.lowerer.has_tokens(&scene.get(it.1).variable.ty));
         let heirs: BTreeSet<usize> = heirs.filter_map(|it| it.0).collect();
-        let (mut keepers, mut takers) = (Vec::new(), Vec::new());
-        for (group, id, ghost) in holders {
-            match group {
-                // The last group takes what the others leave.
-                Some(group)
-                    if heirs.last().is_some_and(|&last| group < last) && heirs.contains(&group) =>
-                {
-                    self.guess_tokens(out, scene, consumed[group], id, &ghost)?;
-                    keepers.push(ghost);
-                }
-                Some(group) => takers.push((!heirs.contains(&group), ghost)),
-                None => keepers.push(ghost),
+        let (mut keepers, mut takers, mut served) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for (group, _, ghost) in holders {
+            let Some(group) = group else {
+                keepers.push(ghost);
+                continue;
+            };
+            // One variable of a group holds the tokens of all, and the last group takes what the others leave.
+            let is_heir = heirs.contains(&group) && served.insert(group);
+            if is_heir && heirs.last() != Some(&group) {
+                self.guess_tokens(out, scene, consumed[group], &ghost, false)?;
+                keepers.push(ghost);
+            } else {
+                takers.push((Some(group).filter(|_| is_heir), ghost));
             }
         }
-        takers.sort_by_key(|it| it.0);
+        takers.sort_by_key(|it| it.0.is_none());
         keepers.iter().try_for_each(|ghost| self.count_tokens(out, "keep_tokens", ghost))?;
-        takers.iter().try_for_each(|it| self.count_tokens(out, "hand_over_tokens", &it.1))
+        for (group, ghost) in takers {
+            self.count_tokens(out, "hand_over_tokens", &ghost)?;
+            if let Some(group) = group {
+                self.guess_tokens(out, scene, consumed[group], &ghost, true)?;
+            }
+        }
+        Ok(())
     }
 
-    /// Gives a variable as many tokens as its invariant seems to need.
+    /// Gives a group of variables as many tokens as its invariant seems to need. If it `has_all` so far, it only
+    /// gives up those that have leaked.
     fn guess_tokens(
         &mut self,
         out: &mut FunctionBuilder,
         scene: &Scene,
         group: &BTreeSet<Id>,
-        id: Id,
         ghost: &Place,
+        has_all: bool,
     ) -> Lowered<()> {
         let (context, order) = scene.context(group, |ty| self.store.display(ty));
-        let Some(context) = self.context_id(context).ok().filter(|_| order == [id]) else {
-            give_up_proof(
-                out,
-                "it leaves two values, and which owns each zero-sized element is not known",
-            );
-            return Ok(());
-        };
+        // To consume such a group fails.
+        let Ok(context) = self.context_id(context) else { return Ok(()) };
         let (name, word) = (self.steps.boundaries[context].name.clone(), self.pointer_size());
+        let (end, proofs) = out.runs_and_proofs();
+        out.switch_to(proofs);
+        let address = self.lowerer.emitter(out).address(ghost)?;
+        let blocks = order.iter().map(|&id| scene.get(id).block);
+        let args =
+            Vec::from_iter([Operand::Const(has_all.into()), address].into_iter().chain(blocks));
+
         let mut body = FunctionBuilder::new(Some(word), self.nowhere());
-        body.param(word);
+        args.iter().for_each(|_| _ = body.param(word));
         body.terminate(Terminator::Return(Some(Operand::Const(0))));
         let function = self.lowerer.program.declare_function(format!("count for {name}"));
         let defined = &mut self.lowerer.program.functions[function];
         (defined.role, defined.body) = (Role::Least(name), Some(body.finish()));
 
-        let (end, proofs) = out.runs_and_proofs();
-        out.switch_to(proofs);
-        let (address, count) = (self.lowerer.emitter(out).address(ghost)?, out.register(word));
-        out.call(Some(count), Operand::Function(function), vec![address], None);
-        out.store(Address::new(address, 0), word, count.into());
+        let (count, address) = (out.register(word), Address::new(address, 0));
+        out.call(Some(count), Operand::Function(function), args, None);
+        let most = match has_all {
+            true => out.load(address.clone(), word),
+            false => Operand::Const((1 << (8 * word - 1)) - 1),
+        };
+        let is_known = out.compare(Comparison::Le { signed: false }, word, count.into(), most);
+        let (known, unknown) = (out.block(), out.block());
+        out.branch(is_known, 1, known, unknown);
+        out.switch_to(unknown);
+        if !has_all {
+            give_up_proof(
+                out,
+                "it leaves two values, and which owns each zero-sized element is not known",
+            );
+        }
+        out.jump(end);
+        out.switch_to(known);
+        out.store(address, word, count.into());
         out.jump(end);
         out.switch_to(end);
         Ok(())

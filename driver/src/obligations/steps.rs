@@ -47,6 +47,8 @@ pub struct Draft {
     pub parts_used: usize,
     pub start: Vec<Id>,
     pub changes_start: bool,
+    /// Whether only a guess says that its callee leaves the start as it is.
+    pub freezes_start: bool,
     /// The symbols that have their values. No run can take a step that has any.
     pub symbols: Vec<Ty>,
     /// The contexts that it leads to, those that it does in a proof, and those of its arguments.
@@ -114,6 +116,14 @@ impl Writer<'_, '_> {
         is_written: bool,
     ) {
         let source = self.source(heading.def);
+        let only_reads =
+            start.is_some() && (heading.is_reader || draft.freezes_start) && !draft.changes_start;
+        let is_presumed = heading.calls_def && self.api.is_presumed_reader(heading.def);
+        if draft.freezes_start && !only_reads {
+            super::roots::prepend(self.lowerer.program, function, |out, _| {
+                super::give_up_proof(out, "it cannot be shown to leave its arguments as they are")
+            });
+        }
         let obligation =
             source.filter(|_| heading.is_obligation && self.sample.is_none()).map(|source| {
                 Obligation {
@@ -121,7 +131,7 @@ impl Writer<'_, '_> {
                     source,
                     calls_source: heading.calls_def,
                     start: start.map(|id| self.steps.boundaries[id].name.clone()),
-                    only_reads: start.is_some() && heading.is_reader && !draft.changes_start,
+                    only_reads,
                     establishes: Vec::new(),
                     may_return: self.may_return(heading.def),
                 }
@@ -140,7 +150,10 @@ impl Writer<'_, '_> {
             next: if is_written { draft.next } else { BTreeSet::new() },
             proved: draft.proved,
             produces: draft.produces,
-            establishes: start.into_iter().filter(|_| !is_whole && !heading.is_reader).collect(),
+            establishes: start
+                .into_iter()
+                .filter(|_| !is_whole && !heading.is_reader || is_presumed)
+                .collect(),
             obligation,
             is_sample: self.sample.is_some(),
             is_symbolic: !draft.symbols.is_empty(),

@@ -1,5 +1,4 @@
-/* The name of each entry of a directory has a terminator. */
-//@ known-miss: unproved: the name's terminator is lost at the head of the loop
+/* The name of each entry of a directory has a terminator. The twin prints one after the last. */
 
 #include <dirent.h>
 #include <stdio.h>
@@ -12,5 +11,6 @@ int main(void)
     struct dirent *entry;
     while ((entry = readdir(d)))
         puts(entry->d_name);
+    «puts(entry->d_name);¦» //~ null-deref
     closedir(d);
 }

@@ -3,7 +3,7 @@
 //! In `[Junk^a, Elements^b, Junk^c]` with `head = a`, `len = b` and `cap = a + b + c`, each bound follows from the
 //! program's values. If a join leaves `head` unrelated to `a`, no access can be shown to hit an element.
 
-use shapecheck_logic::{Expr, Fill, Grammar, State, Var};
+use shapecheck_logic::{Expr, Fill, Grammar, Range, State, Var};
 
 /// Ranks are found modulo this prime, so that no number grows.
 const PRIME: i64 = (1 << 31) - 1;
@@ -28,6 +28,39 @@ pub fn loose_ends(state: &State, grammar: &Grammar) -> usize {
     let cells = blocks().flat_map(|block| &block.cells).map(|cell| &cell.value);
     state.roots.iter().map(|root| &root.value).chain(cells).for_each(|it| _ = basis.add(it));
     ends.iter().filter(|end| basis.add(end)).count()
+}
+
+/// Whether the sides only differ in bounds, as the branches of a test do, or else one is a special case of the other
+/// and has its numbers in the same order. An empty tail may excuse a length that would otherwise be too large.
+pub fn loses_little(joined: &State, sides: [&State; 2]) -> bool {
+    let [one, other] = sides.map(freedom);
+    let general = sides[usize::from(one < other)];
+    freedom(joined) <= one.max(other)
+        && (one == other || ordered_pairs(joined) >= ordered_pairs(general))
+}
+
+fn ordered_pairs(state: &State) -> usize {
+    let cells =
+        state.blocks.iter().flat_map(|entry| &entry.1.cells).filter(|it| !it.is_in_window());
+    let registers = state.roots.iter().map(|it| (&it.value, it.size));
+    let numbers: Vec<&Expr> = (cells.map(|it| (&it.value, it.size)).chain(registers))
+        .filter(|(value, size)| {
+            *size > 1 && !value.terms().is_empty() && state.address_in(value).is_none()
+        })
+        .map(|it| it.0)
+        .collect();
+    let pairs = numbers.iter().flat_map(|low| numbers.iter().map(|high| high.minus(low)));
+    pairs.filter(|gap| state.entails(gap, Range::at_least(0))).count()
+}
+
+/// The rank of all its values, but for the offsets in blocks that have ended.
+fn freedom(state: &State) -> usize {
+    let mut basis = Basis { state, rows: Vec::new() };
+    state.for_each_value(|value| {
+        let target = state.address_in(value).and_then(|var| state.block(var));
+        _ = target.is_none_or(|block| block.is_live()) && basis.add(value);
+    });
+    basis.rows.len()
 }
 
 /// In echelon form, each row with the column that it leads in.

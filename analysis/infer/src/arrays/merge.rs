@@ -43,8 +43,12 @@ fn merged_fill(
     if left.fill == Fill::Junk && right.fill != Fill::Withheld {
         // Between junk, a bound can only be where the last elements were taken from.
         let may_matter = right.fill != Fill::Junk || left.is_read.0 || right.is_read.0;
+        // Code finds a value that follows a header by a constant, which no variable holds.
+        let is_payload = right.fill != Fill::Junk
+            && runs.len() == 2
+            && runs.iter().all(|it| it.length.terms().is_empty());
         // Scattered writes leave islands that no read could be shown to hit.
-        let is_kept = right.fill.owns(grammar) || may_matter && is_named();
+        let is_kept = right.fill.owns(grammar) || is_payload || may_matter && is_named();
         return (!is_kept).then_some(Fill::Junk);
     }
     let (fill, is_alike) =

@@ -102,7 +102,13 @@ impl Join<'_> {
         }
         for (area, other) in areas.iter().zip(&others) {
             let sides = [&old[0][area.runs.clone()], &old[1][other.runs.clone()]];
-            let stride = if area.stride == other.stride { area.stride } else { return None };
+            // Bytes that were never used may be the room of any elements.
+            let is_blank = |side: usize| sides[side].iter().all(|it| it.run.fill == Fill::Junk);
+            let stride = match (area.stride, other.stride) {
+                (1, stride) if is_blank(0) => stride,
+                (stride, 1) if is_blank(1) => stride,
+                (stride, same) => (stride == same).then_some(stride)?,
+            };
             let steps = self.align(sides, stride, grammar, unite)?;
             let mut rest = fixed_length(area, other).map(Expr::from);
             for (at, &(fill, found)) in steps.iter().enumerate() {
@@ -276,21 +282,33 @@ pub(super) fn keep_order(arrays: &[Array], affine: &Affine<'_>, joined: &mut Sta
         if !joined.numbers.assume(&block.size, Range::at_most(largest)) {
             return false;
         }
+        // An index may count from a pointer into the array, such as one to a record's last field.
+        let pointers = joined.roots.iter().filter(|root| root.value.base() == Some(array.var));
+        let origins: Vec<i128> = pointers.map(|root| root.value.constant).collect();
         for area in block.areas() {
+            let origins = origins.iter().map(|origin| origin - i128::from(area.start));
+            let origins: Vec<i128> =
+                std::iter::once(0).chain(origins.filter(|&it| it > WIDEST_GAP)).collect();
             let mut sums: [Expr; 3] = Default::default();
             for at in area.runs {
                 let parts = [&lengths[at][0], &lengths[at][1], &block.runs[at].length];
                 sums = [0, 1, 2].map(|side| sums[side].plus(parts[side]));
-                if let [Some(old), Some(new), Some(own)] =
-                    sums.each_ref().map(|sum| sum.divided(area.stride as i64))
-                {
-                    bounds.push([old, new, own]);
+                for origin in &origins {
+                    let index =
+                        |sum: &Expr| sum.clone().offset(-origin).divided(area.stride as i64);
+                    if let [Some(old), Some(new), Some(own)] = sums.each_ref().map(index) {
+                        bounds.push([old, new, own]);
+                    }
                 }
             }
         }
     }
     if bounds.is_empty() {
         return true;
+    }
+    for root in joined.roots.iter().filter(|root| root.name.is_watcher()) {
+        let sides = affine.old.get(root.name).zip(affine.new.get(root.name));
+        bounds.extend(sides.map(|(old, new)| [old, new, &root.value].map(Expr::clone)));
     }
     // A limit that was passed as a constant is no threshold of the running function.
     let limits = joined.roots.iter().filter(|root| root.size > 1).map(|root| &root.value);
@@ -315,6 +333,7 @@ pub(super) fn keep_order(arrays: &[Array], affine: &Affine<'_>, joined: &mut Sta
             return true;
         }
         let most = affine.old.range(&old).lo.min(WIDEST_GAP);
+        let most = if most < 0 && affine.old.entails(&old, Range::at_least(0)) { 0 } else { most };
         let mut gaps = (0..=most).rev().map(Range::at_least);
         gaps.find(|&gap| affine.new.entails(&new, gap))
             .is_none_or(|gap| joined.numbers.assume(&own, gap))

@@ -15,6 +15,10 @@ const USEFUL_BOUNDS: Range = Range { lo: -LARGEST_FACTOR, hi: LARGEST_FACTOR };
 const GUESSED_BOUNDS: Range = Range { lo: -8, hi: 8 };
 const MOST_CONSTANT_ROWS: usize = 4;
 
+fn is_word_limit(bound: i128) -> bool {
+    bound.checked_sub(u64::MAX.into()).is_some_and(|gap| GUESSED_BOUNDS.contains(gap))
+}
+
 trait Extrapolate {
     fn stretch(self, old: Range, new: Range, size: u64) -> Range;
     fn apply(self, old: Range, new: Range, size: u64) -> Range;
@@ -36,11 +40,14 @@ impl Extrapolate for Widening<'_> {
             });
             let own = (size != EXACT).then(|| [1, Range::of_type(size, false).hi]);
             let stops = near.chain([limits.lo, limits.hi, 0]).chain(own.into_iter().flatten());
-            if new.lo < old.lo {
+            // Limits just below that of a word can only move a few times.
+            if new.lo < old.lo
+                && ![old.lo, new.lo].iter().all(|it| is_word_limit(it.saturating_neg()))
+            {
                 let stops = stops.clone().chain([-1, 1, 2]);
                 range.lo = stops.filter(|&stop| stop <= new.lo).max().unwrap_or(i128::MIN);
             }
-            if new.hi > old.hi {
+            if new.hi > old.hi && ![old.hi, new.hi].into_iter().all(is_word_limit) {
                 range.hi = stops.filter(|&stop| stop >= new.hi).min().unwrap_or(i128::MAX);
             }
         }
@@ -64,6 +71,7 @@ pub(super) struct Affine<'a> {
     pub old: &'a State,
     pub new: &'a State,
     pub widening: Widening<'a>,
+    pub has_array: bool,
     pub basis: Vec<Row>,
     /// Values that depend on others, and the ranges that they should keep.
     pub dependents: Vec<(Expr, Range)>,
@@ -224,7 +232,10 @@ impl Affine<'_> {
     fn stretch(&self, widening: Widening<'_>, [old, new]: [&Expr; 2], size: u64) -> Range {
         let (range, mut other) = (self.old.range(old), self.new.range(new));
         let sides = [(range.lo, Range::at_least(range.lo)), (range.hi, Range::at_most(range.hi))];
-        for (_, side) in sides.into_iter().filter(|it| GUESSED_BOUNDS.contains(it.0)) {
+        for (_, side) in sides
+            .into_iter()
+            .filter(|it| GUESSED_BOUNDS.contains(it.0) || is_word_limit(it.0.saturating_abs()))
+        {
             if self.new.numbers.entails(new, other, side) {
                 other = other.meet(side);
             }
@@ -396,7 +407,17 @@ impl Affine<'_> {
         }
         let vars = solutions.iter().map(|solution| Expr::from(solution.0));
         let known = vars.chain(numbers.bounds.iter().map(|bound| bound.0.clone()));
-        sums.extend(known.map(|sum| restated(sum, &solutions)));
+        let known: Vec<Expr> = known.map(|sum| restated(sum, &solutions)).collect();
+        // From `total = a + b` and `total <= cap` comes `a + b <= cap`, which may outlast the equality.
+        let through = |(zero, sum): (&Expr, &Expr)| {
+            let shared =
+                sum.terms().iter().find(|it| it.1.abs() == zero.coefficient(it.0).abs())?;
+            let other = sum.plus_times(zero, -shared.1 / zero.coefficient(shared.0));
+            (sum.terms().len() == 2 && other.terms().len() == 3).then_some(other)
+        };
+        let pairs = sums.iter().flat_map(|zero| known.iter().map(move |sum| (zero, sum)));
+        let implied: Vec<Expr> = pairs.filter_map(through).collect();
+        sums.extend(known.into_iter().chain(implied));
         let parts = |sum: &Expr| {
             let sign = sum.terms().first()?.1.signum();
             let part = |&(var, factor): &(Var, i64)| Some((index_of(var)?, sign * factor));
@@ -416,7 +437,12 @@ impl Affine<'_> {
         let [old, new, joined] = [0, 1, 2].map(|side| self.sum(parts, side));
         let range = self.stretch(widening, [&old, &new], EXACT);
         let lo = Some(range.lo).filter(|&bound| kept[0].contains(bound));
-        let hi = Some(range.hi).filter(|&bound| kept[1].contains(bound));
+        // That a sum fits in a word may be all that bounds a count of values with no size.
+        let is_kept =
+            |bound: i128| kept[1].contains(bound) || !self.has_array && is_word_limit(bound);
+        let hi = Some(range.hi).filter(|&bound| is_kept(bound));
+        let lo = lo
+            .or(Some(range.lo).filter(|&it| !self.has_array && is_word_limit(it.saturating_neg())));
         if lo.or(hi).is_some() {
             // A bound only helps while its values are known not to have wrapped.
             for ([old, new, joined], size) in
@@ -437,10 +463,9 @@ impl Affine<'_> {
         self.keep_sums_of_lengths();
         self.keep_differences();
         // Constants such as 1 and 2 are only worth it as the capacities of arrays.
-        let has_array = joined.blocks.iter().any(|entry| entry.1.is_array());
         for ([old, new, own], _) in self.values.iter().filter(|it| it.1 != EXACT) {
             let is_power = self.old.numbers.is_power(old) && self.new.numbers.is_power(new);
-            if is_power && (has_array || !old.terms().is_empty()) {
+            if is_power && (self.has_array || !old.terms().is_empty()) {
                 let _ = joined.numbers.assume_power(own);
             }
         }

@@ -209,6 +209,10 @@ impl Block {
 }
 
 impl State {
+    pub fn has_array(&self) -> bool {
+        self.blocks.iter().any(|entry| entry.1.is_array())
+    }
+
     pub fn array(&self, var: Var) -> &Block {
         self.block(var).expect("an array is a block")
     }

@@ -50,15 +50,25 @@ impl Prover<'_> {
         else {
             return Ok(());
         };
+        // Code that steps over a header by bytes says where the array starts, but not what it holds.
+        let is_past_header = |&end: &u64| {
+            let header = block.ty.and_then(|ty| header_size(self.program, ty, 0));
+            start == 0 && stride == 1 && header.is_some_and(|size| size <= end)
+        };
+        let end = count.unmarked().as_constant().and_then(|it| u64::try_from(it).ok());
+        let end = end.filter(is_past_header);
+        let start = end.unwrap_or(start);
         let rest = block.size.clone().offset(-i128::from(start));
         let is_spanned = rest.minus(&count.unmarked().times(stride as i64)).wrapped(size).is_zero();
-        let has_header =
-            !block.cells.is_empty() && (stride > 1 || !matches!(step, Operand::Const(_)));
+        let has_header = !block.cells.is_empty()
+            && (stride > 1 || end.is_some() || !matches!(step, Operand::Const(_)));
         let is_fresh = block.cells.iter().all(|cell| cell.end() <= start)
             && block.runs.iter().all(|run| matches!(run.fill, Fill::Junk | Fill::Fields(0)));
         let is_laid_out = block.areas().pop().is_some_and(|area| {
-            area.stride == stride
-                && start.checked_sub(area.start).is_some_and(|it| it % stride == 0)
+            area.start == start && end.is_some()
+                || area.stride == stride
+                    && end.is_none()
+                    && start.checked_sub(area.start).is_some_and(|it| it % stride == 0)
         });
         if (if start == 0 { is_spanned } else { has_header && !is_laid_out })
             && is_fresh
@@ -81,7 +91,11 @@ impl Prover<'_> {
         block.is_indexed = true;
         if step > block.step && step <= LARGEST_ELEMENT {
             block.step = step;
-            if block.size.as_constant().is_none() || block.is_buffer() {
+            let is_blank = |run: &Run| matches!(run.fill, Fill::Junk | Fill::Fields(0));
+            if block.size.as_constant().is_none()
+                || block.is_buffer()
+                || block.allocator.is_heap() && block.runs.iter().all(is_blank)
+            {
                 restride(block, step);
             }
         }
@@ -127,6 +141,9 @@ impl Prover<'_> {
             let size = block.size.as_constant().map_or(0, |size| size as u64);
             block.declared = Hint(self.program.larger_view(block.declared.0, seen, size));
         }
+        if let Some(ty) = address.access.pointee {
+            take_stride(block, &place.offset, self.program.types[ty].size);
+        }
         let header = seen.filter(|_| seen == block.ty && block.is_buffer());
         let change =
             match header.and_then(|ty| Some((ty, header_size(self.program, ty, block.step)?))) {
@@ -166,6 +183,16 @@ impl Prover<'_> {
                 None if place.is_exact || block.is_array() => return None,
                 None => {}
             }
+        }
+        // A block of known size is left as fields if it has few elements, or if code stepped by bytes to a larger value.
+        let has_few = |size: i128| {
+            stride > 1 && size <= (FEW_ELEMENTS * stride).into() && !self.expects_arrays
+        };
+        let is_offset = place.is_exact && stride == 1 && element > 1;
+        if !block.is_array()
+            && block.size.as_constant().is_some_and(|size| has_few(size) || is_offset)
+        {
+            return None;
         }
         // What lies before an array is its header.
         (!(place.offset.as_constant().is_some()
@@ -243,6 +270,24 @@ fn between_arrays(program: &Program, ty: TypeId, size: u64) -> Vec<(u64, u64)> {
 
 fn only<T>(mut cases: Vec<T>) -> Result<T, Unaligned> {
     cases.pop().filter(|_| cases.is_empty()).ok_or(Unaligned)
+}
+
+/// The first access to bytes that follow a header shows the size of their elements, if code stepped there by bytes.
+fn take_stride(block: &mut Block, offset: &Expr, size: u64) {
+    let Some(area) = block.areas().pop().filter(|area| area.start > 0 && area.stride == 1) else {
+        return;
+    };
+    let is_whole = |end: &Expr| end.clone().offset(-i128::from(area.start)).phase(size) == Some(0);
+    if (2..=LARGEST_ELEMENT).contains(&size)
+        && block.allocator.is_heap()
+        && offset.constant >= area.start.into()
+        && block.runs[area.runs.clone()].iter().all(|run| run.fill == Fill::Junk)
+        && is_whole(offset)
+        && is_whole(&area.end)
+    {
+        block.step = size;
+        restride(block, size);
+    }
 }
 
 /// Sets the size of the elements of the last array, unless a definition has fixed it.

@@ -10,7 +10,7 @@ use shapecheck_ir::{Address, Op};
 use shapecheck_logic::{Cell, Expr, Fill, Hint, Piece, Read, Run, State, Unaligned, Var};
 
 use super::access::Place;
-use super::{Prover, Stop};
+use super::{Precision, Prover, Stop};
 pub(super) use indices::{Steps, relate};
 pub(super) use layout::FEW_ELEMENTS;
 
@@ -24,8 +24,9 @@ const WIDEST_SCALAR: u64 = 8;
 type Cases<T> = Result<Vec<(State, T)>, Unaligned>;
 
 impl Prover<'_> {
+    /// A run cannot say which sets its elements are members of.
     pub(super) fn has_runs(&self) -> bool {
-        self.settings.has_runs && !self.grammar.detail.sets
+        !self.grammar.detail.sets
     }
 
     /// Carries out `op` at `places`, in the order read and written. If they are no arrays, it gives
@@ -38,7 +39,18 @@ impl Prover<'_> {
         length: &Expr,
         out: &mut Vec<State>,
     ) -> Result<Option<State>, Stop> {
-        for (address, place) in places.iter().filter(|_| !matches!(op, Op::Touch { .. })) {
+        // Runs would forget the constants that fine cases are kept apart by.
+        let reads_constant = |place: &Place| {
+            let read = || place.block(&state).read(place.start, place.length);
+            self.precision == Precision::Fine
+                && is_plain(&state, place)
+                && matches!(read(), Read::Exact(value) if value.terms().is_empty())
+        };
+        let leaves_layout = match op {
+            Op::Load { .. } => reads_constant(places[0].1),
+            _ => matches!(op, Op::Touch { .. }),
+        };
+        for (address, place) in places.iter().filter(|_| !leaves_layout) {
             state = self.find_arrays(state, address, place)?;
         }
         let (first, last) = (places[0].1, places[places.len() - 1].1);
@@ -55,7 +67,6 @@ impl Prover<'_> {
         if is_long && !first.is_exact {
             return Err(self.unaligned());
         }
-        self.proof.has_runs = true;
         let cases = match *op {
             Op::Load { dest, .. } => self.fetch(state, first, length, true).map(|cases| {
                 let load = |(mut state, pieces): (State, Vec<Piece>)| {
@@ -142,7 +153,11 @@ impl Prover<'_> {
         (length, width): (&Expr, Option<u64>),
     ) -> Cases<Vec<Piece>> {
         state.edit_pieces(var, |_| {});
-        if let Some(width) = width.or_else(|| narrow_width(&state, var, at, length)) {
+        // A number could not say that none of its bytes is zero.
+        let is_text =
+            state.array(var).runs.iter().any(|it| it.fill == Fill::NonZero && it.stride == 1);
+        let narrow = || narrow_width(&state, var, at, length).filter(|&it| it == 1 || !is_text);
+        if let Some(width) = width.or_else(narrow) {
             let read = |(mut state, (index, start)): (State, (usize, u64))| {
                 let cells = state.array(var).clone().slice(start, width, &mut || state.unknown());
                 state.edit_pieces(var, |pieces| pieces[index].run.is_read = Hint(true));
@@ -213,6 +228,9 @@ impl Prover<'_> {
             let shift = to.offset.minus(&from.offset).as_constant();
             let shift = shift.filter(|&shift| shift == 0 || area.is_none());
             let is_header = is_record && shift.is_some() && is_plain(&state, from);
+            if let Some(ty) = from.block(&state).ty.filter(|_| is_header && from.start == 0) {
+                split_off_room(&mut pieces, self.program.types[ty].size);
+            }
             for Piece { run, .. } in &mut pieces {
                 run.is_read = Hint(false);
                 run.fill = match run.fill {
@@ -290,6 +308,17 @@ impl Prover<'_> {
         };
         let cases = state.isolate(to.var, &to.offset, length, &self.grammar)?;
         Ok(cases.into_iter().map(write).collect())
+    }
+}
+
+/// What follows a header of this size, and was never written, is room for elements.
+fn split_off_room(pieces: &mut Vec<Piece>, size: u64) {
+    if let [header] = &mut pieces[..]
+        && let Some(room @ 1..) = header.run.width().and_then(|width| width.checked_sub(size))
+        && header.cells.iter().all(|cell| cell.end() <= size)
+    {
+        header.run.length = i128::from(size).into();
+        pieces.push(Run::new(Fill::Junk, i128::from(room).into(), 1).into());
     }
 }
 

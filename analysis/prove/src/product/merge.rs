@@ -50,7 +50,9 @@ impl Prover<'_> {
         let flow = self.current().flow;
         let states: Vec<&State> = states.iter().chain(kept).collect();
         let fewest = if flow.is_loop_head[block] { FEWEST_STATES_AT_A_HEAD } else { FEWEST_STATES };
-        if !self.may_decompose() || !trigger.fires(states.len(), fewest) {
+        // The bounds of runs tie an array to numbers all over the heap.
+        let has_array = || states.iter().any(|state| state.has_array());
+        if !self.may_decompose() || has_array() || !trigger.fires(states.len(), fewest) {
             return None;
         }
         let tidied = |state: &State| {

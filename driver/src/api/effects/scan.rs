@@ -1,5 +1,7 @@
 //! Reads the effects of one body off its MIR. Every answer errs towards "it may".
 
+use std::mem::take;
+
 use rustc_hash::FxHashSet;
 
 use super::{CallGraph, Effects};
@@ -66,7 +68,7 @@ impl Scan<'_> {
             for statement in &block.statements {
                 self.statement(&statement.kind);
             }
-            self.terminator(&block.terminator.kind);
+            self.leave_block(&block.terminator.kind);
             self.note_unsafe_sources(block);
         }
         let store = self.graph.store;
@@ -211,6 +213,32 @@ impl Scan<'_> {
         }
     }
 
+    /// Also notes which locals the effects of a call or a drop go through.
+    fn leave_block(&mut self, terminator: &TerminatorKind) {
+        let places = match terminator {
+            TerminatorKind::Call { args, .. } => args.iter().map(Operand::place).collect(),
+            TerminatorKind::Drop { place, .. } => vec![Some(place)],
+            _ => Vec::new(),
+        };
+        let (mutated, called) = (take(&mut self.effects.mutates), take(&mut self.effects.callees));
+        self.terminator(terminator);
+        let Effects { mutates, callees, written, passed, .. } = &mut self.effects;
+        for (position, place) in places.into_iter().enumerate() {
+            let Some(place) = place else { continue };
+            let is_source =
+                matches!(self.body.place_ty(place).kind(), TyKind::Ptr { mutable: false, .. });
+            written.extend((*mutates && !is_source).then_some(place.local));
+            callees
+                .iter()
+                .for_each(|&it| _ = passed.entry(it).or_default().insert((position, place.local)));
+        }
+        if matches!(terminator, TerminatorKind::Call { .. }) {
+            callees.iter().for_each(|&it| _ = passed.entry(it).or_default());
+        }
+        *mutates |= mutated;
+        callees.extend(called);
+    }
+
     fn terminator(&mut self, terminator: &TerminatorKind) {
         match terminator {
             TerminatorKind::Goto(_)
@@ -262,7 +290,10 @@ impl Scan<'_> {
     fn place(&mut self, place: &Place, is_written: bool) {
         let owners = self.owners_of(place);
         if is_written {
-            self.effects.mutates |= self.is_through_pointer(place);
+            if self.is_through_pointer(place) {
+                self.effects.mutates = true;
+                self.effects.written.insert(place.local);
+            }
             self.effects.writes.extend(&owners);
         }
         self.effects.reads.extend(owners);
@@ -326,7 +357,9 @@ impl Scan<'_> {
                 args.iter().for_each(|arg| self.hand_over(arg, false));
             }
             ValuePath::Inherent { self_ty, name, args } => {
-                self.library_call(name, is_safe && !is_cell(store, self_ty), args);
+                let is_shared =
+                    is_cell(store, self_ty) || self_ty.any(&mut |it| is_counted_pointer(store, it));
+                self.library_call(name, is_safe && !is_shared, args);
                 // A collection hashes and compares the keys that it already holds.
                 if let TyKind::Adt { def, args: held, .. } = self_ty.kind()
                     && is_collection(store, *def)
@@ -353,7 +386,10 @@ impl Scan<'_> {
         self.effects.conjures |=
             name.contains("provenance") || name.ends_with("_addr") || name.starts_with("transmute");
         if !ONLY_READ.contains(&name) {
-            self.effects.mutates |= !is_harmless;
+            let is_counted = |ty: &Ty| is_counted_pointer(self.graph.store, ty);
+            let counts =
+                name != "deref" && args.iter().any(|arg| arg.any(&mut |it| is_counted(it)));
+            self.effects.mutates |= !is_harmless || counts;
             self.effects.calls_back |= args.iter().any(is_open);
             args.iter().for_each(|arg| self.hand_over(arg, false));
         }
@@ -384,6 +420,14 @@ impl Scan<'_> {
             }
         }
     }
+}
+
+/// To clone or drop one writes to a count that others share.
+fn is_counted_pointer(store: &Store, ty: &Ty) -> bool {
+    adt_of(ty).is_some_and(|def| {
+        store.crate_of(def) == store.models()
+            && matches!(&*store.short_name(def), "Arc" | "Rc" | "Weak")
+    })
 }
 
 fn may_lose_value(store: &Store, ty: &Ty) -> bool {
