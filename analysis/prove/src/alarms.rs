@@ -16,7 +16,9 @@ const NARROW_RANGE: i128 = 1 << 12;
 impl Prover<'_> {
     /// Some runs of the state are known to fault here.
     pub(super) fn alarm(&mut self, fault: impl Into<Fault>) {
-        self.raise(fault.into(), false, None);
+        let fault = fault.into();
+        let is_imprecise = self.has_product && fault.code() == Code::OutOfBounds;
+        self.raise(fault, is_imprecise, None);
     }
 
     /// Too little is known to rule the fault out. The caller goes on with the runs that are fine.

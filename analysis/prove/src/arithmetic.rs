@@ -165,6 +165,9 @@ impl Prover<'_> {
                 Some((left, right)) => {
                     let is_measured = matches!(op, BinaryOp::Measured | BinaryOp::MeasuredLike)
                         || left.measure().or(right.measure()).is_some();
+                    let is_linear =
+                        is_measured || left.terms().is_empty() || right.terms().is_empty();
+                    self.has_product |= op == BinaryOp::Mul && !is_linear;
                     let result = match is_measured {
                         true => self.on_measures(&mut state, op, [&left, &right], size),
                         false => on_numbers(&mut state, op, [&left, &right], size),

@@ -64,12 +64,16 @@ impl Prover<'_> {
         if !self.settings.clumps {
             return Ok(states);
         }
+        // A block that is lost is no leak yet, since a panic may excuse it.
+        let has_lost = |state: &State| !state.clone().collect_garbage(&self.grammar).is_empty();
+        let (waiting, states): (Vec<_>, _) =
+            states.into_iter().partition(|it| joins == Joins::Gentle && has_lost(it));
         let mut invariant = Invariant::of(joins);
         for mut state in states {
             self.collect_garbage(&mut state);
             self.cover(&mut invariant, state)?;
         }
-        Ok(invariant.take_new())
+        Ok([invariant.take_new(), waiting].concat())
     }
 
     /// Drops the links of trees that seem stale before a call, or at a loop's `head`.

@@ -82,6 +82,8 @@ struct Prover<'f> {
     reconsider: &'f mut dyn FnMut() -> Option<u64>,
     /// Whether its code makes an array, or its invariants have one. It then pays for keeping more of its numbers.
     expects_arrays: bool,
+    /// Whether it has multiplied two unknowns, so that a bound which fails says little.
+    has_product: bool,
     /// Whether a checker's definition is being run, on a copy of the state.
     is_checking: bool,
     /// Whether some checker went undecided, so that a failing contract says little.
@@ -151,6 +153,7 @@ impl<'f> Prover<'f> {
             fuel: Fuel::of(steps),
             reconsider,
             expects_arrays: false,
+            has_product: false,
             is_checking: false,
             doubts_contract: false,
             comparisons: Default::default(),
