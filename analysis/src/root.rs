@@ -109,8 +109,15 @@ impl Check<'_> {
         let mut coarse = self.first_attempt();
         // Finer cases may end a small proof sooner, but never one with many obligations.
         let is_large = coarse.ran_out && coarse.obligations.len() > FEW_OBLIGATIONS;
-        let mut fine = (self.may_gain(&coarse) && !is_large)
+        // Runs forget the values of bytes, so a short proof may give up on text that cells show to be ASCII.
+        let gives_up = |proof: &Proof| proof.obligations.iter().any(|it| it.is_given_up());
+        let may_miss_cells = !self.may_gain(&coarse)
+            && self.facts.makes_array(self.root)
+            && coarse.stats.steps < BRIEF_STEPS
+            && gives_up(&coarse);
+        let mut fine = ((self.may_gain(&coarse) || may_miss_cells) && !is_large)
             .then(|| self.attempt(Precision::Fine, BRIEF_STEPS));
+        fine.take_if(|fine| may_miss_cells && gives_up(fine));
         if let Some(proof) = fine.take_if(|fine| fine.is_complete() && !self.may_gain(fine)) {
             return proof;
         }

@@ -267,7 +267,7 @@ impl Prover<'_> {
         Some(state.number_within(range))
     }
 
-    fn constant_bytes(&self, place: &Place) -> Option<Range> {
+    pub(super) fn constant_bytes(&self, place: &Place) -> Option<Range> {
         let Var::Global(id) = place.var else { return None };
         let Contents::Data { bytes, pointers, uninit } = &self.program.globals[id].contents else {
             return None;

@@ -25,6 +25,8 @@ pub struct Task {
     /// With the latest version that the obligation was proved from.
     pub start: Option<(Text, u32)>,
     pub only_reads: bool,
+    /// Whether other obligations count on that, so that a write fails it.
+    pub must_only_read: bool,
     /// Each one that it starts from, produces or consumes.
     pub invariants: BTreeMap<Text, TypeInvariant>,
 }
@@ -34,7 +36,7 @@ pub struct Progress {
     pub proof: Proof,
     /// The invariants that it had to weaken.
     pub weakened: BTreeMap<Text, TypeInvariant>,
-    /// Whether it stopped at a write to what it was expected only to read.
+    /// Whether it wrote to what it was expected only to read, and so consumed that.
     pub has_written: bool,
 }
 
@@ -45,16 +47,32 @@ pub(super) struct Invariants {
     growing: BTreeMap<Text, Invariant>,
 }
 
-/// One that is expected only to read runs on frozen memory.
+/// One that is expected only to read is tried on frozen memory first.
 pub fn prove_obligation<'f>(
+    facts: &'f Facts<'f>,
+    task: &Task,
+    new_guide: &dyn Fn() -> Box<dyn Guide + 'f>,
+    settings: Settings,
+) -> Progress {
+    let progress = attempt(facts, task, new_guide(), settings, task.only_reads);
+    match progress.has_written && task.only_reads && !task.must_only_read {
+        true => {
+            Progress { has_written: true, ..attempt(facts, task, new_guide(), settings, false) }
+        }
+        false => Progress { has_written: false, ..progress },
+    }
+}
+
+fn attempt<'f>(
     facts: &'f Facts<'f>,
     task: &Task,
     guide: Box<dyn Guide + 'f>,
     settings: Settings,
+    freezes: bool,
 ) -> Progress {
     let never = &mut || None;
     let mut prover = Prover::new(facts, guide, settings, never);
-    let result = prover.enter(task.function).and_then(|()| prover.discharge(task));
+    let result = prover.enter(task.function).and_then(|()| prover.discharge(task, freezes));
     let has_written = prover.reading.has_written;
     let alarms = prover.running.pop().map(|call| call.alarms).unwrap_or_default();
     let mut weakened = BTreeMap::new();
@@ -71,7 +89,7 @@ pub fn prove_obligation<'f>(
 }
 
 impl Prover<'_> {
-    fn discharge(&mut self, task: &Task) -> Result<(), Stop> {
+    fn discharge(&mut self, task: &Task, freezes: bool) -> Result<(), Stop> {
         for (name, invariant) in &task.invariants {
             let invariant = self.import(invariant);
             self.invariants.given.insert(name.clone(), invariant.states().cloned().collect());
@@ -81,18 +99,26 @@ impl Prover<'_> {
             && (self.facts.makes_array(task.function)
                 || self.invariants.given.values().flatten().any(State::has_array));
         let Some((name, mut seen)) = task.start.clone() else {
-            return self.run_from(task, self.initial_state(self.program.globals.keys()));
+            return self.run_from(task, self.initial_state(self.program.globals.keys())).map(drop);
         };
         while let Some((mut start, version)) = self.invariants.growing[&name].next_after(seen) {
             if self.proof.left_out.contains_key(&task.function) {
                 break;
             }
             seen = version;
-            if task.only_reads {
+            if freezes {
                 self.freeze(&mut start);
             }
             let entry = self.entry_from(&start);
-            self.run_from(task, entry)?;
+            let summary = self.run_from(task, entry)?;
+            if task.only_reads && !freezes {
+                for exit in self.rejoin_exits(summary.exits.clone())?.returns {
+                    let ghosts =
+                        exit.roots.iter().filter(|root| matches!(root.name, Name::Ghost(_)));
+                    let variables: Vec<Var> = ghosts.filter_map(|root| root.value.base()).collect();
+                    self.consume(exit, &name, &variables, &[])?;
+                }
+            }
         }
         Ok(())
     }
@@ -113,13 +139,17 @@ impl Prover<'_> {
         state
     }
 
-    fn run_from(&mut self, task: &Task, entry: State) -> Result<(), Stop> {
+    fn run_from(
+        &mut self,
+        task: &Task,
+        entry: State,
+    ) -> Result<std::rc::Rc<super::calls::Summary>, Stop> {
         self.reading.is_on = entry.blocks.iter().any(|entry| entry.1.is_frozen());
         let summary = self.summary(task.function, entry)?;
         for alarm in &summary.alarms {
             super::alarms::add_alarm(self.program, &mut self.current_mut().alarms, alarm.clone());
         }
-        Ok(())
+        Ok(summary)
     }
 
     /// Adds what `variables` and `globals` reach to an invariant, and gives the rest of the state.

@@ -218,12 +218,13 @@ impl Fixpoint<'_> {
     fn task(&self, index: usize) -> Task {
         let pending = &self.pending[index];
         let Obligation { function, start, only_reads, .. } = pending.obligation.clone();
+        let must_only_read = start.iter().any(|it| pending.obligation.establishes.contains(it));
         let seen = if self.has_new_arguments(pending) { 0 } else { pending.seen };
         let names = pending.premises().chain(&pending.consumes);
         let given =
             |name: &Text| (name.clone(), self.invariants.get(name).cloned().unwrap_or_default());
         let (start, invariants) = (start.map(|name| (name, seen)), names.map(given).collect());
-        Task { function, start, only_reads, invariants }
+        Task { function, start, only_reads, must_only_read, invariants }
     }
 
     fn commit(

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use shapecheck_infer::{Heuristics, Roles};
 use shapecheck_ir::FunctionId;
 use shapecheck_ir::facts::Facts;
+use shapecheck_logic::Guide;
 use shapecheck_prove::{Progress, Settings, Task, prove_obligation};
 
 use crate::slice::Slice;
@@ -52,8 +53,10 @@ impl<'f> Tasks<'f> {
         let known = self.look_up(&key).filter(fits).or_else(|| self.look_up(&spent_key));
         let Lemma(mut progress) = known.unwrap_or_else(|| {
             let facts = Facts::new(&slice.program);
-            let guide = Heuristics::new(&slice.program, roles.clone(), settings.guides_joins);
-            let lemma = Lemma(prove_obligation(&facts, &task, Box::new(guide), settings));
+            let new_guide = || -> Box<dyn Guide> {
+                Box::new(Heuristics::new(&slice.program, roles.clone(), settings.guides_joins))
+            };
+            let lemma = Lemma(prove_obligation(&facts, &task, &new_guide, settings));
             let key = if lemma.0.proof.ran_out || !fits(&lemma) { spent_key } else { key };
             self.store.inspect(|store| store.keep_lemma(&key, &lemma));
             _ = self.known.lock().map(|mut known| known.insert(key, lemma.clone()));

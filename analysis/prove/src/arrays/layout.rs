@@ -7,7 +7,7 @@ use shapecheck_ir::{Address, Operand, Program, TypeId, TypeKind};
 use shapecheck_logic::{Block, Expr, Fill, Hint, Piece, Range, Run, State, Unaligned, Var};
 
 use crate::access::Place;
-use crate::{Prover, Stop};
+use crate::{Precision, Prover, Stop};
 
 /// An array that is declared with no more elements is taken an index at a time.
 pub(crate) const FEW_ELEMENTS: u64 = 4;
@@ -158,8 +158,19 @@ impl Prover<'_> {
         change.map_err(|Unaligned| self.unaligned())
     }
 
+    /// Fine cases keep small indices apart, and cells say more of their values than runs do, such as that they are
+    /// digits. So there only a write at an unknown index makes an array of a block of fixed size.
+    pub(super) fn keeps_cells(&self, block: &Block) -> bool {
+        let is_array = |ty: TypeId| matches!(self.program.types[ty].kind, TypeKind::Array { .. });
+        let may_grow = block.allocator.is_heap() && !block.ty.is_some_and(is_array);
+        self.precision == Precision::Fine
+            && !may_grow
+            && !block.is_array()
+            && block.size.as_constant().is_some()
+    }
+
     fn extent_at(&self, block: &Block, address: &Address, place: &Place) -> Option<Extent> {
-        let is_wanted = block.is_indexed || !place.is_exact;
+        let is_wanted = block.is_indexed && !self.keeps_cells(block) || !place.is_exact;
         (is_wanted && block.has_fields_at(place.start, 1)).then_some(())?;
         let size_of = |ty: TypeId| self.program.types[ty].size;
         let element = address.access.pointee.map_or(1, size_of);

@@ -10,7 +10,7 @@ use shapecheck_ir::{Address, Op};
 use shapecheck_logic::{Cell, Expr, Fill, Hint, Piece, Read, Run, State, Unaligned, Var};
 
 use super::access::Place;
-use super::{Precision, Prover, Stop};
+use super::{Prover, Stop};
 pub(super) use indices::{Steps, relate};
 pub(super) use layout::FEW_ELEMENTS;
 
@@ -39,26 +39,24 @@ impl Prover<'_> {
         length: &Expr,
         out: &mut Vec<State>,
     ) -> Result<Option<State>, Stop> {
-        // Runs would forget the constants that fine cases are kept apart by.
-        let reads_constant = |place: &Place| {
-            let read = || place.block(&state).read(place.start, place.length);
-            self.precision == Precision::Fine
-                && is_plain(&state, place)
-                && matches!(read(), Read::Exact(value) if value.terms().is_empty())
-        };
-        let leaves_layout = match op {
-            Op::Load { .. } => reads_constant(places[0].1),
-            _ => matches!(op, Op::Touch { .. }),
-        };
-        for (address, place) in places.iter().filter(|_| !leaves_layout) {
+        let source = places[0].1;
+        if matches!(op, Op::Load { .. })
+            && source.constant.is_none()
+            && self.keeps_cells(source.block(&state))
+        {
+            return Ok(Some(state));
+        }
+        for (address, place) in places.iter().filter(|_| !matches!(op, Op::Touch { .. })) {
             state = self.find_arrays(state, address, place)?;
         }
         let (first, last) = (places[0].1, places[places.len() - 1].1);
         let constant_cells = first.constant.as_ref().map_or(0, |block| block.cells.len());
         let is_long = constant_cells > LONGEST_TEXT;
+        // Runs know where a string ends, but a table's cells know its least and greatest entry.
+        let has_no_end = || self.constant_bytes(first).is_some_and(|bytes| !bytes.contains(0));
         let is_table = matches!(op, Op::Load { .. })
             && first.constant.is_some()
-            && (is_long || length.as_constant() != Some(1));
+            && (is_long || length.as_constant() != Some(1) || has_no_end());
         let is_easy = is_table || matches!(op, Op::Touch { .. });
         let is_withheld = matches!(op, Op::Withhold { .. });
         if is_easy || !is_withheld && places.iter().all(|place| is_plain(&state, place.1)) {
