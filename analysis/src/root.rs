@@ -252,7 +252,10 @@ impl Check<'_> {
     }
 
     fn settings(&self, precision: Precision, steps: u64) -> Settings {
-        Settings::new(precision, self.allowance.steps(steps), self.techniques)
+        let obligations = self.facts.program.roots[0].obligations.iter().map(|it| it.function);
+        let follows_text = obligations.chain([self.root]).any(|it| self.facts.asks_for_text(it));
+        let settings = Settings::new(precision, self.allowance.steps(steps), self.techniques);
+        Settings { follows_text, ..settings }
     }
 
     /// What decomposition and the dropping of stale links cannot prove is tried again without them.
@@ -260,7 +263,7 @@ impl Check<'_> {
         let proof = self.run(settings);
         // Whole states cost more, so they are no cure for a spent budget.
         let is_open = proof.abandoned.is_some() || self.may_gain(&proof);
-        if !(proof.was_decomposed || proof.forgot_links)
+        if !(proof.was_decomposed || proof.forgot_links || proof.forgot_values)
             || proof.ran_out
             || !is_open
             || is_costly(&proof)

@@ -286,6 +286,7 @@ impl Slice {
             lost_track: _,
             was_decomposed: _,
             forgot_links: _,
+            forgot_values: _,
             may_overflow: _,
             reached: _,
             may_lack_memory: _,

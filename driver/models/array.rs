@@ -45,7 +45,7 @@ impl<T, const N: usize> Iterator for IntoIter<T, N> {
             return None;
         }
         self.start += 1;
-        Some(builtin::read(self.at(self.start - 1)))
+        Some(builtin::take(self.at(self.start - 1)))
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
         exactly(self.end - self.start)
@@ -70,7 +70,7 @@ impl<T, const N: usize> DoubleEndedIterator for IntoIter<T, N> {
             return None;
         }
         self.end -= 1;
-        Some(builtin::read(self.at(self.end)))
+        Some(builtin::take(self.at(self.end)))
     }
     fn nth_back(&mut self, skipped: usize) -> Option<T> {
         let count = skipped.min(self.end - self.start);

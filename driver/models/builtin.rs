@@ -56,6 +56,8 @@ builtins! {
 
     /// Reads a value, which must be initialised.
     fn read[T](*const T) -> T;
+    /// Moves an element out of its array.
+    fn take[T](*const T) -> T;
     /// Reads bytes as they are.
     fn read_bytes[T](*const T) -> T;
     fn write[T](*mut T, T);
@@ -65,6 +67,9 @@ builtins! {
     fn fill[T](*mut T, u8, usize);
     /// Faults as making a reference would.
     fn touch[T: ?Sized](*const T);
+    /// For proofs alone. The second says whether the bytes are known to be UTF-8.
+    fn assume_text[](&[u8]);
+    fn is_text[](&[u8]) -> bool;
     fn require_aligned[T: ?Sized](*const T);
     /// These fault unless so many elements after the pointer, or before it, lie in its block.
     fn require_ahead[T, N](*const T, N);
@@ -97,6 +102,9 @@ builtins! {
     fn free[](*mut u8, usize, usize);
     fn allocate_custom[](usize, usize) -> *mut u8;
     fn free_custom[](*mut u8, usize, usize);
+    /// For a block that never counts as a leak.
+    fn allocate_lent[](usize, usize) -> *mut u8;
+    fn free_lent[](*mut u8, usize, usize);
     fn disown[T: ?Sized](*const T);
     fn excuse_leaks[]();
 

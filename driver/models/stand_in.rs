@@ -102,16 +102,23 @@ impl Store for Empty {
 }
 
 /// Owns a block that may leak, since it stands for a type with no destructor that still may not be copied.
-pub struct Unique<T>(Owning<T>);
+pub struct Unique<T>(NonNull<Payload<T>>);
 
 impl<T> Store for Unique<T> {
     fn new(key: u8) -> Self {
-        let owning = Owning::new(key);
-        builtin::disown(owning.0.as_ptr());
-        Unique(owning)
+        let payload = builtin::allocate_lent(1, 1) as *mut Payload<T>;
+        builtin::write(payload, Payload { key, owner: PhantomData });
+        builtin::disown(payload);
+        builtin::reinterpret(payload)
     }
     fn key(&self) -> u8 {
-        self.0.key()
+        unsafe { (*self.0.as_ptr()).key }
+    }
+}
+
+impl<T> Drop for Unique<T> {
+    fn drop(&mut self) {
+        builtin::free_lent(self.0.as_ptr() as *mut u8, 1, 1)
     }
 }
 
@@ -410,7 +417,11 @@ arbitrary! {
         items
     };
     [] String => {
-        if builtin::is_proof() { return builtin::reinterpret(numbers::<u8>(any(), 0)); }
+        if builtin::is_proof() {
+            let bytes = numbers::<u8>(any(), 0);
+            builtin::assume_text(&bytes);
+            return builtin::reinterpret(bytes);
+        }
         let mut text = String::new();
         while builtin::again() { text.push(any()); }
         text
@@ -434,7 +445,7 @@ arbitrary! {
     [T: ?Sized] &mut T => Box::leak(any::<Box<T>>());
 }
 
-fn set_length<T>(items: &mut Vec<T>, length: usize) {
+pub fn set_length<T>(items: &mut Vec<T>, length: usize) {
     builtin::reinterpret::<_, &mut crate::vec::Vec<T>>(items).set_length(length)
 }
 
@@ -443,6 +454,14 @@ pub fn is_number<T>() -> bool {
         ($($ty:ty)*) => { $(builtin::same_type::<T, $ty>())||* };
     }
     is_among!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize)
+}
+
+/// Safe code can change the case of a `&mut str`, and sound code can make it any text of its length.
+pub fn rewrite(text: &mut str) {
+    if builtin::is_proof() {
+        builtin::fill(text as *mut str as *mut u8, any(), text.len());
+        builtin::assume_text(text.as_bytes());
+    }
 }
 
 /// For a proof, any vector of bytes like `byte`, with room for `spare` more elements. A proof does not

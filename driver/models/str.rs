@@ -51,12 +51,11 @@ fn validate(bytes: &[u8]) -> Result<(), Utf8Error> {
     Ok(())
 }
 
-/// A proof can show this only of ASCII.
 pub fn require_utf8(bytes: &[u8]) {
     if !builtin::is_proof() {
         builtin::require(validate(bytes).is_ok(), "a `str` is made that is not UTF-8");
-    } else if bytes.get(builtin::unknown::<usize>()).is_some_and(|&byte| byte >= 0x80) {
-        builtin::unsupported("text that must be UTF-8, and is not known to be ASCII")
+    } else if !builtin::is_text(bytes) {
+        builtin::unsupported("bytes that must be UTF-8, and are not known to be")
     }
 }
 
@@ -70,8 +69,11 @@ pub fn distrust(text: &str) {
 pub fn from_utf8(bytes: &[u8]) -> Result<&str, Utf8Error> {
     if !builtin::is_proof() {
         validate(bytes)?;
-    } else if !bytes.iter().all(|&byte| byte < 0x80) && builtin::either() {
+    } else if bytes.iter().all(|&byte| byte < 0x80) || builtin::either() {
+        builtin::assume_text(bytes);
+    } else {
         let valid_up_to = crate::guess::any_below(bytes.len());
+        builtin::assume_text(&bytes[..valid_up_to]);
         return Err(Utf8Error { valid_up_to, error_len: builtin::any() });
     }
     Ok(builtin::reinterpret(bytes))
@@ -137,7 +139,7 @@ impl Of<str> {
     }
     pub fn chars(this: &str) -> Chars<'_> {
         distrust(this);
-        Chars(Self::bytes(this))
+        Chars(this.as_bytes())
     }
     pub fn as_ptr(this: &str) -> *const u8 {
         this as *const str as *const u8
@@ -174,6 +176,9 @@ impl Of<char> {
                 3 => 0xe0,
                 _ => 0xf0,
             };
+        if builtin::is_proof() {
+            builtin::assume_text(bytes);
+        }
         builtin::reinterpret(bytes)
     }
 }
@@ -192,28 +197,70 @@ impl Iterator for Bytes<'_> {
 }
 
 #[derive(Clone)]
-pub struct Chars<'a>(Bytes<'a>);
+pub struct Chars<'a>(&'a [u8]);
+
+/// The character at one end of a text, and the rest of that.
+fn split_character(text: &[u8], is_last: bool) -> Option<(char, &[u8])> {
+    let end = *if is_last { text.last() } else { text.first() }?;
+    let mut character = end as char;
+    if end >= 0x80 && builtin::is_proof() {
+        character = builtin::any();
+        builtin::assume(character as u32 >= 0x80);
+    } else if end >= 0x80 {
+        let mut start = if is_last { text.len() - 1 } else { 0 };
+        while start > 0 && text[start] & 0xc0 == 0x80 {
+            start -= 1;
+        }
+        character = decode(&text[start..])?;
+    }
+    let width = character.len_utf8();
+    builtin::assume(width <= text.len());
+    let (front, back) = text.split_at(if is_last { text.len() - width } else { width });
+    let (own, rest) = if is_last { (back, front) } else { (front, back) };
+    if builtin::is_proof() {
+        builtin::assume_text(own);
+    }
+    Some((character, rest))
+}
+
+/// For a run, the first character of a text, if it has several bytes.
+fn decode(text: &[u8]) -> Option<char> {
+    let (mut code, width) = match *text.first()? {
+        lead @ ..0xe0 => (lead as u32 & 0x1f, 2),
+        lead @ 0xe0..0xf0 => (lead as u32 & 0xf, 3),
+        lead => (lead as u32 & 7, 4),
+    };
+    builtin::assume(width <= text.len());
+    for &byte in &text[1..width] {
+        code = code << 6 | byte as u32 & 0x3f;
+    }
+    builtin::assume(code <= 0x10ffff);
+    Some(builtin::reinterpret(code))
+}
+
+impl<'a> Chars<'a> {
+    pub fn as_str(&self) -> &'a str {
+        builtin::reinterpret(self.0)
+    }
+}
+
+impl DoubleEndedIterator for Chars<'_> {
+    fn next_back(&mut self) -> Option<char> {
+        let character;
+        (character, self.0) = split_character(self.0, true)?;
+        Some(character)
+    }
+}
 
 impl Iterator for Chars<'_> {
     type Item = char;
     fn next(&mut self) -> Option<char> {
-        let lead = self.0.next()?;
-        let (mut code, rest) = match lead {
-            0..0x80 => (lead as u32, 0),
-            0x80..0xe0 => (lead as u32 & 0x1f, 1),
-            0xe0..0xf0 => (lead as u32 & 0xf, 2),
-            _ => (lead as u32 & 7, 3),
-        };
-        for _ in 0..rest {
-            let byte = self.0.next();
-            builtin::assume(byte.is_some());
-            code = code << 6 | byte? as u32 & 0x3f;
-        }
-        builtin::assume(code <= 0x10ffff);
-        Some(builtin::reinterpret(code))
+        let character;
+        (character, self.0) = split_character(self.0, false)?;
+        Some(character)
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let bytes = self.0.size_hint().0;
+        let bytes = self.0.len();
         (bytes.div_ceil(4), Some(bytes))
     }
 }

@@ -104,7 +104,10 @@ impl String {
         self.bytes.clear()
     }
     pub fn push_str(&mut self, text: &str) {
-        self.bytes.extend_from_slice(text.as_bytes())
+        self.bytes.reserve(text.len());
+        let length = self.bytes.len();
+        builtin::copy(text.as_ptr(), crate::ptr::step(self.bytes.as_ptr(), length), text.len());
+        crate::stand_in::set_length(&mut self.bytes, builtin::add(length, text.len()))
     }
     pub fn push(&mut self, character: char) {
         self.push_str(character.encode_utf8(&mut [0; 4]))

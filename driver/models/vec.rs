@@ -193,7 +193,7 @@ impl<T> Vec<T> {
     }
     pub fn pop(&mut self) -> Option<T> {
         self.length = self.length.checked_sub(1)?;
-        Some(builtin::read(self.at(self.length)))
+        Some(builtin::take(self.at(self.length)))
     }
     pub fn insert(&mut self, index: usize, item: T) {
         if index > self.length {
@@ -504,7 +504,7 @@ impl<T> IntoIterator for Vec<T> {
 impl<T> Iterator for IntoIter<T> {
     type Item = T;
     fn next(&mut self) -> Option<T> {
-        Some(builtin::read(self.rest.pop_front()?))
+        Some(builtin::take(self.rest.pop_front()?))
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
         exactly(self.rest.length)
@@ -532,7 +532,7 @@ impl<T> Iterator for IntoIter<T> {
 
 impl<T> DoubleEndedIterator for IntoIter<T> {
     fn next_back(&mut self) -> Option<T> {
-        Some(builtin::read(self.rest.pop_back()?))
+        Some(builtin::take(self.rest.pop_back()?))
     }
     fn nth_back(&mut self, skipped: usize) -> Option<T> {
         builtin::drop_in_place(self.rest.split_back(skipped));
@@ -588,7 +588,7 @@ impl<T> Drop for Gap<'_, T> {
 impl<T> Iterator for Drain<'_, T> {
     type Item = T;
     fn next(&mut self) -> Option<T> {
-        Some(builtin::read(self.rest.pop_front()?))
+        Some(builtin::take(self.rest.pop_front()?))
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
         exactly(self.rest.length)
@@ -597,7 +597,7 @@ impl<T> Iterator for Drain<'_, T> {
 
 impl<T> DoubleEndedIterator for Drain<'_, T> {
     fn next_back(&mut self) -> Option<T> {
-        Some(builtin::read(self.rest.pop_back()?))
+        Some(builtin::take(self.rest.pop_back()?))
     }
 }
 

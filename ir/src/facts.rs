@@ -24,6 +24,7 @@ struct Near {
     operations: usize,
     instructions: usize,
     makes_array: bool,
+    asks_for_text: bool,
 }
 
 /// The control flow of one body.
@@ -84,6 +85,11 @@ impl<'p> Facts<'p> {
         self.near(function).makes_array
     }
 
+    /// Whether `function`, or anything that it leads to, needs some bytes to be UTF-8.
+    pub fn asks_for_text(&self, function: FunctionId) -> bool {
+        self.near(function).asks_for_text
+    }
+
     /// How much code `function` leads to.
     pub fn instructions_near(&self, function: FunctionId) -> usize {
         self.near(function).instructions
@@ -98,7 +104,9 @@ impl<'p> Facts<'p> {
                 || items.iter().filter_map(|item| Some(&self.program.functions[item.function()?]));
             let blocks = functions().flat_map(|f| &f.body).flat_map(|body| body.blocks.values());
             let mut bodies = functions().flat_map(|function| &function.body);
+            let mut insts = blocks.clone().flat_map(|block| &block.insts);
             Near {
+                asks_for_text: insts.any(|inst| matches!(inst.op, Op::IsText { .. })),
                 makes_array: bodies.any(|body| makes_array(self.program, body)),
                 globals,
                 operations: functions().filter(|f| f.role.is_operation()).count(),

@@ -315,6 +315,17 @@ pub enum Op {
         at: Address,
         length: Operand,
     },
+    /// For proofs alone. The runs in which these bytes are not UTF-8 do not exist.
+    AssumeText {
+        at: Address,
+        length: Operand,
+    },
+    /// For proofs alone. Sets `dest` to 1 if these bytes are known to be UTF-8, and else to 0.
+    IsText {
+        dest: Reg,
+        at: Address,
+        length: Operand,
+    },
     /// In a definition: these bytes, just read, belong to the running rule and may not be read again.
     Claim {
         at: Address,

@@ -291,9 +291,10 @@ impl BodyChecker<'_> {
             }
             Op::RequireSeparate { left, right, .. } => self.words(&[left, right]),
             Op::Narrate { ref values, .. } => self.any_size(values),
-            Op::Claim { ref at, length } | Op::Withhold { ref at, length } => {
-                self.words(&[at.base, length])
-            }
+            Op::Claim { ref at, length }
+            | Op::Withhold { ref at, length }
+            | Op::AssumeText { ref at, length }
+            | Op::IsText { ref at, length, .. } => self.words(&[at.base, length]),
             Op::Refute { ref at } => self.words(&[at.base]),
             Op::ExcuseLeaks
             | Op::OutOfMemory

@@ -29,7 +29,7 @@ macro_rules! operands_of_op {
                 $visit(right);
             }
             Op::Load { from, .. } | Op::Refute { at: from } | Op::AssertAligned { at: from, .. } => $visit($($borrow)+ from.base),
-            Op::Store { to: address, value, .. } | Op::Touch { at: address, length: value } | Op::AssertWithin { from: address, count: value, .. } | Op::Claim { at: address, length: value } | Op::Withhold { at: address, length: value } => {
+            Op::Store { to: address, value, .. } | Op::Touch { at: address, length: value } | Op::AssertWithin { from: address, count: value, .. } | Op::Claim { at: address, length: value } | Op::Withhold { at: address, length: value } | Op::AssumeText { at: address, length: value } | Op::IsText { at: address, length: value, .. } => {
                 $visit($($borrow)+ address.base);
                 $visit(value);
             }
@@ -112,6 +112,7 @@ macro_rules! dest_of_op {
             | Op::Load { dest, .. }
             | Op::Alloc { dest, .. }
             | Op::List { dest, .. }
+            | Op::IsText { dest, .. }
             | Op::BlockSize { dest, .. } => Some(dest),
             _ => None,
         }
@@ -144,6 +145,8 @@ impl Op {
             | Op::AssertAligned { at: address, .. }
             | Op::AssertWithin { from: address, .. }
             | Op::Withhold { at: address, .. }
+            | Op::AssumeText { at: address, .. }
+            | Op::IsText { at: address, .. }
             | Op::Touch { at: address, .. } => smallvec![address],
             Op::Copy { to, from, .. } => smallvec![to, from],
             _ => SmallVec::new(),

@@ -152,6 +152,10 @@ impl Guide for Heuristics<'_> {
         arrays::loses_little(joined, sides)
     }
 
+    fn loses_equality(&self, joined: &State, sides: [&State; 2]) -> bool {
+        arrays::loses_equality(joined, sides)
+    }
+
     fn least_count(
         &self,
         disjunct: &State,

@@ -281,6 +281,8 @@ pub struct Detail {
     pub signs: bool,
     /// Predicates have names, and can be cut in the middle.
     pub sets: bool,
+    /// Runs of bytes say whether they are ASCII or UTF-8.
+    pub text: bool,
 }
 
 impl std::ops::Index<DefId> for Grammar {

@@ -3,6 +3,8 @@
 //! Guarantees that a block is frozen exactly if it was in a state that was frozen. The mark is a spare
 //! bit of the alignment, so folding, unfolding and inclusion keep it as they keep that.
 
+use shapecheck_ir::Allocator;
+
 use rustc_hash::FxHashMap;
 
 use super::{Block, DefId, Definition, Fill, Grammar, Rule, State};
@@ -34,6 +36,11 @@ impl Grammar {
         let rules = &self[def].rules;
         !rules.is_empty() && rules.iter().all(|rule| rule.align & FROZEN != 0)
     }
+
+    /// Whether an instance is one block, of a kind that the program need not free.
+    pub fn is_runtime_block(&self, def: DefId) -> bool {
+        self[def].rules.iter().all(|it| it.allocator == Allocator::RUNTIME && it.owns_nothing())
+    }
 }
 
 impl Fill {
@@ -41,7 +48,8 @@ impl Fill {
     pub fn owns_thawed(self, grammar: &Grammar) -> bool {
         let Fill::Elements(def) = self else { return false };
         let is_lent = |rule: &Rule| {
-            rule.calls.iter().all(|call| call.def.is_some_and(|def| grammar.is_frozen(def)))
+            let never_leaks = |def| grammar.is_frozen(def) || grammar.is_runtime_block(def);
+            rule.calls.iter().all(|call| call.def.is_some_and(never_leaks))
                 && rule
                     .tilings
                     .iter()

@@ -264,7 +264,11 @@ impl State {
             .iter()
             .zip(&accounted.blocks)
             .filter(|(entry, kept)| !**kept && entry.1.is_live());
-        let preds = self.preds.iter().zip(&accounted.preds).filter(|(_, kept)| !**kept);
+        let preds = self
+            .preds
+            .iter()
+            .zip(&accounted.preds)
+            .filter(|(pred, kept)| !**kept && !grammar.is_runtime_block(pred.def));
         let lost: Vec<(Option<Var>, Leak)> = blocks
             .map(|((var, block), _)| (Some(*var), Leak { ty: block.ty, created: block.created.0 }))
             .chain(preds.map(|(pred, _)| {

@@ -102,6 +102,9 @@ pub trait Guide {
     /// Whether the join of two states says nearly all that they do.
     fn loses_little(&self, joined: &State, sides: [&State; 2]) -> bool;
 
+    /// Whether the join of two states has fewer equalities than either.
+    fn loses_equality(&self, joined: &State, sides: [&State; 2]) -> bool;
+
     /// The least number that `disjunct` seems to allow in the word at this place of `state`, if the two are alike.
     /// `variables` are those of the disjunct, as `state` has them.
     fn least_count(

@@ -244,6 +244,11 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
         (BinaryOp::Xor, Some(1)) if Range::new(0, 1).covers(state.range(left)) => {
             Some(left.times(-1).offset(1))
         }
+        (BinaryOp::Or | BinaryOp::Xor, _)
+            if possible_bits(state, left, size) & possible_bits(state, right, size) == 0 =>
+        {
+            Some(left.plus(right))
+        }
         (BinaryOp::Rem { signed }, Some(divisor @ 1..))
             if state.address_in(left).is_none()
                 && state.typed_range(left, size, signed).lo >= 0 =>
@@ -289,6 +294,20 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
             result
         }
     }
+}
+
+/// A mask of all the bits that may be set in a number. `high << 6 | low & 0x3f` is a sum, as its parts share none.
+fn possible_bits(state: &State, value: &Expr, size: u64) -> u64 {
+    let all = Range::of_type(size, false).hi as u64;
+    if state.address_in(value).is_some() {
+        return all;
+    }
+    if let Some(constant) = value.as_constant() {
+        return constant as u64 & all;
+    }
+    let highest = state.typed_range(value, size, false).hi as u64;
+    let lowest = (value.common_factor() | value.constant as u64).trailing_zeros();
+    u64::MAX.unbounded_shr(highest.leading_zeros()) & u64::MAX.unbounded_shl(lowest)
 }
 
 /// Tags in the bits of an address that its block's alignment leaves free.

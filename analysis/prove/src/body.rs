@@ -10,7 +10,7 @@ use shapecheck_ir::{BlockId, ChoiceKind, Op, Operand, Terminator};
 use shapecheck_logic::{HOME, Life, Name, State};
 
 use super::calls::CallSite;
-use super::invariant::Invariant;
+use super::invariant::{Invariant, Joins};
 use super::product::{Beside, Product, SplitHeads, Trigger};
 use super::{Prover, Stop};
 
@@ -268,7 +268,7 @@ impl Prover<'_> {
         if !flow.is_loop_head[block] {
             return self.condense(states, self.most_exact(false));
         }
-        let invariant = invariants.entry(block).or_default();
+        let invariant = invariants.entry(block).or_insert_with(|| Invariant::of(Joins::Loop));
         // States that must not leak come first, since they may cover the others.
         states.sort_by_key(|state| state.excused);
         states.into_iter().try_for_each(|state| self.cover(invariant, state))?;

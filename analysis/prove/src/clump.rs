@@ -66,8 +66,10 @@ impl Prover<'_> {
         }
         // A block that is lost is no leak yet, since a panic may excuse it.
         let has_lost = |state: &State| !state.clone().collect_garbage(&self.grammar).is_empty();
+        // Where a character starts may matter before any variable says so.
+        let waits = |state: &State| has_lost(state) || state.has_cut_text();
         let (waiting, states): (Vec<_>, _) =
-            states.into_iter().partition(|it| joins == Joins::Gentle && has_lost(it));
+            states.into_iter().partition(|it| joins == Joins::Gentle && waits(it));
         let mut invariant = Invariant::of(joins);
         for mut state in states {
             self.collect_garbage(&mut state);

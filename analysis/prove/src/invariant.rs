@@ -47,6 +47,8 @@ pub(super) enum Joins {
     /// The states that it gives out come back to it, so it must widen.
     #[default]
     Cyclic,
+    /// The same, at the head of a loop.
+    Loop,
     /// None does, so it can afford to be exact.
     Acyclic,
     /// It also makes only the joins that lose next to nothing.
@@ -59,6 +61,8 @@ struct Disjunct {
     joins: u32,
     /// The version that added it.
     since: u32,
+    /// Whether it has grown from a state in which a loop was entered.
+    is_first_phase: bool,
 }
 
 /// An invariant between proofs.
@@ -123,9 +127,10 @@ impl Invariant {
         self.version
     }
 
-    fn add(&mut self, state: State, silhouette: u64, joins: u32) -> usize {
+    fn add(&mut self, state: State, silhouette: u64, joins: u32, is_first_phase: bool) -> usize {
         self.version += 1;
-        self.disjuncts.push(Disjunct { state, silhouette, joins, since: self.version });
+        let since = self.version;
+        self.disjuncts.push(Disjunct { state, silhouette, joins, since, is_first_phase });
         self.disjuncts.len() - 1
     }
 }
@@ -136,7 +141,7 @@ impl Prover<'_> {
         states.iter().for_each(|state| self.guide.learn(state, &self.grammar));
         let disjunct = |(state, &(joins, since)): (State, &(u32, u32))| {
             let silhouette = self.silhouette(&state).hash;
-            Disjunct { state, silhouette, joins, since }
+            Disjunct { state, silhouette, joins, since, is_first_phase: false }
         };
         let disjuncts = states.into_iter().zip(&stored.ages).map(disjunct).collect();
         Invariant { disjuncts, version: stored.version, ..Invariant::default() }
@@ -157,7 +162,7 @@ impl Prover<'_> {
         mut state: State,
     ) -> Result<Vec<State>, Stop> {
         if self.settings.refinement == Some(Refinement::Exhaustion) && !self.is_checking {
-            invariant.add(state.clone(), 0, 0);
+            invariant.add(state.clone(), 0, 0, false);
             return Ok(vec![state]);
         }
         let ghosts = state.roots.iter().filter(|root| matches!(root.name, Name::Ghost(_)));
@@ -222,13 +227,15 @@ impl Prover<'_> {
     fn cover_case(&mut self, invariant: &mut Invariant, state: &State) -> Result<usize, Stop> {
         let Silhouette { hash: silhouette, materialised } = self.silhouette(state);
         // Sets make many more joins, and rest on how lengths relate.
-        let is_exact = invariant.joins != Joins::Cyclic && self.grammar.detail.sets;
+        let is_exact =
+            !matches!(invariant.joins, Joins::Cyclic | Joins::Loop) && self.grammar.detail.sets;
         let exact_joins = match invariant.joins {
             Joins::Gentle => MOST_JOINS,
             Joins::Acyclic if is_exact || self.expects_arrays => EXACT_JOINS,
-            Joins::Acyclic | Joins::Cyclic => 0,
+            Joins::Acyclic | Joins::Cyclic | Joins::Loop => 0,
         };
         let is_gentle = invariant.joins == Joins::Gentle;
+        let is_entry = invariant.joins == Joins::Loop && invariant.taken == 0;
         let disjuncts = &mut invariant.disjuncts;
         let peers: Vec<usize> =
             (0..disjuncts.len()).filter(|&at| disjuncts[at].silhouette == silhouette).collect();
@@ -270,8 +277,15 @@ impl Prover<'_> {
             let [ends, old_ends] =
                 [&joined, old].map(|it| self.guide.loose_ends(it, &self.grammar));
             let is_alike = [old, new].iter().all(|it| count_runs(it) == count_runs(&joined));
+            // In `if i < len { n += 1 }`, `n = i` holds for a while, and then `n = len`.
+            let is_new_phase = disjuncts[at].is_first_phase
+                && !is_entry
+                && has_arrays
+                && *joins > 0
+                && self.guide.loses_equality(&joined, [old, new]);
+            self.proof.forgot_values |= is_new_phase && !self.settings.keeps_phases;
             let widened = (joined, joins + 1, Some(at));
-            if ends > old_ends.max(own_ends) {
+            if ends > old_ends.max(own_ends) || is_new_phase && self.settings.keeps_phases {
                 loose.extend(is_alike.then_some(widened));
                 return None;
             }
@@ -301,6 +315,7 @@ impl Prover<'_> {
         if joins > MOST_JOINS || disjuncts.len() > MOST_DISJUNCTS {
             return Err(self.give_up("the heap has too many different shapes here"));
         }
+        let is_first_phase = is_entry || replaced.is_some_and(|at| disjuncts[at].is_first_phase);
         for &index in peers.iter().rev() {
             if replaced == Some(index) || self.includes(&state, &disjuncts[index].state) {
                 disjuncts.remove(index);
@@ -309,7 +324,7 @@ impl Prover<'_> {
         if !self.is_checking && !self.reading.is_on {
             self.guide.note_invariant(&state, self.running.len(), &self.grammar);
         }
-        Ok(invariant.add(state, silhouette, joins))
+        Ok(invariant.add(state, silhouette, joins, is_first_phase))
     }
 
     /// An index has a pointer to each node, and a length counts each element, only until a panic or a lie. Only

@@ -141,6 +141,7 @@ impl<'f> Prover<'f> {
                 tags: precision == Precision::Fine,
                 stretches: settings.refinement == Some(Refinement::Stretches),
                 sets: guide.needs_sets(),
+                text: settings.follows_text && !guide.needs_sets(),
                 signs: settings.refinement == Some(Refinement::Signs),
             }),
             guide,

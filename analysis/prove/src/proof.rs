@@ -31,6 +31,8 @@ pub struct Proof {
     pub was_decomposed: bool,
     /// Whether it dropped a link that seemed stale.
     pub forgot_links: bool,
+    /// Whether it forgot that bytes are text, or an equality that the earlier turns of a loop had kept.
+    pub forgot_values: bool,
     /// Whether it met signed arithmetic that may overflow.
     pub may_overflow: bool,
     /// The blocks that some state came to and that do more than compute, by the name of their function.
@@ -62,7 +64,7 @@ impl Proof {
     /// Whether it left something open after a guess that trades precision for speed. Whole states
     /// cost more, so they are no cure for a spent budget.
     pub fn may_gain_from_caution(&self) -> bool {
-        (self.was_decomposed || self.forgot_links)
+        (self.was_decomposed || self.forgot_links || self.forgot_values)
             && !self.ran_out
             && (!self.is_complete() || !self.alarms.is_empty())
     }

@@ -60,6 +60,8 @@ impl Prover<'_> {
             // A claim only forgets cells, in a checker's copy of the state.
             Op::Claim { .. }
             | Op::Withhold { .. }
+            | Op::AssumeText { .. }
+            | Op::IsText { .. }
             | Op::Assign { .. }
             | Op::Unary { .. }
             | Op::Binary { .. }

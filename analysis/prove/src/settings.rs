@@ -63,6 +63,10 @@ pub struct Settings {
     pub descends: bool,
     /// Whether it leaves out the runs in which an allocation fails.
     pub has_memory: bool,
+    /// Whether it keeps track of which bytes are UTF-8. That costs cases, and few roots ask for it.
+    pub follows_text: bool,
+    /// Whether a loop keeps apart the turns that break an equality which its earlier ones kept.
+    pub keeps_phases: bool,
 }
 
 impl Settings {
@@ -80,11 +84,19 @@ impl Settings {
             set_domain,
             descends: true,
             has_memory: false,
+            follows_text: false,
+            keeps_phases: false,
         }
     }
 
     /// Without the guesses that trade precision for speed.
     pub fn cautious(self) -> Settings {
-        Settings { decomposes: false, forgets_links: false, ..self }
+        Settings {
+            decomposes: false,
+            forgets_links: false,
+            follows_text: true,
+            keeps_phases: true,
+            ..self
+        }
     }
 }

@@ -56,7 +56,18 @@ impl Prover<'_> {
             Op::Withhold { .. } if !self.has_runs() => {
                 return Err(self.give_up("an array whose length is a const parameter"));
             }
-            Op::Withhold { .. } => return self.access_memory(op, state, out),
+            Op::AssumeText { .. } if !self.grammar.detail.text => self.proof.forgot_values = true,
+            Op::IsText { dest, .. } if !self.grammar.detail.text => {
+                self.assign(&mut state, dest, Some(0.into()))
+            }
+            Op::Withhold { .. } | Op::AssumeText { .. } => {
+                return self.access_memory(op, state, out);
+            }
+            Op::IsText { dest, .. } => {
+                // An empty range is text.
+                self.assign(&mut state, dest, Some(1.into()));
+                return self.access_memory(op, state, out);
+            }
             Op::Enter(slot) => self.enter_slot(&mut state, slot),
             Op::Leave(slot) => leave_slot(&mut state, slot),
             Op::Alloc { dest, allocator, size, align, zeroed } => {
@@ -284,7 +295,9 @@ impl Prover<'_> {
             Op::Copy { to, from, length } => (Some(from), Some(to), *length),
             Op::Fill { to, length, .. } => (None, Some(to), *length),
             Op::Withhold { at, length } => (None, Some(at), *length),
-            Op::Touch { at, length } => (Some(at), None, *length),
+            Op::Touch { at, length }
+            | Op::AssumeText { at, length }
+            | Op::IsText { at, length, .. } => (Some(at), None, *length),
             _ => return Err(self.stop("an instruction was taken for a memory access")),
         };
         let base =

@@ -34,6 +34,14 @@ impl Emitter<'_, '_> {
                 let value = if name == "read" { self.read(place)? } else { place };
                 self.assign_read(dest, &value)?;
             }
+            ("take", [pointer]) => {
+                let place = self.deref(pointer)?;
+                let value = self.read(place.clone())?;
+                self.assign_read(dest, &value)?;
+                if self.cx.needs_drop(&place.ty) {
+                    self.forget_remains(&place)?;
+                }
+            }
             ("write", [pointer, value]) => {
                 let place = self.deref(pointer)?;
                 self.assign(&place, value)?;
@@ -54,6 +62,16 @@ impl Emitter<'_, '_> {
             ("touch", [pointer]) => {
                 let place = self.deref(pointer)?;
                 self.touch(&place)?;
+            }
+            ("assume_text" | "is_text", [bytes]) => {
+                let place = self.deref(bytes)?;
+                let (at, (_, length)) = (self.memory(&place)?, self.elements(&place)?);
+                if name == "assume_text" {
+                    self.out.emit(Op::AssumeText { at, length });
+                } else {
+                    let answer = self.out.define(1, |dest| Op::IsText { dest, at, length });
+                    self.set(dest, answer)?;
+                }
             }
             ("require_aligned", [pointer]) => {
                 let place = self.deref(pointer)?;
@@ -110,12 +128,11 @@ impl Emitter<'_, '_> {
             ("reinterpret", [value]) => self.assign(dest, value)?,
             ("assume_valid", [value]) => self.transmute(dest, value)?,
 
-            ("allocate" | "allocate_zeroed" | "allocate_custom", [size, align]) => {
-                let allocator = if name == "allocate_custom" {
-                    PARAMETER_ALLOCATOR
-                } else {
-                    Allocator::RustGlobal
-                };
+            (
+                "allocate" | "allocate_zeroed" | "allocate_custom" | "allocate_lent",
+                [size, align],
+            ) => {
+                let allocator = allocator_of(name);
                 let (size, align, zeroed) =
                     (self.scalar(size)?, self.scalar(align)?, name == "allocate_zeroed");
                 let block = self.out.define(self.cx.word, |dest| Op::Alloc {
@@ -127,9 +144,8 @@ impl Emitter<'_, '_> {
                 });
                 self.set(dest, block)?;
             }
-            ("free" | "free_custom", [pointer, size, align]) => {
-                let allocator =
-                    if name == "free" { Allocator::RustGlobal } else { PARAMETER_ALLOCATOR };
+            ("free" | "free_custom" | "free_lent", [pointer, size, align]) => {
+                let allocator = allocator_of(name);
                 let (pointer, layout) =
                     (self.scalar(pointer)?, Some((self.scalar(size)?, self.scalar(align)?)));
                 self.out.emit(Op::Free { pointer, allocator, layout });
@@ -346,6 +362,14 @@ impl Emitter<'_, '_> {
         }
         self.out.switch_to(done);
         Ok(())
+    }
+}
+
+fn allocator_of(name: &str) -> Allocator {
+    match name.rsplit('_').next() {
+        Some("custom") => PARAMETER_ALLOCATOR,
+        Some("lent") => Allocator::RUNTIME,
+        _ => Allocator::RustGlobal,
     }
 }
 

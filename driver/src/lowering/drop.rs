@@ -190,13 +190,32 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// A proof forgets the bytes of an element that was dropped or moved out of. Otherwise the `None`s and empty
+    /// vectors that stay behind would make a run of their own between each two that owned memory.
+    pub(super) fn forget_remains(&mut self, element: &Place) -> Lowered<()> {
+        let (runs, proofs) = self.out.runs_and_proofs();
+        self.out.switch_to(proofs);
+        self.clear(element)?;
+        self.out.jump(runs);
+        self.out.switch_to(runs);
+        Ok(())
+    }
+
     fn drop_elements(&mut self, place: &Place) -> Lowered<()> {
         let (_, length) = self.elements(place)?;
         let index = self.counter();
         let drop_rest = |this: &mut Self, unwind| {
             this.count_up(index, length, |this, current| {
                 let element = this.element(place, current)?;
-                this.drop(&element, Some(unwind))
+                let (panicked, next) = (this.out.block(), this.out.block());
+                this.drop(&element, Some(panicked))?;
+                for (block, target) in [(this.out.current(), next), (panicked, unwind)] {
+                    this.out.switch_to(block);
+                    this.forget_remains(&element)?;
+                    this.out.jump(target);
+                }
+                this.out.switch_to(next);
+                Ok(())
             })
         };
         let (cleanup, abort) = (self.out.block(), self.abort_block());

@@ -294,11 +294,13 @@ impl Writer<'_, '_> {
         if let Some(family) = self.family_of(ty).filter(|family| !family.is_borrowing) {
             return self.produce_handle(out, scene, &family, ty);
         }
-        let home = match adt_of(ty).is_some_and(|adt| self.api.has_lifetimes(adt)) {
+        let is_home = |&id: &ContextId| self.contexts.all[id].last().is_some_and(|it| it.ty == *ty);
+        let home = (0..self.contexts.all.len()).find(is_home);
+        // An `Error<&str>` borrows by its argument.
+        let has_lender = home.is_some_and(|id| self.contexts.all[id].len() > 1)
+            && ty.any(&mut |part| mutability(part).is_some());
+        let home = match has_lender || adt_of(ty).is_some_and(|adt| self.api.has_lifetimes(adt)) {
             true => {
-                let is_home =
-                    |&id: &ContextId| self.contexts.all[id].last().is_some_and(|it| it.ty == *ty);
-                let home = (0..self.contexts.all.len()).find(is_home);
                 let home = home.ok_or_else(|| {
                     format!("no `{}` can be made to call it with", self.store.display(ty))
                 })?;

@@ -25,10 +25,16 @@ pub struct Steps {
     pub(super) programs: Vec<Root>,
     /// The globals that are no statics of the crates'.
     pub(super) own_globals: Vec<shapecheck_ir::GlobalId>,
-    /// The steps of each instance with numbers for its const parameters, if all have a twin with symbols.
-    pub(super) subsumed: Vec<Range<usize>>,
+    pub(super) subsumed: Vec<Subsumed>,
     /// None if nothing was lowered.
     pub(super) stack: Option<Stack>,
+}
+
+/// The steps of an instance with numbers for its const parameters that have a twin with symbols.
+pub(super) struct Subsumed {
+    steps: BTreeSet<usize>,
+    /// Those that no twin leads to.
+    contexts: BTreeSet<ContextId>,
 }
 
 pub(super) struct Step {
@@ -58,6 +64,10 @@ pub(super) struct Step {
 }
 
 impl Step {
+    fn made(&self) -> impl Iterator<Item = ContextId> {
+        self.next.union(&self.proved).copied()
+    }
+
     fn contexts(&self) -> impl Iterator<Item = ContextId> {
         let others = self.next.iter().chain(&self.produces).chain(&self.establishes);
         self.start.into_iter().chain(others.copied())
@@ -71,30 +81,37 @@ impl Steps {
 
     /// Given the steps of the first case of a type, once those of its other cases follow them.
     pub(super) fn note_subsumed(&mut self, first: Range<usize>) {
+        let symbolic = || self.all[first.end..].iter().filter(|step| step.is_symbolic);
+        // A type that does not mention the parameter, such as an error, has its steps only once.
+        let mut shared: BTreeSet<ContextId> = symbolic().flat_map(Step::made).collect();
+        let mut own: Vec<usize> = first.clone().collect();
+        let is_shared = |index: usize, shared: &BTreeSet<ContextId>| {
+            self.all[index].start.is_some_and(|start| shared.contains(&start))
+        };
+        while let Some(at) = own.iter().position(|&index| is_shared(index, &shared)) {
+            shared.extend(self.all[own.remove(at)].made());
+        }
         let key = |step: &Step| Some(step.obligation.as_ref()?.source);
-        let symbolic = self.all[first.end..].iter().filter(|step| step.is_symbolic);
-        let twins: BTreeSet<_> = symbolic.filter_map(key).collect();
-        let mut own = self.all[first.clone()].iter().filter_map(key);
-        if !twins.is_empty() && own.all(|it| twins.contains(&it)) {
-            self.subsumed.push(first);
+        let twins: BTreeSet<_> = symbolic().filter_map(key).collect();
+        own.retain(|&index| key(&self.all[index]).is_none_or(|it| twins.contains(&it)));
+        if !twins.is_empty() {
+            let made = own.iter().flat_map(|&index| self.all[index].made());
+            let contexts = made.filter(|it| !shared.contains(it)).collect();
+            self.subsumed.push(Subsumed { steps: own.into_iter().collect(), contexts });
         }
     }
 
-    /// Leaves to runs the instances that a proof for every value covers, unless another step starts from their values.
+    /// Leaves to runs the instances that a proof for every value covers, unless another step uses or makes their values.
     fn spare_subsumed(&mut self) {
-        for own in std::mem::take(&mut self.subsumed) {
-            let made: BTreeSet<_> = self.all[own.clone()]
-                .iter()
-                .flat_map(|it| it.next.iter().chain(&it.proved))
-                .collect();
-            let others = self.all[..own.start].iter().chain(&self.all[own.end..]);
+        for Subsumed { steps, contexts } in std::mem::take(&mut self.subsumed) {
+            let others = self.all.iter().enumerate().filter(|it| !steps.contains(&it.0));
             let mut needed = others
-                .filter(|it| !it.is_sample)
-                .flat_map(|it| it.start.iter().chain(&it.produces));
-            if !needed.any(|it| made.contains(it)) {
-                self.all[own]
-                    .iter_mut()
-                    .for_each(|it| (it.obligation, it.is_sample) = (None, true));
+                .filter(|it| !it.1.is_sample)
+                .flat_map(|(_, it)| it.start.iter().chain(&it.produces).chain(&it.proved));
+            if !needed.any(|it| contexts.contains(it)) {
+                for index in steps {
+                    (self.all[index].obligation, self.all[index].is_sample) = (None, true);
+                }
             }
         }
     }

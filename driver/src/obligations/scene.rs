@@ -331,7 +331,21 @@ impl Writer<'_, '_> {
         variable.loans.iter().all(|loan| loan.hold == Hold::Shared)
             && match mutability(&variable.ty) {
                 Some(is_mutable) => !is_mutable && !self.api.has_shared_writers(adt),
-                None => !self.lowerer.needs_drop(&variable.ty) && self.api.is_passive(adt),
+                None => {
+                    !self.lowerer.needs_drop(&variable.ty)
+                        && (self.api.is_passive(adt) || self.only_carries_data(&variable.ty))
+                }
             }
+    }
+
+    /// Whether it is like an `Error<&str>`, whose methods can call no code of the caller's.
+    fn only_carries_data(&mut self, ty: &Ty) -> bool {
+        let TyKind::Adt { def, args, .. } = ty.kind() else { return false };
+        self.api.is_carrier(*def)
+            && args.iter().all(|arg| {
+                arg.stand_ins().is_empty()
+                    && mutability(arg) != Some(true)
+                    && self.is_plain(peel(arg))
+            })
     }
 }

@@ -281,6 +281,12 @@ impl Writer<'_, '_> {
                 self.script_elements(out, value);
                 return self.use_elements(out, value, usage);
             }
+            TyKind::Str => {
+                let rewrite = self.lowerer.model_function("stand_in::rewrite", Vec::new())?;
+                let mut emitter = self.lowerer.emitter(out);
+                let text = emitter.borrow(value.place, true)?;
+                return emitter.call(&rewrite, &[text], &Place::unit(), None);
+            }
             _ if !self.can_make(ty) => {
                 self.unmodelled(out, &Ty::reference(true, ty.clone()));
                 return Ok(());

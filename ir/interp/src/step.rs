@@ -160,7 +160,9 @@ impl Machine<'_> {
                 let holds = self.decided(condition, 1)? != 0;
                 self.end_contract(holds, subject)?;
             }
-            Op::Withhold { .. } => return Err(End::Halted),
+            Op::Withhold { .. } | Op::AssumeText { .. } | Op::IsText { .. } => {
+                return Err(End::Halted);
+            }
             Op::Claim { ref at, .. } => {
                 let cell = self.access(at, 1, Use::Read)?;
                 self.claim(cell)?;

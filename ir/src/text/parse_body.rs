@@ -193,6 +193,7 @@ impl<'a> BodyParser<'_, 'a> {
                 let first = self.operand(line)?;
                 Op::List { dest, query: ListQuery::Holds(self.operand(line)?), first }
             }
+            "is_text" => Op::IsText { dest, at: self.address(line)?, length: self.operand(line)? },
             "block_size" => {
                 Op::BlockSize { dest, allocator: allocator(line)?, pointer: self.operand(line)? }
             }
@@ -234,6 +235,9 @@ impl<'a> BodyParser<'_, 'a> {
                 stride: line.expect("by").and_then(|()| line.offset())?,
             },
             "claim" => Op::Claim { at: self.address(line)?, length: self.operand(line)? },
+            "assume_text" => {
+                Op::AssumeText { at: self.address(line)?, length: self.operand(line)? }
+            }
             "withhold" => Op::Withhold { at: self.address(line)?, length: self.operand(line)? },
             "refute" => Op::Refute { at: self.address(line)? },
             "enter" => Op::Enter(named(&self.slots, "slot", line)?),

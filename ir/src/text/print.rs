@@ -222,6 +222,12 @@ impl<'a> Printer<'a> {
             Op::Withhold { at: address, length } => {
                 format!("withhold {}, {}", at(address), v(length))
             }
+            Op::AssumeText { at: address, length } => {
+                format!("assume_text {}, {}", at(address), v(length))
+            }
+            Op::IsText { dest, at: address, length } => {
+                format!("{dest} = is_text {}, {}", at(address), v(length))
+            }
             Op::Refute { at: address } => format!("refute {}", at(address)),
             Op::Enter(slot) => format!("enter {slot}"),
             Op::Leave(slot) => format!("leave {slot}"),

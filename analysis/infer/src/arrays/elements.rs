@@ -103,7 +103,7 @@ pub(super) fn fold_windows(
             continue;
         }
         let is_element = window.run.stride > 1 && window.run.width() == Some(window.run.stride);
-        let plain = state.plain_fill(&window);
+        let plain = state.plain_fill(&window, grammar);
         if targets().next().is_none() && (!is_element || plain == Fill::Zero) {
             state.edit_pieces(var, |pieces| {
                 pieces[index] = Run { fill: plain, ..window.run }.into()

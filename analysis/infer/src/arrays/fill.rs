@@ -37,6 +37,7 @@ pub fn common_fill(
             let numbers = filled_with(grammar, def, Content::Within(Range::ANY));
             Some((Fill::Elements(unite(grammar, def, numbers)?), true))
         }
+        (Fill::Zero | Fill::Ascii, Fill::Ascii | Fill::Text) => Some((b, a != Fill::Zero)),
         _ => Some((Fill::Data, false)),
     }
 }

@@ -39,6 +39,11 @@ pub fn loses_little(joined: &State, sides: [&State; 2]) -> bool {
         && (one == other || ordered_pairs(joined) >= ordered_pairs(general))
 }
 
+pub fn loses_equality(joined: &State, sides: [&State; 2]) -> bool {
+    let own = freedom(joined);
+    sides.iter().all(|side| freedom(side) < own)
+}
+
 fn ordered_pairs(state: &State) -> usize {
     let cells =
         state.blocks.iter().flat_map(|entry| &entry.1.cells).filter(|it| !it.is_in_window());

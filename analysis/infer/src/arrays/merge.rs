@@ -10,7 +10,7 @@ const MOST_RUNS: usize = 8;
 
 pub(super) fn merge_runs(state: &mut State, var: Var, grammar: &mut Grammar) {
     loop {
-        state.tidy_array(var);
+        state.tidy_array(var, grammar);
         let found = state.array(var).areas().iter().find_map(|area| {
             (area.runs.start + 1..area.runs.end)
                 .find_map(|right| Some((right, merged_fill(state, var, area, right, grammar)?)))
@@ -53,6 +53,14 @@ fn merged_fill(
     }
     let (fill, is_alike) =
         crate::arrays::fill::common_fill(grammar, left.fill, right.fill, left.stride, &mut unite)?;
+    let is_text = |fill: Fill| matches!(fill, Fill::Ascii | Fill::Text);
+    // What an edit leaves after a text is no part of it, though its length may not say so yet.
+    if !is_text(fill) && runs[area.runs.start..index].iter().all(|run| is_text(run.fill)) {
+        return None;
+    }
+    if [left.fill, right.fill].contains(&Fill::Text) {
+        return (!is_named()).then_some(fill);
+    }
     // Of a string, only the part before its terminator matters.
     let may_matter = area.stride > 1
         || end.is_none_or(|end| index < end)

@@ -4,6 +4,7 @@
 //! Guarantees that the cases together describe all runs in which the bytes asked for lie within
 //! the block. No variable is replaced, so the caller's values keep their meaning.
 
+use super::text::ASCII;
 use super::{Fill, Piece, Run};
 use crate::{Block, Cell, Expr, Grammar, Life, Range, State, Var};
 
@@ -11,6 +12,13 @@ const MOST_CASES: usize = 64;
 
 /// An offset cannot be placed among the elements of an array.
 pub struct Unaligned;
+
+/// What is known of the place of a cut.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cut {
+    Anywhere,
+    BetweenCharacters,
+}
 
 type Cases<T> = Result<Vec<(State, T)>, Unaligned>;
 
@@ -34,7 +42,7 @@ impl State {
         let (phase, extent) = whole.unwrap_or((0, width));
         let start = offset.clone().offset(-i128::from(phase));
         let mut cases = Vec::new();
-        for (state, (index, within)) in self.seek(var, 0, &start, grammar)? {
+        for (state, (index, within)) in self.seek(Cut::Anywhere, var, 0, &start, grammar)? {
             for (state, ()) in state.gather(var, index, within + extent, grammar)? {
                 let origin = state.array(var).runs[index].origin(index);
                 cases.push((state, (index, origin + within + phase)));
@@ -51,10 +59,21 @@ impl State {
         length: &Expr,
         grammar: &Grammar,
     ) -> Cases<std::ops::Range<usize>> {
+        self.isolate_by(Cut::Anywhere, var, offset, length, grammar)
+    }
+
+    pub(super) fn isolate_by(
+        self,
+        cut: Cut,
+        var: Var,
+        offset: &Expr,
+        length: &Expr,
+        grammar: &Grammar,
+    ) -> Cases<std::ops::Range<usize>> {
         let mut cases = Vec::new();
-        for (mut state, place) in self.seek(var, 0, offset, grammar)? {
+        for (mut state, place) in self.seek(cut, var, 0, offset, grammar)? {
             let first = state.cut_window(var, place);
-            for (mut state, place) in state.seek(var, first, &offset.plus(length), grammar)? {
+            for (mut state, place) in state.seek(cut, var, first, &offset.plus(length), grammar)? {
                 let end = state.cut_window(var, place);
                 cases.push((state, first..end));
             }
@@ -77,7 +96,14 @@ impl State {
 
     /// Finds `offset` among the runs from `first` on. Each case gives a run and how far into it the
     /// offset lies, which is zero unless the run has cells.
-    fn seek(self, var: Var, first: usize, offset: &Expr, grammar: &Grammar) -> Cases<(usize, u64)> {
+    fn seek(
+        self,
+        cut: Cut,
+        var: Var,
+        first: usize,
+        offset: &Expr,
+        grammar: &Grammar,
+    ) -> Cases<(usize, u64)> {
         let block = self.array(var);
         let count = block.runs.len();
         let gap_to = |index: usize| offset.minus(&block.bound(index));
@@ -109,7 +135,7 @@ impl State {
             }
             let is_whole = matches!(run.fill, Fill::Elements(_));
             let phase = if is_whole { gap.phase(run.stride).ok_or(Unaligned)? } else { 0 };
-            state.split_run(var, index, gap.offset(-i128::from(phase)));
+            state.split_run(cut, var, index, gap.offset(-i128::from(phase)));
             if phase == 0 {
                 cases.push((state, (index + 1, 0)));
             } else {
@@ -139,8 +165,17 @@ impl State {
     }
 
     /// Makes two runs of one that has no cells.
-    fn split_run(&mut self, var: Var, index: usize, length: Expr) {
+    fn split_run(&mut self, cut: Cut, var: Var, index: usize, length: Expr) {
+        let Run { fill, length: whole, .. } = &self.array(var).runs[index];
+        let is_empty = |part: &Expr| self.entails(part, Range::at_most(0));
+        let may_halve = *fill == Fill::Text
+            && cut == Cut::Anywhere
+            && !is_empty(&length)
+            && !is_empty(&whole.minus(&length));
         self.edit_pieces(var, |pieces| {
+            if may_halve {
+                pieces[index].run.fill = Fill::Data;
+            }
             let mut rest = pieces[index].clone();
             rest.run.length = rest.run.length.minus(&length);
             pieces[index].run.length = length;
@@ -215,7 +250,8 @@ impl State {
         let value = match run.fill {
             Fill::Zero => Some(Expr::default()),
             Fill::NonZero if width == 1 => Some(self.numbers.fresh(Range::new(1, 255)).into()),
-            Fill::NonZero | Fill::Data => Some(self.unknown()),
+            Fill::Ascii if width == 1 => Some(self.numbers.fresh(ASCII).into()),
+            Fill::NonZero | Fill::Ascii | Fill::Text | Fill::Data => Some(self.unknown()),
             Fill::Junk | Fill::Withheld | Fill::Fields(_) | Fill::Window | Fill::Elements(_) => {
                 None
             }
@@ -227,7 +263,11 @@ impl State {
     /// Lets `window` take the place of the first bytes of the run at `index`.
     fn put_first(&mut self, var: Var, index: usize, window: Piece) {
         self.edit_pieces(var, |pieces| {
-            pieces[index].run.length = pieces[index].run.length.minus(&window.run.length);
+            let rest = &mut pieces[index].run;
+            rest.length = rest.length.minus(&window.run.length);
+            if rest.fill == Fill::Text {
+                rest.fill = Fill::Data;
+            }
             pieces.insert(index, window);
         })
     }

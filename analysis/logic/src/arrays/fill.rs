@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::text::ASCII;
 use super::{Piece, Run};
 use crate::{Content, DefId, Expr, Grammar, Range, Read, Rule, State, Var};
 
@@ -21,6 +22,10 @@ pub enum Fill {
     Zero,
     /// No byte is zero.
     NonZero,
+    /// No byte has its top bit set.
+    Ascii,
+    /// Whole characters of UTF-8. Unlike the other fills, it does not hold of each part of the run.
+    Text,
     /// Bytes that are no part of the block, past the end of an array whose length is a symbol.
     Withheld,
     /// Each element follows a rule of the definition, and owns what that rule calls.
@@ -57,12 +62,15 @@ impl Fill {
         match (self, weak) {
             (Fill::Fields(_) | Fill::Window | Fill::Withheld, _) => self == weak,
             (_, Fill::Junk) => !self.owns(grammar),
-            (Fill::Zero | Fill::NonZero, Fill::Data) => true,
+            (Fill::Zero | Fill::NonZero | Fill::Ascii | Fill::Text, Fill::Data) => true,
+            (Fill::Zero | Fill::Ascii, Fill::Ascii | Fill::Text) => true,
             (Fill::Elements(def), Fill::Data) => (grammar[def].rules.iter())
                 .all(|rule| rule.owns_nothing() && rule.holds_numbers(0, stride)),
             (Fill::Elements(strong), Fill::Elements(weak)) => grammar.implies(strong, weak),
             (Fill::Zero, Fill::Elements(def)) => allows(def, Range::point(0)),
-            (Fill::Data | Fill::NonZero, Fill::Elements(def)) => allows(def, Range::ANY),
+            (Fill::Data | Fill::NonZero | Fill::Ascii | Fill::Text, Fill::Elements(def)) => {
+                allows(def, Range::ANY)
+            }
             _ => self == weak,
         }
     }
@@ -108,17 +116,22 @@ impl State {
     }
 
     /// The strongest fill without a definition that admits a window, if its pointers are dropped.
-    pub fn plain_fill(&self, window: &Piece) -> Fill {
+    pub fn plain_fill(&self, window: &Piece, grammar: &Grammar) -> Fill {
         let width = window.run.width().unwrap_or(0);
         let is_nonzero = |byte| {
             self.address_in(byte).is_none()
                 && Range::new(-255, 255).covers(self.range(byte))
                 && self.numbers.is_nonzero(byte)
         };
+        let is_ascii =
+            |byte| self.address_in(byte).is_none() && self.unwrapped(byte, ASCII, 1).is_some();
         match &window.as_block().read(0, width) {
             Read::Junk => Fill::Junk,
             Read::Exact(value) if value.uninit_bits() != 0 => Fill::Junk,
             Read::Exact(value) if value.is_zero() => Fill::Zero,
+            Read::Exact(value) if width == 1 && grammar.detail.text && is_ascii(value) => {
+                Fill::Ascii
+            }
             Read::Exact(value) if width == 1 && is_nonzero(value) => Fill::NonZero,
             Read::Exact(_) | Read::Opaque => Fill::Data,
         }

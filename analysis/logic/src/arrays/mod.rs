@@ -6,6 +6,7 @@
 
 mod cut;
 mod fill;
+mod text;
 mod tidy;
 mod tiling;
 
@@ -86,6 +87,10 @@ impl Cell {
 impl Piece {
     pub fn window(cells: Vec<Cell>, width: u64, stride: u64) -> Piece {
         Piece { run: Run::new(Fill::Window, i128::from(width).into(), stride), cells }
+    }
+
+    pub fn of_byte(value: Expr, stride: u64) -> Piece {
+        Piece::window(vec![Cell { offset: 0, size: 1, value }], 1, stride)
     }
 
     /// Both must have cells.

@@ -3,13 +3,13 @@
 //! Guarantees a state that includes the old one: only parts of numbers are forgotten.
 
 use super::{Fill, Piece, Run};
-use crate::{Expr, State, Var};
+use crate::{Expr, Grammar, State, Var};
 
 /// A table with more numbers than this is not worth a window for each.
 const MOST_NUMBERS: u64 = 16;
 
 impl State {
-    pub fn tidy_array(&mut self, var: Var) {
+    pub fn tidy_array(&mut self, var: Var, grammar: &Grammar) {
         let Some(block) = self.block(var).filter(|block| block.is_live() && block.is_array())
         else {
             return;
@@ -30,9 +30,12 @@ impl State {
         }
         let mut tidy: Vec<Piece> = Vec::new();
         for (piece, phase) in pieces {
-            for piece in self.chop(piece, phase) {
+            for piece in self.chop(piece, phase, grammar) {
                 self.push_piece(&mut tidy, piece);
             }
+        }
+        if grammar.detail.text {
+            self.gather_characters(&mut tidy);
         }
         self.edit_pieces(var, |pieces| *pieces = tidy);
         if let Some(block) = self.block_mut(var).filter(|block| block.areas().is_empty()) {
@@ -68,8 +71,8 @@ impl State {
             _ if is_empty(&last.run) => *last = piece,
             (old, new)
                 if old == new
-                    // Junk that was moved out of may yet need its bound.
-                    && !matches!(old, Fill::Window | Fill::Junk)
+                    // Junk that was moved out of may yet need its bound, and text the start of a character.
+                    && !matches!(old, Fill::Window | Fill::Junk | Fill::Text)
                     && (!has_elements || last.run.stride == piece.run.stride) =>
             {
                 last.run.length = last.run.length.plus(&piece.run.length)
@@ -79,7 +82,7 @@ impl State {
     }
 
     /// Cuts a window into elements, and those that are all alike into runs.
-    fn chop(&mut self, whole: Piece, phase: u64) -> Vec<Piece> {
+    fn chop(&mut self, whole: Piece, phase: u64, grammar: &Grammar) -> Vec<Piece> {
         let Some(width) = whole.run.width().filter(|_| whole.run.fill == Fill::Window) else {
             return vec![whole];
         };
@@ -113,8 +116,9 @@ impl State {
                 }
             }
             let mut part = self.part_of(&whole, start, end);
-            let fill = self.plain_fill(&part);
-            if fill == Fill::Zero || is_bulk && !has_pointer && fill != Fill::Junk {
+            let fill = self.plain_fill(&part, grammar);
+            let may_spell = grammar.detail.text && fill == Fill::NonZero && width <= MOST_NUMBERS;
+            if fill == Fill::Zero || is_bulk && !has_pointer && fill != Fill::Junk && !may_spell {
                 part = Run { fill, ..part.run }.into();
             }
             parts.push(part);

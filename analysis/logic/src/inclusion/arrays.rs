@@ -183,7 +183,7 @@ impl Search<'_> {
             {
                 return self.match_element(&attempt, def, &own.as_block());
             }
-            run.fill = self.small.plain_fill(&own);
+            run.fill = self.small.plain_fill(&own, self.grammar);
         }
         run.fits(wanted.fill, wanted.stride, self.grammar) && self.solve(attempt)
     }

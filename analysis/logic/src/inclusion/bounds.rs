@@ -25,7 +25,7 @@ impl Search<'_> {
         };
         let wanted: Vec<Run> = wanted.map(place).collect::<Option<_>>()?;
         let plain = |piece: Piece| match piece.run.fill {
-            Fill::Window => Run { fill: self.small.plain_fill(&piece), ..piece.run },
+            Fill::Window => Run { fill: self.small.plain_fill(&piece, self.grammar), ..piece.run },
             _ => piece.run,
         };
         let own = placed(block.pieces().into_iter().map(plain));
@@ -39,7 +39,14 @@ impl Search<'_> {
     /// Whether all the bytes that the two have in common are as `wanted` says.
     fn may_meet(&self, (wanted, outer): &Placed, (own, inner): &Placed) -> bool {
         let is_whole = |amount: &Expr| amount.divided(wanted.stride as i64).is_some();
+        let is_before = |(end, start): (&Expr, &Expr)| {
+            self.small.entails(&start.minus(end), Range::at_least(0))
+        };
         let fits = match wanted.fill {
+            // A part of a text may be half a character.
+            Fill::Text if own.fill == Fill::Text => {
+                [(&outer[0], &inner[0]), (&inner[1], &outer[1])].into_iter().all(is_before)
+            }
             Fill::Fields(_) => (own.fill, inner) == (wanted.fill, outer),
             Fill::Junk if own.fill.owns(self.grammar) => self.small.excused,
             Fill::Elements(_) => {
@@ -48,9 +55,6 @@ impl Search<'_> {
                     && is_whole(&inner[0].minus(&outer[0]))
             }
             _ => own.fits(wanted.fill, wanted.stride, self.grammar),
-        };
-        let is_before = |(end, start): (&Expr, &Expr)| {
-            self.small.entails(&start.minus(end), Range::at_least(0))
         };
         let ends = [&outer[1], &inner[1]];
         fits || ends.into_iter().flat_map(|end| [(end, &outer[0]), (end, &inner[0])]).any(is_before)

@@ -234,7 +234,7 @@ impl Prover<'_> {
                 }
             }
         });
-        state.tidy_array(var);
+        state.tidy_array(var, &self.grammar);
         Ok(state)
     }
 
@@ -260,7 +260,7 @@ impl Prover<'_> {
         let runs = own.block_mut(var).into_iter().flat_map(|block| &mut block.runs);
         runs.filter(|run| !matches!(run.fill, Fill::Elements(_)))
             .for_each(|run| run.stride = stride);
-        own.tidy_array(var);
+        own.tidy_array(var, &self.grammar);
         own
     }
 }

@@ -5,6 +5,7 @@
 
 mod indices;
 mod layout;
+mod text;
 
 use shapecheck_ir::{Address, Op};
 use shapecheck_logic::{Cell, Expr, Fill, Hint, Piece, Read, Run, State, Unaligned, Var};
@@ -46,7 +47,11 @@ impl Prover<'_> {
         {
             return Ok(Some(state));
         }
-        for (address, place) in places.iter().filter(|_| !matches!(op, Op::Touch { .. })) {
+        if self.starts_text(op, &state)? {
+            self.note_step(&mut state, source.var, 1);
+        }
+        let only_looks = matches!(op, Op::Touch { .. } | Op::IsText { .. });
+        for (address, place) in places.iter().filter(|_| !only_looks) {
             state = self.find_arrays(state, address, place)?;
         }
         let (first, last) = (places[0].1, places[places.len() - 1].1);
@@ -58,11 +63,12 @@ impl Prover<'_> {
             && first.constant.is_some()
             && (is_long || length.as_constant() != Some(1) || has_no_end());
         let is_easy = is_table || matches!(op, Op::Touch { .. });
-        let is_withheld = matches!(op, Op::Withhold { .. });
-        if is_easy || !is_withheld && places.iter().all(|place| is_plain(&state, place.1)) {
+        let is_text = matches!(op, Op::AssumeText { .. } | Op::IsText { .. });
+        let needs_runs = is_text || matches!(op, Op::Withhold { .. });
+        if is_easy || !needs_runs && places.iter().all(|place| is_plain(&state, place.1)) {
             return Ok(Some(state));
         }
-        if is_long && !first.is_exact {
+        if is_long && !first.is_exact && !is_text {
             return Err(self.unaligned());
         }
         let cases = match *op {
@@ -89,6 +95,7 @@ impl Prover<'_> {
                 let byte = self.value(&state, byte, 1)?;
                 self.fill_runs(state, last, length, byte)
             }
+            Op::AssumeText { .. } | Op::IsText { .. } => self.access_text(op, state, first, length),
             Op::Withhold { .. } => self.withhold(state, last, length),
             _ => return Err(self.stop("an instruction was taken for a memory access")),
         };
@@ -99,7 +106,7 @@ impl Prover<'_> {
                 continue;
             }
             for var in [first.var, last.var] {
-                state.tidy_array(var);
+                state.tidy_array(var, &self.grammar);
                 if state.block(var).is_some_and(|block| block.runs.len() > MOST_RUNS) {
                     return Err(self.give_up("no pattern was found in the elements of an array"));
                 }
@@ -137,12 +144,13 @@ impl Prover<'_> {
         let var = state.numbers.fresh_address();
         state.add_block(var, (**constant).clone());
         state.edit_pieces(var, |pieces| pieces[0].run.fill = Fill::Window);
-        state.tidy_array(var);
+        state.tidy_array(var, &self.grammar);
         let mut cases = self.fetch_runs(state, var, &from.offset, (length, width))?;
         cases.iter_mut().for_each(|case| case.0.blocks.retain(|entry| entry.0 != var));
         Ok(cases)
     }
 
+    /// A read that may begin or end inside a character leaves a run of text as it was.
     fn fetch_runs(
         &self,
         mut state: State,
@@ -151,9 +159,39 @@ impl Prover<'_> {
         (length, width): (&Expr, Option<u64>),
     ) -> Cases<Vec<Piece>> {
         state.edit_pieces(var, |_| {});
-        // A number could not say that none of its bytes is zero.
-        let is_text =
-            state.array(var).runs.iter().any(|it| it.fill == Fill::NonZero && it.stride == 1);
+        if !state.has_text(var) {
+            return self.cut_out(state, var, at, (length, width));
+        }
+        let mut cases = Vec::new();
+        if length.as_constant() == Some(1) {
+            for (state, byte) in state.read_text(var, at) {
+                match byte {
+                    Some(byte) => cases.push((state, vec![Piece::of_byte(byte, 1)])),
+                    None => cases.extend(self.cut_out(state, var, at, (length, width))?),
+                }
+            }
+            return Ok(cases);
+        }
+        let whole = state.array(var).clone();
+        cases = self.cut_out(state, var, at, (length, width))?;
+        if whole.runs.iter().all(|run| !matches!(run.fill, Fill::Elements(_))) {
+            let blocks = cases.iter_mut().filter_map(|case| case.0.block_mut(var));
+            blocks.for_each(|block| *block = whole.clone());
+        }
+        Ok(cases)
+    }
+
+    fn cut_out(
+        &self,
+        state: State,
+        var: Var,
+        at: &Expr,
+        (length, width): (&Expr, Option<u64>),
+    ) -> Cases<Vec<Piece>> {
+        // A number could not say what holds of each of its bytes.
+        let is_text = state.array(var).runs.iter().any(|it| {
+            matches!(it.fill, Fill::NonZero | Fill::Ascii | Fill::Text) && it.stride == 1
+        });
         let narrow = || narrow_width(&state, var, at, length).filter(|&it| it == 1 || !is_text);
         if let Some(width) = width.or_else(narrow) {
             let read = |(mut state, (index, start)): (State, (usize, u64))| {
@@ -290,7 +328,7 @@ impl Prover<'_> {
             return self.put_cells(state, to, window);
         }
         let cells = Vec::from_iter(byte.clone().map(|value| Cell { offset: 0, size: 1, value }));
-        let fill = state.plain_fill(&Piece::window(cells, 1, 1));
+        let fill = state.plain_fill(&Piece::window(cells, 1, 1), &self.grammar);
         state.edit_pieces(to.var, |_| {});
         let write = |(mut state, runs): (State, std::ops::Range<usize>)| {
             let old = state.array(to.var).runs[runs.clone()].to_vec();

@@ -126,6 +126,8 @@ impl Prover<'_> {
             Op::Copy { to, from, length } => (vec![to, from], *length),
             Op::Fill { to, length, .. }
             | Op::Claim { at: to, length }
+            | Op::AssumeText { at: to, length }
+            | Op::IsText { at: to, length, .. }
             | Op::Withhold { at: to, length } => (vec![to], *length),
             Op::RequireSeparate { .. } => {
                 return Ok(vec![(Key::words(0, u64::MAX).collect(), states)]);
