@@ -73,6 +73,11 @@ pub fn check_root(tasks: &Tasks<'_>, techniques: Techniques, allowance: Allowanc
     debug_assert!(!is_clean || !check.explorer.has_witness(), "a run contradicts a proof");
     // No finer cases mend a proof that did not end, and coarse ones often lose a block.
     let is_cut_short = proof.ran_out || proof.lost_track || proof.abandoned.is_some();
+    // What follows a doubt rests on values that the proof has made up.
+    for alarms in proof.obligations.iter_mut().map(|it| &mut it.alarms) {
+        let has_doubt = alarms.iter().any(|it| it.is_imprecise);
+        alarms.iter_mut().for_each(|it| it.is_imprecise |= has_doubt);
+    }
     let nested = proof.obligations.iter_mut().flat_map(|discharge| &mut discharge.alarms);
     for alarm in proof.alarms.iter_mut().chain(nested).filter(|_| is_cut_short) {
         alarm.is_imprecise |= alarm.fault.code() == Code::MemoryLeak;
@@ -109,15 +114,8 @@ impl Check<'_> {
         let mut coarse = self.first_attempt();
         // Finer cases may end a small proof sooner, but never one with many obligations.
         let is_large = coarse.ran_out && coarse.obligations.len() > FEW_OBLIGATIONS;
-        // Runs forget the values of bytes, so a short proof may give up on text that cells show to be ASCII.
-        let gives_up = |proof: &Proof| proof.obligations.iter().any(|it| it.is_given_up());
-        let may_miss_cells = !self.may_gain(&coarse)
-            && self.facts.makes_array(self.root)
-            && coarse.stats.steps < BRIEF_STEPS
-            && gives_up(&coarse);
-        let mut fine = ((self.may_gain(&coarse) || may_miss_cells) && !is_large)
+        let mut fine = (self.may_gain(&coarse) && !is_large)
             .then(|| self.attempt(Precision::Fine, BRIEF_STEPS));
-        fine.take_if(|fine| may_miss_cells && gives_up(fine));
         if let Some(proof) = fine.take_if(|fine| fine.is_complete() && !self.may_gain(fine)) {
             return proof;
         }
@@ -270,8 +268,8 @@ impl Check<'_> {
         {
             return proof;
         }
-        let whole = self.run(settings.cautious());
-        if proof.weakness() < whole.weakness() {
+        let whole = self.run(proof.cautious_settings(settings));
+        if proof.is_better_than(&whole) {
             Proof { ran_out: proof.ran_out || whole.ran_out, ..proof }
         } else {
             whole

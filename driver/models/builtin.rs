@@ -62,6 +62,8 @@ builtins! {
     fn read_bytes[T](*const T) -> T;
     fn write[T](*mut T, T);
     fn copy[T](*const T, *mut T, usize);
+    /// The same, where elements probably move along their array.
+    fn shift[T](*const T, *mut T, usize);
     /// After a copy, faults if its two ranges overlap.
     fn require_apart[T](*const T, *mut T, usize);
     fn fill[T](*mut T, u8, usize);

@@ -74,12 +74,14 @@ pub unsafe fn write_bytes<T>(to: *mut T, byte: u8, count: usize) {
     builtin::require_aligned(to)
 }
 pub unsafe fn copy<T>(from: *const T, to: *mut T, count: usize) {
-    builtin::copy(from, to, fitting::<T>(count));
+    builtin::shift(from, to, fitting::<T>(count));
     builtin::require_aligned(from);
     builtin::require_aligned(to)
 }
 pub unsafe fn copy_nonoverlapping<T>(from: *const T, to: *mut T, count: usize) {
-    copy(from, to, count);
+    builtin::copy(from, to, fitting::<T>(count));
+    builtin::require_aligned(from);
+    builtin::require_aligned(to);
     builtin::require_apart(from, to, count)
 }
 pub unsafe fn drop_in_place<T: ?Sized>(value: *mut T) {

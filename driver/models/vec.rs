@@ -200,7 +200,7 @@ impl<T> Vec<T> {
             builtin::panic()
         }
         self.reserve(1);
-        builtin::copy(self.at(index), self.at(add(index, 1)), sub(self.length, index));
+        builtin::shift(self.at(index), self.at(add(index, 1)), sub(self.length, index));
         builtin::write(self.at(index), item);
         self.length = add(self.length, 1);
     }
@@ -210,7 +210,7 @@ impl<T> Vec<T> {
         }
         let item = builtin::read(self.at(index));
         self.length = sub(self.length, 1);
-        builtin::copy(self.at(add(index, 1)), self.at(index), sub(self.length, index));
+        builtin::shift(self.at(add(index, 1)), self.at(index), sub(self.length, index));
         item
     }
     pub fn swap_remove(&mut self, index: usize) -> T {
@@ -580,7 +580,7 @@ struct Gap<'a, T> {
 
 impl<T> Drop for Gap<'_, T> {
     fn drop(&mut self) {
-        builtin::copy(self.tail.next, self.owner.at(self.owner.length), self.tail.length);
+        builtin::shift(self.tail.next, self.owner.at(self.owner.length), self.tail.length);
         self.owner.length = add(self.owner.length, self.tail.length);
     }
 }

@@ -60,6 +60,8 @@ pub struct Access {
     pub pointee: Option<TypeId>,
     /// Where in the pointee the access starts.
     pub offset: u64,
+    /// Whether a copy from here probably moves its values, so that nothing reads them here again.
+    pub is_moved: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -156,6 +156,10 @@ impl Guide for Heuristics<'_> {
         arrays::loses_equality(joined, sides)
     }
 
+    fn overruns(&self, joined: &State, old: &State) -> bool {
+        arrays::overruns(joined, old)
+    }
+
     fn least_count(
         &self,
         disjunct: &State,

@@ -105,6 +105,9 @@ pub trait Guide {
     /// Whether the join of two states has fewer equalities than either.
     fn loses_equality(&self, joined: &State, sides: [&State; 2]) -> bool;
 
+    /// Whether a number that `old` has as the length of its elements may be more than that in `joined`.
+    fn overruns(&self, joined: &State, old: &State) -> bool;
+
     /// The least number that `disjunct` seems to allow in the word at this place of `state`, if the two are alike.
     /// `variables` are those of the disjunct, as `state` has them.
     fn least_count(

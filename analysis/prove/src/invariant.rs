@@ -283,9 +283,9 @@ impl Prover<'_> {
                 && has_arrays
                 && *joins > 0
                 && self.guide.loses_equality(&joined, [old, new]);
-            self.proof.forgot_values |= is_new_phase && !self.settings.keeps_phases;
+            self.proof.forgot_values |= is_new_phase && !self.settings.keeps_values;
             let widened = (joined, joins + 1, Some(at));
-            if ends > old_ends.max(own_ends) || is_new_phase && self.settings.keeps_phases {
+            if ends > old_ends.max(own_ends) || is_new_phase && self.settings.keeps_values {
                 loose.extend(is_alike.then_some(widened));
                 return None;
             }

@@ -166,7 +166,13 @@ impl Prover<'_> {
         self.collect_garbage(&mut part);
         part.canonicalise();
         let mut invariant = self.invariants.growing.remove(name).unwrap_or_default();
-        let covered = self.cover(&mut invariant, part);
+        let known: Vec<State> = invariant.states().filter(|it| it.has_array()).cloned().collect();
+        let (version, covered) = (invariant.version(), self.cover(&mut invariant, part));
+        // Every reader would fail from such a state, and be blamed for it.
+        let overruns = invariant.next_after(version).is_some_and(|(new, _)| {
+            let mut gone = known.iter().filter(|old| invariant.states().all(|it| it != *old));
+            gone.any(|old| self.guide.overruns(&new, old))
+        });
         let disjuncts = invariant.states().count();
         // Segments run between blocks that have names. Any more are pieces that would not join up.
         let is_in_pieces = invariant.states().any(|state| {
@@ -174,6 +180,11 @@ impl Prover<'_> {
         });
         self.proof.stats.note_loop_head(disjuncts);
         self.invariants.growing.insert(name.clone(), invariant);
+        if overruns {
+            return Err(
+                self.give_up("it may leave a length that counts more elements than there are")
+            );
+        }
         if disjuncts > MOST_DISJUNCTS || is_in_pieces {
             return Err(self.give_up("it leaves too many different shapes of the heap"));
         }

@@ -2,9 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::Settings;
 use serde::{Deserialize, Serialize};
 use shapecheck_ir::{BlockId, Code, Fault, FunctionId, SourceFunctionId, SpanId, Text};
 use shapecheck_logic::Shape;
+
+/// How many more steps a repeat gets, if it only keeps more values.
+const STEPS_TO_KEEP_VALUES: u64 = 2_000_000;
 
 /// Unless `abandoned` is set, `alarms` covers every fault of every run of the root that calls no
 /// operation in `left_out`. For a root with obligations, each of those says so for itself.
@@ -31,7 +35,7 @@ pub struct Proof {
     pub was_decomposed: bool,
     /// Whether it dropped a link that seemed stale.
     pub forgot_links: bool,
-    /// Whether it forgot that bytes are text, or an equality that the earlier turns of a loop had kept.
+    /// Whether it forgot that bytes are text, what a shift left behind, or an equality that a loop kept at first.
     pub forgot_values: bool,
     /// Whether it met signed arithmetic that may overflow.
     pub may_overflow: bool,
@@ -67,6 +71,19 @@ impl Proof {
         (self.was_decomposed || self.forgot_links || self.forgot_values)
             && !self.ran_out
             && (!self.is_complete() || !self.alarms.is_empty())
+    }
+
+    /// Those of its cautious repeat. Values that help make a proof shorter, or not much longer.
+    pub fn cautious_settings(&self, own: Settings) -> Settings {
+        let is_whole = !self.was_decomposed && !self.forgot_links;
+        let most = if is_whole { STEPS_TO_KEEP_VALUES + self.stats.steps } else { own.steps };
+        Settings { steps: own.steps.min(most), ..own.cautious() }
+    }
+
+    /// Whether to prefer it to its cautious repeat. Values that were kept to no avail only blur invariants.
+    pub fn is_better_than(&self, cautious: &Proof) -> bool {
+        self.weakness() < cautious.weakness()
+            || self.forgot_values && self.weakness() == cautious.weakness()
     }
 
     /// Takes over what `part` cost, and its signs of which other attempt may do better.

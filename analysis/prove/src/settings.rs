@@ -65,8 +65,9 @@ pub struct Settings {
     pub has_memory: bool,
     /// Whether it keeps track of which bytes are UTF-8. That costs cases, and few roots ask for it.
     pub follows_text: bool,
-    /// Whether a loop keeps apart the turns that break an equality which its earlier ones kept.
-    pub keeps_phases: bool,
+    /// Whether it keeps the elements that a shift leaves behind, and apart the turns of a loop that break an
+    /// equality which its earlier ones kept.
+    pub keeps_values: bool,
 }
 
 impl Settings {
@@ -85,7 +86,7 @@ impl Settings {
             descends: true,
             has_memory: false,
             follows_text: false,
-            keeps_phases: false,
+            keeps_values: false,
         }
     }
 
@@ -95,7 +96,7 @@ impl Settings {
             decomposes: false,
             forgets_links: false,
             follows_text: true,
-            keeps_phases: true,
+            keeps_values: true,
             ..self
         }
     }

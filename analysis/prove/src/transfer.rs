@@ -385,6 +385,8 @@ impl Prover<'_> {
         [size, align]: [Operand; 2],
         zeroed: bool,
     ) -> Result<Expr, Stop> {
+        // Code that works out a size from that of a parameter makes an array, also where its count is known.
+        let is_worked_out = state.held(size).is_some_and(|it| it.measure().is_some());
         let size = self.amount(state, size)?;
         let align = self.amount(state, align)?.as_constant();
         let align =
@@ -395,7 +397,7 @@ impl Prover<'_> {
         if zeroed {
             block.cells = constant_cells(&[], least);
         }
-        let is_array = block.size.as_constant().is_none();
+        let is_array = block.size.as_constant().is_none() || is_worked_out && self.expects_arrays;
         let var = state.allocate(block);
         if is_array && self.has_runs() {
             self.lay_out_new(state, var, zeroed);

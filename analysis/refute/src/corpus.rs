@@ -162,6 +162,13 @@ impl Corpus {
         }
     }
 
+    /// The runs that come to a place which a proof left open, shortest first.
+    pub fn near_runs(&self) -> Vec<Vec<Decision>> {
+        let mut near = Vec::from_iter(self.entries.iter().filter(|it| it.is_near));
+        near.sort_by_key(|it| it.steps);
+        near.into_iter().map(|it| it.decisions.clone()).collect()
+    }
+
     /// Favours the runs that come to these places, or make these operations.
     pub fn steer(
         &mut self,

@@ -267,6 +267,9 @@ impl<'f> Explorer<'f> {
                 self.searched.1 = Some(self.searched.0);
             }
         }
+        if !suspicions.faults.iter().all(|&(code, place)| self.has_confirmed(code, place)) {
+            self.try_huge_limits(&suspicions.hints, most / 4);
+        }
         // A parser gives way one test at a time, so variants go on while they come to new code.
         let patience = if suspicions.has_warning { 2 * most } else { most / 2 };
         self.persist(&suspicions.hints, patience, SEARCHES_FOR_VARIANTS * most);
@@ -294,6 +297,25 @@ impl<'f> Explorer<'f> {
     fn scale(&self) -> u64 {
         (self.facts.operations_near(self.root) as u64 / OPERATIONS_PER_SEARCH)
             .clamp(1, MOST_SEARCHES)
+    }
+
+    /// A fault that needs a size within a few bytes of `isize::MAX` is too rare for random variants. So each such
+    /// limit of a counterexample takes the place of each word that a run near the fault was given.
+    fn try_huge_limits(&mut self, hints: &[i128], mut steps: u64) {
+        let limits = Vec::from_iter(hints.iter().filter(|&&it| it > u32::MAX.into()));
+        for mut decisions in if limits.is_empty() { Vec::new() } else { self.corpus.near_runs() } {
+            for at in (0..decisions.len()).rev() {
+                let old = decisions[at];
+                for &&limit in limits.iter().filter(|_| old.kind.is_none() && old.size == 8) {
+                    decisions[at].value = limit as u128;
+                    let plan = Plan::Variant(&decisions, None, Rest::Short);
+                    let cost = self.trace(plan, STEPS_PER_VARIANT, &mut |_| {}).cost;
+                    let Some(left) = steps.checked_sub(cost) else { return };
+                    steps = left;
+                }
+                decisions[at] = old;
+            }
+        }
     }
 
     /// Advances until that has been in vain for `patience` steps, or the variants have had `end` in all.

@@ -41,8 +41,8 @@ impl<'f> Tasks<'f> {
         if !progress.proof.may_gain_from_caution() {
             return progress;
         }
-        let whole = self.attempt(task, roles, settings.cautious());
-        if progress.proof.weakness() < whole.proof.weakness() { progress } else { whole }
+        let whole = self.attempt(task, roles, progress.proof.cautious_settings(settings));
+        if progress.proof.is_better_than(&whole.proof) { progress } else { whole }
     }
 
     fn attempt(&self, whole: &Task, roles: &Roles, settings: Settings) -> Progress {

@@ -143,6 +143,7 @@ impl Lowerer<'_, '_> {
                     pointer: self.describe(pointer, 0).filter(|_| !is_model).map(Into::into),
                     pointee: pointee.and_then(|pointee| self.described(pointee)),
                     offset: 0,
+                    is_moved: false,
                 };
                 Address { base, offset: 0, access }
             }

@@ -263,7 +263,7 @@ impl BodyLowering<'_, '_, '_> {
             StatementKind::CopyNonOverlapping { source, dest, count } => {
                 let (from, to, count) =
                     (self.operand(source)?, self.operand(dest)?, self.operand(count)?);
-                self.e.copy_elements(&from, &to, &count)?;
+                self.e.copy_elements(&from, &to, &count, false)?;
             }
             StatementKind::Unknown(reason) => return Err(reason.clone()),
         }

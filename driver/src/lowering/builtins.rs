@@ -46,7 +46,9 @@ impl Emitter<'_, '_> {
                 let place = self.deref(pointer)?;
                 self.assign(&place, value)?;
             }
-            ("copy", [from, to, count]) => self.copy_elements(from, to, count)?,
+            ("copy" | "shift", [from, to, count]) => {
+                self.copy_elements(from, to, count, name == "shift")?
+            }
             ("require_apart", [from, to, count]) => {
                 let element = self.deref(from)?.ty;
                 let length = self.byte_count(&element, count)?;
@@ -343,10 +345,18 @@ impl Emitter<'_, '_> {
         Ok(self.word_op(BinaryOp::Mul, count, constant(stride)))
     }
 
-    pub(super) fn copy_elements(&mut self, from: &Place, to: &Place, count: &Place) -> Lowered<()> {
+    pub(super) fn copy_elements(
+        &mut self,
+        from: &Place,
+        to: &Place,
+        count: &Place,
+        is_shift: bool,
+    ) -> Lowered<()> {
         let (from, to) = (self.deref(from)?, self.deref(to)?);
         let length = self.byte_count(&from.ty, count)?;
-        let (from, to) = (self.memory(&from)?, self.memory(&to)?);
+        let is_moved = is_shift && self.cx.layout(&from.ty)?.has_parameter;
+        let (mut from, to) = (self.memory(&from)?, self.memory(&to)?);
+        from.access.is_moved = is_moved;
         self.out.emit(Op::Copy { to, from, length });
         Ok(())
     }

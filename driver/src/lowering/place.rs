@@ -157,11 +157,8 @@ impl<'e, 'a> Emitter<'e, 'a> {
     pub fn at(&mut self, pointer: Operand, ty: &Ty) -> Place {
         let inner = self.cx.peel(ty);
         let pointee = self.sized_layout(&inner).ok().map(|layout| layout.id);
-        let address = Address {
-            base: pointer,
-            offset: 0,
-            access: Access { pointer: None, pointee, offset: 0 },
-        };
+        let address =
+            Address { base: pointer, offset: 0, access: Access { pointee, ..Access::default() } };
         Place { reached: Reached::ByReference, ..Place::new(ty.clone(), Location::Memory(address)) }
     }
 

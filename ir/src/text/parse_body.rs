@@ -354,6 +354,7 @@ impl<'a> BodyParser<'_, 'a> {
             pointer: line.after("via", Line::string)?,
             pointee: line.after("as", |line| self.parser.ty(line))?,
             offset: line.after("at", Line::number)?.unwrap_or(0),
+            is_moved: line.eat("moved"),
         };
         line.expect("]")?;
         Ok(Address { base, offset, access })

@@ -318,12 +318,13 @@ impl<'a> Printer<'a> {
     fn address(&self, address: &Address) -> String {
         let access = &address.access;
         format!(
-            "[{}{}{}{}{}]",
+            "[{}{}{}{}{}{}]",
             self.operand(address.base),
             optional("", (address.offset != 0).then(|| format!("{:+}", address.offset))),
             optional(" via ", access.pointer.as_deref().map(quoted)),
             optional(" as ", access.pointee),
             optional(" at ", (access.offset != 0).then_some(access.offset)),
+            if access.is_moved { " moved" } else { "" },
         )
     }
 

@@ -14,9 +14,9 @@ impl Line {
     pub fn new() -> Line {
         Line(&0, 0)
     }
-    pub fn add<'a>(&mut self, text: &'a str) -> Result<u8, Full<&«'static¦'a» str>> {
+    pub fn add<'a>(&mut self, text: &'a str) -> Result<u8, Full<&«'static¦'a» str>> { //~ use-after-free
         if text.len() > self.1 {
-            return Err(Full(«unsafe { &*(text as *const str) }¦text»)); //~ use-after-free
+            return Err(Full(«unsafe { &*(text as *const str) }¦text»));
         }
         Ok(unsafe { *self.0 })
     }

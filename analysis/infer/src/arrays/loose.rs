@@ -44,6 +44,42 @@ pub fn loses_equality(joined: &State, sides: [&State; 2]) -> bool {
     sides.iter().all(|side| freedom(side) < own)
 }
 
+/// Whether a field that `old` has as the number of elements at the start of an array may exceed it in `joined`.
+pub fn overruns(joined: &State, old: &State) -> bool {
+    let (before, after) = (spare_elements(old), spare_elements(joined));
+    let is_same = before.iter().map(|it| it.0).eq(after.iter().map(|it| it.0));
+    is_same
+        && before.iter().zip(&after).any(|((_, before), (_, after))| {
+            before.is_zero() && !joined.entails(after, Range::at_least(0))
+        })
+}
+
+/// For each array that is elements and then junk, and each field: the bytes of elements beyond the field's number.
+fn spare_elements(state: &State) -> Vec<((usize, usize, u64), Expr)> {
+    let blocks = || state.blocks.iter().map(|entry| &entry.1).enumerate();
+    let mut spare = Vec::new();
+    for (array, block) in blocks() {
+        for area in block.areas() {
+            let mut runs = block.runs[area.runs].iter().filter(|it| it.fill != Fill::Withheld);
+            let (Some(used), Some(rest), None) = (runs.next(), runs.next(), runs.next()) else {
+                continue;
+            };
+            if used.fill == Fill::Junk || rest.fill != Fill::Junk || used.length.terms().is_empty()
+            {
+                continue;
+            }
+            for (holder, block) in blocks() {
+                let numbers = block.cells.iter().filter(|it| state.address_in(&it.value).is_none());
+                spare.extend(numbers.map(|cell| {
+                    let beyond = used.length.plus_times(&cell.value, -(area.stride as i64));
+                    ((array, holder, cell.offset), beyond)
+                }));
+            }
+        }
+    }
+    spare
+}
+
 fn ordered_pairs(state: &State) -> usize {
     let cells =
         state.blocks.iter().flat_map(|entry| &entry.1.cells).filter(|it| !it.is_in_window());

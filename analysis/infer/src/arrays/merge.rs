@@ -47,8 +47,13 @@ fn merged_fill(
         let is_payload = right.fill != Fill::Junk
             && runs.len() == 2
             && runs.iter().all(|it| it.length.terms().is_empty());
+        // Elements that were shifted up will be shifted back, by a distance that no variable need hold yet.
+        let is_tail = left.is_read.0
+            && right.fill != Fill::Junk
+            && !right.length.terms().is_empty()
+            && area.runs.len() <= MOST_RUNS;
         // Scattered writes leave islands that no read could be shown to hit.
-        let is_kept = right.fill.owns(grammar) || is_payload || may_matter && is_named();
+        let is_kept = right.fill.owns(grammar) || is_payload || is_tail || may_matter && is_named();
         return (!is_kept).then_some(Fill::Junk);
     }
     let (fill, is_alike) =

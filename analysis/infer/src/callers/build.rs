@@ -305,7 +305,7 @@ impl<'a> Builder<'a> {
 pub fn address(shape: &Shape, base: Operand, offset: i64) -> Address {
     let view = shape.view.filter(|view| view.1 <= offset);
     let within = view.map_or(0, |view| offset.abs_diff(view.1));
-    let access = Access { pointer: None, pointee: view.map(|view| view.0), offset: within };
+    let access = Access { pointee: view.map(|view| view.0), offset: within, ..Access::default() };
     Address { base, offset, access }
 }
 

@@ -81,6 +81,8 @@ impl Prover<'_> {
             state.edit_pieces(var, |pieces| {
                 *pieces = header.into_iter().chain([elements]).collect()
             });
+            // Its first element is no header, though it is accessed as a record at the start of the block.
+            state.block_mut(var).filter(|_| start == 0).into_iter().for_each(|it| it.step = stride);
         }
         Ok(())
     }

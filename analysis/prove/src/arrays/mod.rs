@@ -7,10 +7,10 @@ mod indices;
 mod layout;
 mod text;
 
-use shapecheck_ir::{Address, Op};
+use shapecheck_ir::{Address, Op, Operand};
 use shapecheck_logic::{Cell, Expr, Fill, Hint, Piece, Read, Run, State, Unaligned, Var};
 
-use super::access::Place;
+use super::access::{Place, is_whole_value};
 use super::{Prover, Stop};
 pub(super) use indices::{Steps, relate};
 pub(super) use layout::FEW_ELEMENTS;
@@ -49,6 +49,13 @@ impl Prover<'_> {
         }
         if self.starts_text(op, &state)? {
             self.note_step(&mut state, source.var, 1);
+        }
+        // A copy of so many records shows that they are elements, and that the first is no header.
+        if let Op::Copy { to, length: Operand::Reg(_), .. } = op
+            && let Some(ty) = to.access.pointee
+            && places[1].1.block(&state).is_buffer()
+        {
+            self.note_step(&mut state, places[1].1.var, self.program.types[ty].size);
         }
         let only_looks = matches!(op, Op::Touch { .. } | Op::IsText { .. });
         for (address, place) in places.iter().filter(|_| !only_looks) {
@@ -90,7 +97,10 @@ impl Prover<'_> {
                 let cells = Vec::from_iter(value.map(|value| Cell { offset: 0, size, value }));
                 self.put_cells(state, last, Piece::window(cells, size, 1))
             }
-            Op::Copy { .. } => self.copy_runs(state, [first, last], length),
+            Op::Copy { ref from, .. } => {
+                let is_shift = self.is_shift(&state, from, [first, last], length);
+                self.copy_runs(state, [first, last], length, is_shift)
+            }
             Op::Fill { byte, .. } => {
                 let byte = self.value(&state, byte, 1)?;
                 self.fill_runs(state, last, length, byte)
@@ -205,13 +215,26 @@ impl Prover<'_> {
                 .map(read)
                 .collect());
         }
+        self.take_runs(state, var, at, length, false)
+    }
+
+    /// The runs that own memory leave junk behind, and so do all elements if they `are_moved`.
+    fn take_runs(
+        &self,
+        state: State,
+        var: Var,
+        at: &Expr,
+        length: &Expr,
+        are_moved: bool,
+    ) -> Cases<Vec<Piece>> {
         let take = |(mut state, runs): (State, std::ops::Range<usize>)| {
             let taken = state.edit_pieces(var, |pieces| {
                 let taken = pieces[runs.clone()].to_vec();
-                for Piece { run, .. } in &mut pieces[runs] {
+                for Piece { run, cells } in &mut pieces[runs] {
                     run.is_read = Hint(true);
-                    if run.fill.owns(&self.grammar) {
-                        run.fill = Fill::Junk;
+                    let is_element = !matches!(run.fill, Fill::Fields(_) | Fill::Withheld);
+                    if run.fill.owns(&self.grammar) || are_moved && is_element {
+                        (run.fill, *cells) = (Fill::Junk, Vec::new());
                     }
                 }
                 taken
@@ -240,16 +263,41 @@ impl Prover<'_> {
         Ok(cases.into_iter().map(write).collect())
     }
 
+    /// Whether to forget the source of a copy, as that of owning elements always is. Stale elements beside the
+    /// real ones would make a case for each way in which the two ranges can overlap.
+    fn is_shift(
+        &mut self,
+        state: &State,
+        source: &Address,
+        [from, to]: [&Place; 2],
+        length: &Expr,
+    ) -> bool {
+        let is_stale = |run: &Run| run.fill != Fill::Junk && !run.fill.owns(&self.grammar);
+        let block = from.block(state);
+        let is_shift = source.access.is_moved
+            && !self.settings.keeps_values
+            && from.var == to.var
+            && narrow_width(state, from.var, &from.offset, length).is_none()
+            && block.areas().iter().flat_map(|area| &block.runs[area.runs.clone()]).any(is_stale);
+        self.proof.forgot_values |= is_shift;
+        is_shift
+    }
+
     fn copy_runs(
         &self,
         mut state: State,
         [from, to]: [&Place; 2],
         length: &Expr,
+        is_shift: bool,
     ) -> Result<Vec<State>, Unaligned> {
         self.inherit_layout(&mut state, [from, to], length);
         let is_record = !from.block(&state).is_indexed && from.block(&state).ty.is_some();
         let mut cases = Vec::new();
-        for (mut state, mut pieces) in self.fetch(state, from, length, false)? {
+        let fetched = match is_shift {
+            true => self.take_runs(state, from.var, &from.offset, length, true)?,
+            false => self.fetch(state, from, length, false)?,
+        };
+        for (mut state, mut pieces) in fetched {
             let is_narrow = narrow_width(&state, to.var, &to.offset, length).is_some();
             if let [window] = &pieces[..]
                 && window.run.fill.has_cells()
@@ -263,8 +311,12 @@ impl Prover<'_> {
             // Fields stay fields, unless they land in the middle of an array.
             let shift = to.offset.minus(&from.offset).as_constant();
             let shift = shift.filter(|&shift| shift == 0 || area.is_none());
-            let is_header = is_record && shift.is_some() && is_plain(&state, from);
-            if let Some(ty) = from.block(&state).ty.filter(|_| is_header && from.start == 0) {
+            // One variant of an enum may have an array where another has fields.
+            let is_variant = is_whole_value(length) && to.is_exact;
+            let is_header = (is_record && shift.is_some() || is_variant) && is_plain(&state, from);
+            if let Some(ty) =
+                from.block(&state).ty.filter(|_| is_header && !is_variant && from.start == 0)
+            {
                 split_off_room(&mut pieces, self.program.types[ty].size);
             }
             for Piece { run, .. } in &mut pieces {
@@ -284,6 +336,9 @@ impl Prover<'_> {
             state.edit_pieces(to.var, |_| {});
             for (mut state, runs) in state.isolate(to.var, &to.offset, length, &self.grammar)? {
                 state.splice(to.var, runs, pieces.clone());
+                if let Some(block) = state.block_mut(to.var).filter(|_| is_variant) {
+                    block.is_indexed &= !block.areas().is_empty();
+                }
                 cases.push(state);
             }
         }
