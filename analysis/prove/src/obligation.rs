@@ -13,7 +13,7 @@ use shapecheck_logic::{Expr, Guide, Name, State, Var};
 use super::body::Outflow;
 use super::calls::CallSite;
 use super::invariant::{Invariant, TypeInvariant};
-use super::{Proof, Prover, Settings, Stop};
+use super::{Precision, Proof, Prover, Settings, Stop};
 
 /// Every obligation of a type pays for each of them, so there may be fewer than at a loop's head.
 const MOST_DISJUNCTS: usize = 128;
@@ -168,7 +168,8 @@ impl Prover<'_> {
         let mut invariant = self.invariants.growing.remove(name).unwrap_or_default();
         let known: Vec<State> = invariant.states().filter(|it| it.has_array()).cloned().collect();
         let (version, covered) = (invariant.version(), self.cover(&mut invariant, part));
-        // Every reader would fail from such a state, and be blamed for it.
+        // Readers would fail from such a state and be blamed for it, unless each checks the length. Finer cases
+        // find that out.
         let overruns = invariant.next_after(version).is_some_and(|(new, _)| {
             let mut gone = known.iter().filter(|old| invariant.states().all(|it| it != *old));
             gone.any(|old| self.guide.overruns(&new, old))
@@ -180,7 +181,7 @@ impl Prover<'_> {
         });
         self.proof.stats.note_loop_head(disjuncts);
         self.invariants.growing.insert(name.clone(), invariant);
-        if overruns {
+        if overruns && self.precision == Precision::Coarse {
             return Err(
                 self.give_up("it may leave a length that counts more elements than there are")
             );

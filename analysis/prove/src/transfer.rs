@@ -7,7 +7,7 @@ use shapecheck_logic::{Block, Cell, Expr, Hint, Life, Name, Range, Reachability,
 
 use super::access::Place;
 use super::statics::constant_cells;
-use super::{Prover, Stop};
+use super::{Precision, Prover, Stop};
 
 impl Prover<'_> {
     pub(super) fn execute(
@@ -386,7 +386,8 @@ impl Prover<'_> {
         zeroed: bool,
     ) -> Result<Expr, Stop> {
         // Code that works out a size from that of a parameter makes an array, also where its count is known.
-        let is_worked_out = state.held(size).is_some_and(|it| it.measure().is_some());
+        let is_worked_out = self.precision == Precision::Coarse
+            && state.held(size).is_some_and(|it| it.measure().is_some());
         let size = self.amount(state, size)?;
         let align = self.amount(state, align)?.as_constant();
         let align =

@@ -3,7 +3,7 @@
 pub struct Full<T>(T);
 
 impl<T> Full<T> {
-    pub fn into_inner(self) -> T {
+    pub fn into_inner(self) -> T { //~ use-after-free
         self.0
     }
 }
@@ -14,7 +14,7 @@ impl Line {
     pub fn new() -> Line {
         Line(&0, 0)
     }
-    pub fn add<'a>(&mut self, text: &'a str) -> Result<u8, Full<&«'static¦'a» str>> { //~ use-after-free
+    pub fn add<'a>(&mut self, text: &'a str) -> Result<u8, Full<&«'static¦'a» str>> {
         if text.len() > self.1 {
             return Err(Full(«unsafe { &*(text as *const str) }¦text»));
         }
