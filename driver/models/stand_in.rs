@@ -406,8 +406,12 @@ arbitrary! {
     [T] Box<T> => Box::new(any());
     [T] Box<[T]> => any::<Vec<T>>().into_boxed_slice();
     [] Box<str> => any::<String>().into_boxed_str();
-    [] Box<std::ffi::OsStr> => builtin::reinterpret(any::<Box<str>>());
-    [] Box<std::path::Path> => builtin::reinterpret(any::<Box<str>>());
+    [] Box<std::ffi::OsStr> => {
+        // A run is spelt as a string, but a real name need not be UTF-8.
+        if builtin::is_proof() { return builtin::reinterpret(any::<Box<[u8]>>()); }
+        builtin::reinterpret(any::<Box<str>>())
+    };
+    [] Box<std::path::Path> => builtin::reinterpret(any::<Box<std::ffi::OsStr>>());
     [] Box<core::ffi::CStr> => builtin::reinterpret(any::<CString>());
     [T] Vec<T> => {
         if builtin::is_proof() { return if is_number::<T>() { numbers(any(), 0) } else { filled() }; }
