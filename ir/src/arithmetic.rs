@@ -28,7 +28,7 @@ impl UnaryOp {
         let value = truncate(value, size);
         let width = 8 * u32::from(size);
         let result = match self {
-            UnaryOp::ZeroExtend => value,
+            UnaryOp::ZeroExtend | UnaryOp::Label => value,
             UnaryOp::SignExtend => to_signed(value, size) as u128,
             UnaryOp::CountOnes => value.count_ones().into(),
             UnaryOp::LeadingZeros => (value.leading_zeros() - (128 - width)).into(),

@@ -60,7 +60,7 @@ pub struct Access {
     pub pointee: Option<TypeId>,
     /// Where in the pointee the access starts.
     pub offset: u64,
-    /// Whether a copy from here probably moves its values, so that nothing reads them here again.
+    /// Whether a copy or a touch probably takes the values away, so that nothing reads them here again.
     pub is_moved: bool,
 }
 
@@ -82,6 +82,9 @@ pub enum UnaryOp {
     ZeroExtend,
     /// Changes the size to the destination's, dropping high bits or copying the sign.
     SignExtend,
+    /// Like `ZeroExtend`, but to a proof the address of a block still names that block in one byte, whose bits
+    /// count as uninitialised. So a value that is too small for a pointer can own a block.
+    Label,
     CountOnes,
     LeadingZeros,
     TrailingZeros,

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::{BlockId, FunctionId, Program, Reg, TypeId};
 use shapecheck_logic::{
-    Expr, Grammar, Group, Guide, Materialiser, Name, Scope, Shape, Silhouette, State, Var,
+    Expr, Grammar, Group, Guide, Joined, Materialiser, Name, Scope, Shape, Silhouette, State, Var,
     Weakener, Widening,
 };
 
@@ -135,7 +135,7 @@ impl Guide for Heuristics<'_> {
         new: &State,
         widening: Widening<'_>,
         grammar: &mut Grammar,
-    ) -> Option<State> {
+    ) -> Option<Joined> {
         let unite = &mut |grammar: &mut Grammar, old, new| match grammar.detail.tags {
             false => self.history.widen(grammar, old, new),
             true if grammar.keeps_apart(old, new) => None,
@@ -150,10 +150,6 @@ impl Guide for Heuristics<'_> {
 
     fn loses_little(&self, joined: &State, sides: [&State; 2]) -> bool {
         arrays::loses_little(joined, sides)
-    }
-
-    fn loses_equality(&self, joined: &State, sides: [&State; 2]) -> bool {
-        arrays::loses_equality(joined, sides)
     }
 
     fn overruns(&self, joined: &State, old: &State) -> bool {

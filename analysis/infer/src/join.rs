@@ -8,8 +8,8 @@ mod arrays;
 mod numbers;
 
 use shapecheck_logic::{
-    Args, Atom, Block, Bound, Cell, DefId, EXACT, Expr, Grammar, Pred, Read, Root, SetParameter,
-    State, Var, Widening,
+    Args, Atom, Block, Bound, Cell, DefId, EXACT, Expr, Grammar, Joined, Pred, Read, Root,
+    SetParameter, State, Var, Widening,
 };
 
 use self::numbers::Affine;
@@ -25,7 +25,7 @@ pub fn join(
     is_guided: bool,
     grammar: &mut Grammar,
     unite: &mut Unite<'_>,
-) -> Option<State> {
+) -> Option<Joined> {
     let side = |state| Side { state, used_blocks: Vec::new(), used_preds: Vec::new() };
     let mut join = Join {
         sides: [side(old), side(new)],
@@ -40,6 +40,7 @@ pub fn join(
         idle: Vec::new(),
         images: Vec::new(),
         arrays: Vec::new(),
+        cursors: Vec::new(),
         is_guided,
     };
     (old.roots.len() == new.roots.len()).then_some(())?;
@@ -95,6 +96,7 @@ struct Join<'a> {
     /// Each block and predicate of the joined state, and its atom on each side.
     images: Vec<(Var, [Option<Var>; 2])>,
     arrays: Vec<arrays::Array>,
+    cursors: Vec<arrays::Cursor>,
     /// Whether a side that lacks a predicate may be given an empty one.
     is_guided: bool,
 }
@@ -407,7 +409,7 @@ impl Join<'_> {
         self.sides.iter().all(is_used_up) && self.nodes.iter().all(is_kept)
     }
 
-    fn join_numbers(mut self, widening: Widening<'_>) -> Option<State> {
+    fn join_numbers(mut self, widening: Widening<'_>) -> Option<Joined> {
         let [old, new] = self.sides.map(|side| side.state);
         let mut affine = Affine {
             old,
@@ -435,8 +437,9 @@ impl Join<'_> {
             self.joined.substitute(*var, &value).then_some(())?;
         }
         arrays::keep_order(&self.arrays, &affine, &mut self.joined).then_some(())?;
+        let is_oblique = affine.is_oblique();
         affine.finish(&mut self.joined).then_some(())?;
         self.joined.canonicalise();
-        Some(self.joined)
+        Some(Joined { state: self.joined, is_oblique })
     }
 }

@@ -165,7 +165,9 @@ fn merge_call(grammar: &mut Grammar, a: &Call, b: &Call) -> Option<Call> {
             ..a.clone()
         });
     };
-    (a.end.is_some() == b.end.is_some()).then_some(())?;
+    // The elements of a clone are like those of its frozen source, but must stay free to be dropped.
+    let is_alike = grammar.is_frozen(first) == grammar.is_frozen(second);
+    (is_alike && a.end.is_some() == b.end.is_some()).then_some(())?;
     let def = unite(grammar, first, second)?;
     let project = |call: &Call, own: DefId| {
         let project =

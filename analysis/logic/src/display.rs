@@ -18,6 +18,7 @@ impl Display for Var {
             Var::Function(id) => id.fmt(out),
             Var::Paired(pairing) => write!(out, "paired({})", pairing.ring),
             Var::Measured(_) => write!(out, "measured"),
+            Var::Widened(is_zero) => write!(out, "widened({is_zero})"),
             Var::Uninit(bits) => write!(out, "uninit({bits:#b})"),
         }
     }

@@ -26,6 +26,9 @@ pub enum Var {
     Measured(Mark),
     /// Added to a byte, it says that these bits of it may be uninitialised.
     Uninit(u8),
+    /// Added to a byte that is held in a wider register, it says whether the other bytes are zero. If not, they may
+    /// be uninitialised. No cell holds such a value.
+    Widened(bool),
 }
 
 impl Var {
@@ -91,7 +94,11 @@ impl Expr {
     }
 
     pub fn uninit_bits(&self) -> u8 {
-        if let Some((Var::Uninit(bits), _)) = self.terms.last() { *bits } else { 0 }
+        match self.terms.last() {
+            Some((Var::Uninit(bits), _)) => *bits,
+            Some((Var::Widened(_), _)) => u8::MAX,
+            _ => 0,
+        }
     }
 
     pub fn as_constant(&self) -> Option<i128> {

@@ -8,7 +8,7 @@ use shapecheck_ir::SpanId;
 
 use super::garbage::Reachability;
 use super::state::Root;
-use super::{Area, Block, EXACT, Expr, Grammar, Life, Name, State, Var};
+use super::{Area, Block, EXACT, Expr, Fill, Grammar, Life, Name, Run, State, Var};
 
 /// The part of the caller's state that waits for the callee.
 pub struct Frame {
@@ -151,6 +151,33 @@ impl Frame {
         let values =
             buffers.filter(|it| !it.is_frozen()).flat_map(Block::areas).map(known).collect();
         self.watch(entry, 2 * FIRST_WATCHER, values);
+    }
+
+    /// Gives `entry` a ghost for each pointer of the caller's into an element that is one of several variants. The
+    /// caller relies on which it is, so the callee must keep that element apart.
+    pub fn watch_elements(&mut self, entry: &mut State, grammar: &Grammar) {
+        let inner = |var: Var| {
+            let index = self.ghosts.iter().position(|&ghost| ghost == var)?;
+            entry.get(Name::Ghost(index as u32))?.base()
+        };
+        let has_variants =
+            |run: &Run| matches!(run.fill, Fill::Elements(def) if grammar[def].rules.len() > 1);
+        let mut pointers: Vec<(Expr, Expr)> = Vec::new();
+        self.state.for_each_value(|value| {
+            let array = self.state.address_in(value).and_then(|var| entry.block(inner(var)?));
+            if array.is_some_and(|it| it.runs.iter().any(has_variants))
+                && value.vars().all(|var| inner(var).is_some())
+                && pointers.iter().all(|known| known.0 != *value)
+            {
+                let mut own = value.clone();
+                own.rename(|var| inner(var).unwrap_or(var));
+                pointers.extend(entry.element_at(&own).map(|_| (value.clone(), own)));
+            }
+        });
+        for (index, (outer, own)) in (3 * FIRST_WATCHER..).zip(pointers) {
+            self.watched.push((index, outer));
+            entry.set(Name::Ghost(index), entry.pointer_size, Some(own));
+        }
     }
 
     /// The caller's variable for a number of the entry's.

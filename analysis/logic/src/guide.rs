@@ -36,6 +36,14 @@ pub struct Silhouette {
     pub materialised: usize,
 }
 
+/// A proposed join.
+pub struct Joined {
+    pub state: State,
+    /// Whether its sides have different equalities, and neither's follow from the other's. Then it covers much that
+    /// lies between them: `i = 0` for any `n`, and `n = 0` for any `i`, come to any `i` and any `n`.
+    pub is_oblique: bool,
+}
+
 /// Picks the next block to unfold, until the state has all that should be unfolded.
 pub type Materialiser<'a> = Box<dyn Fn(&State) -> Option<Var> + 'a>;
 
@@ -94,16 +102,13 @@ pub trait Guide {
         new: &State,
         widening: Widening<'_>,
         grammar: &mut Grammar,
-    ) -> Option<State>;
+    ) -> Option<Joined>;
 
     /// How many sizes and bounds in a state follow from no value that the program holds.
     fn loose_ends(&self, state: &State, grammar: &Grammar) -> usize;
 
     /// Whether the join of two states says nearly all that they do.
     fn loses_little(&self, joined: &State, sides: [&State; 2]) -> bool;
-
-    /// Whether the join of two states has fewer equalities than either.
-    fn loses_equality(&self, joined: &State, sides: [&State; 2]) -> bool;
 
     /// Whether a number that `old` has as the length of its elements may be more than that in `joined`.
     fn overruns(&self, joined: &State, old: &State) -> bool;

@@ -20,12 +20,21 @@ const MOST_STEPS: u32 = 3000;
 
 /// Whether `small` is included in `large`. Adds the steps of the search to `steps`.
 pub fn includes(large: &State, small: &State, grammar: &Grammar, steps: &mut u64) -> bool {
-    Search { large, small, grammar, steps: 0, tilings: None }.run(steps)
+    Search { large, small, grammar, steps: 0, tilings: None, may_leak: small.excused }.run(steps)
 }
 
 /// `small`, with each array cut as that of `large` is, if only ranges and bounds keep it from being included.
-pub fn cut_like(large: &State, small: &State, grammar: &Grammar, steps: &mut u64) -> Option<State> {
-    let mut search = Search { large, small, grammar, steps: 0, tilings: Some(Vec::new()) };
+/// Unless it `may_leak`, it keeps all its elements.
+pub fn cut_like(
+    large: &State,
+    small: &State,
+    may_leak: bool,
+    grammar: &Grammar,
+    steps: &mut u64,
+) -> Option<State> {
+    let may_leak = may_leak && small.excused;
+    let mut search =
+        Search { large, small, grammar, steps: 0, tilings: Some(Vec::new()), may_leak };
     search.run(steps).then_some(())?;
     let mut cut = small.clone();
     for (index, runs) in search.tilings? {
@@ -84,6 +93,8 @@ struct Search<'a> {
     steps: u32,
     /// Where to leave the tilings of a match, if ranges and bounds need not hold.
     tilings: Option<Vec<(usize, Vec<Run>)>>,
+    /// Whether elements of the small state may be dropped where the large one has junk.
+    may_leak: bool,
 }
 
 #[derive(Clone)]

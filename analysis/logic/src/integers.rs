@@ -2,7 +2,7 @@
 //!
 //! Guarantees that what it gives covers every value of the state.
 
-use crate::{Expr, Range, State, Var};
+use crate::{Block, Expr, Range, Read, State, Var};
 
 /// Keeps every later product within an `i128`.
 pub const LARGEST_COEFFICIENT: u64 = 1 << 20;
@@ -69,6 +69,24 @@ impl State {
                 let integer = self.as_integer(value, size, signed);
                 vec![(self, integer)]
             }
+        }
+    }
+
+    /// Whether `value` names a block in one byte. Its bits count as uninitialised.
+    pub fn is_label(&self, value: &Expr, size: u64) -> bool {
+        size == 1 && self.address_in(value).is_some()
+    }
+
+    /// Like `Block::read`, but a label among other bytes is junk.
+    pub fn read(&self, block: &Block, offset: u64, size: u64) -> Read {
+        let has_label = || {
+            let cells =
+                block.cells.iter().filter(|it| (offset..offset + size).contains(&it.offset));
+            cells.into_iter().any(|cell| self.is_label(&cell.value, cell.size))
+        };
+        match block.read(offset, size) {
+            Read::Opaque if has_label() => Read::Junk,
+            read => read,
         }
     }
 

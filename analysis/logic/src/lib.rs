@@ -48,7 +48,7 @@ pub use definition::{
 pub use expr::{Expr, Var, gcd};
 pub use frame::Frame;
 pub use garbage::Reachability;
-pub use guide::{Guide, Materialiser, Scope, Silhouette, Widening};
+pub use guide::{Guide, Joined, Materialiser, Scope, Silhouette, Widening};
 pub use holder::{HOME, SHARE};
 pub use inclusion::{cut_like, includes};
 pub use integers::LARGEST_COEFFICIENT;

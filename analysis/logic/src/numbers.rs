@@ -51,7 +51,8 @@ impl Numbers {
 
     /// The address that `expr` is an offset from.
     pub fn address_in(&self, expr: &Expr) -> Option<Var> {
-        expr.vars().find(|&var| self.is_address(var) && !matches!(var, Var::Uninit(_)))
+        expr.vars()
+            .find(|&var| self.is_address(var) && !matches!(var, Var::Uninit(_) | Var::Widened(_)))
     }
 
     /// A variable that this state never made may be anything.

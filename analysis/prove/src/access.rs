@@ -9,6 +9,7 @@ use shapecheck_ir::{Address, Contents, Fault, Operand, ROOM, TypeId, Use, Violat
 use shapecheck_logic::{Block, Cell, Expr, Range, Read, State, Var};
 
 use super::arrays::FEW_ELEMENTS;
+use super::bits::lone_byte;
 use super::statics::constant_cells;
 use super::{Prover, Stop};
 
@@ -251,11 +252,18 @@ impl Prover<'_> {
     }
 
     pub(super) fn read(state: &mut State, place: &Place) -> Option<Expr> {
-        match place.block(state).read(place.start, place.length) {
+        match state.read(place.block(state), place.start, place.length) {
+            Read::Junk if place.is_exact => {
+                lone_byte(place.block(state), place.start, place.length)
+            }
             Read::Junk => None,
             Read::Exact(value) if place.is_exact => Some(value),
             Read::Exact(value) if value.is_zero() => Some(value),
-            Read::Exact(value) if value.uninit_bits() != 0 => None,
+            Read::Exact(value)
+                if value.uninit_bits() != 0 || state.is_label(&value, place.length) =>
+            {
+                None
+            }
             Read::Exact(_) | Read::Opaque => Some(state.unknown()),
         }
     }
@@ -307,7 +315,8 @@ impl Prover<'_> {
 
     pub(super) fn copy(&mut self, state: &mut State, to: &Place, from: &Place) -> Result<(), Stop> {
         let source = from.block(state).part(from.start, from.length);
-        let is_whole = source.is_initialised(from.start, from.length);
+        let is_whole = source.is_initialised(from.start, from.length)
+            && !source.cells.iter().any(|cell| state.is_label(&cell.value, cell.size));
         let mut cells = source.slice(from.start, from.length, &mut || state.unknown());
         if to.is_exact && !from.is_exact {
             let cell = Cell { offset: 0, size: to.length, value: state.unknown() };

@@ -20,7 +20,12 @@ impl Prover<'_> {
         out: &mut Vec<State>,
     ) -> Result<(), Stop> {
         let dest_size = self.size_of(dest);
+        let is_address = |it: &&Expr| state.address_in(it).is_some_and(|var| **it == var.into());
         let result = match (self.value(&state, operand, size)?, op) {
+            (_, UnaryOp::Label) if let Some(value) = state.held(operand).filter(is_address) => {
+                Some(value.clone())
+            }
+            (None, UnaryOp::ZeroExtend) => self.resize_partial(&state, operand, [size, dest_size]),
             (None, _) => None,
             (Some(value), _) if let Some(constant) = value.as_constant() => Some(Expr::of_bits(
                 op.apply(constant as u128, size as u8, dest_size as u8),
@@ -160,8 +165,7 @@ impl Prover<'_> {
                 continue;
             }
             let result = match values {
-                None if size == 1 => self.mask_byte(&mut state, op, operands)?,
-                None => None,
+                None => self.mask(&mut state, op, operands, size)?,
                 Some((left, right)) => {
                     let is_measured = matches!(op, BinaryOp::Measured | BinaryOp::MeasuredLike)
                         || left.measure().or(right.measure()).is_some();

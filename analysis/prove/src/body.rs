@@ -287,6 +287,8 @@ impl Prover<'_> {
         let (body, flow) = (self.current().body, self.current().flow);
         let keeps_variables = !flow.may_return[block] && !state.excused;
         state.roots.retain(|root| match root.name {
+            // No join knows how to keep a byte in a wider register.
+            Name::Reg(_) if root.size > 1 && root.value.uninit_bits() != 0 => false,
             Name::Reg(reg) => {
                 is_live(root.name) || keeps_variables && body.registers[reg].variable.is_some()
             }

@@ -193,6 +193,9 @@ impl Prover<'_> {
         } else if self.facts.makes_array(callee) {
             frame.watch_capacities(&mut entry);
         }
+        if self.expects_arrays && !self.is_running(callee) {
+            frame.watch_elements(&mut entry, &self.grammar);
+        }
         entry.excused = is_excused && self.keeps_excuses_apart();
 
         let place = self.program.user_span(self.current().span);

@@ -143,7 +143,11 @@ impl Prover<'_> {
         let may_merge = |var: Var| match var {
             Var::Local(_) => false,
             Var::Global(id) => self.program.globals[id].read_only,
-            Var::Function(_) | Var::Paired(_) | Var::Measured(_) | Var::Uninit(_) => true,
+            Var::Function(_)
+            | Var::Paired(_)
+            | Var::Measured(_)
+            | Var::Uninit(_)
+            | Var::Widened(_) => true,
         };
         if may_merge(var) && may_merge(other) {
             return false;
@@ -161,7 +165,7 @@ impl Prover<'_> {
     fn extent(&self, state: &State, pointer: &Expr) -> Option<(Var, i128, Life)> {
         let var = state.address_in(pointer).filter(|&var| pointer.coefficient(var) == 1)?;
         let (size, life) = match var {
-            Var::Paired(_) | Var::Measured(_) | Var::Uninit(_) => return None,
+            Var::Paired(_) | Var::Measured(_) | Var::Uninit(_) | Var::Widened(_) => return None,
             Var::Function(_) => (1, Life::Live),
             Var::Global(id) => (self.program.globals[id].size.into(), Life::Live),
             Var::Local(_) => {

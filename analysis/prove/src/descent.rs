@@ -41,7 +41,10 @@ impl Prover<'_> {
         let cutpoints = reach
             .vars
             .iter()
-            .filter(|&var| is_inherited(var) && state.block(*var).is_some())
+            .filter(|&var| {
+                is_inherited(var)
+                    && state.block(*var).is_some_and(|it| !self.guide.links(it.ty).is_empty())
+            })
             .count();
         if cutpoints > targets.len() + SPARE_CUTPOINTS {
             shut.extend(targets.into_iter().filter(is_inherited));

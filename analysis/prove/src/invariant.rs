@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use shapecheck_ir::Violation;
 use shapecheck_logic::{
-    EXACT, Grammar, Name, Portable, Renumbering, Silhouette, State, Var, Weakener, Widening,
-    cut_like, includes,
+    Block, EXACT, Grammar, Joined, Name, Portable, Renumbering, Silhouette, State, Var, Weakener,
+    Widening, cut_like, includes,
 };
 
 use super::{Precision, Prover, Refinement, Stop};
@@ -26,6 +26,8 @@ const EXACT_JOINS: u32 = 6;
 /// A join that unties the bound of an array from the program's values is put off, until so many more cases
 /// have the same runs.
 const CASES_FOR_BOUNDS: usize = 2;
+/// The same for an oblique join at the head of a loop.
+const MOST_PHASES: usize = 8;
 /// What these cost, for each unit of a state's weight.
 const STEPS_PER_JOIN: u64 = 4;
 const STEPS_PER_FOLD: u64 = 16;
@@ -61,8 +63,6 @@ struct Disjunct {
     joins: u32,
     /// The version that added it.
     since: u32,
-    /// Whether it has grown from a state in which a loop was entered.
-    is_first_phase: bool,
 }
 
 /// An invariant between proofs.
@@ -127,10 +127,10 @@ impl Invariant {
         self.version
     }
 
-    fn add(&mut self, state: State, silhouette: u64, joins: u32, is_first_phase: bool) -> usize {
+    fn add(&mut self, state: State, silhouette: u64, joins: u32) -> usize {
         self.version += 1;
         let since = self.version;
-        self.disjuncts.push(Disjunct { state, silhouette, joins, since, is_first_phase });
+        self.disjuncts.push(Disjunct { state, silhouette, joins, since });
         self.disjuncts.len() - 1
     }
 }
@@ -141,7 +141,7 @@ impl Prover<'_> {
         states.iter().for_each(|state| self.guide.learn(state, &self.grammar));
         let disjunct = |(state, &(joins, since)): (State, &(u32, u32))| {
             let silhouette = self.silhouette(&state).hash;
-            Disjunct { state, silhouette, joins, since, is_first_phase: false }
+            Disjunct { state, silhouette, joins, since }
         };
         let disjuncts = states.into_iter().zip(&stored.ages).map(disjunct).collect();
         Invariant { disjuncts, version: stored.version, ..Invariant::default() }
@@ -162,7 +162,7 @@ impl Prover<'_> {
         mut state: State,
     ) -> Result<Vec<State>, Stop> {
         if self.settings.refinement == Some(Refinement::Exhaustion) && !self.is_checking {
-            invariant.add(state.clone(), 0, 0, false);
+            invariant.add(state.clone(), 0, 0);
             return Ok(vec![state]);
         }
         let ghosts = state.roots.iter().filter(|root| matches!(root.name, Name::Ghost(_)));
@@ -235,7 +235,9 @@ impl Prover<'_> {
             Joins::Acyclic | Joins::Cyclic | Joins::Loop => 0,
         };
         let is_gentle = invariant.joins == Joins::Gentle;
-        let is_entry = invariant.joins == Joins::Loop && invariant.taken == 0;
+        let is_turn = invariant.joins == Joins::Loop && invariant.taken > 0;
+        // Within a function, a guard may yet drop the elements that no length counts.
+        let may_leak = invariant.joins == Joins::Cyclic;
         let disjuncts = &mut invariant.disjuncts;
         let peers: Vec<usize> =
             (0..disjuncts.len()).filter(|&at| disjuncts[at].silhouette == silhouette).collect();
@@ -258,7 +260,7 @@ impl Prover<'_> {
         // A disjunct that has the same runs and equalities is the best to join with.
         let cut = |&at: &usize| {
             let (old, mut steps) = (&disjuncts[at].state, 1);
-            let cut = cut_like(old, &folded, &self.grammar, &mut steps);
+            let cut = cut_like(old, &folded, may_leak, &self.grammar, &mut steps);
             self.fuel.spend(steps * old.weight());
             Some((at, State { excused: old.excused, ..cut? }))
         };
@@ -266,10 +268,12 @@ impl Prover<'_> {
         let mut candidates =
             alike.iter().map(|(at, cut)| (*at, cut)).chain(peers.iter().map(|&at| (at, &folded)));
         let own_ends = self.guide.loose_ends(&folded, &self.grammar);
-        let mut loose = Vec::new();
+        let (mut loose, mut phases) = (Vec::new(), Vec::new());
+        let keeps_phases = self.settings.keeps_values || has_arrays;
         let widened = candidates.find_map(|(at, new)| {
             let Disjunct { state: old, joins, .. } = &disjuncts[at];
-            let joined = self.join(old, new, joins.checked_sub(exact_joins))?;
+            let Joined { state: joined, is_oblique } =
+                self.join(old, new, joins.checked_sub(exact_joins))?;
             (ties(&joined) >= ties(old).max(ties(new))).then_some(())?;
             (!is_gentle || self.guide.loses_little(&joined, [old, new])).then_some(())?;
             let is_cover = covers(self, &joined) || self.includes(&joined, state);
@@ -278,24 +282,28 @@ impl Prover<'_> {
                 [&joined, old].map(|it| self.guide.loose_ends(it, &self.grammar));
             let is_alike = [old, new].iter().all(|it| count_runs(it) == count_runs(&joined));
             // In `if i < len { n += 1 }`, `n = i` holds for a while, and then `n = len`.
-            let is_new_phase = disjuncts[at].is_first_phase
-                && !is_entry
-                && has_arrays
-                && *joins > 0
-                && self.guide.loses_equality(&joined, [old, new]);
-            self.proof.forgot_values |= is_new_phase && !self.settings.keeps_values;
+            // The length of a list starts anew at each cursor, so the joins of a walk are all oblique.
+            let is_new_phase = is_oblique && is_turn && (has_arrays || joined.preds.is_empty());
+            self.proof.forgot_values |= is_new_phase && !keeps_phases;
             let widened = (joined, joins + 1, Some(at));
-            if ends > old_ends.max(own_ends) || is_new_phase && self.settings.keeps_values {
+            if ends > old_ends.max(own_ends) {
                 loose.extend(is_alike.then_some(widened));
+                return None;
+            }
+            if is_new_phase && keeps_phases {
+                phases.push(widened);
                 return None;
             }
             Some(widened)
         });
         let widened = widened.or_else(|| loose.pop().filter(|_| loose.len() >= CASES_FOR_BOUNDS));
+        let widened = widened.or_else(|| phases.pop().filter(|_| phases.len() >= MOST_PHASES));
         // Joining a state with itself gives each number a variable of its own.
         let (state, joins, replaced) = widened.unwrap_or_else(|| {
-            let alone =
-                self.join(&folded, &folded, None).filter(|alone| self.includes(alone, state));
+            let alone = self
+                .join(&folded, &folded, None)
+                .map(|it| it.state)
+                .filter(|alone| self.includes(alone, state));
             if alone.is_none() {
                 log::debug!("{folded} does not include {state}");
             }
@@ -315,7 +323,6 @@ impl Prover<'_> {
         if joins > MOST_JOINS || disjuncts.len() > MOST_DISJUNCTS {
             return Err(self.give_up("the heap has too many different shapes here"));
         }
-        let is_first_phase = is_entry || replaced.is_some_and(|at| disjuncts[at].is_first_phase);
         for &index in peers.iter().rev() {
             if replaced == Some(index) || self.includes(&state, &disjuncts[index].state) {
                 disjuncts.remove(index);
@@ -324,7 +331,7 @@ impl Prover<'_> {
         if !self.is_checking && !self.reading.is_on {
             self.guide.note_invariant(&state, self.running.len(), &self.grammar);
         }
-        Ok(invariant.add(state, silhouette, joins, is_first_phase))
+        Ok(invariant.add(state, silhouette, joins))
     }
 
     /// An index has a pointer to each node, and a length counts each element, only until a panic or a lie. Only
@@ -334,18 +341,20 @@ impl Prover<'_> {
     }
 
     /// `joins` is how often `old` was joined before, if this join is a widening.
-    fn join(&mut self, old: &State, new: &State, joins: Option<u32>) -> Option<State> {
+    fn join(&mut self, old: &State, new: &State, joins: Option<u32>) -> Option<Joined> {
         if (self.precision == Precision::Fine || self.keeps_excuses_apart())
             && old.excused != new.excused
         {
             return None;
         }
         let delay = if self.precision == Precision::Fine { 2 } else { 0 };
+        // Numbers beside buffers of any size count elements, and a stop at each small constant would only cost a turn.
+        let arrays = || old.blocks.iter().map(|entry| &entry.1).filter(|it| it.is_array());
+        let is_unsized = arrays().next().is_some() && arrays().all(Block::has_any_size);
+        let has_thresholds = !self.grammar.detail.sets && !is_unsized;
         let widening = match joins.and_then(|joins| joins.checked_sub(delay)) {
             None => Widening::None,
-            Some(joins)
-                if joins < JOINS_WITH_THRESHOLDS && (delay > 0 || !self.grammar.detail.sets) =>
-            {
+            Some(joins) if joins < JOINS_WITH_THRESHOLDS && (delay > 0 || has_thresholds) => {
                 Widening::To(&self.scope().flow.constants)
             }
             Some(..JOINS_WITH_NEW_BOUNDS) => Widening::To(&[]),

@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::facts::Flow;
-use shapecheck_ir::{FunctionId, Op, Operand};
+use shapecheck_ir::{Address, FunctionId, Op, Operand};
 use shapecheck_logic::{Block, DefId, Name, State};
 
 use super::body::{End, Outflow, Target};
@@ -55,6 +55,12 @@ impl Prover<'_> {
 
     pub(super) fn forbid_frozen_write(&mut self, op: &Op, state: &State) -> Result<(), Stop> {
         let target: Operand = match op {
+            // An atomic that a pun may have put in read-only memory is written back as it is loaded.
+            Op::Store { to, size, value }
+                if self.holds_already(state, to, (*size).into(), *value) =>
+            {
+                return Ok(());
+            }
             Op::Store { to, .. } | Op::Copy { to, .. } | Op::Fill { to, .. } => to.base,
             Op::Free { pointer, .. } | Op::Expire(pointer) => *pointer,
             // A claim only forgets cells, in a checker's copy of the state.
@@ -108,6 +114,17 @@ impl Prover<'_> {
             return Err(self.stop("it writes to memory that it was expected only to read"));
         }
         Ok(())
+    }
+
+    fn holds_already(&self, state: &State, at: &Address, size: u64, value: Operand) -> bool {
+        let held = || {
+            let pointer = state.held(at.base)?;
+            let offset = u64::try_from(pointer.constant + i128::from(at.offset)).ok()?;
+            let block = state.block(pointer.base()?).filter(|it| !it.is_array())?;
+            let cell = block.cells.iter().find(|it| (it.offset, it.size) == (offset, size))?;
+            Some(cell.value == self.value(state, value, size).ok()??)
+        };
+        held() == Some(true)
     }
 
     /// `entry` is the part of `state` that the callee sees. Returns false, having done nothing, if it writes there.

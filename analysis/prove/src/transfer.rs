@@ -3,7 +3,7 @@
 //! Guarantees that the states that come out cover every run that goes in and does not fault.
 
 use shapecheck_ir::{Address, Allocator, Code, Fault, Op, Operand, Reg, SlotId, Use, Violation};
-use shapecheck_logic::{Block, Cell, Expr, Hint, Life, Name, Range, Reachability, State, Var};
+use shapecheck_logic::{Block, Expr, Hint, Life, Name, Range, Reachability, State, Var};
 
 use super::access::Place;
 use super::statics::constant_cells;
@@ -254,7 +254,8 @@ impl Prover<'_> {
                 return Err(self.stop("a variable is used outside its scope"));
             }
             Operand::Reg(_) | Operand::Slot(_) | Operand::Uninit => {
-                state.held(operand).filter(|value| value.uninit_bits() == 0).cloned()
+                let is_set = |it: &&Expr| it.uninit_bits() == 0 && !state.is_label(it, size);
+                state.held(operand).filter(is_set).cloned()
             }
             Operand::Const(bits) => Some(Expr::of_bits(bits, size)),
             Operand::Global(id) => Some(Var::Global(id).into()),
@@ -343,14 +344,8 @@ impl Prover<'_> {
                     self.assign(&mut state, *dest, value);
                 }
                 (&Op::Store { size, value, .. }, [Some(to)]) => {
-                    let value = self.raw_value(&state, value, size.into())?;
-                    let is_whole = value.as_ref().is_some_and(|value| value.uninit_bits() == 0);
-                    let cells = Vec::from_iter(value.map(|value| Cell {
-                        offset: 0,
-                        size: size.into(),
-                        value,
-                    }));
-
+                    let is_whole = self.value(&state, value, size.into())?.is_some();
+                    let cells = self.stored_cells(&state, value, size.into())?;
                     self.write(&mut state, to, cells, is_whole)?;
                 }
                 (Op::Copy { .. }, [Some(from), Some(to)]) => self.copy(&mut state, to, from)?,

@@ -35,7 +35,7 @@ impl Value {
 
     pub(super) fn unary(self, op: UnaryOp, size: u8, result_size: u8) -> Value {
         let uninit = match op {
-            UnaryOp::ZeroExtend | UnaryOp::SignExtend | UnaryOp::SwapBytes => {
+            UnaryOp::ZeroExtend | UnaryOp::SignExtend | UnaryOp::Label | UnaryOp::SwapBytes => {
                 op.apply(self.uninit, size, result_size)
             }
             UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros => {

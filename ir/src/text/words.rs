@@ -5,6 +5,7 @@ use crate::{Allocator, BinaryOp, ChoiceKind, Comparison, UnaryOp};
 pub const UNARY: &[(&str, UnaryOp)] = &[
     ("zext", UnaryOp::ZeroExtend),
     ("sext", UnaryOp::SignExtend),
+    ("label", UnaryOp::Label),
     ("count_ones", UnaryOp::CountOnes),
     ("leading_zeros", UnaryOp::LeadingZeros),
     ("trailing_zeros", UnaryOp::TrailingZeros),

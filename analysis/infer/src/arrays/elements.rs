@@ -102,7 +102,8 @@ pub(super) fn fold_windows(
         if window.run.fill != Fill::Window || targets().any(is_held) {
             continue;
         }
-        let is_element = window.run.stride > 1 && window.run.width() == Some(window.run.stride);
+        let is_element = window.run.width() == Some(window.run.stride)
+            && (window.run.stride > 1 || targets().next().is_some());
         let plain = state.plain_fill(&window, grammar);
         if targets().next().is_none() && (!is_element || plain == Fill::Zero) {
             state.edit_pieces(var, |pieces| {

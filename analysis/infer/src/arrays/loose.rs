@@ -36,12 +36,15 @@ pub fn loses_little(joined: &State, sides: [&State; 2]) -> bool {
     let [one, other] = sides.map(freedom);
     let general = sides[usize::from(one < other)];
     freedom(joined) <= one.max(other)
-        && (one == other || ordered_pairs(joined) >= ordered_pairs(general))
+        && (one == other
+            || count_texts(joined) <= count_texts(general)
+                && ordered_pairs(joined) >= ordered_pairs(general))
 }
 
-pub fn loses_equality(joined: &State, sides: [&State; 2]) -> bool {
-    let own = freedom(joined);
-    sides.iter().all(|side| freedom(side) < own)
+/// How many of the values are independent.
+pub fn rank<'a>(state: &State, values: impl Iterator<Item = &'a Expr>) -> usize {
+    let mut basis = Basis { state, rows: Vec::new() };
+    values.filter(|value| basis.add(value)).count()
 }
 
 /// Whether a field that `old` has as the number of elements at the start of an array may exceed it in `joined`.
@@ -78,6 +81,11 @@ fn spare_elements(state: &State) -> Vec<((usize, usize, u64), Expr)> {
         }
     }
     spare
+}
+
+/// ASCII may be cut anywhere, which other text may not.
+fn count_texts(state: &State) -> usize {
+    state.blocks.iter().flat_map(|entry| &entry.1.runs).filter(|run| run.fill == Fill::Text).count()
 }
 
 fn ordered_pairs(state: &State) -> usize {

@@ -48,7 +48,8 @@ fn merged_fill(
             && runs.len() == 2
             && runs.iter().all(|it| it.length.terms().is_empty());
         // Elements that were shifted up will be shifted back, by a distance that no variable need hold yet.
-        let is_tail = left.is_read.0
+        let gap = runs[..index].iter().rev().take_while(|it| it.fill == Fill::Junk);
+        let is_tail = gap.into_iter().any(|it| it.is_read.0)
             && right.fill != Fill::Junk
             && !right.length.terms().is_empty()
             && area.runs.len() <= MOST_RUNS;
@@ -66,12 +67,29 @@ fn merged_fill(
     if [left.fill, right.fill].contains(&Fill::Text) {
         return (!is_named()).then_some(fill);
     }
+    // A pointer to a field of an element relies on which variant that element is.
+    if let (Fill::Elements(_), Fill::Elements(_)) = (left.fill, right.fill) {
+        let loses_variant = |at: usize| runs[at].fill != fill && is_pointed_into(state, var, at);
+        if !is_alike && (loses_variant(index - 1) || loses_variant(index)) {
+            return None;
+        }
+        if !grammar.detail.tags {
+            return Some(fill);
+        }
+    }
     // Of a string, only the part before its terminator matters.
     let may_matter = area.stride > 1
         || end.is_none_or(|end| index < end)
             && (right.fill == Fill::Zero
                 || index == area.runs.start + 1 && left.fill != Fill::Data);
     (is_alike || !may_matter || !is_named()).then_some(fill)
+}
+
+/// Whether some pointer leads to a known element of the run.
+fn is_pointed_into(state: &State, var: Var, index: usize) -> bool {
+    let mut is_target = false;
+    state.for_each_value(|value| is_target |= state.element_at(value) == Some((var, index)));
+    is_target
 }
 
 /// Whether a variable is the index of, or points to, the start of a run or `slack` bytes before.

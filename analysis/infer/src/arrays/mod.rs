@@ -12,7 +12,7 @@ use shapecheck_logic::{Grammar, State, Var};
 
 use super::Materialised;
 pub use elements::forget_popped;
-pub use loose::{loose_ends, loses_equality, loses_little, overruns};
+pub use loose::{loose_ends, loses_little, overruns, rank};
 pub(super) use tiling::{is_foldable, merge_tilings, tie_cells, tiling_of};
 
 /// Returns whether an element was folded.

@@ -110,7 +110,9 @@ impl Needs {
                 let (class, any) = (classes[values[0]], |test: fn(&Origin) -> bool| {
                     values.iter().any(|&value| test(&origins[value]))
                 });
-                let is_pointer = targets[class].is_accessed() || targets[class].called.is_some();
+                let is_pointer = targets[class].is_accessed()
+                    || targets[class].called.is_some()
+                    || any(|it| it.is_required);
                 let is_link = is_pointer && has_path_connecting(&graph, class, id, None);
                 Need {
                     size: origins[values[0]].size,

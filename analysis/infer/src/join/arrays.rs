@@ -15,6 +15,8 @@ const EMPTY_RUN: i32 = 8;
 const WEAKENED_RUN: i32 = 12;
 const BOUND_BETWEEN_EMPTY_RUNS: i32 = -12;
 const NAMED_BOUND: i32 = -1;
+/// A number may equal a bound by chance, as a length of zero does. A pointer seldom does.
+const BOUND_AT_CURSOR: i32 = -4;
 /// Arrays are mostly filled from the front.
 const LEADING_JUNK: i32 = 3;
 
@@ -29,6 +31,35 @@ pub(super) struct Array {
     pub vars: [Var; 2],
     /// The length on each side of each run, once they are aligned.
     pub lengths: Option<Vec<[Expr; 2]>>,
+}
+
+/// A pointer into an array on each side.
+pub(super) struct Cursor {
+    arrays: [Var; 2],
+    /// Where the array starts in its block. The offsets count from there.
+    start: u64,
+    offsets: [Expr; 2],
+}
+
+impl Cursor {
+    /// How far it is from the start of each run on one side.
+    fn gaps(&self, side: usize, pieces: &[Piece]) -> Vec<Expr> {
+        let mut gap = self.offsets[side].clone();
+        let pass = |piece: &Piece| {
+            let next = gap.minus(&piece.run.length);
+            std::mem::replace(&mut gap, next)
+        };
+        pieces.iter().map(pass).collect()
+    }
+
+    /// The run on each side that it points into, if it is known to which element.
+    fn element(&self, sides: [&[Piece]; 2]) -> Option<[Option<usize>; 2]> {
+        let found = [0, 1].map(|side| {
+            let mut runs = self.gaps(side, sides[side]).into_iter().zip(sides[side]);
+            runs.position(|(gap, piece)| piece.run.has_element_at(&gap))
+        });
+        (!found.contains(&None)).then_some(found)
+    }
 }
 
 /// A run of the joined array, with its index on the sides that have it.
@@ -47,6 +78,7 @@ impl Join<'_> {
         let offsets = [0, 1].map(|side| values[side].without(bases[side]).offset(-start));
         let is_fixed = bases.iter().any(|base| base.index().is_none());
         (area.start == other.start && (!is_fixed || bases[0] == bases[1])).then_some(())?;
+        self.cursors.push(Cursor { arrays: bases, start: area.start, offsets: offsets.clone() });
         let phase = offsets[0].phase(area.stride).unwrap_or(0);
         let (counts, unit) = in_units(offsets.map(|o| o.offset(-i128::from(phase))), area.stride);
         let base = if is_fixed {
@@ -101,7 +133,13 @@ impl Join<'_> {
             add_fields(&mut pieces, &mut lengths, 0)?;
         }
         for (area, other) in areas.iter().zip(&others) {
-            let sides = [&old[0][area.runs.clone()], &old[1][other.runs.clone()]];
+            let mut sides =
+                [&old[0][area.runs.clone()], &old[1][other.runs.clone()]].map(Vec::from);
+            let cursors =
+                || self.cursors.iter().filter(|it| (it.arrays, it.start) == (vars, area.start));
+            cursors().for_each(|cursor| self.cut_junk_at(cursor, &mut sides));
+            let cursors: Vec<&Cursor> = cursors().collect();
+            let sides = sides.each_ref().map(Vec::as_slice);
             // Bytes that were never used may be the room of any elements.
             let is_blank = |side: usize| sides[side].iter().all(|it| it.run.fill == Fill::Junk);
             let stride = match (area.stride, other.stride) {
@@ -109,7 +147,7 @@ impl Join<'_> {
                 (stride, 1) if is_blank(1) => stride,
                 (stride, same) => (stride == same).then_some(stride)?,
             };
-            let steps = self.align(sides, stride, grammar, unite)?;
+            let steps = self.align(sides, &cursors, stride, grammar, unite)?;
             let mut rest = fixed_length(area, other).map(Expr::from);
             for (at, &(fill, found)) in steps.iter().enumerate() {
                 let found = [0, 1].map(|side| Some(&sides[side][found[side]?]));
@@ -154,10 +192,37 @@ impl Join<'_> {
         Some(true)
     }
 
+    /// Where a cursor is at the first element on one side and in junk on the other, as that of a spent iterator is,
+    /// the missing run belongs at the cursor.
+    fn cut_junk_at(&self, cursor: &Cursor, sides: &mut [Vec<Piece>; 2]) {
+        for (side, other) in [(0, 1), (1, 0)] {
+            let is_at_elements = (cursor.gaps(other, &sides[other]).iter().zip(&sides[other]))
+                .any(|(gap, piece)| gap.is_zero() && piece.run.fill != Fill::Junk);
+            let gaps = cursor.gaps(side, &sides[side]);
+            let holds = |&at: &usize| {
+                let Run { fill, length, .. } = &sides[side][at].run;
+                *fill == Fill::Junk
+                    && [&gaps[at], &length.minus(&gaps[at])]
+                        .iter()
+                        .all(|room| self.sides[side].state.entails(room, Range::at_least(0)))
+            };
+            if is_at_elements
+                && !gaps.iter().any(Expr::is_zero)
+                && let Some(at) = (0..gaps.len()).find(holds)
+            {
+                let mut rest = sides[side][at].clone();
+                rest.run.length = rest.run.length.minus(&gaps[at]);
+                sides[side][at].run.length = gaps[at].clone();
+                sides[side].insert(at + 1, rest);
+            }
+        }
+    }
+
     /// The cheapest way to pair the runs of two arrays, as in an edit distance.
     fn align(
         &self,
         sides: [&[Piece]; 2],
+        cursors: &[&Cursor],
         stride: u64,
         grammar: &mut Grammar,
         unite: &mut Unite<'_>,
@@ -178,17 +243,22 @@ impl Join<'_> {
             })
         };
         let counts = sides.map(<[Piece]>::len);
-        // A string stays a string.
-        let ends = [0, 1].map(|side| {
+        // An element that is pointed into stays that element, and a string stays a string.
+        let mut anchors: Vec<_> =
+            cursors.iter().filter_map(|cursor| cursor.element(sides)).collect();
+        anchors.push([0, 1].map(|side| {
             let runs: Vec<Run> = sides[side].iter().map(|piece| piece.run.clone()).collect();
             self.sides[side].state.terminator(&runs).filter(|_| stride == 1)
-        });
+        }));
         let mut best: Vec<Vec<Option<Path>>> = vec![vec![None; counts[1] + 1]; counts[0] + 1];
         best[0][0] = Some((0, Vec::new()));
         for at in (0..=counts[0]).flat_map(|old| (0..=counts[1]).map(move |new| [old, new])) {
             let Some((cost, steps)) = best[at[0]][at[1]].clone() else { continue };
             let runs = [0, 1].map(|side| sides[side].get(at[side]).map(|piece| &piece.run));
             let is_named = is_named(at);
+            let is_at_cursor = cursors
+                .iter()
+                .any(|cursor| (0..2).all(|side| cursor.offsets[side] == bounds[side][at[side]]));
             let mut moves: Vec<(i32, Step)> = Vec::new();
             if let [Some(old), Some(new)] = runs
                 && let Some((fill, is_alike)) = common_fill(old, new, grammar, unite)
@@ -203,9 +273,11 @@ impl Join<'_> {
                     moves.push((price, (run.fill, found)));
                 }
             }
-            let ends_on =
-                |step: &Step, side: usize| ends[side].is_some() && step.1[side] == ends[side];
-            moves.retain(|(_, step)| ends_on(step, 0) == ends_on(step, 1));
+            let keeps = |step: &Step, anchor: &[Option<usize>; 2]| {
+                let [old, new] = [0, 1].map(|at| anchor[at].is_some() && step.1[at] == anchor[at]);
+                old == new
+            };
+            moves.retain(|(_, step)| anchors.iter().all(|anchor| keeps(step, anchor)));
             for (price, step) in moves {
                 let to = [0, 1].map(|side| at[side] + usize::from(step.1[side].is_some()));
                 let is_one_sided = step.1.contains(&None);
@@ -220,7 +292,7 @@ impl Join<'_> {
                     (false, true) => NAMED_BOUND,
                     (_, false) => 0,
                 };
-                let cost = cost + price + bonus;
+                let cost = cost + price + bonus + if is_at_cursor { BOUND_AT_CURSOR } else { 0 };
                 let known = &mut best[to[0]][to[1]];
                 if known.as_ref().is_none_or(|known| cost < known.0) {
                     *known = Some((cost, steps.iter().copied().chain([step]).collect()));
@@ -306,7 +378,7 @@ pub(super) fn keep_order(arrays: &[Array], affine: &Affine<'_>, joined: &mut Sta
     if bounds.is_empty() {
         return true;
     }
-    for root in joined.roots.iter().filter(|root| root.name.is_watcher()) {
+    for root in joined.roots.iter().filter(|root| root.name.is_watcher() && root.size == EXACT) {
         let sides = affine.old.get(root.name).zip(affine.new.get(root.name));
         bounds.extend(sides.map(|(old, new)| [old, new, &root.value].map(Expr::clone)));
     }

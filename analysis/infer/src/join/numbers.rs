@@ -3,14 +3,14 @@
 //!
 //! It guarantees nothing: it is part of a guess that inclusion checks.
 
-use std::collections::BTreeSet;
+mod bounds;
 
 use shapecheck_logic::{EXACT, Expr, Range, State, Var, Widening, modulus};
 
+use crate::arrays::rank;
+
 /// Larger factors are coincidences.
 const LARGEST_FACTOR: i128 = 1 << 12;
-/// Larger bounds only repeat the limits of the types.
-const USEFUL_BOUNDS: Range = Range { lo: -LARGEST_FACTOR, hi: LARGEST_FACTOR };
 /// On a sum that no code has tested, a larger one is a coincidence.
 const GUESSED_BOUNDS: Range = Range { lo: -8, hi: 8 };
 const MOST_CONSTANT_ROWS: usize = 4;
@@ -80,6 +80,7 @@ pub(super) struct Affine<'a> {
 }
 
 /// A pair that is independent of the earlier ones. Constants are moved to the new side.
+#[derive(Clone)]
 pub(super) struct Row {
     old: Expr,
     new: Expr,
@@ -95,6 +96,31 @@ impl Row {
         self.old = self.old.plus_times(&other.old, factor as i64);
         self.new = self.new.plus_times(&other.new, factor as i64);
         self.joined = self.joined.plus_times(&other.joined, factor as i64);
+    }
+
+    /// A multiple of it, less the multiple of `known` that takes away what that leads with. `None` if the numbers grow.
+    fn without(self, known: &Row) -> Option<Row> {
+        let lead = |row: &Row| match (known.old.terms().first(), known.new.terms().first()) {
+            (Some(term), _) => row.old.coefficient(term.0).into(),
+            (None, Some(term)) => row.new.coefficient(term.0).into(),
+            (None, None) => row.new.constant,
+        };
+        let (unit, amount) = (lead(known), lead(&self));
+        if amount == 0 {
+            return Some(self);
+        }
+        let size = |row: &Row| {
+            [&row.old, &row.new, &row.joined]
+                .map(|it| i128::from(it.largest_coefficient()).max(it.constant.abs()))
+                .into_iter()
+                .max()
+        };
+        let sizes = [size(&self)?, size(known)?];
+        sizes.iter().all(|&it| it <= LARGEST_FACTOR).then_some(())?;
+        let mut row = Row { old: 0.into(), new: 0.into(), joined: 0.into() };
+        row.add(&self, unit);
+        row.add(known, -amount);
+        Some(row)
     }
 
     /// Takes away multiples of the rows of `basis`, to leave nothing if it can.
@@ -229,20 +255,6 @@ impl Affine<'_> {
         })
     }
 
-    fn stretch(&self, widening: Widening<'_>, [old, new]: [&Expr; 2], size: u64) -> Range {
-        let (range, mut other) = (self.old.range(old), self.new.range(new));
-        let sides = [(range.lo, Range::at_least(range.lo)), (range.hi, Range::at_most(range.hi))];
-        for (_, side) in sides
-            .into_iter()
-            .filter(|it| GUESSED_BOUNDS.contains(it.0) || is_word_limit(it.0.saturating_abs()))
-        {
-            if self.new.numbers.entails(new, other, side) {
-                other = other.meet(side);
-            }
-        }
-        widening.stretch(self.stable_part(old, range), range.hull(other), size)
-    }
-
     /// The `range` of an old value, but for limits that the last widening must treat as having moved. One that
     /// follows from others would give those back once they are widened, a little larger each time, for ever.
     fn stable_part(&self, value: &Expr, range: Range) -> Range {
@@ -267,201 +279,41 @@ impl Affine<'_> {
         if size == EXACT { state.numbers.range(value) } else { state.range(value) }
     }
 
-    /// How many of the two sides, the old one first, may put bounds forward.
-    fn sides(&self) -> usize {
-        if matches!(self.widening, Widening::Last) { 1 } else { 2 }
-    }
-
-    /// Finds which of one side's bounds on sums, such as `i < n`, hold on the other side too.
-    fn keep_bounds(&mut self, side: usize) {
-        for (sum, range) in &[self.old, self.new][side].numbers.bounds {
-            // A limit that only follows from a term's range may in turn narrow that range, and so undo
-            // its widening for ever.
-            let is_last = matches!(self.widening, Widening::To([]) | Widening::Last);
-            let kept = [range.lo == i128::MIN, range.hi == i128::MAX]
-                .map(|is_open| if is_open && is_last { GUESSED_BOUNDS } else { USEFUL_BOUNDS });
-            // A variable may be the length of a segment, and also a total that a caller knows.
-            let parts = |is_last: bool| {
-                let part = |&(var, factor): &(Var, i64)| {
-                    let mut holders = (0..self.values.len())
-                        .filter(|&at| self.values[at].0[side].base() == Some(var));
-                    Some((if is_last { holders.next_back() } else { holders.next() }?, factor))
-                };
-                sum.terms().iter().map(part).collect::<Option<Vec<_>>>()
-            };
-            let (first, last) = (parts(false), parts(true));
-            let last = last.filter(|last| Some(last) != first.as_ref());
-            first
-                .into_iter()
-                .chain(last)
-                .for_each(|parts| self.keep_bound(&parts, self.widening, kept));
-        }
-    }
-
-    /// While a counter is still a constant, `i < n` only shows in the range of `n`.
-    fn find_limits(&mut self) {
-        let ranges =
-            |([old, new, _], _): &([Expr; 3], u64)| (self.old.range(old), self.new.range(new));
-        let mut pairs = Vec::new();
-        for (counter, ([old, new, _], size)) in self.values.iter().enumerate() {
-            let step = new.as_constant().zip(old.as_constant()).map(|(new, old)| new - old);
-            for (limit, value) in self.values.iter().enumerate().filter(|_| step.is_some()) {
-                let (old, new) = ranges(value);
-                if value.1 != EXACT
-                    && [value.1, EXACT].contains(size)
-                    && value.0[1].as_constant().is_none()
-                    && new.lo.checked_sub(old.lo) == step
-                {
-                    pairs.push([(counter, 1), (limit, -1)]);
-                }
-            }
-        }
-        pairs.iter().for_each(|parts| self.keep_bound(parts, self.widening, [USEFUL_BOUNDS; 2]));
-    }
-
-    /// Keeps what either side knows of sums with a length in them, as far as it holds on the other. An
-    /// equality counts as two bounds: from `left = length` and `left < length` comes `left <= length`.
-    /// A sum that the old side did not bound has not moved yet, and is not widened.
-    fn keep_sums_of_lengths(&mut self) {
-        let [old, new] = [0, 1].map(|side| self.bounded_sums(side));
-        let counted: Vec<_> = old.iter().flat_map(|parts| self.with_counters(parts)).collect();
-        for parts in old.iter().chain(&counted) {
-            self.keep_bound(parts, self.widening, [GUESSED_BOUNDS; 2]);
-        }
-        let takes_new = self.sides() > 1;
-        for parts in new.difference(&old).filter(|_| takes_new) {
-            self.keep_bound(parts, Widening::None, [GUESSED_BOUNDS; 2]);
-        }
-    }
-
-    /// Keeps the order of two values that one side states in terms of each other, as in `len = cap - spare`.
-    fn keep_differences(&mut self) {
-        let mut open: Vec<usize> = Vec::new();
-        for (at, ([.., joined], size)) in self.values.iter().enumerate() {
-            let is_new =
-                open.iter().all(|&known| self.values[known].0[2].terms() != joined.terms());
-            open.extend((*size != EXACT && !joined.terms().is_empty() && is_new).then_some(at));
-        }
-        for (index, &high) in open.iter().enumerate() {
-            for &low in &open[..index] {
-                let shares = |side: usize| {
-                    let [one, other] = [high, low].map(|at| &self.values[at].0[side]);
-                    one.vars().any(|var| other.coefficient(var) == one.coefficient(var))
-                };
-                if shares(0) || shares(1) {
-                    self.keep_bound(&[(high, 1), (low, -1)], self.widening, [GUESSED_BOUNDS; 2]);
-                }
-            }
-        }
-    }
-
-    /// Takes from a sum each counter that has moved as far as a bound of the sum. If `n - length <= 2`
-    /// at `i = 0` and `n - length <= 3` at `i = 1`, then `n - length - i <= 2` may hold for ever.
-    fn with_counters(&self, parts: &[(usize, i64)]) -> Vec<Vec<(usize, i64)>> {
-        let (old, new) = (self.old.range(&self.sum(parts, 0)), self.new.range(&self.sum(parts, 1)));
-        let moves = [new.lo.checked_sub(old.lo), new.hi.checked_sub(old.hi)];
-        let mut sums = Vec::new();
-        for (counter, ([old, new, _], _)) in self.values.iter().enumerate() {
-            let step = new.as_constant().zip(old.as_constant()).map(|(new, old)| new - old);
-            let Some(step) = step.filter(|&step| step != 0) else { continue };
-            for sign in [1, -1].into_iter().filter(|&sign| moves.contains(&Some(sign * step))) {
-                sums.push([parts, &[(counter, -sign as i64)]].concat());
-            }
-        }
-        sums
-    }
-
-    fn sum(&self, parts: &[(usize, i64)], side: usize) -> Expr {
-        let add = |sum: Expr, &(at, factor): &(usize, i64)| {
-            sum.plus_times(&self.values[at].0[side], factor)
+    /// Two sides are not oblique if one is a special case of the other, or if they differ only by a step. Beside an
+    /// array, only the numbers that its bounds depend on count.
+    pub fn is_oblique(&self) -> bool {
+        let matters = |state: &State, value: &Expr| {
+            let mut runs = state.blocks.iter().flat_map(|entry| &entry.1.runs);
+            !self.has_array || runs.any(|run| value.vars().any(|var| run.length.mentions(var)))
         };
-        parts.iter().fold(Expr::default(), add)
+        let (steps, mut rows): (Vec<&Row>, Vec<&Row>) =
+            self.basis.iter().partition(|it| it.is_constant());
+        rows.retain(|row| matters(self.old, &row.old) || matters(self.new, &row.new));
+        let old = rank(self.old, rows.iter().map(|row| &row.old));
+        let new = rank(self.new, rows.iter().map(|row| &row.new));
+        rows.len() > if steps.is_empty() { old.max(new) } else { old.min(new) }
     }
 
-    /// The sums that one side knows something of, restated over the joined values.
-    fn bounded_sums(&self, side: usize) -> BTreeSet<Vec<(usize, i64)>> {
-        let numbers = &[self.old, self.new][side].numbers;
-        // The value at each index gets a variable beyond those of the side.
-        let index_of = |var: Var| var.index()?.checked_sub(numbers.count());
-        let mut solutions: Vec<(Var, Expr)> = Vec::new();
-        let restated = |mut sum: Expr, solutions: &[(Var, Expr)]| {
-            solutions.iter().for_each(|(var, value)| sum.substitute(*var, value));
-            sum
-        };
-        let (mut sums, mut seen) = (Vec::new(), Vec::new());
-        for (index, (values, _)) in self.values.iter().enumerate() {
-            let is_small = i128::from(values[side].largest_coefficient()) <= LARGEST_FACTOR;
-            let Some(joined) = values[2].base().filter(|var| is_small && !seen.contains(var))
-            else {
-                continue;
-            };
-            seen.push(joined);
-            let name = Var::Local((numbers.count() + index) as u32);
-            let zero = restated(values[side].minus(&name.into()), &solutions);
-            match zero.terms().iter().find(|term| index_of(term.0).is_none() && term.1.abs() == 1) {
-                Some(&(var, sign)) if i128::from(zero.largest_coefficient()) <= LARGEST_FACTOR => {
-                    solutions.push((var, zero.without(var).times(-sign)));
-                }
-                _ => sums.push(zero),
-            }
-        }
-        let vars = solutions.iter().map(|solution| Expr::from(solution.0));
-        let known = vars.chain(numbers.bounds.iter().map(|bound| bound.0.clone()));
-        let known: Vec<Expr> = known.map(|sum| restated(sum, &solutions)).collect();
-        // From `total = a + b` and `total <= cap` comes `a + b <= cap`, which may outlast the equality.
-        let through = |(zero, sum): (&Expr, &Expr)| {
-            let shared =
-                sum.terms().iter().find(|it| it.1.abs() == zero.coefficient(it.0).abs())?;
-            let other = sum.plus_times(zero, -shared.1 / zero.coefficient(shared.0));
-            (sum.terms().len() == 2 && other.terms().len() == 3).then_some(other)
-        };
-        let pairs = sums.iter().flat_map(|zero| known.iter().map(move |sum| (zero, sum)));
-        let implied: Vec<Expr> = pairs.filter_map(through).collect();
-        sums.extend(known.into_iter().chain(implied));
-        let parts = |sum: &Expr| {
-            let sign = sum.terms().first()?.1.signum();
-            let part = |&(var, factor): &(Var, i64)| Some((index_of(var)?, sign * factor));
-            sum.terms().iter().map(part).collect::<Option<Vec<_>>>()
-        };
-        // A longer sum of nothing but lengths is a coincidence.
-        let is_likely = |parts: &Vec<(usize, i64)>| {
-            let lengths = parts.iter().filter(|part| self.values[part.0].1 == EXACT).count();
-            parts.len() == 2 || (1..parts.len()).contains(&lengths)
-        };
-        sums.iter().filter_map(parts).filter(is_likely).collect()
-    }
-
-    /// Bounds a sum of values, which are given by index and with a factor each. `kept` has the lower
-    /// and the upper limits that are worth keeping.
-    fn keep_bound(&mut self, parts: &[(usize, i64)], widening: Widening<'_>, kept: [Range; 2]) {
-        let [old, new, joined] = [0, 1, 2].map(|side| self.sum(parts, side));
-        let range = self.stretch(widening, [&old, &new], EXACT);
-        let lo = Some(range.lo).filter(|&bound| kept[0].contains(bound));
-        // That a sum fits in a word may be all that bounds a count of values with no size.
-        let is_kept =
-            |bound: i128| kept[1].contains(bound) || !self.has_array && is_word_limit(bound);
-        let hi = Some(range.hi).filter(|&bound| is_kept(bound));
-        let lo = lo
-            .or(Some(range.lo).filter(|&it| !self.has_array && is_word_limit(it.saturating_neg())));
-        if lo.or(hi).is_some() {
-            // A bound only helps while its values are known not to have wrapped.
-            for ([old, new, joined], size) in
-                parts.iter().map(|part| &self.values[part.0]).filter(|value| value.1 != EXACT)
+    /// A row is only reduced by whole multiples of the earlier ones. So after `total = 2 * a`, `a` is taken to be
+    /// independent, and their equality is found here.
+    fn keep_halves(&mut self) {
+        let mut echelon: Vec<Row> = Vec::new();
+        for row in &self.basis {
+            let Some(row) = echelon.iter().try_fold(row.clone(), Row::without) else { continue };
+            if !(row.old.is_zero() && row.new.is_zero()) {
+                echelon.push(row);
+            } else if let Some(zero) = row.joined.divided(row.joined.common_factor().max(1) as i64)
+                && zero.largest_coefficient() <= 2
             {
-                let own = self.stretch(self.widening, [old, new], *size);
-                self.dependents.push((joined.clone(), own));
+                self.dependents.push((zero, Range::point(0)));
             }
-            self.dependents
-                .push((joined, Range::new(lo.unwrap_or(i128::MIN), hi.unwrap_or(i128::MAX))));
         }
     }
 
     /// Adds the ranges of dependent values, where they say more than the others do.
     pub fn finish(mut self, joined: &mut State) -> bool {
-        (0..self.sides()).for_each(|side| self.keep_bounds(side));
-        self.find_limits();
-        self.keep_sums_of_lengths();
-        self.keep_differences();
+        self.keep_common_bounds();
+        self.keep_halves();
         // Constants such as 1 and 2 are only worth it as the capacities of arrays.
         for ([old, new, own], _) in self.values.iter().filter(|it| it.1 != EXACT) {
             let is_power = self.old.numbers.is_power(old) && self.new.numbers.is_power(new);
@@ -469,11 +321,17 @@ impl Affine<'_> {
                 let _ = joined.numbers.assume_power(own);
             }
         }
-        self.dependents.iter().all(|(value, range)| {
+        let are_bounded = self.dependents.iter().all(|(value, range)| {
             let implied = joined.range(value);
             let lo = if range.lo > implied.lo { range.lo } else { i128::MIN };
             let hi = if range.hi < implied.hi { range.hi } else { i128::MAX };
             joined.numbers.assume(value, Range::new(lo, hi))
-        })
+        });
+        while let Some(zero) = joined.numbers.decided_sum().filter(|_| are_bounded) {
+            if !joined.assume_zero(&zero) {
+                return false;
+            }
+        }
+        are_bounded
     }
 }

@@ -125,9 +125,11 @@ impl State {
         };
         let is_ascii =
             |byte| self.address_in(byte).is_none() && self.unwrapped(byte, ASCII, 1).is_some();
-        match &window.as_block().read(0, width) {
+        match &self.read(&window.as_block(), 0, width) {
             Read::Junk => Fill::Junk,
-            Read::Exact(value) if value.uninit_bits() != 0 => Fill::Junk,
+            Read::Exact(value) if value.uninit_bits() != 0 || self.is_label(value, width) => {
+                Fill::Junk
+            }
             Read::Exact(value) if value.is_zero() => Fill::Zero,
             Read::Exact(value) if width == 1 && grammar.detail.text && is_ascii(value) => {
                 Fill::Ascii

@@ -63,6 +63,13 @@ impl Run {
         u64::try_from(self.length.as_constant().filter(|_| has_cells)?).ok()
     }
 
+    /// Whether it is a known number of elements, and holds the byte that lies `offset` from its start.
+    pub fn has_element_at(&self, offset: &Expr) -> bool {
+        let within = offset.as_constant().zip(self.length.as_constant());
+        matches!(self.fill, Fill::Elements(_) | Fill::Window)
+            && within.is_some_and(|(offset, length)| (0..length).contains(&offset))
+    }
+
     /// The offset of the first of its cells, if it is the run at `index`.
     pub fn origin(&self, index: usize) -> u64 {
         match self.fill {
@@ -111,6 +118,11 @@ impl Piece {
 impl Block {
     pub fn is_array(&self) -> bool {
         !self.runs.is_empty()
+    }
+
+    /// Whether its size, or else that of the room which it withholds, is not known.
+    pub fn has_any_size(&self) -> bool {
+        self.size.as_constant().is_none() || self.runs.iter().any(|run| run.fill == Fill::Withheld)
     }
 
     /// Whether it is one array with no fields.
@@ -232,6 +244,17 @@ impl State {
 
     pub fn is_zero(&self, amount: &Expr) -> bool {
         self.numbers.range(amount).single() == Some(0)
+    }
+
+    /// The block and the run that `pointer` points into, if it is known to which element.
+    pub fn element_at(&self, pointer: &Expr) -> Option<(Var, usize)> {
+        let var = self.address_in(pointer)?;
+        let mut offset = pointer.minus(&var.into());
+        let holds = |run: &Run| {
+            let next = offset.minus(&run.length);
+            run.has_element_at(&std::mem::replace(&mut offset, next))
+        };
+        Some((var, self.block(var)?.runs.iter().position(holds)?))
     }
 
     /// The array that `pointer` points into, or just after.

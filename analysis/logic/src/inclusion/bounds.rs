@@ -48,7 +48,7 @@ impl Search<'_> {
                 [(&outer[0], &inner[0]), (&inner[1], &outer[1])].into_iter().all(is_before)
             }
             Fill::Fields(_) => (own.fill, inner) == (wanted.fill, outer),
-            Fill::Junk if own.fill.owns(self.grammar) => self.small.excused,
+            Fill::Junk if own.fill.owns(self.grammar) => self.may_leak,
             Fill::Elements(_) => {
                 own.fits(wanted.fill, wanted.stride, self.grammar)
                     && is_whole(&wanted.length)

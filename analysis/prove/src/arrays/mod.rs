@@ -8,7 +8,7 @@ mod layout;
 mod text;
 
 use shapecheck_ir::{Address, Op, Operand};
-use shapecheck_logic::{Cell, Expr, Fill, Hint, Piece, Read, Run, State, Unaligned, Var};
+use shapecheck_logic::{Block, Cell, Expr, Fill, Hint, Piece, Read, Run, State, Unaligned, Var};
 
 use super::access::{Place, is_whole_value};
 use super::{Prover, Stop};
@@ -69,7 +69,8 @@ impl Prover<'_> {
         let is_table = matches!(op, Op::Load { .. })
             && first.constant.is_some()
             && (is_long || length.as_constant() != Some(1) || has_no_end());
-        let is_easy = is_table || matches!(op, Op::Touch { .. });
+        let is_easy =
+            is_table || matches!(op, Op::Touch { .. }) && !self.vacates(&state, places[0]);
         let is_text = matches!(op, Op::AssumeText { .. } | Op::IsText { .. });
         let needs_runs = is_text || matches!(op, Op::Withhold { .. });
         if is_easy || !needs_runs && places.iter().all(|place| is_plain(&state, place.1)) {
@@ -81,7 +82,7 @@ impl Prover<'_> {
         let cases = match *op {
             Op::Load { dest, .. } => self.fetch(state, first, length, true).map(|cases| {
                 let load = |(mut state, pieces): (State, Vec<Piece>)| {
-                    let value = match pieces[0].as_block().read(0, self.size_of(dest)) {
+                    let value = match state.read(&pieces[0].as_block(), 0, self.size_of(dest)) {
                         Read::Junk => None,
                         Read::Opaque => Some(state.unknown()),
                         Read::Exact(value) => Some(value),
@@ -93,8 +94,7 @@ impl Prover<'_> {
             }),
             Op::Store { size, value, .. } => {
                 let size = size.into();
-                let value = self.raw_value(&state, value, size)?;
-                let cells = Vec::from_iter(value.map(|value| Cell { offset: 0, size, value }));
+                let cells = self.stored_cells(&state, value, size)?;
                 self.put_cells(state, last, Piece::window(cells, size, 1))
             }
             Op::Copy { ref from, .. } => {
@@ -106,6 +106,9 @@ impl Prover<'_> {
                 self.fill_runs(state, last, length, byte)
             }
             Op::AssumeText { .. } | Op::IsText { .. } => self.access_text(op, state, first, length),
+            Op::Touch { .. } => self
+                .take_runs(state, first.var, &first.offset, length, true)
+                .map(|cases| cases.into_iter().map(|case| case.0).collect()),
             Op::Withhold { .. } => self.withhold(state, last, length),
             _ => return Err(self.stop("an instruction was taken for a memory access")),
         };
@@ -261,6 +264,18 @@ impl Prover<'_> {
             state
         };
         Ok(cases.into_iter().map(write).collect())
+    }
+
+    /// Whether to forget the elements that a touch says were moved out. Those of an array that is lent stay.
+    fn vacates(&mut self, state: &State, (address, place): (&Address, &Place)) -> bool {
+        let is_own = |block: &Block| !block.is_frozen() && !block.is_lent();
+        let vacates = address.access.is_moved
+            && !self.settings.keeps_values
+            && state.block(place.var).is_some_and(is_own)
+            && !is_plain(state, place)
+            && place.block(state).is_array();
+        self.proof.forgot_values |= vacates;
+        vacates
     }
 
     /// Whether to forget the source of a copy, as that of owning elements always is. Stale elements beside the
