@@ -19,6 +19,8 @@ pub enum Use {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Violation {
     Null(Use),
+    /// The address is a small alignment, as that of an empty `Vec` is. So is that of a field at null.
+    Dangling(Use),
     Freed(Use),
     OutOfScope(Use),
     OutOfBounds(Use),
@@ -82,7 +84,7 @@ impl Fault {
             | Violation::Lent(Use::Free)
             | Violation::NotAllocated => Code::InvalidFree,
             Violation::Lent(_) | Violation::Aliased => Code::Aliasing,
-            Violation::Null(_) => Code::NullDeref,
+            Violation::Null(_) | Violation::Dangling(_) => Code::NullDeref,
             Violation::Freed(_) => Code::UseAfterFree,
             Violation::OutOfScope(_) => Code::UseAfterScope,
             Violation::OutOfBounds(_)
@@ -108,6 +110,7 @@ impl Fault {
         match &self.violation {
             Violation::Freed(Use::Free) => format!("second free of the same {object}"),
             Violation::Null(how) => format!("{} a null pointer", how.through()),
+            Violation::Dangling(how) => format!("{} a dangling pointer", how.through()),
             Violation::Freed(how) => format!("{} a freed {object}", how.of()),
             Violation::OutOfScope(how) => format!("{} a variable whose scope has ended", how.of()),
             Violation::OutOfBounds(how) => format!("{} memory outside the {object}", how.of()),
@@ -151,6 +154,7 @@ impl Fault {
         let (is, points) = if certain { ("is", "points") } else { ("may be", "may point") };
         match &self.violation {
             Violation::Null(_) => format!("{pointer} {is} null"),
+            Violation::Dangling(_) => format!("{pointer} {is} just above null, where no memory is"),
             Violation::Freed(Use::Free) => format!("this memory {is} already freed"),
             Violation::Freed(_) => format!("{pointer} {points} to freed memory"),
             Violation::OutOfScope(_) => format!("{pointer} {points} to a variable that is gone"),

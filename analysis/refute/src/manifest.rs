@@ -59,7 +59,10 @@ fn is_own_doing(trial: Trial, outcome: &Outcome, failure: &Failure) -> bool {
     outcome.has_fault
         && match failure.fault.violation {
             Violation::Leak | Violation::Freed(_) | Violation::OutOfScope(_) => true,
-            Violation::Null(_) | Violation::UninitPointer(_) | Violation::UninitValue => {
+            Violation::Null(_)
+            | Violation::Dangling(_)
+            | Violation::UninitPointer(_)
+            | Violation::UninitValue => {
                 !provenance.latest_is_guessed
                     && (trial.fails.is_some() || provenance.decisions == 0)
             }

@@ -5,7 +5,9 @@
 
 use shapecheck_interp::Failure;
 use shapecheck_ir::facts::Facts;
-use shapecheck_ir::{Export, Language, Program, Role, Root, Violation};
+use shapecheck_ir::{
+    Export, Language, Parameter, ParameterKind, Program, ROOM, Role, Root, Violation,
+};
 use shapecheck_refute::Callers;
 use shapecheck_refute::Witness;
 
@@ -38,7 +40,11 @@ impl<'a> Standing<'a> {
         standing.witnesses.retain(|Witness { failure, .. }| {
             !guesses && is_fair(program, export, failure) || callers.all_meet(failure)
         });
-        standing.is_vacuous = result.proof.is_complete() && !callers.any_enters();
+        // No run has room for an array of any length. The same export with numbers for its lengths has the runs.
+        let has_room = |param: &Parameter| matches!(param.kind, ParameterKind::Aggregate(ty) | ParameterKind::Pointer(Some(ty)) if program.types[ty].size >= ROOM);
+        standing.is_vacuous = result.proof.is_complete()
+            && !export.params.iter().any(has_room)
+            && !callers.any_enters();
         standing
     }
 
@@ -66,7 +72,7 @@ fn is_fair(program: &Program, export: &Export, failure: &Failure) -> bool {
     match failure.fault.violation {
         Violation::Leak if is_c(program, export) => true,
         _ if failure.stack.last() == Some(&export.span) => false,
-        Violation::Null(_) | Violation::Contract { .. } => true,
+        Violation::Null(_) | Violation::Dangling(_) | Violation::Contract { .. } => true,
         Violation::Wild(_) => false,
         Violation::OutOfBounds(_) if failure.created == Some(export.span) => false,
         _ => is_c(program, export),

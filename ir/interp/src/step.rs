@@ -3,7 +3,8 @@
 use cranelift_entity::EntityRef;
 use shapecheck_ir::arithmetic::{to_signed, truncate};
 use shapecheck_ir::{
-    Address, Allocator, BinaryOp, Code, FunctionId, ListQuery, Op, Operand, SlotId, Use, Violation,
+    Address, Allocator, BinaryOp, Code, FunctionId, Language, ListQuery, Op, Operand, SlotId, Use,
+    Violation,
 };
 
 use super::contracts::Contract;
@@ -289,8 +290,16 @@ impl Machine<'_> {
                 Err(End::Unsupported(reason))
             }
             Err(_) if base == 0 => Err(self.fail(Violation::Null(how), name, None)),
+            Err((Violation::Null(_), _)) if base.is_power_of_two() && self.is_in_rust() => {
+                Err(self.fail(Violation::Dangling(how), name, None))
+            }
             Err((violation, block)) => Err(self.fail(violation, name, block)),
         }
+    }
+
+    fn is_in_rust(&self) -> bool {
+        let source = self.place().and_then(|span| self.program.spans[span].function);
+        source.is_some_and(|it| self.program.source_functions[it].language == Language::Rust)
     }
 
     fn allocate(&mut self, allocator: Allocator, size: u64, align: u64) -> Result<usize, End> {
