@@ -17,9 +17,12 @@ pub struct Report {
     pub findings: Vec<Finding>,
 }
 
-#[derive(Deserialize)]
+/// Two are equal if they are of one kind and in one function, wherever in it they lie.
+#[derive(Deserialize, PartialEq)]
 pub struct Finding {
     pub certainty: String,
+    code: String,
+    function: Option<String>,
 }
 
 #[derive(Deserialize)]

@@ -2,7 +2,11 @@
 //! must never fault, and the test that is written for a confirmed error must fail.
 //!
 //! `cargo bench --bench mutants -- [c|rust] [COUNT]` tries so many of each language, evenly spread.
+//! With `crates [NAME]...` in place of a language, it tries so many of each published crate.
 
+mod crates;
+#[path = "../crates/report.rs"]
+mod report;
 mod slips;
 #[path = "../../tests/support/twins.rs"]
 mod twins;
@@ -27,8 +31,12 @@ const BUDGET: &str = "--budget=25";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Outcome {
     Invalid,
+    /// The tests of a published crate pass the sanitizer, so no verdict could be shown wrong.
+    NotSeenToFault,
     Proved,
     Unproved,
+    /// A published crate has gained an error.
+    Confirmed,
     Replayed,
     /// Only a contract is broken, which no sanitizer sees.
     BrokenContract,
@@ -41,40 +49,46 @@ enum Outcome {
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let count = arguments.iter().find_map(|word| word.parse().ok()).unwrap_or(usize::MAX);
-    let is_wanted = |other: &str| !arguments.iter().any(|word| word == other);
-    let mut is_sound = true;
-    for (extension, other) in [("c", "rust"), ("rs", "c")] {
-        if !is_wanted(other) {
-            continue;
-        }
-        let all = all_mutants(extension);
-        let count = count.min(all.len());
-        let outcomes = (0..count).into_par_iter().map(|index| {
-            let (path, mutant) = &all[index * all.len() / count];
-            let folder =
-                Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mutant-{extension}-{index}"));
-            let outcome = judge(&folder, path, mutant);
-            match outcome >= Outcome::NoTest {
-                true => println!(
-                    "{outcome:?}: {}:{}, {}: {}",
-                    path.display(),
-                    mutant.line,
-                    mutant.slip,
-                    folder.display()
-                ),
-                false => std::fs::remove_dir_all(folder).expect("the folder was made"),
-            }
-            outcome
-        });
+    let has = |word: &str| arguments.iter().any(|it| it == word);
+    let groups: Vec<(&str, Vec<Outcome>)> = if has("crates") {
+        let is_all = !crates::RELEASES.iter().any(|it| has(it.0));
+        let releases = crates::RELEASES.par_iter().with_max_len(1).filter(|it| is_all || has(it.0));
+        releases.map(|&(name, version)| (name, crates::outcomes(name, version, count))).collect()
+    } else {
+        let languages = [("C", "c", "rust"), ("Rust", "rs", "c")].into_iter();
+        languages.filter(|it| !has(it.2)).map(|it| (it.0, outcomes(it.1, count))).collect()
+    };
+    for (name, outcomes) in &groups {
         let mut tally: BTreeMap<Outcome, usize> = BTreeMap::new();
-        outcomes
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|outcome| *tally.entry(outcome).or_default() += 1);
-        println!("{count} of {} mutants of `.{extension}` files: {tally:?}", all.len());
-        is_sound &= tally.keys().all(|&outcome| outcome < Outcome::Unsound);
+        outcomes.iter().for_each(|&outcome| *tally.entry(outcome).or_default() += 1);
+        println!("{} mutants of {name}: {tally:?}", outcomes.len());
     }
+    let is_sound = groups.iter().flat_map(|it| &it.1).all(|&outcome| outcome < Outcome::Unsound);
     ExitCode::from(u8::from(!is_sound))
+}
+
+/// Judges `count` mutants of the test programs that have this extension.
+fn outcomes(extension: &str, count: usize) -> Vec<Outcome> {
+    let all = all_mutants(extension);
+    let count = count.min(all.len());
+    let outcome = |index: usize| {
+        let (path, mutant) = &all[index * all.len() / count];
+        let folder =
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mutant-{extension}-{index}"));
+        let outcome = judge(&folder, path, mutant);
+        match outcome >= Outcome::NoTest {
+            true => println!(
+                "{outcome:?}: {}:{}, {}: {}",
+                path.display(),
+                mutant.line,
+                mutant.slip,
+                folder.display()
+            ),
+            false => std::fs::remove_dir_all(folder).expect("the folder was made"),
+        }
+        outcome
+    };
+    (0..count).into_par_iter().map(outcome).collect()
 }
 
 /// Only the Rust programs of the families have tests to run them with.
@@ -195,7 +209,7 @@ fn shows_fault(output: &str) -> bool {
         "with the wrong layout",
         "Assertion `",
     ];
-    let excuses = ["stack-overflow", "out of memory", "allocation-size-too-big"];
+    let excuses = ["stack-overflow", "out of memory", "allocation-size-too-big", "rss limit"];
     signs.iter().any(|sign| output.contains(sign)) && !excuses.iter().any(|it| output.contains(it))
 }
 

@@ -38,6 +38,56 @@ pub fn mutants(source: &str) -> Vec<Mutant> {
     mutants
 }
 
+/// Each slip of arithmetic replaces one piece of text.
+const MISCOUNTS: &[(&str, &str, &str)] = &[
+    ("allow one more", " < ", " <= "),
+    ("allow one more", " > ", " >= "),
+    ("allow one less", " <= ", " < "),
+    ("allow one less", " >= ", " > "),
+    ("negate a test", " == ", " != "),
+    ("negate a test", " != ", " == "),
+    ("add for subtracting", " - ", " + "),
+    ("subtract for adding", " + ", " - "),
+    ("count one too many", " + ", " + 1 + "),
+    ("count one too many", " += ", " += 1 + "),
+    ("count one too many", " -= ", " -= 1 + "),
+    ("step too far", ".add(", ".add(1 + "),
+    ("step too far", ".offset(", ".offset(1 + "),
+    ("step too far", "_unchecked(", "_unchecked(1 + "),
+    ("set too long a length", "set_len(", "set_len(1 + "),
+];
+
+/// The calls that keep a buffer in step with its length.
+const UPKEEP: &[&str] =
+    &["set_len(", "reserve(", "ptr::copy", "ptr::write(", "forget(", "assert!("];
+
+/// Every mutant of `source`, up to its module of tests, that miscounts or leaves out a step.
+pub fn buffer_mutants(source: &str) -> Vec<Mutant> {
+    let lines: Vec<&str> = source.lines().collect();
+    let starts_tests = |pair: &[&str]| pair[0] == "#[cfg(test)]" && pair[1].ends_with('{');
+    let end = lines.windows(2).position(starts_tests).unwrap_or(lines.len());
+    let mut mutants = Vec::new();
+    for (at, line) in lines[..end].iter().enumerate() {
+        let code = line.trim();
+        let is_bound = code.starts_with("impl") || code.contains("fn ") || code.contains('\'');
+        if code.starts_with("//") || code.starts_with("debug_assert") || is_bound {
+            continue;
+        }
+        let mut add = |slip, new: &str| {
+            let source = [&lines[..at], &[new], &lines[at + 1..]].concat().join("\n");
+            mutants.push(Mutant { slip, line: at + 1, source });
+        };
+        for &(slip, old, new) in MISCOUNTS.iter().filter(|it| code.contains(it.1)) {
+            add(slip, &line.replacen(old, new, 1));
+        }
+        let is_upkeep = UPKEEP.iter().chain(&[" += ", " -= "]).any(|it| code.contains(it));
+        if is_store(code) || is_statement(code) && is_upkeep {
+            add("leave out a step", ";");
+        }
+    }
+    mutants
+}
+
 fn is_statement(code: &str) -> bool {
     code.ends_with(';') && !code.contains(['{', '}'])
 }
