@@ -18,7 +18,7 @@ mod tests;
 mod verdicts;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -38,7 +38,7 @@ pub use outcome::{
     CauseKind, Certainty, Finding, FunctionVerdict, Outcome, RootCause, Step, StepKind, Verdict,
 };
 pub use referee::{Referee, Review, Reviewer};
-use root::{RootResult, check_root};
+use root::{RootResult, Start, check_root, culprits_of};
 pub use settings::{Budget, RootStats};
 use slice::Slice;
 pub use store::{Lemma, Lookup, Record, Store};
@@ -108,13 +108,13 @@ pub fn check_with(
 
     let done = AtomicUsize::new(0);
     let total = program.roots.len();
-    let check_one = |index: usize, allowance: Allowance, rank: usize| {
+    let check_one = |index: usize, start: &Start, rank: usize| {
         let root = &program.roots[index];
         let report = |done| progress(Progress { done, total, root: root.name.to_string() });
         report(done.load(Ordering::Relaxed));
-        let start = Instant::now();
+        let began = Instant::now();
         let store = store.map(|store| (store, rank));
-        let check = || check_slice(program, root, options.techniques, allowance, store);
+        let check = || check_slice(program, root, start, store);
         let (result, proved) = catch_unwind(AssertUnwindSafe(check))
             .unwrap_or_else(|_| (abandoned(INTERNAL_ERROR), 0));
         let obligations = root.obligations.len().max(1);
@@ -125,15 +125,21 @@ pub fn check_with(
             attempts: result.attempts,
             obligations,
             reused: obligations - proved,
-            time: start.elapsed(),
+            time: began.elapsed(),
         };
         (result, stats)
     };
     let check_cases = |(rank, cases): (usize, &Vec<usize>)| {
-        let first = check_one(cases[0], allowances[cases[0]], rank);
-        let allowance = allowances[cases[0]].for_further_case(&first.0.proof, cases.len());
+        let (techniques, allowance) = (options.techniques, allowances[cases[0]]);
+        let first =
+            check_one(cases[0], &Start { techniques, allowance, culprits: BTreeSet::new() }, rank);
+        let start = Start {
+            techniques,
+            allowance: allowance.for_further_case(&first.0.proof, cases.len()),
+            culprits: culprits_of(program, &program.roots[cases[0]], &first.0.proof),
+        };
         let further = cases[1..].par_iter().with_max_len(1);
-        let mut results: Vec<_> = further.map(|&at| (at, check_one(at, allowance, rank))).collect();
+        let mut results: Vec<_> = further.map(|&at| (at, check_one(at, &start, rank))).collect();
         results.push((cases[0], first));
         results
     };
@@ -167,12 +173,11 @@ fn cases_together(facts: &Facts<'_>) -> Vec<Vec<usize>> {
 fn check_slice(
     program: &Program,
     root: &Root,
-    techniques: Techniques,
-    allowance: Allowance,
+    start: &Start,
     store: Option<(&dyn Store, usize)>,
 ) -> (RootResult, usize) {
     let slice = &Slice::new(program, root);
-    let store = store.map(|(store, rank)| (store, store::key(slice, techniques, allowance), rank));
+    let store = store.map(|(store, rank)| (store, store::key(slice, start), rank));
     let lookup =
         store.as_ref().map_or(Lookup::Unknown, |(store, key, rank)| store.look_up(key, *rank));
     let (record, attempts, proved) = match lookup {
@@ -183,7 +188,7 @@ fn check_slice(
         Lookup::Unknown => {
             let facts = Facts::new(&slice.program);
             let tasks = Tasks::new(&facts, store.as_ref().map(|it| it.0));
-            let check = || check_root(&tasks, techniques, allowance);
+            let check = || check_root(&tasks, start);
             let RootResult { proof, witnesses, attempts } =
                 catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|_| abandoned(INTERNAL_ERROR));
             let record = Record { proof, witnesses };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use shapecheck_infer::{HeapGraph, Heuristics, Roles, stated_members};
 use shapecheck_ir::facts::Facts;
-use shapecheck_ir::{Code, FunctionId, Role, Text};
+use shapecheck_ir::{Code, FunctionId, Program, Role, Root, Text};
 use shapecheck_prove::{Alarm, Precision, Proof, Refinement, Settings, prove};
 use shapecheck_refute::{Explorer, Suspicions, Witness};
 
@@ -39,8 +39,32 @@ pub struct RootResult {
     pub attempts: u32,
 }
 
+/// All that the result of a root depends on besides its code.
+#[derive(Debug)]
+pub struct Start {
+    pub techniques: Techniques,
+    pub allowance: Allowance,
+    /// The operations that were seen to spoil another case of its type. A case with symbols has no runs to show that.
+    pub culprits: BTreeSet<Text>,
+}
+
+/// The operations that a proof of `root` has left out.
+pub fn culprits_of(program: &Program, root: &Root, proof: &Proof) -> BTreeSet<Text> {
+    let left_out = root.obligations.iter().zip(&proof.obligations).filter(|it| it.1.is_culprit);
+    left_out.filter_map(|it| operation_name(program, it.0.function)).collect()
+}
+
+fn operation_name(program: &Program, function: FunctionId) -> Option<Text> {
+    if let Role::Operation(name) = &program.functions[function].role {
+        Some(name.clone())
+    } else {
+        None
+    }
+}
+
 /// Checks the first root of the tasks' program.
-pub fn check_root(tasks: &Tasks<'_>, techniques: Techniques, allowance: Allowance) -> RootResult {
+pub fn check_root(tasks: &Tasks<'_>, start: &Start) -> RootResult {
+    let Start { techniques, allowance, .. } = *start;
     let (facts, root) = (tasks.facts, tasks.facts.program.roots[0].function);
     let mut explorer = Explorer::new(facts, root);
     if facts.program.roots[0].is_sample(facts.program) {
@@ -57,7 +81,8 @@ pub fn check_root(tasks: &Tasks<'_>, techniques: Techniques, allowance: Allowanc
     let mut check = Check {
         facts,
         tasks,
-        culprits: BTreeSet::new(),
+        culprits: start.culprits.clone(),
+        suspects: BTreeSet::new(),
         acquitted: BTreeSet::new(),
         root,
         techniques,
@@ -95,6 +120,8 @@ struct Check<'f> {
     tasks: &'f Tasks<'f>,
     /// The operations that attempts leave out.
     culprits: BTreeSet<Text>,
+    /// Those that are left out on trial.
+    suspects: BTreeSet<Text>,
     /// The sets of them that have been tried.
     acquitted: BTreeSet<BTreeSet<Text>>,
     root: FunctionId,
@@ -151,15 +178,20 @@ impl Check<'_> {
     /// the confirmed faults are gone without such a method, it is what is wrong.
     fn without_culprits(&mut self, spoilt: &Proof) -> Option<Proof> {
         (!spoilt.obligations.is_empty()).then_some(())?;
-        let suspects: Vec<Text> =
-            self.explorer.culprits().into_iter().take(MOST_SUSPECTS).collect();
+        let suspects: Vec<Text> = self
+            .explorer
+            .culprits()
+            .into_iter()
+            .chain(self.leaking_constructor())
+            .take(MOST_SUSPECTS)
+            .collect();
         log::info!("of {:?}, the first are left out in turn", self.explorer.culprits());
         let alone = suspects.iter().map(|it| BTreeSet::from([it.clone()]));
         for culprits in alone.chain([suspects.iter().cloned().collect()]) {
             if culprits.is_empty() || !self.acquitted.insert(culprits.clone()) {
                 continue;
             }
-            self.culprits = culprits;
+            self.suspects = culprits;
             let proof = self.attempt(Precision::Coarse, self.allowance.most());
             let others =
                 || spoilt.obligations.iter().zip(&proof.obligations).filter(|it| !it.1.is_culprit);
@@ -170,8 +202,21 @@ impl Check<'_> {
                 return Some(proof);
             }
         }
-        self.culprits.clear();
+        self.suspects.clear();
         None
+    }
+
+    /// The one constructor, of several, whose arguments are all that runs have leaked. The values that it makes
+    /// hold more than they know of.
+    fn leaking_constructor(&self) -> Option<Text> {
+        let program = self.facts.program;
+        let leaks = self.explorer.faults().filter(|it| it.0 == Code::MemoryLeak);
+        let sources: BTreeSet<_> = leaks.map(|it| program.spans[it.1?].function).collect();
+        let source = (*sources.first().filter(|_| sources.len() == 1)?)?;
+        let constructors = || program.roots[0].obligations.iter().filter(|it| it.start.is_none());
+        let own = constructors().find(|it| it.source == source)?;
+        constructors().find(|it| it.source != source && it.establishes == own.establishes)?;
+        operation_name(program, own.function)
     }
 
     fn first_attempt(&mut self) -> Proof {
@@ -193,7 +238,10 @@ impl Check<'_> {
     /// for the search only at its first alarm, or when it has become long.
     fn long_attempt(&mut self) -> Proof {
         let after_a_fault = self.allowance.steps(STEPS_AFTER_A_FAULT);
-        let steps = if self.explorer.has_witness() { after_a_fault } else { self.allowance.most() };
+        // The fault of one obligation is no reason to give up on the others.
+        let is_tangled =
+            self.explorer.has_witness() && self.facts.program.roots[0].obligations.is_empty();
+        let steps = if is_tangled { after_a_fault } else { self.allowance.most() };
         self.attempt_with(Settings {
             pause: Some(self.allowance.steps(MIDDLE_STEPS)),
             steps,
@@ -330,8 +378,14 @@ impl Check<'_> {
         if !self.facts.program.roots[0].obligations.is_empty() {
             let settings = Settings { pause: None, ..settings };
             // If a confirmed fault is still there, the wrong operations were left out.
-            let is_fatal = |alarm: &Alarm| !self.culprits.is_empty() && self.has_confirmed(alarm);
-            return discharge(self.tasks, &self.roles, settings, &self.culprits, &is_fatal);
+            let is_fatal = |alarm: &Alarm| !self.suspects.is_empty() && self.has_confirmed(alarm);
+            return discharge(
+                self.tasks,
+                &self.roles,
+                settings,
+                &(&self.culprits | &self.suspects),
+                &is_fatal,
+            );
         }
         let descends = settings.precision == Precision::Coarse || !self.lost_track;
         let mut reconsider = || {

@@ -12,8 +12,7 @@ use shapecheck_infer::Roles;
 use shapecheck_prove::{Progress, Proof, Settings, Task};
 use shapecheck_refute::Witness;
 
-use crate::Techniques;
-use crate::allowance::Allowance;
+use crate::root::Start;
 use crate::slice::Slice;
 
 /// The hasher is only fast on long inputs.
@@ -49,8 +48,8 @@ pub struct Record {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Lemma(pub(crate) Progress);
 
-pub(crate) fn key(slice: &Slice, techniques: Techniques, allowance: Allowance) -> String {
-    digest(slice, &(techniques, allowance))
+pub(crate) fn key(slice: &Slice, start: &Start) -> String {
+    digest(slice, start)
 }
 
 pub(crate) fn key_of_task(slice: &Slice, task: &Task, roles: &Roles, settings: Settings) -> String {

@@ -55,7 +55,7 @@ impl PartialEq for TypeId {
         }
         // The stand-in lacks the other type's layout, so what follows a match cannot be analysed.
         let may_match = self.kind != other.kind || self.kind == HOLDS_PARAMETER;
-        if may_match && guesses() {
+        if may_match && guesses() && !builtin::is_tried_as(self.number, other.number) {
             builtin::unsupported("a type parameter that `TypeId` may show to be a particular type")
         }
         false

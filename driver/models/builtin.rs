@@ -56,6 +56,14 @@ builtins! {
 
     /// Reads a value, which must be initialised.
     fn read[T](*const T) -> T;
+    /// The same, where the value is probably moved.
+    fn read_out[T](*const T) -> T;
+    /// Says that so many values have probably been moved out.
+    fn vacate[T](*const T, usize);
+    /// For a proof, turns a pointer into a byte that names the same block, or back.
+    fn label[T, U](T) -> U;
+    /// Whether one of two types, by their numbers, is a stand-in that another case replaces with the other.
+    fn is_tried_as[](u32, u32) -> bool;
     /// Moves an element out of its array.
     fn take[T](*const T) -> T;
     /// Reads bytes as they are.

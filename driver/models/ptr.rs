@@ -51,7 +51,7 @@ pub fn addr_eq<T: ?Sized, U: ?Sized>(a: *const T, b: *const U) -> bool {
 }
 pub unsafe fn read<T>(from: *const T) -> T {
     builtin::require_aligned(from);
-    builtin::read(from)
+    builtin::read_out(from)
 }
 pub unsafe fn read_unaligned<T>(from: *const T) -> T {
     builtin::read(from)
@@ -82,7 +82,8 @@ pub unsafe fn copy_nonoverlapping<T>(from: *const T, to: *mut T, count: usize) {
     builtin::copy(from, to, fitting::<T>(count));
     builtin::require_aligned(from);
     builtin::require_aligned(to);
-    builtin::require_apart(from, to, count)
+    builtin::require_apart(from, to, count);
+    builtin::vacate(from, count)
 }
 pub unsafe fn drop_in_place<T: ?Sized>(value: *mut T) {
     builtin::require_aligned(value);

@@ -7,7 +7,7 @@ use core::alloc::Layout;
 use core::cmp::Ordering;
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
-use core::mem::MaybeUninit;
+use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ptr::NonNull;
 
 use real::boxed::Box;
@@ -151,6 +151,42 @@ impl Drop for Token {
             keep_tokens(&mut 1);
         }
         may_panic();
+    }
+}
+
+/// Too small for a pointer. A run only counts its values, but to a proof its byte names a block that it owns.
+pub struct Narrow<T>(MaybeUninit<u8>, PhantomData<T>);
+
+impl<T> Narrow<T> {
+    fn owning(&self) -> Owning<T> {
+        builtin::reinterpret(builtin::label::<MaybeUninit<u8>, *mut u8>(builtin::read(&self.0)))
+    }
+}
+
+impl<T> Store for Narrow<T> {
+    fn new(key: u8) -> Self {
+        if builtin::is_proof() {
+            let block = builtin::reinterpret::<_, *mut u8>(Owning::<T>::new(key));
+            return Narrow(builtin::label(block), PhantomData);
+        }
+        builtin::forget(Token::new(key));
+        builtin::uninit()
+    }
+    fn key(&self) -> u8 {
+        if builtin::is_proof() {
+            return ManuallyDrop::new(self.owning()).key();
+        }
+        ManuallyDrop::new(Token).key()
+    }
+}
+
+impl<T> Drop for Narrow<T> {
+    fn drop(&mut self) {
+        if builtin::is_proof() {
+            return drop(self.owning());
+        }
+        builtin::require_owned(unsafe { TOKENS > 0 }, "a value is dropped twice");
+        drop(Token)
     }
 }
 
@@ -529,4 +565,9 @@ pub fn overwrite_slice<T>(items: &mut [T]) {
             overwrite(item);
         }
     }
+}
+
+/// What a function does that a macro has written out for each length.
+pub fn length<const N: usize>() -> usize {
+    N
 }

@@ -5,7 +5,26 @@ use core::cell::{Cell, RefCell};
 
 use real::boxed::Box;
 
+use crate::builtin;
+
 pub type Result<T> = core::result::Result<T, Box<dyn Any + Send>>;
+
+/// The real one is a counted pointer. Here each handle owns a block, so that it too must be dropped just once.
+#[derive(Clone)]
+pub struct Thread(Box<u8>);
+
+impl Thread {
+    pub fn unpark(&self) {
+        builtin::read(&*self.0);
+    }
+}
+
+pub fn current() -> Thread {
+    Thread(Box::new(0))
+}
+
+/// The real one may return for no reason, too.
+pub fn park() {}
 
 /// Only runs reach a thread-local, and their one thread does not end.
 pub struct LocalKey<T> {

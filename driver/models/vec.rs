@@ -208,7 +208,7 @@ impl<T> Vec<T> {
         if index >= self.length {
             builtin::panic()
         }
-        let item = builtin::read(self.at(index));
+        let item = builtin::read_out(self.at(index));
         self.length = sub(self.length, 1);
         builtin::shift(self.at(add(index, 1)), self.at(index), sub(self.length, index));
         item

@@ -138,7 +138,8 @@ impl Judge<'_> {
     fn compare(&mut self, machine: &Machine<'_>, state: &State, other: &State) {
         let grammar = &mut self.record.grammar;
         let joined = join(other, state, Widening::To(&[]), true, grammar, &mut unite);
-        let joined = joined.filter(|joined| includes(joined, state, grammar, &mut 0));
+        let joined =
+            joined.map(|it| it.state).filter(|joined| includes(joined, state, grammar, &mut 0));
         if other != state && includes(other, state, grammar, &mut 0) {
             let law = format!("including {state}");
             self.laws.inclusions += self.require(machine, std::slice::from_ref(other), &law);

@@ -129,6 +129,12 @@ macro_rules! atomic {
             }
         }
 
+        impl$(<$param>)? core::fmt::Debug for $name$(<$param>)? {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                core::fmt::Debug::fmt(&self.get(), f)
+            }
+        }
+
         impl$(<$param>)? From<$ty> for $name$(<$param>)? {
             fn from(value: $ty) -> Self {
                 Self::new(value)

@@ -182,6 +182,9 @@ impl Api<'_> {
                         pending.extend(fields.into_iter().map(|it| (it, is_owned)));
                     }
                 }
+                TyKind::Projection { .. } if let Some(array) = self.array_of(&ty) => {
+                    pending.push((array, is_owned))
+                }
                 TyKind::Closure { .. }
                 | TyKind::Dyn { .. }
                 | TyKind::StandIn { .. }
@@ -248,8 +251,27 @@ impl Api<'_> {
         })
     }
 
+    /// For `A::Item`, `A`, if the trait is unsafe and each of its impls is for an array of those. The two are then as
+    /// thread-safe as each other.
+    fn array_of(&self, projection: &Ty) -> Option<Ty> {
+        let TyKind::Projection { trait_ref, name, .. } = projection.kind() else { return None };
+        let is_element = |def: &DefId| {
+            let item = self.store.item(*def);
+            let member = item.member(name).map(|it| self.store.item(it));
+            matches!(
+                (item.as_impl().map(|it| it.self_ty.kind()), member.as_ref().map(|it| &it.kind)),
+                (Some(TyKind::Array(element, _)), Some(ItemKind::Alias { ty: Some(ty), .. })) if element == ty
+            )
+        };
+        let impls = self.store.trait_impls(trait_ref);
+        let is_unsafe = self.store.item(trait_ref.def).as_trait().is_some_and(|it| it.is_unsafe);
+        (is_unsafe && !impls.is_empty() && impls.iter().all(is_element))
+            .then(|| trait_ref.self_ty().clone())
+    }
+
     fn marker_bounds(&self, item: &Item, param: &Ty) -> BTreeSet<String> {
-        let own = item.generics.bounds.iter().filter(|it| it.trait_ref.self_ty() == param);
+        let is_about = |ty: &Ty| ty == param || self.array_of(ty).as_ref() == Some(param);
+        let own = item.generics.bounds.iter().filter(|it| is_about(it.trait_ref.self_ty()));
         let (mut pending, mut traits): (Vec<DefId>, _) =
             (own.map(|it| it.trait_ref.def).collect(), BTreeSet::new());
         while let Some(def) = pending.pop() {

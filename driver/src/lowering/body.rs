@@ -35,6 +35,8 @@ pub(super) struct BodyLowering<'b, 'e, 'a> {
     waiting: Vec<BlockIndex>,
     abort: Option<BlockId>,
     pub postconditions: Vec<Postcondition>,
+    /// The types whose `TypeId` it has asked for so far.
+    pub identified: Vec<Ty>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -65,6 +67,7 @@ pub(super) fn lower_body(
         usage: usage(&body),
         definitions: Definitions::new(&body),
         locals: Vec::new(),
+        identified: Vec::new(),
         blocks: vec![None; body.blocks.len()],
         waiting: Vec::new(),
         abort: None,
@@ -137,6 +140,8 @@ impl BodyLowering<'_, '_, '_> {
             }
             self.locals.push(place);
         }
+        let types: Vec<Ty> = self.locals.iter().flatten().map(|it| it.ty.clone()).collect();
+        self.note_sequences(&types);
         if self.initialising.is_none() {
             let item = self.e.cx.store.item(self.def);
             let is_foreign = item

@@ -29,18 +29,20 @@ impl Emitter<'_, '_> {
     ) -> Lowered<()> {
         let text = || text.clone().ok_or_else(|| reason!("a model that gives `{name}` no literal"));
         match (name, args) {
-            ("read" | "read_bytes", [pointer]) => {
+            ("read" | "read_bytes" | "read_out" | "take", [pointer]) => {
                 let place = self.deref(pointer)?;
-                let value = if name == "read" { self.read(place)? } else { place };
+                let value =
+                    if name == "read_bytes" { place.clone() } else { self.read(place.clone())? };
                 self.assign_read(dest, &value)?;
-            }
-            ("take", [pointer]) => {
-                let place = self.deref(pointer)?;
-                let value = self.read(place.clone())?;
-                self.assign_read(dest, &value)?;
-                if self.cx.needs_drop(&place.ty) {
-                    self.forget_remains(&place)?;
+                match name {
+                    "take" if self.cx.needs_drop(&place.ty) => self.forget_remains(&place)?,
+                    "take" | "read_out" => self.vacate(&place, constant(1))?,
+                    _ => {}
                 }
+            }
+            ("vacate", [pointer, count]) => {
+                let (place, count) = (self.deref(pointer)?, self.scalar(count)?);
+                self.vacate(&place, count)?;
             }
             ("write", [pointer, value]) => {
                 let place = self.deref(pointer)?;
@@ -125,7 +127,19 @@ impl Emitter<'_, '_> {
             ("forget", [_]) => {}
             ("drop_in_place", [pointer]) => {
                 let place = self.deref(pointer)?;
+                if !self.cx.needs_drop(&place.ty) {
+                    self.vacate(&place, constant(1))?;
+                }
                 self.drop(&place, unwind)?;
+            }
+            ("label", [value]) => {
+                let [from, to] = [&value.ty, &dest.ty].map(|ty| self.sized_layout(ty));
+                let (from, to) = (from?.size as u8, to?.size as u8);
+                let bits = self.bits_at(value, 0, from)?;
+                let bits = self.scalar(&bits)?;
+                let label = self.out.unary(UnaryOp::Label, bits, from, to);
+                let dest = self.bits_at(dest, 0, to)?;
+                self.set(&dest, label)?;
             }
             ("reinterpret", [value]) => self.assign(dest, value)?,
             ("assume_valid", [value]) => self.transmute(dest, value)?,
@@ -178,6 +192,11 @@ impl Emitter<'_, '_> {
             ("identify", [left, right]) => {
                 let values = vec![self.scalar(left)?, self.scalar(right)?];
                 self.out.emit(Op::Narrate { text: script::ONE_TYPE.into(), values });
+            }
+            ("is_tried_as", [left, right]) => {
+                let numbers = vec![self.scalar(left)?, self.scalar(right)?];
+                let answer = self.is_tried_as(numbers);
+                self.set(dest, answer)?;
             }
             ("assume", [condition]) => {
                 let condition = self.scalar(condition)?;

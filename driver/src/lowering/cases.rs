@@ -30,6 +30,8 @@ pub struct Case {
 pub(super) enum Pick {
     Flavour(Flavour),
     Impl(usize),
+    /// By its index among the identities.
+    Type(usize),
 }
 
 /// What was chosen for one parameter.
@@ -118,7 +120,13 @@ impl Cases {
 
     /// Asks for the case again, with stand-ins that are `Copy`.
     pub fn add_copy(&mut self, case: &Case, choices: &Choices) {
-        self.add(Case { usual: Flavour::Large, ..symbolic(case, choices) });
+        let mut copy = Case { usual: Flavour::Large, ..symbolic(case, choices) };
+        for pick in copy.picks.values_mut() {
+            if let Pick::Flavour(flavour) = pick {
+                *flavour = flavour.copied();
+            }
+        }
+        self.add(copy);
     }
 
     fn add(&mut self, case: Case) {
@@ -148,7 +156,9 @@ impl Cases {
         let ways = choices.0.iter().enumerate().map(|(place, choice)| match choice {
             Choice::Constant | Choice::Elsewhere => 1,
             Choice::Impl { count, .. } => *count,
-            Choice::StandIn { .. } => 1 + self.places[&place].1.needs().len(),
+            Choice::StandIn { .. } => {
+                1 + self.places[&place].1.needs().len() + self.places[&place].1.types.len()
+            }
         });
         if ways.fold(1, usize::saturating_mul) > MOST_CASES {
             return self.give_up(case, choices);
@@ -168,6 +178,11 @@ impl Cases {
                     }
                 }
                 Choice::StandIn { is_copy, .. } => {
+                    for index in self.places[&place].1.types.clone() {
+                        let mut other = case.clone();
+                        other.picks.insert(place, Pick::Type(index));
+                        self.add(other);
+                    }
                     let fit = |it: Flavour| if *is_copy { it.copied() } else { it };
                     for flavour in self.places[&place].1.needs().into_iter().map(fit) {
                         let mut other = case.clone();

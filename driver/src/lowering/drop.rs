@@ -1,9 +1,10 @@
 //! Drop glue. When one part of a value panics as it is dropped, the rest are still dropped.
 
-use shapecheck_ir::{BlockId, Terminator};
+use shapecheck_ir::{BinaryOp, BlockId, Op, Operand, Terminator};
 
 use super::instance::Instance;
 use super::opaque::Opaque;
+use super::place::Location;
 use super::traits::or_unknown;
 use super::types::unknown_part;
 use super::{Callee, Emitter, Lowered, Lowerer, Place};
@@ -198,6 +199,24 @@ impl Emitter<'_, '_> {
         self.clear(element)?;
         self.out.jump(runs);
         self.out.switch_to(runs);
+        Ok(())
+    }
+
+    /// Tells a proof that values of a parameter have probably left `count` such places. Stale copies of them would
+    /// make more runs, and seem to share what the values own. A parameter that must be `Copy` keeps its values.
+    pub(super) fn vacate(&mut self, place: &Place, count: Operand) -> Lowered<()> {
+        let parts = self.cx.inline_stand_ins(&place.ty);
+        if parts.is_empty()
+            || !parts.iter().all(|it| self.cx.stand_ins.may_own.contains(it))
+            || self.cx.has_room(&place.ty)
+        {
+            return Ok(());
+        }
+        let Location::Memory(mut at) = place.location.clone() else { return Ok(()) };
+        at.access.is_moved = true;
+        let (size, _) = self.dynamic_layout(&place.ty, place.metadata)?;
+        let length = self.word_op(BinaryOp::Mul, count, size);
+        self.out.emit(Op::Touch { at, length });
         Ok(())
     }
 

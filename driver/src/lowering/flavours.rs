@@ -82,10 +82,10 @@ impl Lowerer<'_> {
             Flavour::Empty => plain("Empty"),
             Flavour::BYTE => plain("Plain"),
             Flavour::Laid { size, align, is_dropped } => {
-                // A value too small to hold a pointer is only counted.
                 let (store, used) = match (is_dropped, size) {
                     (true, _) if size >= word && align >= word => (owning("Owning"), word),
-                    (true, _) => (plain("Token"), 0),
+                    (true, 0) => (plain("Token"), 0),
+                    (true, _) => (owning("Narrow"), 1),
                     (false, 0) => (plain("Empty"), 0),
                     (false, _) => (plain("Plain"), 1),
                 };

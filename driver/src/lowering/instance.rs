@@ -292,6 +292,13 @@ impl Lowerer<'_> {
         };
         let provided = self.store.item(trait_ref.def).member(name);
         match selection {
+            Selection::Impl { def, .. }
+                if let TyKind::Array(_, length) = self_ty.kind()
+                    && self.series_for(trait_ref).is_some()
+                    && self.store.item(def).member(name).is_some() =>
+            {
+                self.model_function("stand_in::length", vec![length.clone()])
+            }
             Selection::Impl { def, args: impl_args } => {
                 let (def, parent_args) =
                     self.member(trait_ref, def, impl_args, name).ok_or_else(|| missing(self))?;

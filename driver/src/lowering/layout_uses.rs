@@ -122,6 +122,9 @@ impl BodyLowering<'_, '_, '_> {
             ValuePath::Inherent { self_ty, name, args } => {
                 let target = match (&*cx.std_name(self_ty), self_ty.kind()) {
                     ("alloc::Layout", _) => None,
+                    ("any::TypeId", _) if !cx.is_model(self.def) => {
+                        return args.iter().for_each(|ty| self.note_identity(ty));
+                    }
                     ("ptr::NonNull", TyKind::Adt { args, .. }) if &**name != "new" => args.first(),
                     (_, TyKind::Ptr { .. }) => pointee(self_ty),
                     _ => return,
@@ -184,6 +187,27 @@ impl BodyLowering<'_, '_, '_> {
         if let TyKind::Ptr { pointee, .. } = ty.kind() {
             self.note_zero_size(pointee);
         }
+    }
+
+    /// Notes the slices, the vectors and the arrays of any length among the types of a body, a model's too. Memory
+    /// bounds their lengths and capacities only if their elements have a size.
+    pub fn note_sequences(&mut self, types: &[Ty]) {
+        let (cx, mut elements) = (&mut *self.e.cx, Vec::new());
+        let mut add = |part: &Ty| {
+            let element = match part.kind() {
+                TyKind::Slice(element) => Some(element),
+                TyKind::Array(element, length) if !length.symbols().is_empty() => Some(element),
+                TyKind::Adt { args, .. } => {
+                    let name = cx.std_name(part);
+                    args.first()
+                        .filter(|_| name.starts_with("vec::") || name.starts_with("slice::"))
+                }
+                _ => None,
+            };
+            elements.extend(element.filter(|it| !elements.contains(*it)).cloned());
+        };
+        types.iter().for_each(|ty| ty.walk(&mut add));
+        elements.iter().for_each(|element| self.note_zero_size(element));
     }
 
     fn note_zero_size(&mut self, ty: &Ty) {
@@ -268,7 +292,7 @@ impl BodyLowering<'_, '_, '_> {
         let ty = self.e.cx.peel(ty);
         if matches!(ty.kind(), TyKind::StandIn { .. }) {
             for last in self.thresholds(result, quantity) {
-                self.e.cx.add_threshold(&ty, quantity, last);
+                self.e.cx.observed_mut(&ty).thresholds.add(quantity, last);
             }
         }
     }

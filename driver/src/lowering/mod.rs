@@ -24,6 +24,7 @@ mod drop;
 mod dynamic;
 mod exports;
 mod flavours;
+mod identities;
 mod instance;
 mod interface;
 mod layout;
@@ -44,6 +45,7 @@ mod references;
 mod rvalue;
 mod samples;
 mod scalars;
+mod series;
 mod shims;
 mod signature;
 mod spelling;
@@ -116,6 +118,7 @@ pub struct Lowerer<'a> {
     pub type_numbers: FxHashMap<Ty, u64>,
     stand_ins: stand_ins::StandIns,
     observations: observations::Observations,
+    identities: identities::Identities,
     /// The type of each const parameter that is a symbol, and the global that holds its value.
     symbols: Vec<(Ty, shapecheck_ir::GlobalId)>,
     instances: FxHashMap<Instance, Callee>,
@@ -161,6 +164,7 @@ impl<'a> Lowerer<'a> {
             type_numbers: FxHashMap::default(),
             stand_ins: Default::default(),
             observations: Default::default(),
+            identities: Default::default(),
             symbols: Vec::new(),
             instances: FxHashMap::default(),
             callers_code: Default::default(),

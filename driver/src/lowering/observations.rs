@@ -30,6 +30,8 @@ pub struct Thresholds([BTreeSet<u64>; 2]);
 pub struct Observed {
     pub flavours: BTreeSet<Flavour>,
     pub thresholds: Thresholds,
+    /// The types that it is compared with, by their index among the identities.
+    pub types: BTreeSet<usize>,
 }
 
 #[derive(Default)]
@@ -81,6 +83,7 @@ impl Thresholds {
 impl Observed {
     pub fn add(&mut self, other: &Observed) {
         self.flavours.extend(&other.flavours);
+        self.types.extend(&other.types);
         (0..2).for_each(|at| self.thresholds.0[at].extend(&other.thresholds.0[at]));
     }
 
@@ -101,13 +104,8 @@ impl Lowerer<'_> {
         self.observations.tried.insert(stand_in, observed);
     }
 
-    pub(super) fn add_threshold(&mut self, stand_in: &Ty, quantity: Quantity, last: u64) {
-        self.observations
-            .observed
-            .entry(stand_in.clone())
-            .or_default()
-            .thresholds
-            .add(quantity, last);
+    pub(super) fn observed_mut(&mut self, stand_in: &Ty) -> &mut Observed {
+        self.observations.observed.entry(stand_in.clone()).or_default()
     }
 
     /// The stand-ins that lie in a value of the type itself, and not behind a pointer.
@@ -134,6 +132,11 @@ impl Lowerer<'_> {
             }
         }
         (0..self.observations.markers.len()).for_each(|index| self.define_marker(index));
+        let tried =
+            self.stand_ins.all.iter().filter_map(|it| Some((it, self.observations.tried.get(it)?)));
+        let pairs =
+            tried.flat_map(|(it, tried)| tried.types.iter().map(|&index| (it.clone(), index)));
+        self.define_identities(&Vec::from_iter(pairs));
     }
 
     fn define_note(&mut self, function: FunctionId, op: Option<Op>) {
@@ -170,7 +173,7 @@ impl Emitter<'_, '_> {
     pub(super) fn observe_stand_in(&mut self, stand_in: &Ty, flavours: &[Flavour]) {
         let TyKind::StandIn { index, .. } = *stand_in.kind() else { return };
         let cx = &mut *self.cx;
-        cx.observations.observed.entry(stand_in.clone()).or_default().flavours.extend(flavours);
+        cx.observed_mut(stand_in).flavours.extend(flavours);
         if !cx.observations.notes.contains_key(&index) {
             let function = cx.program.declare_function("a use of a parameter's layout");
             cx.define_note(function, None);

@@ -6,7 +6,7 @@ use shapecheck_ir::{Text, only_where};
 
 use super::cases::{Choice, Choosing, Pick};
 use super::{Flavour, Lowerer, Unfit, reason};
-use crate::model::{DefId, Generics, TraitRef, Ty, TyKind};
+use crate::model::{DefId, Generics, ItemKind, TraitRef, Ty, TyKind};
 
 const SAMPLES: u8 = 3;
 /// None is like the value that the first case has, and two parameters get different ones.
@@ -85,6 +85,7 @@ impl Lowerer<'_> {
         &mut self,
         (def, name): (DefId, &Text),
         default: Option<Ty>,
+        bindings: &[(Text, Ty)],
         choosing: &mut Choosing,
         assumptions: &mut Vec<Text>,
     ) -> Result<Ty, Unfit> {
@@ -103,6 +104,12 @@ impl Lowerer<'_> {
         let none = || {
             Unfit::Unsupported(reason!("`{name}`, which must implement the unsafe trait `{title}`"))
         };
+        let series = self.series(def).filter(|_| !matches!(usual, Flavour::Sample(_)));
+        if let Some(series) = &series {
+            let wanted = constant(usual, 0, &Ty::usize());
+            plain =
+                Vec::from_iter(series.iter().min_by_key(|it| it.1.abs_diff(wanted)).map(|it| it.0));
+        }
         let (position, depth) = match (usual, choosing.pick()) {
             // Such are the numbers that are written as types.
             (Flavour::Sample(sample), _) => {
@@ -113,11 +120,20 @@ impl Lowerer<'_> {
                 )
             }
             (_, Some(Pick::Impl(position))) => (position, 0),
-            (_, Some(Pick::Flavour(_)) | None) => (0, 0),
+            (_, Some(Pick::Flavour(_) | Pick::Type(_)) | None) => (0, 0),
         };
         let (&chosen, at) = (plain.get(position).ok_or_else(none)?, choosing.choices.len());
         choosing.choices.push(Choice::Impl { count: plain.len(), chosen: "".into() });
-        let mut ty = self.impl_type(chosen, &[], choosing, assumptions).ok_or_else(none)?;
+        let known = self.fixed_by(chosen, bindings);
+        let mut ty = self.impl_type(chosen, &known, choosing, assumptions).ok_or_else(none)?;
+        if let TyKind::Array(element, _) = ty.kind()
+            && series.is_some()
+        {
+            choosing.choices.push(Choice::Constant);
+            if choosing.case.is_symbolic {
+                ty = Ty::new(TyKind::Array(element.clone(), self.new_symbol("N", &Ty::usize())));
+            }
+        }
         for &outer in nested.last().iter().cycle().take(depth.into()) {
             let generics = &self.store.item(*outer).generics;
             let is_inner = |param: &Ty| {
@@ -143,6 +159,21 @@ impl Lowerer<'_> {
             ));
         }
         Ok(ty)
+    }
+
+    /// The parameters of an impl that follow from its associated types, as `T` does from `Item = u8`.
+    fn fixed_by(&self, def: DefId, bindings: &[(Text, Ty)]) -> Vec<Option<Ty>> {
+        let item = self.store.item(def);
+        let mut known = vec![None; item.generics.params.len()];
+        for (name, expected) in bindings {
+            let member = item.member(name).map(|it| self.store.item(it));
+            if let Some(ItemKind::Alias { ty: Some(written), .. }) =
+                member.as_ref().map(|it| &it.kind)
+            {
+                written.matches(expected, &mut known);
+            }
+        }
+        known
     }
 
     fn impl_type(

@@ -225,12 +225,21 @@ impl Lowerer<'_> {
             let default = param.default.as_ref().filter(|ty| is_determined(ty, known));
             let default = default.map(|ty| self.instantiate(ty, &or_unknown(known)));
             let outer = std::mem::replace(&mut self.stand_ins.outer_place, place);
-            let chosen = self.implementor((def, name), default, choosing, assumptions);
+            let own = generics.bounds.iter().filter(|it| is_this(it.trait_ref.self_ty()));
+            let fixed = own.flat_map(|it| &it.bindings).filter(|it| is_determined(&it.1, known));
+            let bindings: Vec<_> = fixed
+                .map(|(name, ty)| (name.clone(), self.instantiate(ty, &or_unknown(known))))
+                .collect();
+            let chosen = self.implementor((def, name), default, &bindings, choosing, assumptions);
             self.stand_ins.outer_place = outer;
             return chosen;
         }
         let flavour = match choosing.pick() {
             Some(Pick::Flavour(flavour)) => flavour,
+            Some(Pick::Type(index)) => {
+                choosing.choices.push(Choice::Elsewhere);
+                return Ok(self.identities.types[index].clone());
+            }
             Some(Pick::Impl(_)) | None => choosing.case.usual,
         };
         let ty = self.new_stand_in(name.clone(), &traits, (flavour, place));
@@ -377,8 +386,9 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The type with each stand-in replaced by its model, less the name of its parameter.
-    pub(super) fn shape(&self, ty: &Ty) -> Ty {
+    /// The type with each stand-in replaced by its model, less the name of its parameter. Symbols
+    /// keep only their names.
+    pub fn shape(&self, ty: &Ty) -> Ty {
         fn unnamed(model: &Ty, stand_in: &Ty) -> Ty {
             if model == stand_in {
                 Ty::unit()
@@ -388,6 +398,7 @@ impl Lowerer<'_> {
         }
         match ty.kind() {
             TyKind::StandIn { .. } => self.shape(&unnamed(&self.behind(ty), ty)),
+            TyKind::Symbol { name, .. } => Ty::new(TyKind::Symbol { index: 0, name: name.clone() }),
             _ => ty.map_children(&mut |child| self.shape(child)),
         }
     }

@@ -97,6 +97,9 @@ impl Lowerer<'_> {
         if self.dyn_bounds(self_ty).iter().any(|bound| bound.trait_ref == *trait_ref) {
             return Ok(Selection::Dyn);
         }
+        if let Some(written) = self.series_for(trait_ref) {
+            return self.select(&TraitRef { def: trait_ref.def, args: vec![written] });
+        }
 
         let (mut certain, mut doubtful) = (Vec::new(), Vec::new());
         for def in self.store.trait_impls(trait_ref) {

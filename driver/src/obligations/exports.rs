@@ -1,7 +1,18 @@
 //! Gives a root to each exported `unsafe fn` that no safe function leads to. It is checked from its
 //! contract, or from an inferred precondition.
 
+use shapecheck_ir::{FunctionId, Parameter, Text};
+
 use super::Writer;
+use crate::lowering::{Arguments, Cases};
+use crate::model::DefId;
+
+/// One instance of an exported function.
+struct ExportCase {
+    function: FunctionId,
+    params: Vec<Parameter>,
+    assumptions: Vec<Text>,
+}
 
 impl Writer<'_, '_> {
     pub(super) fn add_exports(&mut self) {
@@ -23,20 +34,37 @@ impl Writer<'_, '_> {
             if !is_open || !item.as_function().is_some_and(|it| it.signature.is_unsafe) {
                 continue;
             }
-            let unknown = vec![None; item.generics.params.len()];
-            let Ok(mut arguments) = self.complete(&item.generics, &unknown) else { continue };
-            if !unknown.is_empty() {
-                let name = store.function_name(def);
-                let text = format!("the type parameters of `{name}` are not zero-sized");
-                arguments.assumptions.push(text.into());
-            }
-            // One that cannot be lowered stays unproved, like any export that has no root.
-            if let Ok((function, params)) = self.lowerer.export(def, arguments.types) {
+            for ExportCase { function, params, assumptions } in
+                self.export_cases(def).unwrap_or_default()
+            {
                 let program = &mut *self.lowerer.program;
-                program.add_export(function, params, trusts.clone(), arguments.assumptions);
+                program.add_export(function, params, trusts.clone(), assumptions);
                 // Nothing here says which statics other crates can write.
                 program.library.exported_globals = program.globals.keys().collect();
             }
         }
+    }
+
+    /// The function of each case. If one cannot be lowered there are none, and the export stays unproved.
+    fn export_cases(&mut self, def: DefId) -> Option<Vec<ExportCase>> {
+        let generics = &self.store.item(def).generics;
+        let (mut arguments, mut case, mut choices) = self.first_case(generics, &[]);
+        let (mut cases, mut exports) = (Cases::new(&case), Vec::new());
+        loop {
+            match arguments {
+                Ok(Arguments { types, assumptions }) => {
+                    let (function, params) = self.lowerer.export(def, types).ok()?;
+                    exports.push(ExportCase { function, params, assumptions });
+                }
+                Err(unfit) => cases.fail(unfit),
+            }
+            cases.vary(self.lowerer, &case, &choices);
+            let Some(next) = cases.pop() else { break };
+            (arguments, choices) = self.lowerer.arguments_of_case(generics, &[], &next);
+            case = next;
+        }
+        let left_out = cases.finish(self.lowerer);
+        exports.iter_mut().for_each(|export| export.assumptions.extend(left_out.clone()));
+        Some(exports)
     }
 }

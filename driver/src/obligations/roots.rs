@@ -35,6 +35,8 @@ pub(super) struct Subsumed {
     steps: BTreeSet<usize>,
     /// Those that no twin leads to.
     contexts: BTreeSet<ContextId>,
+    /// A step of the twin.
+    twin: usize,
 }
 
 pub(super) struct Step {
@@ -79,9 +81,9 @@ impl Steps {
         self.stack.as_ref().expect("the stack is made before any step")
     }
 
-    /// Given the steps of the first case of a type, once those of its other cases follow them.
-    pub(super) fn note_subsumed(&mut self, first: Range<usize>) {
-        let symbolic = || self.all[first.end..].iter().filter(|step| step.is_symbolic);
+    /// Given the steps of the first case of a type, once its other cases have theirs.
+    pub(super) fn note_subsumed(&mut self, first: Range<usize>, twin: usize) {
+        let symbolic = || self.all.iter().filter(|step| step.is_symbolic);
         // A type that does not mention the parameter, such as an error, has its steps only once.
         let mut shared: BTreeSet<ContextId> = symbolic().flat_map(Step::made).collect();
         let mut own: Vec<usize> = first.clone().collect();
@@ -97,28 +99,34 @@ impl Steps {
         if !twins.is_empty() {
             let made = own.iter().flat_map(|&index| self.all[index].made());
             let contexts = made.filter(|it| !shared.contains(it)).collect();
-            self.subsumed.push(Subsumed { steps: own.into_iter().collect(), contexts });
+            self.subsumed.push(Subsumed { steps: own.into_iter().collect(), contexts, twin });
         }
     }
 
     /// Leaves to runs the instances that a proof for every value covers, unless another step uses or makes their values.
-    fn spare_subsumed(&mut self) {
-        for Subsumed { steps, contexts } in std::mem::take(&mut self.subsumed) {
+    /// Gives a step of each such instance and one of its twin, whose root is to make those runs.
+    fn spare_subsumed(&mut self) -> Vec<(usize, usize)> {
+        let mut pairs = Vec::new();
+        for Subsumed { steps, contexts, twin } in std::mem::take(&mut self.subsumed) {
             let others = self.all.iter().enumerate().filter(|it| !steps.contains(&it.0));
             let mut needed = others
                 .filter(|it| !it.1.is_sample)
                 .flat_map(|(_, it)| it.start.iter().chain(&it.produces).chain(&it.proved));
             if !needed.any(|it| contexts.contains(it)) {
+                pairs.extend(
+                    steps.first().map(|&step| (step, twin)).filter(|_| twin < self.all.len()),
+                );
                 for index in steps {
                     (self.all[index].obligation, self.all[index].is_sample) = (None, true);
                 }
             }
         }
+        pairs
     }
 
     /// Call this once any C has been linked into `program`, since that may have statics too.
     pub fn add_roots(mut self, program: &mut Program) {
-        self.spare_subsumed();
+        let twins = self.spare_subsumed();
         let Some(stack) = &self.stack else { return };
         let functions = self
             .all
@@ -128,7 +136,7 @@ impl Steps {
         let references = References::from_items(program, functions.map(Item::Function).collect());
         let statics = Statics::new(program, &references, &self.all, &self.own_globals);
         let mut roots = Vec::new();
-        for members in self.groups(&statics) {
+        for members in self.groups(&statics, &twins) {
             let steps: Vec<&Step> = members.iter().map(|&index| &self.all[index]).collect();
             let shares_statics = members.iter().any(|&index| statics.is_used_by(index));
             let is_internal = steps[0].is_internal;
@@ -150,7 +158,8 @@ impl Steps {
                 continue;
             }
             statics.account_for(program, &self.all, &members, &mut obligations);
-            let first_context = steps.iter().flat_map(|step| step.contexts()).min();
+            let named = steps.iter().filter(|step| is_sample || !step.is_sample);
+            let first_context = named.flat_map(|step| step.contexts()).min();
             let name = match first_context
                 .filter(|_| steps.iter().any(|it| it.start.is_some() && !it.is_ending))
             {
@@ -187,7 +196,7 @@ impl Steps {
     }
 
     /// The indices of the steps of each root.
-    fn groups(&self, statics: &Statics) -> Vec<Vec<usize>> {
+    fn groups(&self, statics: &Statics, twins: &[(usize, usize)]) -> Vec<Vec<usize>> {
         // One more node for each step, and two for the statics of real and of internal callers.
         let (contexts, steps) = (self.boundaries.len(), self.all.len());
         let mut sets = petgraph::unionfind::UnionFind::<usize>::new(contexts + steps + 2);
@@ -197,6 +206,7 @@ impl Steps {
                 .then_some(contexts + steps + usize::from(step.is_internal));
             step.contexts().chain(shared).for_each(|other| _ = sets.union(contexts + index, other));
         }
+        twins.iter().for_each(|&(one, other)| _ = sets.union(contexts + one, contexts + other));
         let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         (0..steps)
             .for_each(|index| groups.entry(sets.find(contexts + index)).or_default().push(index));

@@ -1,6 +1,6 @@
 //! Decides which instances of which types and functions get steps, starting from nothing.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::{Op, Role, Text};
 
 use super::context::{Kind, Variable};
@@ -17,10 +17,10 @@ const MOST_INSTANCES: usize = 4;
 
 impl Writer<'_, '_> {
     pub(super) fn write_steps(&mut self) {
-        let mut shapes = FxHashSet::default();
+        let (mut shapes, mut instances) = (FxHashSet::default(), FxHashMap::default());
         for adt in self.checked_types() {
             for entry in self.most_general_first(adt) {
-                self.seed_cases(entry, adt, &mut shapes);
+                self.seed_cases(entry, adt, &mut shapes, &mut instances);
             }
         }
         for (id, entry) in self.api.entries.iter().enumerate() {
@@ -48,14 +48,22 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// Writes the steps of each case of the most general instance of `adt` for which the entry exists.
-    fn seed_cases(&mut self, entry: EntryId, adt: DefId, shapes: &mut FxHashSet<Ty>) {
+    /// Writes the steps of each case of the most general instance of `adt` for which the entry exists. `instances`
+    /// has the first step of each case so far, by its exact shape.
+    fn seed_cases(
+        &mut self,
+        entry: EntryId,
+        adt: DefId,
+        shapes: &mut FxHashSet<Ty>,
+        instances: &mut FxHashMap<Ty, usize>,
+    ) {
         let item = self.store.item(self.api.entries[entry].def);
         let (arguments, mut case, mut choices) = self.first_case(&item.generics, &[]);
         let (mut cases, mut pending) = (Cases::new(&case), Some(arguments));
         let (first_step, mut seeded) = (self.steps.all.len(), 0);
-        let (first, mut first_end, mut has_twin) = (case.clone(), None, false);
+        let (first, mut first_end, mut twin) = (case.clone(), None, None);
         while let Some(arguments) = pending.take() {
+            self.needs_copy = false;
             match arguments.map(|it| self.instance(entry, adt, it)) {
                 Ok(None) => return,
                 Ok(Some((ty, assumptions))) => {
@@ -65,27 +73,37 @@ impl Writer<'_, '_> {
                     }
                     // The parameters of a method alone are varied where it is called.
                     choices.keep_those_of(&ty);
-                    self.seed(&ty, assumptions, shapes);
-                    first_end.get_or_insert(self.steps.all.len());
-                    has_twin |= case.is_symbolic_twin_of(&first) && !ty.symbols().is_empty();
-                    seeded += 1;
-                    if self.needs_copy {
-                        cases.add_copy(&case, &choices);
+                    if seeded == 0 && is_unfit {
+                        instances.clear();
                     }
+                    // Two cases may come to one type, as when the usual flavour of one is the pick of the other.
+                    let next_step = self.steps.all.len();
+                    let start = *instances.entry(self.lowerer.shape(&ty)).or_insert(next_step);
+                    if start == next_step || seeded == 0 {
+                        self.seed(&ty, assumptions, shapes);
+                    }
+                    first_end.get_or_insert(self.steps.all.len());
+                    if case.is_symbolic_twin_of(&first) && !ty.symbols().is_empty() {
+                        twin = Some(start);
+                    }
+                    seeded += 1;
                 }
                 Err(Unfit::Never) => {}
                 Err(unfit) if seeded == 0 => return self.note_unfit(entry, &unfit),
                 Err(unfit) => cases.fail(unfit),
             }
             cases.vary(self.lowerer, &case, &choices);
+            if self.needs_copy {
+                cases.add_copy(&case, &choices);
+            }
             if let Some(next) = cases.pop() {
                 let arguments;
                 (arguments, choices) = self.lowerer.arguments_of_case(&item.generics, &[], &next);
                 (pending, case) = (Some(arguments), next);
             }
         }
-        if let Some(first_end) = first_end.filter(|_| has_twin) {
-            self.steps.note_subsumed(first_step..first_end);
+        if let Some((first_end, twin)) = first_end.zip(twin) {
+            self.steps.note_subsumed(first_step..first_end, twin);
         }
         let is_observed = cases.has_observed();
         if let Some(text) = cases.finish(self.lowerer) {

@@ -1,5 +1,4 @@
-/* Sound: a bit of a fresh bitmap is set with `|=` and then tested. */
-//@ known-miss: unproved: the bits of a byte are not tracked apart
+/* A bit of a fresh bitmap is set with `|=`. Only that one may be tested. */
 
 #include <stdlib.h>
 
@@ -10,7 +9,7 @@ int main(void)
         return 1;
     map[0] |= 4;
     int set = 0;
-    if (map[0] & 4)
+    if (map[0] & «2¦4») //~ uninit-read
         set = 1;
     free(map);
     return !set;

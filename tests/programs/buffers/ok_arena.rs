@@ -1,5 +1,5 @@
-//! Sound: an arena never grows a chunk that it has lent from.
-//@ known-miss: unproved: which chunk a kept reference points into is not known
+//! An arena must never grow a chunk that it has lent from.
+//@ known-miss: unproved: no invariant sums the values with no size in a vector of vectors
 
 use std::cell::RefCell;
 
@@ -15,12 +15,12 @@ impl<T> Arena<T> {
     #[allow(clippy::mut_from_ref)]
     pub fn alloc(&self, v: T) -> &mut T {
         let mut chunks = self.chunks.borrow_mut();
-        if chunks.last().map_or(true, |c| c.len() == c.capacity()) {
-            chunks.push(Vec::with_capacity(8))
+        if chunks.last().map_or(true, |c| c.len() «>¦==» c.capacity()) {
+            chunks.push(Vec::with_capacity(«1¦8»))
         }
         let c = chunks.last_mut().unwrap();
         let i = c.len();
         c.push(v);
-        unsafe { &mut *c.as_mut_ptr().add(i) }
+        unsafe { &mut *c.as_mut_ptr().add(i) } //~ use-after-free
     }
 }

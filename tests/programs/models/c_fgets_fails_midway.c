@@ -1,5 +1,5 @@
 /* After an error, the buffer may hold part of a line and no terminator. */
-//@ known-miss: missed: no run has an error in the middle of a line
+//@ known-miss: elsewhere: no run has an error in the middle of a line
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,4 @@
-//! Sound: a cast is guarded by `TypeId`.
-//@ known-miss: unproved: a stand-in cannot become the type that its `TypeId` matches
+//! A cast is guarded by `TypeId`, so the type that it names is a case of its own.
 
 use std::any::TypeId;
 
@@ -7,5 +6,5 @@ pub fn as_bytes<T: 'static>(items: &[T]) -> Option<&[u8]> {
     if TypeId::of::<T>() != TypeId::of::<u8>() {
         return None;
     }
-    Some(unsafe { std::slice::from_raw_parts(items.as_ptr() as *const u8, items.len()) })
+    Some(unsafe { std::slice::from_raw_parts(items.as_ptr() as *const u8, «2 * ¦»items.len()) }) //~ out-of-bounds
 }

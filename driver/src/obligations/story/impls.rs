@@ -54,6 +54,8 @@ impl Writer<'_, '_> {
     pub(in crate::obligations) fn stand_in_model(&mut self, ty: &Ty) -> Option<String> {
         let layout = self.lowerer.layout(ty).ok()?;
         let store = self.lowerer.store_name(ty).unwrap_or("Empty".into());
+        // To a run it is a token with a byte of padding.
+        let store = if store == "Narrow" { "Token".into() } else { store };
         let word = u64::from(self.pointer_size());
         let (size, align) = match &*store {
             "Lending" | "Large" | "Wide" => return Some(store),

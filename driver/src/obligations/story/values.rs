@@ -145,7 +145,7 @@ impl Writer<'_, '_> {
         let number = if traits.iter().any(|it| it == "PartialEq") { key } else { "{#}".into() };
         let brief = match (role, &*store) {
             (Some(role), _) => role.into(),
-            (None, "Empty" | "Token") => "()".into(),
+            (None, "Empty" | "Token" | "Narrow") => "()".into(),
             (None, "Plain" | "Large") => number,
             (None, _) => form!["Box::new(", number, ")"],
         };
