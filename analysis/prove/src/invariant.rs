@@ -115,8 +115,9 @@ impl Invariant {
     /// The disjuncts that were added or widened since the last call.
     pub fn take_new(&mut self) -> Vec<State> {
         let taken = std::mem::replace(&mut self.taken, self.version);
-        let new = self.disjuncts.iter().filter(|disjunct| disjunct.since > taken);
-        new.map(|disjunct| disjunct.state.clone()).collect()
+        // They are in order of age. An exhaustive proof has one for each turn, too many to scan each time.
+        let first = self.disjuncts.partition_point(|disjunct| disjunct.since <= taken);
+        self.disjuncts[first..].iter().map(|disjunct| disjunct.state.clone()).collect()
     }
 
     pub fn arrivals(&self) -> impl Iterator<Item = &State> {
