@@ -99,9 +99,13 @@ pub fn check_root(tasks: &Tasks<'_>, start: &Start) -> RootResult {
     // No finer cases mend a proof that did not end, and coarse ones often lose a block.
     let is_cut_short = proof.ran_out || proof.lost_track || proof.abandoned.is_some();
     // What follows a doubt rests on values that the proof has made up.
-    for alarms in proof.obligations.iter_mut().map(|it| &mut it.alarms) {
-        let has_doubt = alarms.iter().any(|it| it.is_imprecise);
-        alarms.iter_mut().for_each(|it| it.is_imprecise |= has_doubt);
+    // Those may have gone into an invariant, too.
+    let doubts = Vec::from_iter(
+        proof.obligations.iter().map(|it| it.alarms.iter().any(|it| it.is_imprecise)),
+    );
+    for (discharge, &own) in proof.obligations.iter_mut().zip(&doubts) {
+        let has_doubt = own || discharge.blockers.iter().any(|&it| doubts[it]);
+        discharge.alarms.iter_mut().for_each(|it| it.is_imprecise |= has_doubt);
     }
     let nested = proof.obligations.iter_mut().flat_map(|discharge| &mut discharge.alarms);
     for alarm in proof.alarms.iter_mut().chain(nested).filter(|_| is_cut_short) {
@@ -140,7 +144,7 @@ impl Check<'_> {
     fn best_proof(&mut self) -> Proof {
         let mut coarse = self.first_attempt();
         // Finer cases may end a small proof sooner, but never one with many obligations.
-        let is_large = coarse.ran_out && coarse.obligations.len() > FEW_OBLIGATIONS;
+        let is_large = coarse.ran_out && coarse.duties().count() > FEW_OBLIGATIONS;
         let mut fine = (self.may_gain(&coarse) && !is_large)
             .then(|| self.attempt(Precision::Fine, BRIEF_STEPS));
         if let Some(proof) = fine.take_if(|fine| fine.is_complete() && !self.may_gain(fine)) {
@@ -266,7 +270,7 @@ impl Check<'_> {
 
     fn search(&mut self, proof: &Proof) {
         let obligations = self.facts.program.roots[0].obligations.iter().zip(&proof.obligations);
-        let failed = obligations.filter(|it| !it.1.holds());
+        let failed = obligations.filter(|it| !it.1.holds() && !it.1.is_guessed);
         let suspicions = Suspicions {
             faults: proof
                 .alarms
@@ -276,7 +280,7 @@ impl Check<'_> {
             has_warning: proof.alarms.iter().any(|it| !it.is_imprecise),
             // A proof stops at a fault, which a run may get past or avoid.
             is_exhaustive: proof.is_complete()
-                && proof.obligations.iter().all(|it| it.was_entered || proof.alarms.is_empty()),
+                && proof.duties().all(|it| it.was_entered || proof.alarms.is_empty()),
             failed_obligations: failed.map(|it| it.0.function).collect(),
             hints: Vec::from_iter(proof.hints.iter().copied()),
         };
@@ -331,7 +335,7 @@ impl Check<'_> {
                 Refinement::Exhaustion,
                 Precision::Fine,
                 EXHAUSTION_STEPS,
-                coarse.obligations.len() <= 1 && self.explorer.seems_finite(),
+                coarse.obligations.len() <= 1 && self.is_run() && self.explorer.seems_finite(),
             ),
             (Refinement::Stretches, Precision::Fine, BRIEF_STEPS, !coarse.ran_out),
             (
@@ -349,6 +353,14 @@ impl Check<'_> {
                 refinement == Refinement::Signs && !coarse.reached.is_subset(&proof.reached);
             (proof.is_complete() && proof.alarms.is_empty() && !skips_code).then_some(proof)
         })
+    }
+
+    /// Whether runs take the steps that proofs do. None takes one whose const parameter is a symbol.
+    fn is_run(&self) -> bool {
+        let obligations = &self.facts.program.roots[0].obligations;
+        obligations
+            .iter()
+            .all(|it| self.facts.reach(self.root).any(|item| item.function() == Some(it.function)))
     }
 
     /// An assertion that fails only after an allocation has is no fault.

@@ -306,6 +306,7 @@ impl Slice {
                 has_returned: _,
                 assumptions: _,
                 blockers: _,
+                is_guessed: _,
             } = discharge;
             self.restore_failures(whole, alarms, abandoned, left_out);
         }

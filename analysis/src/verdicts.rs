@@ -59,6 +59,8 @@ struct Assembly<'a> {
     exported: BTreeSet<SourceFunctionId>,
     /// The functions that have obligations of their own.
     entries: BTreeSet<SourceFunctionId>,
+    /// The exports that are proved from the invariants of their types, and so need no proof from their own roots.
+    guessed: BTreeSet<SourceFunctionId>,
     evidence: BTreeMap<SourceFunctionId, Evidence>,
     findings: BTreeMap<(SpanId, Code), Finding>,
     /// The shortest finding for each [`cause`].
@@ -104,9 +106,20 @@ fn assemble_roots(
         exports.values().copied().filter(|&it| program.source_functions[it].exported).collect();
     let (evidence, findings, by_cause) = Default::default();
     let obligations = results.iter().flat_map(|(root, _)| &root.obligations);
-    let entries = obligations.filter(|it| it.calls_source).map(|it| it.source).collect();
-    let mut assembly =
-        Assembly { program, references, exports, exported, entries, evidence, findings, by_cause };
+    let entries =
+        obligations.filter(|it| it.calls_source && !it.is_guessed).map(|it| it.source).collect();
+    let guessed = obligations::guesses_that_hold(results);
+    let mut assembly = Assembly {
+        program,
+        references,
+        exports,
+        exported,
+        entries,
+        guessed,
+        evidence,
+        findings,
+        by_cause,
+    };
     let judge = |&(root, result)| Standing::of(facts, root, result);
     let standings: Vec<_> = results.par_iter().with_max_len(1).map(judge).collect();
     let witnesses =
@@ -181,6 +194,9 @@ impl Assembly<'_> {
     fn add_proof(&mut self, standing: &Standing<'_>, proof: &Proof) {
         let root = standing.root;
         let (home, reached) = (self.entry(root), self.reach(root.function, &root.trusts));
+        if standing.export.and(home).is_some_and(|it| self.guessed.contains(&it)) {
+            return;
+        }
         for &function in &reached {
             let assumptions = proof.assumptions.iter().map(|it| it.to_string());
             self.evidence.entry(function).or_default().assumptions.extend(assumptions);

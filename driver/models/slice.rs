@@ -244,6 +244,13 @@ impl<T> Of<[T]> {
     {
         Self::binary_search_by(this, |item| item.cmp(wanted))
     }
+    pub fn binary_search_by_key<'a, B: Ord, F: FnMut(&'a T) -> B>(
+        this: &'a [T],
+        wanted: &B,
+        mut key: F,
+    ) -> Result<usize, usize> {
+        Self::binary_search_by(this, |item| key(item).cmp(wanted))
+    }
     /// A proof covers any answer, since the items need not be sorted.
     pub fn binary_search_by<'a, F: FnMut(&'a T) -> core::cmp::Ordering>(
         this: &'a [T],

@@ -122,16 +122,19 @@ impl<T> Drop for Unique<T> {
     }
 }
 
-/// Has a destructor but no bytes, so all that can go wrong is that more are dropped than were made.
-pub struct Token;
+/// Has a destructor but no bytes, so all that can go wrong is that more are dropped than were made. Each adds
+/// `WEIGHT` to their count, which is none where no code can duplicate one.
+pub struct Token<const WEIGHT: usize>;
 
 /// How many exist. In a proof, how many the step at hand has.
 static mut TOKENS: usize = 0;
 static mut WAS_GIVEN_TOKENS: bool = false;
+/// Whether values that are not counted may have been duplicated.
+static mut HAS_LOST_COUNT: bool = false;
 
-impl Store for Token {
+impl<const WEIGHT: usize> Store for Token<WEIGHT> {
     fn new(_: u8) -> Self {
-        gain_tokens(&mut 1);
+        gain_tokens(&mut { WEIGHT });
         Token
     }
     fn key(&self) -> u8 {
@@ -144,11 +147,14 @@ impl Store for Token {
     }
 }
 
-impl Drop for Token {
+impl<const WEIGHT: usize> Drop for Token<WEIGHT> {
     fn drop(&mut self) {
-        if !crate::receipts::spend_ahead() {
+        if WEIGHT == 0 && unsafe { HAS_LOST_COUNT } {
+            builtin::unsupported("a value of a zero-sized type that may have been duplicated");
+        }
+        if WEIGHT == 0 || !crate::receipts::spend_ahead() {
             self.key();
-            keep_tokens(&mut 1);
+            keep_tokens(&mut { WEIGHT });
         }
         may_panic();
     }
@@ -169,14 +175,14 @@ impl<T> Store for Narrow<T> {
             let block = builtin::reinterpret::<_, *mut u8>(Owning::<T>::new(key));
             return Narrow(builtin::label(block), PhantomData);
         }
-        builtin::forget(Token::new(key));
+        builtin::forget(Token::<1>::new(key));
         builtin::uninit()
     }
     fn key(&self) -> u8 {
         if builtin::is_proof() {
             return ManuallyDrop::new(self.owning()).key();
         }
-        ManuallyDrop::new(Token).key()
+        ManuallyDrop::new(Token::<1>).key()
     }
 }
 
@@ -186,8 +192,12 @@ impl<T> Drop for Narrow<T> {
             return drop(self.owning());
         }
         builtin::require_owned(unsafe { TOKENS > 0 }, "a value is dropped twice");
-        drop(Token)
+        drop(Token::<1>)
     }
+}
+
+pub fn lose_count() {
+    unsafe { HAS_LOST_COUNT = builtin::is_proof() }
 }
 
 pub fn gain_tokens(count: &mut usize) {

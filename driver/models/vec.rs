@@ -140,11 +140,16 @@ impl<T> Vec<T> {
             return self.move_to(usual());
         }
         if builtin::either() {
-            builtin::assume(array_size::<T>(usual()).is_none());
+            // No 64-bit machine has addresses for a buffer so large that its double is too large.
+            let is_real = size_of::<usize>() < 8
+                || array_size::<T>(self.capacity()).is_some_and(|it| it as u64 <= 1 << 60);
+            builtin::assume(is_real && array_size::<T>(usual()).is_none());
             builtin::panic()
         }
         let capacity = builtin::any();
         builtin::assume(needed <= capacity && array_size::<T>(capacity).is_some());
+        // That follows, but by way of a sum that a proof may have lost track of.
+        builtin::assume(self.capacity() < capacity);
         self.move_to(capacity)
     }
     pub fn reserve(&mut self, more: usize) {

@@ -120,7 +120,8 @@ impl<'p> Facts<'p> {
         self.references.proof_reach(self.program, function, |_| true).into_iter()
     }
 
-    fn reach(&self, function: FunctionId) -> impl Iterator<Item = Item> {
+    /// All that `function` may come to, in a run too.
+    pub fn reach(&self, function: FunctionId) -> impl Iterator<Item = Item> {
         self.references.reach(Item::Function(function), |_| true).into_iter()
     }
 }

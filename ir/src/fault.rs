@@ -211,6 +211,11 @@ impl Allocator {
         !matches!(self, Allocator::Stack | Allocator::Static)
     }
 
+    /// Whether its blocks may be lost without a leak.
+    pub fn needs_no_free(self) -> bool {
+        [Allocator::RUNTIME, Allocator::Static].contains(&self)
+    }
+
     fn description(self) -> &'static str {
         match self {
             Allocator::Stack => "the stack",

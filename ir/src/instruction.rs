@@ -62,6 +62,8 @@ pub struct Access {
     pub offset: u64,
     /// Whether a copy or a touch probably takes the values away, so that nothing reads them here again.
     pub is_moved: bool,
+    /// Whether a touch asks a proof to keep this element apart from the others, wherever it is copied.
+    pub is_pinned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -37,6 +37,9 @@ pub struct Obligation {
     pub establishes: Vec<Text>,
     /// Whether a proof that never comes to an [`Op::Returned`](crate::Op::Returned) is vacuous.
     pub may_return: bool,
+    /// Whether it starts from a guess at the precondition of `source`, and so counts only if it holds. It leaves
+    /// no value, and `source` has a root of its own besides.
+    pub is_guessed: bool,
 }
 
 impl Root {

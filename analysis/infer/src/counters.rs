@@ -30,3 +30,25 @@ pub fn counters(body: &Body) -> SecondaryMap<Reg, bool> {
     }
     counts
 }
+
+/// The registers whose value may be multiplied by the size of an element, as it is or in a copy.
+pub fn indices(body: &Body) -> SecondaryMap<Reg, bool> {
+    let mut indices: SecondaryMap<Reg, bool> = SecondaryMap::new();
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for op in body.blocks.values().flat_map(|block| &block.insts).map(|inst| &inst.op) {
+            let source = match *op {
+                Op::Binary {
+                    op: BinaryOp::Mul,
+                    left: Operand::Reg(reg),
+                    right: Operand::Const(_),
+                    ..
+                } => reg,
+                Op::Assign { dest, value: Operand::Reg(reg) } if indices[dest] => reg,
+                _ => continue,
+            };
+            changed |= !std::mem::replace(&mut indices[source], true);
+        }
+    }
+    indices
+}

@@ -9,10 +9,11 @@ use shapecheck_logic::{
 };
 
 use crate::catalogue::Catalogue;
-use crate::counters::counters;
+use crate::counters::{counters, indices};
 use crate::dead_stores::{Cell, overwritten_cells};
 use crate::materialise::Materialised;
 use crate::unite::History;
+use crate::witnesses::phase;
 use crate::{Roles, arrays, fold, join, members, overlay, payload, sentinel, stale, unite};
 
 pub struct Heuristics<'p> {
@@ -23,6 +24,7 @@ pub struct Heuristics<'p> {
     history: History,
     catalogue: Catalogue,
     counters: FxHashMap<FunctionId, SecondaryMap<Reg, bool>>,
+    indices: FxHashMap<FunctionId, SecondaryMap<Reg, bool>>,
     overwritten: FxHashMap<FunctionId, SecondaryMap<BlockId, Option<Vec<Cell>>>>,
 }
 
@@ -35,6 +37,7 @@ impl<'p> Heuristics<'p> {
             history: History::default(),
             catalogue: Catalogue::default(),
             counters: FxHashMap::default(),
+            indices: FxHashMap::default(),
             overwritten: FxHashMap::default(),
         }
     }
@@ -121,7 +124,11 @@ impl Guide for Heuristics<'_> {
         let counters = self.counters.entry(scope.function).or_insert_with(|| counters(scope.body));
         let is_flag = |name: Name| matches!(name, Name::Reg(reg) if !counters[reg]);
         let materialised = Materialised::of(state, &self.roles);
-        let hash = materialised.silhouette(state, &self.roles, grammar.detail.tags, is_flag);
+        let mut hash = materialised.silhouette(state, &self.roles, grammar.detail.tags, is_flag);
+        if state.has_witness() {
+            let indices = self.indices.entry(scope.function).or_insert_with(|| indices(scope.body));
+            hash ^= phase(state, |name| matches!(name, Name::Reg(reg) if indices[reg]));
+        }
         Silhouette { hash, materialised: materialised.count() }
     }
 

@@ -24,6 +24,7 @@ mod sentinel;
 mod stale;
 mod stated;
 mod unite;
+mod witnesses;
 
 pub use callers::write_callers;
 pub use catalogue::Catalogue;

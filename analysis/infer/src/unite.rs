@@ -98,9 +98,11 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
     (outline(a) == outline(b) && a.members == b.members && grammar.tags(a) == grammar.tags(b))
         .then_some(())?;
     (a.tilings.len() == b.tilings.len()).then_some(())?;
-    let (a_cells, b_cells) = (in_common_layout(a, b), in_common_layout(b, a));
+    let (a_cells, b_cells) = (with_zeros_cut(a, b), with_zeros_cut(b, a));
+    let (a_cells, b_cells) =
+        (in_common_layout(&a_cells, &b_cells), in_common_layout(&b_cells, &a_cells));
     (a_cells.len() == b_cells.len()).then_some(())?;
-    let merge_cell = |(a, b): (&(u64, u64, Content), &(u64, u64, Content))| match () {
+    let merge_cell = |(a, b): (&Cell, &Cell)| match () {
         () if a == b => Some(a.clone()),
         () if (a.0, a.1) != (b.0, b.1) || a.2.uninit_bits() != b.2.uninit_bits() => None,
         () if let Some(bits) = a.2.uninit_bits() => Some((a.0, a.1, Content::Partial(bits))),
@@ -132,17 +134,35 @@ fn merge(grammar: &mut Grammar, a: &Rule, b: &Rule) -> Option<Rule> {
     Some(Rule { size, cells, calls, tilings, members: a.members.clone(), ..*a })
 }
 
+type Cell = (u64, u64, Content);
+
+/// The cells of `rule`, with zeros cut where a cell of `other` starts. A tag among them then stays a tag.
+fn with_zeros_cut(rule: &Rule, other: &Rule) -> Vec<Cell> {
+    let mut cells = Vec::new();
+    for (offset, size, content) in &rule.cells {
+        let (is_zero, end) = (content.as_number() == Some(Range::point(0)), offset + size);
+        let cuts =
+            other.cells.iter().map(|it| it.0).filter(|at| is_zero && offset < at && *at < end);
+        let mut start = *offset;
+        for cut in cuts.chain([end]) {
+            cells.push((start, cut - start, content.clone()));
+            start = cut;
+        }
+    }
+    cells
+}
+
 /// The cells of `rule`, with neighbouring numbers run together wherever `other` has one number
 /// across their boundary. A buffer then needs no rule for each way in which it was written.
-fn in_common_layout(rule: &Rule, other: &Rule) -> Vec<(u64, u64, Content)> {
-    let mut cells: Vec<(u64, u64, Content)> = Vec::new();
-    for cell in &rule.cells {
-        let spans = |other: &(u64, u64, Content)| other.0 < cell.0 && cell.0 < other.0 + other.1;
+fn in_common_layout(rule: &[Cell], other: &[Cell]) -> Vec<Cell> {
+    let mut cells: Vec<Cell> = Vec::new();
+    for cell in rule {
+        let spans = |other: &Cell| other.0 < cell.0 && cell.0 < other.0 + other.1;
         match cells.last_mut() {
             Some(last)
                 if last.0 + last.1 == cell.0
                     && last.2.as_number().and(cell.2.as_number()).is_some()
-                    && other.cells.iter().any(spans) =>
+                    && other.iter().any(spans) =>
             {
                 *last = (last.0, last.1 + cell.1, Content::Within(Range::ANY));
             }

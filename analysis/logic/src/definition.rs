@@ -399,6 +399,16 @@ impl Grammar {
             {
                 return true;
             }
+            let has_zeros = |cell: &(u64, u64, Content)| {
+                cell.0 <= *offset
+                    && offset + size <= cell.0 + cell.1
+                    && cell.2.as_number() == Some(Range::point(0))
+            };
+            if wanted.as_number().is_some_and(|it| it.contains(0))
+                && strong.cells.iter().any(has_zeros)
+            {
+                return true;
+            }
             let cell = strong.cells.iter().find(|cell| (cell.0, cell.1) == (*offset, *size));
             cell.is_some_and(|cell| match (cell.2.as_number(), wanted) {
                 (Some(range), Content::Within(allowed)) => allowed.covers(range),

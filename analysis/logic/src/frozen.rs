@@ -3,8 +3,6 @@
 //! Guarantees that a block is frozen exactly if it was in a state that was frozen. The mark is a spare
 //! bit of the alignment, so folding, unfolding and inclusion keep it as they keep that.
 
-use shapecheck_ir::Allocator;
-
 use rustc_hash::FxHashMap;
 
 use super::{Block, DefId, Definition, Fill, Grammar, Rule, State};
@@ -39,7 +37,7 @@ impl Grammar {
 
     /// Whether an instance is one block, of a kind that the program need not free.
     pub fn is_runtime_block(&self, def: DefId) -> bool {
-        self[def].rules.iter().all(|it| it.allocator == Allocator::RUNTIME && it.owns_nothing())
+        self[def].rules.iter().all(|it| it.allocator.needs_no_free() && it.owns_nothing())
     }
 }
 

@@ -3,10 +3,10 @@
 //! Guarantees that whatever `collect_garbage` keeps is reachable in every concrete heap of the
 //! state, so a state that loses nothing has no leak (the `rmjunk` step of Lee, Yang and Yi, 2005).
 
-use shapecheck_ir::{Allocator, SpanId, TypeId};
+use shapecheck_ir::{SpanId, TypeId};
 
 use super::state::Root;
-use super::{Expr, Grammar, Life, Name, Pred, State, Var};
+use super::{Expr, Grammar, Life, Name, Pred, Run, State, Var};
 
 /// Memory that may no longer be reachable.
 pub struct Leak {
@@ -230,10 +230,10 @@ impl State {
             let (var, block) = &self.blocks[index];
             if block.is_unnamed_slot()
                 && block.paired_cells().count() == 0
-                && !block.cells.is_empty()
+                && (!block.cells.is_empty() || block.runs.iter().any(Run::is_witness))
                 && !self.holds_pointer_to(*var)
             {
-                self.blocks[index].1.cells.clear();
+                self.blocks[index].1.forget_contents();
             }
         }
     }
@@ -251,7 +251,7 @@ impl State {
         // Folding forgets that a block was disowned, but not its allocator.
         let disowned = self.blocks.iter().filter(|(_, block)| {
             block.life == Life::Disowned && block.allocator.is_heap()
-                || block.is_live() && block.allocator == Allocator::RUNTIME
+                || block.is_live() && block.allocator.needs_no_free()
         });
         self.extend_reach(
             &mut accounted,

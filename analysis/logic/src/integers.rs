@@ -2,7 +2,7 @@
 //!
 //! Guarantees that what it gives covers every value of the state.
 
-use crate::{Block, Expr, Range, Read, State, Var};
+use crate::{Block, Expr, Range, Read, State, Var, modulus};
 
 /// Keeps every later product within an `i128`.
 pub const LARGEST_COEFFICIENT: u64 = 1 << 20;
@@ -36,8 +36,31 @@ impl State {
                 _ if held == value && held_size == size => *held = renamed.clone(),
                 _ => {}
             });
+            for other in self.take_unequal(value, size) {
+                let other = self.as_integer(&other, size, signed);
+                // Were they equal now, they would agree in their low bytes.
+                let _ = self.numbers.assume_nonzero(&renamed.minus(&other));
+            }
         }
         renamed
+    }
+
+    /// Retracts the disequalities between `value` and other variables that differ from it in `size` bytes, and gives those.
+    fn take_unequal(&mut self, value: &Expr, size: u64) -> Vec<Expr> {
+        let turn = Range::new(1 - modulus(size), modulus(size) - 1);
+        let other = |sum: &Expr| {
+            let sides = [value.minus(sum), value.plus(sum)];
+            let is_variable = |it: &Expr| it.base().is_some_and(|var| !value.mentions(var));
+            sides.into_iter().find(is_variable).filter(|_| turn.covers(self.numbers.range(sum)))
+        };
+        let found: Vec<(Expr, Expr)> = self
+            .numbers
+            .nonzero
+            .iter()
+            .filter_map(|sum| Some((sum.clone(), other(sum)?)))
+            .collect();
+        self.numbers.nonzero.retain(|sum| found.iter().all(|it| it.0 != *sum));
+        found.into_iter().map(|it| it.1).collect()
     }
 
     /// The integer within `limits` that `size` bytes holding `value` are sure to stand for.

@@ -290,6 +290,9 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
     };
     match exact {
         Some(value) => state.tame(value),
+        None if op == BinaryOp::WithProvenance && is_within_block(state, left) => {
+            state.number_within(Range::new(1, Range::of_type(size, false).hi))
+        }
         None if op == BinaryOp::WithProvenance => state.unknown(),
         None => {
             let range = result_range(state, op, left, right, size);
@@ -298,6 +301,17 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
             result
         }
     }
+}
+
+/// Whether the pointer leads into a live block, or to its end, and so is not null.
+fn is_within_block(state: &State, pointer: &Expr) -> bool {
+    let var = state.address_in(pointer).filter(|&var| pointer.coefficient(var) == 1);
+    var.and_then(|var| Some((state.block(var).filter(|it| it.is_live())?, pointer.without(var))))
+        .is_some_and(|(block, offset)| {
+            [block.size.minus(&offset), offset]
+                .iter()
+                .all(|room| state.entails(room, Range::at_least(0)))
+        })
 }
 
 /// A mask of all the bits that may be set in a number. `high << 6 | low & 0x3f` is a sum, as its parts share none.

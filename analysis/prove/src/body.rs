@@ -12,6 +12,7 @@ use shapecheck_logic::{HOME, Life, Name, State};
 use super::calls::CallSite;
 use super::invariant::{Invariant, Joins};
 use super::product::{Beside, Product, SplitHeads, Trigger};
+use super::tables::PreviousLoad;
 use super::{Prover, Stop};
 
 /// The states in which a function leaves.
@@ -333,8 +334,11 @@ impl Prover<'_> {
         }
         for inst in &block.insts {
             self.current_mut().span = inst.span;
-            states = self.execute_all(&inst.op, states)?;
+            let next = self.execute_all(&inst.op, states);
+            self.previous_load = PreviousLoad::of(&inst.op).filter(|_| next.is_ok());
+            states = next?;
         }
+        self.previous_load = None;
         self.current_mut().span = block.span;
         self.terminate_all(id, states, &Beside::default())
     }

@@ -4,7 +4,7 @@
 //! that disequalities follow from separation (Li, 2018, section 2.4.3). Equal addresses never make
 //! two blocks one, since a freed address may be used again.
 
-use shapecheck_ir::{Comparison, Operand, Reg};
+use shapecheck_ir::{Allocator, Comparison, Operand, Reg};
 use shapecheck_logic::{Block, Expr, Life, Range, State, Var, modulus};
 
 use super::{Prover, Stop, wide};
@@ -141,7 +141,7 @@ impl Prover<'_> {
         };
         // A linker may merge two constants, or two functions.
         let may_merge = |var: Var| match var {
-            Var::Local(_) => false,
+            Var::Local(_) => state.block(var).is_some_and(|it| it.allocator == Allocator::Static),
             Var::Global(id) => self.program.globals[id].read_only,
             Var::Function(_)
             | Var::Paired(_)

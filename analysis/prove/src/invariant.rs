@@ -236,7 +236,8 @@ impl Prover<'_> {
             Joins::Acyclic | Joins::Cyclic | Joins::Loop => 0,
         };
         let is_gentle = invariant.joins == Joins::Gentle;
-        let is_turn = invariant.joins == Joins::Loop && invariant.taken > 0;
+        // Witnesses tell the phases of a loop apart already.
+        let is_turn = invariant.joins == Joins::Loop && invariant.taken > 0 && !state.has_witness();
         // Within a function, a guard may yet drop the elements that no length counts.
         let may_leak = invariant.joins == Joins::Cyclic;
         let disjuncts = &mut invariant.disjuncts;

@@ -28,6 +28,7 @@ mod reading;
 pub mod record;
 mod settings;
 mod statics;
+mod tables;
 mod transfer;
 mod wide;
 
@@ -75,6 +76,7 @@ struct Prover<'f> {
     reading: reading::Reading,
     /// Read-only globals, which are in no state.
     constants: FxHashMap<GlobalId, Rc<Block>>,
+    previous_load: Option<tables::PreviousLoad>,
     steps: arrays::Steps,
     /// The calls that are being analysed, outermost first.
     running: Vec<Activation<'f>>,
@@ -149,6 +151,7 @@ impl<'f> Prover<'f> {
             invariants: obligation::Invariants::default(),
             reading: reading::Reading::default(),
             constants: FxHashMap::default(),
+            previous_load: None,
             steps: arrays::Steps::default(),
             running: Vec::new(),
             fuel: Fuel::of(steps),

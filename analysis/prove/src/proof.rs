@@ -58,8 +58,7 @@ impl Proof {
 
     /// Of two proofs of one root, the less weak says more.
     pub fn weakness(&self) -> impl Ord + use<> {
-        let count =
-            |test: fn(&Discharge) -> bool| self.obligations.iter().filter(|it| test(it)).count();
+        let count = |test: fn(&Discharge) -> bool| self.duties().filter(|it| test(it)).count();
         let unproved = count(|it| !it.holds() || !it.blockers.is_empty());
         let abandoned = self.left_out.len() + count(|it| it.abandoned.is_some());
         (self.abandoned.is_some(), unproved, abandoned, self.alarms.len())
@@ -103,9 +102,12 @@ impl Proof {
     /// Whether it covers all runs.
     pub fn is_complete(&self) -> bool {
         let is_whole = |it: &Discharge| it.abandoned.is_none() && it.left_out.is_empty();
-        self.abandoned.is_none()
-            && self.left_out.is_empty()
-            && self.obligations.iter().all(is_whole)
+        self.abandoned.is_none() && self.left_out.is_empty() && self.duties().all(is_whole)
+    }
+
+    /// The obligations whose failure matters.
+    pub fn duties(&self) -> impl Iterator<Item = &Discharge> {
+        self.obligations.iter().filter(|it| !it.is_guessed)
     }
 }
 
@@ -136,6 +138,8 @@ pub struct Discharge {
     pub left_out: BTreeMap<FunctionId, Text>,
     /// Whether a run showed that it leaves a value with which a later call faults.
     pub is_culprit: bool,
+    /// As its obligation is.
+    pub is_guessed: bool,
     /// Whether it was abandoned at two values that may share memory.
     pub leaves_shared: bool,
     /// Whether some state reached it, and whether its call ever returned.

@@ -328,6 +328,10 @@ impl Prover<'_> {
                     break;
                 }
             }
+            match self.access_table(op, state, &places, &length, out)? {
+                Some(other) => state = other,
+                None => continue,
+            }
             if self.has_runs() && places.iter().all(Option::is_some) {
                 let places: Vec<_> =
                     read.into_iter().chain(written).zip(places.iter().flatten()).collect();
@@ -481,29 +485,44 @@ impl Prover<'_> {
         let is_beyond = |distance: &Expr, length: &Expr| {
             state.entails(&distance.minus(length), Range::at_least(0))
         };
+        // Two elements whose indices differ may lie either way round.
+        let can_meet = || {
+            let (mut numbers, some) = (state.numbers.clone(), Range::at_least(1));
+            !Range::of_type(size, true).covers(state.range(&distance))
+                || numbers.assume(&distance.plus(&lengths[0]), some)
+                    && numbers.assume(&lengths[1].minus(&distance), some)
+        };
         Ok(state.address_in(&distance).is_none()
             && !lengths.iter().any(Expr::is_zero)
             && !is_beyond(&distance.times(-1), &lengths[0])
-            && !is_beyond(&distance, &lengths[1]))
+            && !is_beyond(&distance, &lengths[1])
+            && can_meet())
     }
 
     fn share_memory(&self, state: &State, operands: [Operand; 2]) -> Result<bool, Stop> {
-        let reach = |operand: Operand| {
+        let reach = |state: &State, operand: Operand| {
             let seed = self
                 .value(state, operand, self.pointer_size())?
                 .and_then(|value| state.address_in(&value));
             Ok(state.reach(seed, Reachability::Maybe, &self.grammar))
         };
-        let (left, right) = (reach(operands[0])?, reach(operands[1])?);
+        let (left, right) = (reach(state, operands[0])?, reach(state, operands[1])?);
+        // What both reach only by way of a block that the caller has lent is the caller's too.
+        let mut cut = state.clone();
+        cut.blocks.iter_mut().filter(|it| it.1.is_lent()).for_each(|it| it.1.cells.clear());
+        let own = [reach(&cut, operands[0])?, reach(&cut, operands[1])?];
         let is_heap = |index: usize| {
             let (var, block) = &state.blocks[index];
             let is_start = [&left, &right].iter().any(|reach| reach.vars.first() == Some(var));
             let owns = block.runs.iter().any(|run| run.fill.owns(&self.grammar));
             (block.allocator.is_heap() || owns || is_start) && block.is_live() && !block.is_lent()
         };
-        Ok((0..state.blocks.len())
-            .any(|index| left.blocks[index] && right.blocks[index] && is_heap(index))
-            || (0..state.preds.len()).any(|index| left.preds[index] && right.preds[index]))
+        let block =
+            |at: usize| left.blocks[at] && right.blocks[at] && own.iter().any(|it| it.blocks[at]);
+        let pred =
+            |at: usize| left.preds[at] && right.preds[at] && own.iter().any(|it| it.preds[at]);
+        Ok((0..state.blocks.len()).any(|at| block(at) && is_heap(at))
+            || (0..state.preds.len()).any(pred))
     }
 }
 

@@ -130,7 +130,8 @@ impl<'p> Pending<'p> {
         }
         let role = &functions[obligation.function].role;
         let is_culprit = matches!(role, Role::Operation(name) if culprits.contains(name));
-        let discharge = Discharge { is_culprit, ..Discharge::default() };
+        let discharge =
+            Discharge { is_culprit, is_guessed: obligation.is_guessed, ..Discharge::default() };
         Pending {
             obligation,
             produces,
@@ -235,8 +236,10 @@ impl Fixpoint<'_> {
     ) {
         let is_outdated =
             weakened.keys().any(|name| task.invariants[name].version() < self.version(name));
-        self.proof.absorb_signs_of(&proof);
         let pending = &mut self.pending[index];
+        if !pending.obligation.is_guessed {
+            self.proof.absorb_signs_of(&proof);
+        }
         pending.steps += proof.stats.steps;
         pending.consumes.extend(pending.obligation.start.clone().filter(|_| has_written));
         let discharge = &mut pending.discharge;
@@ -298,7 +301,7 @@ impl Fixpoint<'_> {
             self.proof.shapes = catalogue.shapes(&mut grammar);
         }
         for Pending { discharge, .. } in self.pending {
-            for alarm in &discharge.alarms {
+            for alarm in discharge.alarms.iter().filter(|_| !discharge.is_guessed) {
                 add_alarm(self.tasks.facts.program, &mut self.proof.alarms, alarm.clone());
             }
             self.proof.obligations.push(discharge);

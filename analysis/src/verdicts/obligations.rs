@@ -13,15 +13,41 @@ use super::callers::Standing;
 use super::reasons::{Distance, Doubt, Reason};
 use super::{Assembly, not_analysed, possible_fault};
 use crate::CauseKind;
+use crate::root::RootResult;
 
 const SPOILS: &str = "it may leave a value with which a later call faults";
 const NEVER_RETURNS: &str = "the proof never sees it return, so it may say nothing";
 const NEVER_CALLED: &str = "no way was found to make the values that it is called with";
 
+/// The functions whose guessed obligations all hold, and see them return.
+pub(super) fn guesses_that_hold(results: &[(&Root, &RootResult)]) -> BTreeSet<SourceFunctionId> {
+    let (mut returning, mut failed) = (BTreeSet::new(), BTreeSet::new());
+    for (root, result) in results {
+        for (index, obligation) in root.obligations.iter().enumerate().filter(|it| it.1.is_guessed)
+        {
+            let discharge = result.proof.obligations.get(index).filter(|it| {
+                it.holds()
+                    && it.blockers.is_empty()
+                    && !it.assumptions.iter().any(|it| is_partial(it))
+            });
+            match discharge {
+                Some(discharge) => {
+                    returning.extend(discharge.has_returned.then_some(obligation.source))
+                }
+                None => _ = failed.insert(obligation.source),
+            }
+        }
+    }
+    &returning - &failed
+}
+
 impl Assembly<'_> {
     pub(super) fn add_obligations(&mut self, standing: &Standing<'_>, proof: &Proof) {
         let root = standing.root;
         for (index, obligation) in root.obligations.iter().enumerate() {
+            if obligation.is_guessed && !self.guessed.contains(&obligation.source) {
+                continue;
+            }
             let unchecked =
                 Discharge { abandoned: proof.abandoned.clone(), ..Discharge::default() };
             let discharge = proof.obligations.get(index).unwrap_or(&unchecked);

@@ -144,6 +144,7 @@ impl Lowerer<'_, '_> {
                     pointee: pointee.and_then(|pointee| self.described(pointee)),
                     offset: 0,
                     is_moved: false,
+                    is_pinned: false,
                 };
                 Address { base, offset: 0, access }
             }

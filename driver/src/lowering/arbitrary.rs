@@ -156,7 +156,13 @@ impl Emitter<'_, '_> {
         };
         // Running out of memory is the only way to panic here, and that run is of no interest.
         let abort = self.abort_block();
-        self.call(&callee, &[], dest, Some(abort))
+        self.call(&callee, &[], dest, Some(abort))?;
+        if matches!(ty.kind(), TyKind::Ref { mutable: false, pointee, .. } if matches!(pointee.kind(), TyKind::StandIn { .. }))
+        {
+            let pointer = self.scalar(dest)?;
+            self.out.emit(Op::Share { pointer, is_lent: true });
+        }
+        Ok(())
     }
 
     pub(super) fn make_unknown(&mut self, dest: &Place) -> Lowered<()> {

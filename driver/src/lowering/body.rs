@@ -142,6 +142,7 @@ impl BodyLowering<'_, '_, '_> {
         }
         let types: Vec<Ty> = self.locals.iter().flatten().map(|it| it.ty.clone()).collect();
         self.note_sequences(&types);
+        self.note_unions(&types)?;
         if self.initialising.is_none() {
             let item = self.e.cx.store.item(self.def);
             let is_foreign = item
@@ -381,6 +382,7 @@ impl BodyLowering<'_, '_, '_> {
         {
             return self.e.make_named(&dest, true);
         }
+        self.note_duplicating_call(callee)?;
         let (signature, target) = match function.ty.kind() {
             TyKind::FnPtr(signature) => (signature.clone(), self.e.scalar(&function)?),
             TyKind::FnItem(path) => {

@@ -36,6 +36,9 @@ impl Emitter<'_, '_> {
                 self.assign_read(dest, &value)?;
                 match name {
                     "take" if self.cx.needs_drop(&place.ty) => self.forget_remains(&place)?,
+                    "read" | "read_out" if self.leaves_remains(&place.ty) => {
+                        self.forget_remains(&place)?
+                    }
                     "take" | "read_out" => self.vacate(&place, constant(1))?,
                     _ => {}
                 }
@@ -374,7 +377,11 @@ impl Emitter<'_, '_> {
         let (from, to) = (self.deref(from)?, self.deref(to)?);
         let length = self.byte_count(&from.ty, count)?;
         let is_moved = is_shift && self.cx.layout(&from.ty)?.has_parameter;
+        let leaves_remains = self.leaves_remains(&from.ty);
         let (mut from, to) = (self.memory(&from)?, self.memory(&to)?);
+        if leaves_remains {
+            return self.move_uncounted(to, from, length);
+        }
         from.access.is_moved = is_moved;
         self.out.emit(Op::Copy { to, from, length });
         Ok(())

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::{Text, only_where};
 
 use super::observations::Observed;
@@ -49,6 +49,11 @@ pub(super) enum Choice {
         ty: Ty,
         is_copy: bool,
     },
+    /// The stand-in for an associated type. No particular type is tried in its place.
+    Associate {
+        ty: Ty,
+        is_copy: bool,
+    },
 }
 
 /// The case that is being chosen, and what has been so far.
@@ -61,6 +66,57 @@ pub(super) struct Choosing {
 /// All the choices of one case.
 #[derive(Clone, Default)]
 pub struct Choices(pub(super) Vec<Choice>);
+
+/// The stand-ins for associated types, such as `I::Item`. They are made when code first needs them, so a case
+/// knows them by their spelling.
+#[derive(Clone, Default)]
+pub(super) struct Associates {
+    spellings: Vec<Text>,
+    /// For the stand-in of each parameter, its case and its associated types with their places.
+    families: FxHashMap<Ty, (Case, Vec<(usize, Choice)>)>,
+    /// The parameter that each associated type comes from.
+    parameters: FxHashMap<Ty, Ty>,
+}
+
+impl Associates {
+    pub fn open(&mut self, parameter: &Ty, case: &Case) {
+        self.families.insert(parameter.clone(), (case.clone(), Vec::new()));
+    }
+
+    /// The place and the flavour of an associated type of `owner`. Places count down, to miss those of parameters.
+    pub fn pick(&mut self, owner: &Ty, spelling: &Text) -> (usize, Flavour) {
+        let index = self.spellings.iter().position(|it| it == spelling).unwrap_or_else(|| {
+            self.spellings.push(spelling.clone());
+            self.spellings.len() - 1
+        });
+        let place = usize::MAX - index;
+        let family = self.families.get(self.parameters.get(owner).unwrap_or(owner));
+        match family.and_then(|(case, _)| case.picks.get(&place)) {
+            Some(&Pick::Flavour(flavour)) => (place, flavour),
+            _ => (place, Flavour::Owning),
+        }
+    }
+
+    pub fn add(&mut self, owner: &Ty, place: usize, ty: &Ty, is_copy: bool) {
+        let parameter = self.parameters.get(owner).unwrap_or(owner).clone();
+        if let Some((_, members)) = self.families.get_mut(&parameter) {
+            members.push((place, Choice::Associate { ty: ty.clone(), is_copy }));
+            self.parameters.insert(ty.clone(), parameter);
+        }
+    }
+
+    /// The choices with their places, and after each parameter its associated types.
+    fn places_of(&self, choices: &Choices) -> Vec<(usize, Choice)> {
+        let mut places = Vec::new();
+        for (place, choice) in choices.0.iter().enumerate() {
+            places.push((place, choice.clone()));
+            if let Choice::StandIn { ty, .. } = choice {
+                places.extend(self.families.get(ty).into_iter().flat_map(|it| it.1.clone()));
+            }
+        }
+        places
+    }
+}
 
 pub struct Cases {
     pending: VecDeque<Case>,
@@ -146,17 +202,20 @@ impl Cases {
         if choices.0.iter().any(|it| matches!(it, Choice::StandIn { .. })) {
             lowerer.drain();
         }
-        for (place, choice) in choices.0.iter().enumerate() {
-            if let Choice::StandIn { ty, .. } = choice {
+        let places = lowerer.stand_ins.associates.places_of(choices);
+        let places = || places.iter().map(|(place, choice)| (*place, choice));
+        for (place, choice) in places() {
+            if let Choice::StandIn { ty, .. } | Choice::Associate { ty, .. } = choice {
                 let (stand_ins, observed) = self.places.entry(place).or_default();
                 observed.add(&lowerer.observed(ty));
+                observed.types.retain(|_| matches!(choice, Choice::StandIn { .. }));
                 stand_ins.push(ty.clone());
             }
         }
-        let ways = choices.0.iter().enumerate().map(|(place, choice)| match choice {
+        let ways = places().map(|(place, choice)| match choice {
             Choice::Constant | Choice::Elsewhere => 1,
             Choice::Impl { count, .. } => *count,
-            Choice::StandIn { .. } => {
+            Choice::StandIn { .. } | Choice::Associate { .. } => {
                 1 + self.places[&place].1.needs().len() + self.places[&place].1.types.len()
             }
         });
@@ -165,7 +224,7 @@ impl Cases {
         }
         let case = symbolic(case, choices);
         self.add(case.clone());
-        for (place, choice) in choices.0.iter().enumerate() {
+        for (place, choice) in places() {
             match choice {
                 Choice::Constant | Choice::Elsewhere => {}
                 Choice::Impl { count, .. } => {
@@ -177,7 +236,9 @@ impl Cases {
                         self.add(other);
                     }
                 }
-                Choice::StandIn { is_copy, .. } => {
+                Choice::StandIn { is_copy, .. } | Choice::Associate { is_copy, .. } => {
+                    let is_parameter = matches!(choice, Choice::StandIn { .. });
+                    let usual = if is_parameter { case.usual } else { Flavour::Owning };
                     for index in self.places[&place].1.types.clone() {
                         let mut other = case.clone();
                         other.picks.insert(place, Pick::Type(index));
@@ -188,7 +249,7 @@ impl Cases {
                         let mut other = case.clone();
                         other.picks.remove(&place);
                         other.picks.extend(
-                            (flavour != fit(case.usual)).then_some((place, Pick::Flavour(flavour))),
+                            (flavour != fit(usual)).then_some((place, Pick::Flavour(flavour))),
                         );
                         self.add(other);
                     }

@@ -16,6 +16,8 @@ enum Step {
     Drop(Place),
     /// The fields of whichever variant is there.
     Variant(Place),
+    /// What is left of a value that held uncounted ones.
+    Forget(Place),
 }
 
 impl Lowerer<'_> {
@@ -126,6 +128,7 @@ impl Emitter<'_, '_> {
             1 => steps.extend(self.field_steps(place, 0)?),
             _ => steps.push(Step::Variant(place.clone())),
         }
+        steps.extend(self.cx.has_uncounted(ty).then(|| Step::Forget(place.clone())));
         self.run_steps(&steps, None)
     }
 
@@ -176,7 +179,8 @@ impl Emitter<'_, '_> {
                 self.call(callee, &[this], &Place::unit(), unwind)
             }
             Step::Drop(place) => self.drop(place, unwind),
-            // This step comes last, so its panics need no clean-up but its own.
+            Step::Forget(place) => self.forget_uncounted(place),
+            // No destructor comes after this step, so its panics need no clean-up but its own.
             Step::Variant(place) => {
                 let done = self.out.block();
                 for (variant, block) in self.match_variant(place)? {

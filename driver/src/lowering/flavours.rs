@@ -19,6 +19,8 @@ pub enum Flavour {
     Empty,
     /// It has this layout, and a destructor if it is to be dropped and its bounds allow one.
     Laid { size: u64, align: u64, is_dropped: bool },
+    /// Zero-sized, with a destructor, where no code can duplicate a value.
+    Uncounted { align: u64 },
     /// It may not be copied, though `needs_drop` says no, as with a `&mut`.
     Unique,
     /// A slice of values that own memory.
@@ -37,7 +39,16 @@ impl Flavour {
         match self {
             Flavour::Owning | Flavour::Unique => Flavour::BYTE,
             Flavour::Laid { size, align, .. } => Flavour::Laid { size, align, is_dropped: false },
+            Flavour::Uncounted { align } => Flavour::Laid { size: 0, align, is_dropped: false },
             Flavour::Large | Flavour::Empty | Flavour::Unsized | Flavour::Sample(_) => self,
+        }
+    }
+
+    /// What it comes to where no code can duplicate a value.
+    pub(super) fn uncounted(self) -> Flavour {
+        match self {
+            Flavour::Laid { size: 0, align, is_dropped: true } => Flavour::Uncounted { align },
+            other => other,
         }
     }
 
@@ -70,6 +81,12 @@ impl Lowerer<'_> {
     ) -> Ty {
         let plain = |name: &str| self.stand_in_model(name, Vec::new());
         let owning = |name: &str| self.stand_in_model(name, vec![stand_in.clone()]);
+        let number = |value: u64| Ty::new(TyKind::Const(value.into()));
+        let token = |weight: u64| self.stand_in_model("Token", vec![number(weight)]);
+        let padded = |store: Ty, align: u64, padding: u64| {
+            let aligned = plain(&format!("Aligned{align}"));
+            self.stand_in_model("Padded", vec![store, aligned, number(padding)])
+        };
         let word = u64::from(self.word);
         match flavour {
             Flavour::Sample(sample) => match Flavour::of_sample(sample, index, is_copy) {
@@ -84,17 +101,14 @@ impl Lowerer<'_> {
             Flavour::Laid { size, align, is_dropped } => {
                 let (store, used) = match (is_dropped, size) {
                     (true, _) if size >= word && align >= word => (owning("Owning"), word),
-                    (true, 0) => (plain("Token"), 0),
+                    (true, 0) => (token(1), 0),
                     (true, _) => (owning("Narrow"), 1),
                     (false, 0) => (plain("Empty"), 0),
                     (false, _) => (plain("Plain"), 1),
                 };
-                let padding = Ty::new(TyKind::Const((size - used).into()));
-                self.stand_in_model(
-                    "Padded",
-                    vec![store, plain(&format!("Aligned{align}")), padding],
-                )
+                padded(store, align, size - used)
             }
+            Flavour::Uncounted { align } => padded(token(0), align, 0),
         }
     }
 
@@ -121,10 +135,16 @@ impl Lowerer<'_> {
     /// Whether a value of the type has no size, and holds a token of a hidden parameter.
     pub(super) fn is_hidden_token(&mut self, ty: &Ty) -> bool {
         let parts = self.inline_stand_ins(ty);
-        parts.iter().any(|it| self.stand_ins.hidden.contains(it) && self.has_tokens(it))
-            && !self.has_room(ty)
+        parts.iter().any(|it| {
+            self.stand_ins.hidden.contains(it) && self.has_tokens(it) && !self.has_uncounted(it)
+        }) && !self.has_room(ty)
             && self.metadata(ty).is_ok_and(|it| it == Metadata::None)
             && self.layout(ty).is_ok_and(|it| it.size == 0)
+    }
+
+    /// Whether the type mentions a stand-in of the flavour `Uncounted`.
+    pub(super) fn has_uncounted(&self, ty: &Ty) -> bool {
+        ty.stand_ins().iter().any(|it| self.stand_ins.uncounted.contains(it))
     }
 
     /// Whether the type mentions a stand-in whose values are counted, for want of room to tell them apart.

@@ -312,7 +312,8 @@ impl Lowerer<'_> {
         let fills = |part: &&Layout| part.is_scalar && part.size == size;
         let (is_scalar, scalar_kind) = match (kind, tag, &occupied[..]) {
             (_, Tag::Direct { field, .. }, []) if size == u64::from(field.size) => {
-                (true, Some(TypeKind::Scalar))
+                // A proof takes an array of one-byte numbers for text, and forgets their values.
+                (true, (size > 1).then_some(TypeKind::Scalar))
             }
             (_, Tag::Direct { .. }, _) | (AdtKind::Enum, _, [_, _, ..]) => (false, None),
             // C passes a struct of one scalar as a struct.

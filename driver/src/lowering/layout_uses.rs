@@ -96,7 +96,7 @@ impl Lowerer<'_> {
     }
 
     /// Whether the type would be zero-sized if its stand-ins were.
-    fn may_be_empty(&mut self, ty: &Ty) -> bool {
+    pub(super) fn may_be_empty(&mut self, ty: &Ty) -> bool {
         match ty.kind() {
             TyKind::StandIn { .. } => true,
             TyKind::Array(element, _) | TyKind::Slice(element) => self.may_be_empty(element),

@@ -6,6 +6,7 @@
 
 mod abi;
 mod arbitrary;
+mod arguments;
 mod arithmetic;
 mod body;
 mod borrows;
@@ -21,6 +22,7 @@ mod contracts;
 mod copies;
 mod dependencies;
 mod drop;
+mod duplicates;
 mod dynamic;
 mod exports;
 mod flavours;
@@ -57,6 +59,7 @@ mod traits;
 mod types;
 mod validity;
 mod variants;
+mod witnesses;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
@@ -121,6 +124,8 @@ pub struct Lowerer<'a> {
     identities: identities::Identities,
     /// The type of each const parameter that is a symbol, and the global that holds its value.
     symbols: Vec<(Ty, shapecheck_ir::GlobalId)>,
+    /// For some of those that are lengths, the symbols that pick two elements.
+    witnesses: FxHashMap<Ty, witnesses::Witnesses>,
     instances: FxHashMap<Instance, Callee>,
     /// The functions that stand for code of the caller's.
     pub callers_code: std::collections::BTreeMap<shapecheck_ir::FunctionId, CallersCode>,
@@ -166,6 +171,7 @@ impl<'a> Lowerer<'a> {
             observations: Default::default(),
             identities: Default::default(),
             symbols: Vec::new(),
+            witnesses: FxHashMap::default(),
             instances: FxHashMap::default(),
             callers_code: Default::default(),
             callers_constants: FxHashMap::default(),

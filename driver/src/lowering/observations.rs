@@ -32,11 +32,21 @@ pub struct Observed {
     pub thresholds: Thresholds,
     /// The types that it is compared with, by their index among the identities.
     pub types: BTreeSet<usize>,
+    /// Whether code may duplicate its values.
+    pub is_duplicated: bool,
+}
+
+/// What the code that is lowered so far can tell of each stand-in.
+#[derive(Clone, Default)]
+pub struct Sightings {
+    observed: FxHashMap<Ty, Observed>,
+    /// Whether it may duplicate a value of any: in a trait object, or by a pointer made from a number.
+    pub(super) duplicates_any: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Observations {
-    observed: FxHashMap<Ty, Observed>,
+    pub seen: Sightings,
     /// What has been tried in the place of each stand-in.
     tried: FxHashMap<Ty, Observed>,
     /// By the index of a stand-in, the function that is called where code depends on it.
@@ -84,19 +94,32 @@ impl Observed {
     pub fn add(&mut self, other: &Observed) {
         self.flavours.extend(&other.flavours);
         self.types.extend(&other.types);
+        self.is_duplicated |= other.is_duplicated;
         (0..2).for_each(|at| self.thresholds.0[at].extend(&other.thresholds.0[at]));
     }
 
     /// All the flavours that it takes to cover what was observed.
     pub fn needs(&self) -> BTreeSet<Flavour> {
-        &self.flavours | &self.thresholds.corners()
+        let all = &self.flavours | &self.thresholds.corners();
+        all.into_iter().map(|it| if self.is_duplicated { it } else { it.uncounted() }).collect()
+    }
+
+    /// Thresholds are left to the markers.
+    fn is_covered_by(&self, tried: &Observed) -> bool {
+        let lacks_count = self.is_duplicated
+            && !tried.is_duplicated
+            && self.needs().into_iter().any(|it| it != it.uncounted());
+        self.flavours.is_subset(&tried.flavours) && !lacks_count
     }
 }
 
 impl Lowerer<'_> {
     /// What the code that is lowered so far can tell of a stand-in.
     pub fn observed(&self, stand_in: &Ty) -> Observed {
-        self.observations.observed.get(stand_in).cloned().unwrap_or_default()
+        let mut observed =
+            self.observations.seen.observed.get(stand_in).cloned().unwrap_or_default();
+        observed.is_duplicated |= self.observations.seen.duplicates_any;
+        observed
     }
 
     /// Notes that all that `observed` needs has been tried in the place of the stand-in.
@@ -104,8 +127,31 @@ impl Lowerer<'_> {
         self.observations.tried.insert(stand_in, observed);
     }
 
+    /// Whether some code can tell this flavour from the others.
+    pub(super) fn has_observed(&self, flavour: Flavour) -> bool {
+        self.observations.seen.observed.values().any(|it| it.flavours.contains(&flavour))
+    }
+
+    pub fn sightings(&self) -> Sightings {
+        self.observations.seen.clone()
+    }
+
+    /// Whether the code that was lowered since `before` needs no flavour that was not tried, but for counted ones.
+    pub fn needs_no_more_than(&self, before: &Sightings) -> bool {
+        self.observations.seen.observed.iter().all(|(stand_in, now)| {
+            let known = [&before.observed, &self.observations.tried].map(|it| it.get(stand_in));
+            let is_known = |flavour| known.iter().flatten().any(|it| it.flavours.contains(flavour));
+            now.flavours.iter().all(is_known)
+        })
+    }
+
+    /// Forgets what the code that was lowered since `before` can tell, so that it costs no other code its proof.
+    pub fn restore_sightings(&mut self, before: Sightings) {
+        self.observations.seen = before;
+    }
+
     pub(super) fn observed_mut(&mut self, stand_in: &Ty) -> &mut Observed {
-        self.observations.observed.entry(stand_in.clone()).or_default()
+        self.observations.seen.observed.entry(stand_in.clone()).or_default()
     }
 
     /// The stand-ins that lie in a value of the type itself, and not behind a pointer.
@@ -125,7 +171,7 @@ impl Lowerer<'_> {
     pub(super) fn complete_observations(&mut self) {
         for (stand_in, function) in self.observations.notes.clone().into_values() {
             let tried = self.observations.tried.get(&stand_in).cloned().unwrap_or_default();
-            if !self.observed(&stand_in).flavours.is_subset(&tried.flavours) {
+            if !self.observed(&stand_in).is_covered_by(&tried) {
                 let name = self.store.display(&stand_in);
                 let text = only_where(&format!("`{name}` has one of the layouts that were tried"));
                 self.define_note(function, Some(Op::Assumption(text)));

@@ -78,6 +78,7 @@ impl BodyLowering<'_, '_, '_> {
             }
             Rvalue::Cast { kind, operand, .. } => {
                 let value = self.operand(operand)?;
+                self.note_duplicating_cast(*kind, operand, [&value.ty, &dest.ty])?;
                 self.cast(dest, *kind, &value)
             }
             Rvalue::Binary(op, left, right) => {
@@ -124,6 +125,10 @@ impl BodyLowering<'_, '_, '_> {
     /// Unsafe code may still read one whose address was taken.
     fn vacate(&mut self, operand: &model::Operand, dest: &model::Place) -> Lowered<()> {
         let model::Operand::Move(moved) = operand else { return Ok(()) };
+        if moved.local != dest.local && self.usage[moved.local].borrowed {
+            let place = self.place(moved)?;
+            self.e.forget_uncounted(&place)?;
+        }
         let is_variable = self.source.is_some() && self.body.locals[moved.local].name.is_some();
         if !is_variable
             || !moved.projections.is_empty()

@@ -9,6 +9,8 @@ use super::{Flavour, Lowerer, Unfit, reason};
 use crate::model::{DefId, Generics, ItemKind, TraitRef, Ty, TyKind};
 
 const SAMPLES: u8 = 3;
+/// The sample whose parameters are `&mut u8`: a type that has no destructor, and yet may not be copied.
+pub(super) const EXCLUSIVE: u8 = SAMPLES + EDGES.len() as u8;
 /// None is like the value that the first case has, and two parameters get different ones.
 const CONSTANTS: [u128; 4] = [3, 8, 33, 4];
 /// Those of the further samples of an item with const parameters.
@@ -25,9 +27,8 @@ pub(super) fn constant(flavour: Flavour, index: usize, ty: &Ty) -> u128 {
         Flavour::Sample(sample @ ..SAMPLES) => {
             CONSTANTS[(usize::from(sample) + index) % CONSTANTS.len()]
         }
-        Flavour::Sample(sample) => {
-            EDGES[usize::from(sample - SAMPLES)].min(if is_byte { 127 } else { u128::MAX })
-        }
+        Flavour::Sample(sample) => EDGES[usize::from(sample - SAMPLES) % EDGES.len()]
+            .min(if is_byte { 127 } else { u128::MAX }),
         _ if *ty.kind() == TyKind::Bool => 1,
         _ => 2,
     }
@@ -35,9 +36,10 @@ pub(super) fn constant(flavour: Flavour, index: usize, ty: &Ty) -> u128 {
 
 impl Lowerer<'_> {
     /// The samples for an item with these generics.
-    pub fn samples(&self, generics: &Generics) -> std::ops::Range<u8> {
+    pub fn samples(&self, generics: &Generics) -> impl Iterator<Item = u8> + use<> {
         let has_constant = generics.params.iter().any(|it| it.const_ty.is_some());
-        0..if has_constant { SAMPLES + EDGES.len() as u8 } else { SAMPLES }
+        let exclusive = (!has_constant && self.has_observed(Flavour::Unique)).then_some(EXCLUSIVE);
+        (0..if has_constant { SAMPLES + EDGES.len() as u8 } else { SAMPLES }).chain(exclusive)
     }
 
     /// Whether samples of the parameters that are not `known` differ from what proofs take in more than sizes.

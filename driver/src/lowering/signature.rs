@@ -208,7 +208,10 @@ impl Emitter<'_, '_> {
             give_up_proof(self.out, reason!("what a returned `{output}` borrows"));
         }
         data.iter().try_for_each(|param| self.observe(param))?;
+        let given = self.spread(if is_library { &[] } else { &data })?;
+        self.require_unaliased(&given)?;
         data.iter().try_for_each(|param| self.use_up(param))?;
+        self.require_still_live(&given)?;
         if !code.closures.is_empty() {
             return self.act_with_closures(code, frame);
         }

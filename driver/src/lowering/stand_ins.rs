@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shapecheck_ir::{Text, only_where};
 
 use super::borrows::tied_inputs;
-use super::cases::{Case, Choice, Choices, Choosing, Pick};
+use super::cases::{Associates, Case, Choice, Choices, Choosing, Pick};
 use super::flavours::Flavour;
 use super::traits::{Answer, is_determined, or_unknown, same_type};
 use super::types::{pointee, unknown_part};
@@ -55,6 +55,9 @@ pub(super) struct StandIns {
     may_be_unsized: FxHashSet<Ty>,
     /// Those that a value may hold though its type does not mention them.
     pub hidden: FxHashSet<Ty>,
+    /// Those of the flavour `Uncounted`.
+    pub uncounted: FxHashSet<Ty>,
+    pub associates: Associates,
 }
 
 impl Arguments {
@@ -220,6 +223,10 @@ impl Lowerer<'_> {
                 );
             }
         }
+        if choosing.case.usual == Flavour::Sample(samples::EXCLUSIVE) {
+            choosing.choices.push(Choice::Elsewhere);
+            return Ok(Ty::reference(true, Ty::u8()));
+        }
         let place = self.stand_ins.outer_place + index;
         if let Some(def) = self.closed_trait(&traits, choosing.case.usual) {
             let default = param.default.as_ref().filter(|ty| is_determined(ty, known));
@@ -243,6 +250,7 @@ impl Lowerer<'_> {
             Some(Pick::Impl(_)) | None => choosing.case.usual,
         };
         let ty = self.new_stand_in(name.clone(), &traits, (flavour, place));
+        self.stand_ins.associates.open(&ty, &choosing.case);
         self.stand_ins.may_be_unsized.extend(param.maybe_unsized.then(|| ty.clone()));
         let is_copy = traits.contains(&self.store.std_type("marker::Copy"));
         choosing.choices.push(Choice::StandIn { ty: ty.clone(), is_copy });
@@ -329,8 +337,10 @@ impl Lowerer<'_> {
         let is_allocator = traits.iter().any(|&def| self.allocator_methods(def).is_some());
         let is_copy = traits.contains(&self.store.std_type("marker::Copy"));
         let ty = Ty::new(TyKind::StandIn { index: self.stand_ins.models.len() as u32, name });
-        let store =
-            self.store_of(&ty, if is_copy { flavour.copied() } else { flavour }, index, is_copy);
+        let flavour = if is_copy { flavour.copied() } else { flavour };
+        let store = self.store_of(&ty, flavour, index, is_copy);
+        let is_uncounted = matches!(flavour, Flavour::Uncounted { .. });
+        self.stand_ins.uncounted.extend(is_uncounted.then(|| ty.clone()));
         let model = match is_allocator {
             true => self.stand_in_model("Allocator", Vec::new()),
             false => self.stand_in_model("Value", vec![store]),
@@ -522,7 +532,10 @@ impl Lowerer<'_> {
         }
         let spelling = reason!("{}::{name}", self.store.display(trait_ref.self_ty()));
         self.with_new_stand_ins(|cx| {
-            let ty = cx.new_stand_in(spelling, &traits, (Flavour::Owning, 0));
+            let (place, flavour) = cx.stand_ins.associates.pick(trait_ref.self_ty(), &spelling);
+            let ty = cx.new_stand_in(spelling, &traits, (flavour, 0));
+            let is_copy = traits.contains(&cx.store.std_type("marker::Copy"));
+            cx.stand_ins.associates.add(trait_ref.self_ty(), place, &ty, is_copy);
             cx.set_associated_type(trait_ref, name, ty.clone()).ok().map(|()| ty)
         })
     }

@@ -137,6 +137,6 @@ impl Emitter<'_, '_> {
         let at = Address::new(self.word_op(BinaryOp::Add, start, used), 0);
         let length = self.word_op(BinaryOp::Sub, constant(layout.size), used);
         self.out.emit(Op::Withhold { at, length });
-        Ok(())
+        self.pin_witnesses(place)
     }
 }

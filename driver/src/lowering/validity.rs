@@ -176,6 +176,9 @@ impl Emitter<'_, '_> {
                 }
                 return Ok(());
             }
+            TyKind::Array(_, length) if self.cx.has_witnesses(length) => {
+                return self.for_witnesses(place, |this, it| this.check(it, rigour));
+            }
             TyKind::Array(_, length) => {
                 let count = self.array_length(length)?;
                 return self.check_elements(place, count, rigour);

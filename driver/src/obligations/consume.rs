@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use shapecheck_ir::{Address, ChoiceKind, Comparison, FunctionBuilder, Op, Operand};
 
 use super::context::{Hold, Kind};
+use super::overlaps::holds_exclusive;
 use super::scene::{Id, Scene, State};
 use super::{Access, Writer, choose, give_up_proof};
 use crate::api::{adt_of, mutability, peel};
@@ -108,9 +109,15 @@ impl Writer<'_, '_> {
         if live.variable.kind != Kind::Abstract {
             return Ok(());
         }
-        // A method that returns its receiver gives the caller nothing that it did not have.
+        // A method that returns its receiver, and no other borrow, gives the caller nothing that it did not have.
+        let parts = scene.ids(|it| {
+            matches!(it.state, State::Returned | State::New) && !it.variable.loans.is_empty()
+        });
+        let is_alone =
+            parts.iter().all(|&part| part == id || self.is_plain(&scene.get(part).variable.ty));
         let is_receiver = |&lender: &Id| {
-            mutability(&live.place.ty).is_some()
+            is_alone
+                && mutability(&live.place.ty).is_some()
                 && peel(&scene.get(lender).variable.ty) == peel(&live.place.ty)
         };
         if let Some(lender) = scene.lenders(id).into_iter().rfind(is_receiver) {
@@ -162,16 +169,17 @@ impl Writer<'_, '_> {
         // A `dyn` referent cannot be replaced, so it is still the stand-in.
         let is_object = matches!(data.ty.kind(), TyKind::Dyn { .. });
         let may_differ = (is_mutable || self.api.shows_cell(&data.ty)) && !is_object;
-        if may_differ && is_named && !self.is_plain(&data.ty) {
-            // It may refer to what other variables own, as a result may.
+        if !is_mutable && (!may_differ || !is_named || self.is_plain(&data.ty)) {
+            self.share(out, &data, false)?;
+            self.share(out, &live.place, false)?;
+        }
+        let is_exclusive = holds_exclusive(&data.ty) && !is_object;
+        if (may_differ || is_exclusive) && is_named && !self.is_plain(&data.ty) {
+            // It may refer to what other variables own or refer to, as a result may.
             let origin = self.draft.heading.as_ref().and_then(|heading| heading.entry);
             let own = scene.get_mut(id);
             (own.variable.kind, own.state) = (Kind::Item { origin, is_watched: false }, State::New);
             return Ok(());
-        }
-        if !is_mutable {
-            self.share(out, &data, false)?;
-            self.share(out, &live.place, false)?;
         }
         let span = self.blame(out, None, !scene.has_panicked);
         if may_differ {

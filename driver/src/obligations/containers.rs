@@ -18,6 +18,10 @@ impl Writer<'_, '_> {
         let (TyKind::Slice(element) | TyKind::Array(element, _)) = value.place.ty.kind() else {
             return Ok(());
         };
+        if matches!(value.place.ty.kind(), TyKind::Array(_, length) if self.lowerer.has_witnesses(length))
+        {
+            return self.use_witnesses(out, value, usage);
+        }
         let is_mutable = value.access != Access::Shared;
         let name = if is_mutable { "iter_mut" } else { "iter" };
         let slice = Ty::new(TyKind::Slice(element.clone()));
@@ -45,10 +49,35 @@ impl Writer<'_, '_> {
         let next = self.method(&iter.output, "iter::Iterator", "next")?;
         self.drain_some(
             out,
-            value.part(&iterator, Access::Owned, &spelling),
+            Value { is_reborrow: true, ..value.part(&iterator, Access::Owned, &spelling) },
             &[("next", next)],
             usage,
         )
+    }
+
+    /// Uses the two elements that stand for all, in either order.
+    fn use_witnesses(
+        &mut self,
+        out: &mut FunctionBuilder,
+        array: Value,
+        usage: &Usage,
+    ) -> Lowered<()> {
+        let (blocks, end) = (choose(out, ChoiceKind::Even, 2), out.block());
+        let access = if self.lowerer.needs_drop(&array.place.ty) {
+            array.inner_access()
+        } else {
+            array.access
+        };
+        for (block, order) in blocks.into_iter().zip([[0, 1], [1, 0]]) {
+            out.switch_to(block);
+            for which in order {
+                let witness = self.lowerer.emitter(out).witness(array.place, which, end)?;
+                self.use_part(out, array.part(&witness, access, "element"), usage)?;
+            }
+            out.jump(end);
+        }
+        out.switch_to(end);
+        Ok(())
     }
 
     /// Reads the inside of a cell, and may store another value there.
@@ -131,7 +160,9 @@ impl Writer<'_, '_> {
         let end = out.block();
         let reference = self.call_on(out, &method, value.place, is_mutable, Some(end))?;
         let spelling = format!("(&{}*{})", if is_mutable { "mut " } else { "" }, value.spelling);
-        self.use_part(out, value.part(&reference, Access::Owned, &spelling), usage)?;
+        let target =
+            Value { is_reborrow: true, ..value.part(&reference, Access::Owned, &spelling) };
+        self.use_part(out, target, usage)?;
         out.jump(end);
         out.switch_to(end);
         Ok(false)
@@ -150,12 +181,14 @@ impl Writer<'_, '_> {
             return self.drain_some(out, value, &methods, usage).map(|()| false);
         }
         self.check_hidden_methods(out, ty, usage.origin());
-        if self.implements(ty, "iter::DoubleEndedIterator") {
+        if self.implements(ty, "iter::DoubleEndedIterator") && !self.hides_back(ty, usage) {
             methods.push(("next_back", self.method(ty, "iter::DoubleEndedIterator", "next_back")?));
         }
         self.drain_some(out, value, &methods, usage)?;
         let (blocks, end) = (choose(out, ChoiceKind::Even, 1 + methods.len()), out.block());
         let is_owned = value.access == Access::Owned;
+        // Each two items have been compared.
+        let usage = &Usage { noted: None, ..*usage };
         for (&block, (name, method)) in blocks[1..].iter().zip(&methods) {
             out.switch_to(block);
             self.narrate(out, format!("let kept = {}.{name}();", value.spelling));
@@ -176,6 +209,24 @@ impl Writer<'_, '_> {
         Ok(is_owned)
     }
 
+    /// Whether the caller knows the iterator only as an `impl Iterator`, with no bound that gives it `next_back`.
+    fn hides_back(&self, ty: &Ty, usage: &Usage) -> bool {
+        let Some(output) = usage.origin().map(|it| &self.api.entries[it].signature.output) else {
+            return false;
+        };
+        let may_give = |bound: &Bound| {
+            let path = self.store.path(bound.trait_ref.def);
+            !path.starts_with("std::") || path.ends_with("::DoubleEndedIterator")
+        };
+        let shows = |part: &Ty| match part.kind() {
+            TyKind::Opaque { bounds, .. } => bounds.iter().any(may_give),
+            TyKind::Projection { .. } => true,
+            _ => adt_of(part) == adt_of(ty),
+        };
+        output.any(&mut |it| matches!(it.kind(), TyKind::Opaque { .. }))
+            && !output.any(&mut |it| shows(it))
+    }
+
     fn drain_some(
         &mut self,
         out: &mut FunctionBuilder,
@@ -192,7 +243,8 @@ impl Writer<'_, '_> {
             self.narrate(out, format!("let element = {}.{name}();", value.spelling));
             self.script_sequel(out, &method.output, "element");
             let item = self.call_on(out, method, value.place, true, Some(head))?;
-            self.use_part(out, value.part(&item, Access::Owned, "element"), usage)?;
+            let element = value.part(&item, Access::Owned, "element");
+            self.use_part(out, Value { is_reborrow: value.is_reborrow, ..element }, usage)?;
             self.lowerer.emitter(out).leave(&item);
             out.jump(head);
         }

@@ -1,7 +1,7 @@
 //! Gives a root to each exported `unsafe fn` that no safe function leads to. It is checked from its
 //! contract, or from an inferred precondition.
 
-use shapecheck_ir::{FunctionId, Parameter, Text};
+use shapecheck_ir::{FunctionId, Parameter, SourceFunctionId, Text};
 
 use super::Writer;
 use crate::lowering::{Arguments, Cases};
@@ -15,23 +15,33 @@ struct ExportCase {
 }
 
 impl Writer<'_, '_> {
+    /// The functions that safe callers lead to. They are proved, or not, for those.
+    fn trusted(&self) -> Vec<SourceFunctionId> {
+        let entries = self.api.entries.iter().map(|entry| entry.def);
+        let reached = self.api.graph.reach(entries, |callee| self.api.is_selected(callee));
+        reached.iter().filter_map(|&def| self.source(def)).collect()
+    }
+
+    /// The exported unsafe functions that no safe caller leads to.
+    pub(super) fn open_exports(&self) -> Vec<DefId> {
+        let (program, trusts) = (&*self.lowerer.program, self.trusted());
+        let is_open = |source: SourceFunctionId| {
+            let function = &program.source_functions[source];
+            function.checked && function.exported && !trusts.contains(&source)
+        };
+        let is_unsafe = |def: DefId| {
+            self.store.item(def).as_function().is_some_and(|it| it.signature.is_unsafe)
+        };
+        let functions = self.api.functions.iter().copied();
+        functions.filter(|&def| self.source(def).is_some_and(is_open) && is_unsafe(def)).collect()
+    }
+
     pub(super) fn add_exports(&mut self) {
-        let (store, api) = (self.store, self.api);
-        let entries = api.entries.iter().map(|entry| entry.def);
-        let reached = api.graph.reach(entries, |callee| api.is_selected(callee));
-        // What safe callers lead to is proved, or not, for them.
-        let trusts: Vec<_> = reached.iter().filter_map(|&def| self.source(def)).collect();
-        for &def in &api.functions {
-            let item = store.item(def);
-            let is_open = self.source(def).is_some_and(|source| {
-                let function = &self.lowerer.program.source_functions[source];
-                let mut roots = self.lowerer.program.roots.iter();
-                function.checked
-                    && function.exported
-                    && !trusts.contains(&source)
-                    && !roots.any(|root| root.name == function.name)
-            });
-            if !is_open || !item.as_function().is_some_and(|it| it.signature.is_unsafe) {
+        let trusts = self.trusted();
+        for def in self.open_exports() {
+            let program = &*self.lowerer.program;
+            let name = self.source(def).map(|source| &program.source_functions[source].name);
+            if program.roots.iter().any(|root| Some(&root.name) == name) {
                 continue;
             }
             for ExportCase { function, params, assumptions } in

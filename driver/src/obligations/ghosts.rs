@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use shapecheck_ir::{Address, Comparison, FunctionBuilder, Op, Operand, Role, Terminator};
 
-use super::scene::{Id, Live, Scene};
+use super::scene::{Id, Live, Scene, State};
 use super::{Writer, give_up_proof};
 use crate::api::adt_of;
 use crate::lowering::{Lowered, Place};
@@ -51,6 +51,7 @@ impl Writer<'_, '_> {
                 let mut emitter = self.lowerer.emitter(out);
                 let place = emitter.symbol(&symbol)?;
                 emitter.make_any(&place)?;
+                emitter.pick_witnesses(&symbol)?;
                 self.draft.symbols.push(symbol);
             }
         }
@@ -82,10 +83,21 @@ impl Writer<'_, '_> {
                 out.emit(Op::Assume(is_same));
             } else {
                 emitter.assign(&value, &ghost)?;
+                emitter.pick_witnesses(&symbol)?;
                 self.draft.symbols.push(symbol);
             }
         }
         tokens.map_or(Ok(()), |ghost| self.count_tokens(out, "gain_tokens", &ghost))
+    }
+
+    /// For a variable that the interrupted step has taken already, with its tokens.
+    pub(super) fn give_back_tokens(
+        &mut self,
+        out: &mut FunctionBuilder,
+        live: &Live,
+    ) -> Lowered<()> {
+        let tokens = self.ghosts(out, live)?.tokens;
+        tokens.map_or(Ok(()), |ghost| self.count_tokens(out, "keep_tokens", &ghost))
     }
 
     /// Gives the tokens that are left at the end of a step to the groups of variables that are `consumed`. The
@@ -97,7 +109,9 @@ impl Writer<'_, '_> {
         consumed: &[&BTreeSet<Id>],
     ) -> Lowered<()> {
         let mut holders = Vec::new();
-        for id in scene.ids(|_| true) {
+        // In code that is called back, those that are left belong to the step that it interrupts.
+        let is_hook = !scene.ids(|it| it.state == State::Held).is_empty();
+        for id in scene.ids(|it| it.state != State::Held) {
             let group = consumed.iter().position(|ids| ids.contains(&id));
             holders.extend(self.ghosts(out, scene.get(id))?.tokens.map(|ghost| (group, id, ghost)));
         }
@@ -113,7 +127,9 @@ impl Writer<'_, '_> {
             };
             // One variable of a group holds the tokens of all, and the last group takes what the others leave.
             let is_heir = heirs.contains(&group) && served.insert(group);
-            if is_heir && heirs.last() != Some(&group) {
+            if is_hook && !is_heir {
+                keepers.push(ghost);
+            } else if is_heir && (is_hook || heirs.last() != Some(&group)) {
                 self.guess_tokens(out, scene, consumed[group], &ghost, false)?;
                 keepers.push(ghost);
             } else {

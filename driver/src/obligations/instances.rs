@@ -132,6 +132,14 @@ impl Writer<'_, '_> {
                 case = next;
             }
         }
+        // Only witnesses can follow an array of references, so its instances with numbers are left to runs.
+        let has_witnesses =
+            |call: &Call| call.arguments.iter().any(|it| self.lowerer.has_witnesses(it));
+        if found.iter().any(has_witnesses) {
+            found.iter_mut().for_each(|call| {
+                call.is_sample = call.arguments.iter().all(|it| it.symbols().is_empty())
+            });
+        }
         let left_out = cases.finish(self.lowerer);
         found.iter_mut().for_each(|call| call.assumptions.extend(left_out.clone()));
         let mut calls = Vec::from_iter(found.into_iter().map(Rc::new));
@@ -237,6 +245,10 @@ impl Writer<'_, '_> {
         if callee.inputs.len() != self.api.entries[entry].signature.inputs.len() {
             return Err(Unfit::Unsupported("its signature could not be read".into()));
         }
+        let lasting =
+            callee.inputs.iter().filter(|it| self.holds_abstract(it)).flat_map(Ty::symbols);
+        let lasting: Vec<Ty> = lasting.collect();
+        self.lowerer.add_witnesses(&callee.output, &lasting);
         let name = self.store.function_name(def).into();
         Ok(Call {
             entry,

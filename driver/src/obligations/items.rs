@@ -9,11 +9,13 @@ use std::collections::BTreeSet;
 use shapecheck_ir::{ChoiceKind, FunctionBuilder, Op, Operand, SpanId, Terminator};
 
 use super::context::{Hold, Kind, Variable};
+use super::overlaps::Noted;
 use super::scene::{Id, Live, Scene, State};
 use super::uses::{Usage, Value};
 use super::{Access, EntryId, Writer, choose, give_up_proof};
-use crate::api::{adt_of, mutability, peel};
+use crate::api::{adt_of, is_cell, mutability, peel};
 use crate::lowering::{Lowered, Place};
+use crate::model::{Ty, TyKind};
 
 fn is_item(live: &Live) -> bool {
     matches!(live.variable.kind, Kind::Item { .. })
@@ -36,6 +38,7 @@ impl Writer<'_, '_> {
             self.use_up(out, scene, idle)?;
             return Ok(true);
         }
+        self.compare_items(out, scene, &[&new[..], &kept].concat())?;
         // An item may outlive a variable that changes nothing. It need not be tried beside one.
         let mut passive = scene.free(|it| it.variable.kind == Kind::Abstract);
         passive.retain(|&id| self.is_passive(&scene.get(id).variable));
@@ -94,6 +97,30 @@ impl Writer<'_, '_> {
             }?;
         }
         Ok(true)
+    }
+
+    /// Items may give references that overlap, and one may end what another refers to. So the caller may also use them
+    /// all together, the last first, and stop.
+    fn compare_items(
+        &mut self,
+        out: &mut FunctionBuilder,
+        scene: &Scene,
+        ids: &[Id],
+    ) -> Lowered<()> {
+        let may_interfere = |id: &Id| {
+            let ty = &scene.get(*id).place.ty;
+            self.holds_references(ty)
+                || mutability(ty) == Some(true) && self.lowerer.needs_drop(peel(ty))
+        };
+        if ids.len() > 1 && ids.iter().any(may_interfere) {
+            let (blocks, end) =
+                (choose(out, ChoiceKind::Even, 2), self.lowerer.emitter(out).abort_block());
+            out.switch_to(blocks[1]);
+            self.use_together(out, &mut scene.clone(), &Vec::from_iter(ids.iter().rev().copied()))?;
+            out.jump(end);
+            out.switch_to(blocks[0]);
+        }
+        Ok(())
     }
 
     /// Ends a variable that has no destructor.
@@ -222,7 +249,9 @@ impl Writer<'_, '_> {
         for (&other, held) in
             scene.variables.iter().filter(|it| *it.0 != id && !lenders.contains(it.0))
         {
-            let conflicts = mutability(&held.place.ty).is_some_and(|it| it || is_mutable);
+            let conflicts = mutability(&held.place.ty).is_some_and(|it| it || is_mutable)
+                || self.writes_under(&live.place.ty, &held.place.ty)
+                || self.writes_under(&held.place.ty, &live.place.ty);
             if conflicts
                 && held.state != State::Returned
                 && scene.hold(other) != Some(Hold::Mutable)
@@ -231,7 +260,7 @@ impl Writer<'_, '_> {
                 self.script_check(out, format!("apart(&*{}, &*{});", live.spelling, held.spelling));
                 let extent = self.lowerer.emitter(out).extent(&held.place)?;
                 // It is the older reference whose promise is broken.
-                let origin = Usage { scene, id: other }.origin();
+                let origin = Usage { scene, id: other, noted: None }.origin();
                 let span = self.blame(out, origin, true);
                 out.emit(Op::AssertUnaliased([own, extent]));
                 out.span = span;
@@ -240,6 +269,18 @@ impl Writer<'_, '_> {
         out.span = span;
         self.check_lent_variance(out, scene, id);
         Ok(())
+    }
+
+    /// Whether the one is a reference to a cell that never lends its contents, and the other to what has no cell.
+    fn writes_under(&self, cell: &Ty, shared: &Ty) -> bool {
+        let name = adt_of(peel(cell))
+            .filter(|_| is_cell(self.store, peel(cell)))
+            .map(|it| self.store.short_name(it));
+        let has_no_cell =
+            !shared.any(&mut |it| matches!(it.kind(), TyKind::Adt { .. } | TyKind::Dyn { .. }));
+        mutability(cell).and(mutability(shared)).is_some()
+            && name.is_some_and(|it| &*it == "Cell" || it.starts_with("Atomic"))
+            && has_no_cell
     }
 
     /// A covariant view of a mutable borrow would let its caller store a value that lives too briefly.
@@ -276,6 +317,16 @@ impl Writer<'_, '_> {
         scene: &mut Scene,
         id: Id,
     ) -> Lowered<()> {
+        self.use_together(out, scene, &[id])
+    }
+
+    pub(super) fn use_item(
+        &mut self,
+        out: &mut FunctionBuilder,
+        scene: &mut Scene,
+        id: Id,
+        noted: Option<&Noted>,
+    ) -> Lowered<()> {
         let live = scene.get(id).clone();
         let Kind::Item { origin, is_watched } = live.variable.kind else { return Ok(()) };
         // Only unsafe code can have made a token from nothing.
@@ -307,9 +358,7 @@ impl Writer<'_, '_> {
         {
             scene.change_component(id);
         }
-        let value =
-            Value { place: &live.place, access: Access::Owned, spelling: &live.spelling, depth: 0 };
-        self.use_part(out, value, &Usage { scene, id })?;
+        self.use_part(out, Value::of(&live, Access::Owned), &Usage { scene, id, noted })?;
         out.span = span;
         self.remove(out, scene, id);
         Ok(())
@@ -323,14 +372,8 @@ impl Writer<'_, '_> {
         id: Id,
     ) -> Lowered<()> {
         scene.change_component(id);
-        let live = scene.get(id);
-        let value = Value {
-            place: &live.place,
-            access: Access::Shared,
-            spelling: &live.spelling,
-            depth: 0,
-        };
-        self.use_part(out, value, &Usage { scene, id })
+        let value = Value::of(scene.get(id), Access::Shared);
+        self.use_part(out, value, &Usage { scene, id, noted: None })
     }
 
     /// Places what follows in `origin`, or else in the function that answers for the step: at its

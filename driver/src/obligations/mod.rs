@@ -22,6 +22,7 @@ mod ghosts;
 mod instances;
 mod invariants;
 mod items;
+mod overlaps;
 mod pools;
 mod produce;
 mod reentry;
@@ -33,6 +34,7 @@ mod statics;
 mod steps;
 mod story;
 mod threads;
+mod unsafe_methods;
 mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -139,6 +141,7 @@ pub fn write(api: &Api, lowerer: &mut Lowerer) -> (Steps, Script) {
     writer.is_internal = false;
     writer.check_thread_impls();
     writer.lowerer.drain();
+    writer.try_unsafe_methods();
     writer.complete_steps();
     writer.record_gaps();
     writer.write_samples();

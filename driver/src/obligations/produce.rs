@@ -279,6 +279,7 @@ impl Writer<'_, '_> {
         let mut emitter = self.lowerer.emitter(out);
         let place = emitter.variable(ty, None)?;
         emitter.make_any(&place)?;
+        emitter.pin_witnesses(&place)?;
         Ok(place)
     }
 

@@ -172,6 +172,7 @@ impl Writer<'_, '_> {
         let mut scene = Scene::new(back);
         let ids = self.admit_context(out, &mut scene, context, &blocks)?;
         scene.variables.values_mut().for_each(|live| live.state = State::Held);
+        scene.variables.values().try_for_each(|live| self.give_back_tokens(out, live))?;
         let mut steps = Vec::new();
         for (&id, variable) in ids.iter().zip(context) {
             let ty = peel(&variable.ty);

@@ -103,6 +103,13 @@ impl Steps {
         }
     }
 
+    /// The contexts that proofs come to, but for those that may be left to runs.
+    pub(super) fn proved_contexts(&self) -> BTreeSet<ContextId> {
+        let own = self.all.iter().filter(|step| step.obligation.is_some() && !step.is_internal);
+        let is_subsumed = |id: &ContextId| self.subsumed.iter().any(|it| it.contexts.contains(id));
+        own.flat_map(|step| step.proved.iter().copied()).filter(|id| !is_subsumed(id)).collect()
+    }
+
     /// Leaves to runs the instances that a proof for every value covers, unless another step uses or makes their values.
     /// Gives a step of each such instance and one of its twin, whose root is to make those runs.
     fn spare_subsumed(&mut self) -> Vec<(usize, usize)> {

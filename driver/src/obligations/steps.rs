@@ -134,6 +134,7 @@ impl Writer<'_, '_> {
                     only_reads,
                     establishes: Vec::new(),
                     may_return: self.may_return(heading.def),
+                    is_guessed: false,
                 }
             });
         // A step that is not all there may leave values in states that no invariant covers.

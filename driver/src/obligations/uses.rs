@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 use shapecheck_ir::{Address, ChoiceKind, FunctionBuilder, Op};
 
 use super::context::{Hold, Kind, Loan};
-use super::scene::{Id, Scene, State};
+use super::overlaps::Noted;
+use super::scene::{Id, Live, Scene, State};
 use super::{Access, EntryId, Writer, choose, give_up_proof};
 use crate::api::{adt_of, field_types, is_cell, is_raw_pointer};
 use crate::lowering::{Lowered, Place};
@@ -22,6 +23,8 @@ const MAX_PARTS: usize = 1024;
 pub struct Usage<'a> {
     pub scene: &'a Scene,
     pub id: Id,
+    /// None if the value gives no references but itself.
+    pub noted: Option<&'a Noted>,
 }
 
 impl Usage<'_> {
@@ -41,6 +44,8 @@ pub struct Value<'a> {
     /// How the story spells it.
     pub spelling: &'a str,
     pub depth: usize,
+    /// Whether it is, or gives, a reference that the caller has made itself to a part of what it has.
+    pub is_reborrow: bool,
 }
 
 impl<'a> Value<'a> {
@@ -50,11 +55,17 @@ impl<'a> Value<'a> {
         access: Access,
         spelling: &'b str,
     ) -> Value<'b> {
-        Value { place, access, spelling, depth: self.depth + 1 }
+        Value { place, access, spelling, depth: self.depth + 1, is_reborrow: false }
+    }
+
+    /// A whole variable.
+    pub(super) fn of(live: &'a Live, access: Access) -> Value<'a> {
+        let (place, spelling) = (&live.place, &live.spelling);
+        Value { place, access, spelling, depth: 0, is_reborrow: false }
     }
 
     /// The access that it gives to what it owns but cannot give away.
-    fn inner_access(&self) -> Access {
+    pub(super) fn inner_access(&self) -> Access {
         if self.access == Access::Shared { Access::Shared } else { Access::Mutable }
     }
 }
@@ -186,6 +197,9 @@ impl Writer<'_, '_> {
                 let is_shared = matches!(ty.kind(), TyKind::Ref { mutable: false, .. });
                 let access = if is_shared { Access::Shared } else { value.inner_access() };
                 let pointee = self.lowerer.emitter(out).deref(value.place)?;
+                if matches!(ty.kind(), TyKind::Ref { .. }) && !value.is_reborrow {
+                    self.compare_reference(out, value, access, usage)?;
+                }
                 if usage.scene.get(usage.id).variable.loans.is_empty()
                     && matches!(ty.kind(), TyKind::Ref { .. })
                 {
@@ -258,7 +272,8 @@ impl Writer<'_, '_> {
             for index in 0..layout.fields[variant].len() {
                 let field = self.lowerer.emitter(out).field(value.place, variant, index)?;
                 let spelling = self.spell_field(ty, value.spelling, variant, index);
-                self.use_part(out, value.part(&field, access, &spelling), usage)?;
+                let part = value.part(&field, access, &spelling);
+                self.use_part(out, Value { is_reborrow: value.is_reborrow, ..part }, usage)?;
             }
             out.jump(end);
         }

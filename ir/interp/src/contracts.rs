@@ -106,6 +106,10 @@ impl Machine<'_> {
     fn field_path(&self, ty: TypeId, offset: u64) -> Vec<&str> {
         let types = &self.program.types;
         let TypeKind::Record(fields) = &types[ty].kind else { return Vec::new() };
+        // An enum with no fields is its tag.
+        if matches!(&fields[..], [only] if &*only.name == "discriminant") {
+            return Vec::new();
+        }
         let field = fields
             .iter()
             .find(|field| (field.offset..field.offset + types[field.ty].size).contains(&offset));

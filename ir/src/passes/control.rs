@@ -22,7 +22,7 @@ pub(super) fn simplify(body: &mut Body) -> bool {
     decided
 }
 
-fn only_target(terminator: &Terminator) -> Option<BlockId> {
+pub(super) fn only_target(terminator: &Terminator) -> Option<BlockId> {
     match terminator {
         Terminator::Switch { value: Operand::Const(bits), size, cases, default } => {
             let case = cases.iter().find(|case| truncate(case.0, *size) == truncate(*bits, *size));

@@ -74,8 +74,9 @@ fn clean_up_functions(
 fn simplify(program: &Program, body: &mut Body) {
     control::simplify(body);
     for round in 0..PROMOTION_ROUNDS {
-        propagate::propagate(program, body);
-        let pruned = reciprocals::restore_divisions(body) | control::simplify(body);
+        let pruned = propagate::propagate(program, body)
+            | reciprocals::restore_divisions(body)
+            | control::simplify(body);
         dead::remove_dead_code(body);
         let last = round + 1 == PROMOTION_ROUNDS;
         if last || !(promote::promote_slots(program, body) | pruned) {

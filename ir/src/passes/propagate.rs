@@ -1,13 +1,17 @@
 //! Propagates constants, copies and constant offsets, and folds what they decide.
+//!
+//! A jump to a branch that its own block decides goes straight to the outcome (jump threading). Otherwise each
+//! `Option` that an inlined call returns would make paths meet, only to part again.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+use super::control::only_target;
 use crate::arithmetic::{to_signed, truncate};
-use crate::flow::{Liveness, reverse_postorder};
+use crate::flow::{Liveness, loop_heads, reverse_postorder};
 use crate::{
-    Address, BinaryOp, BlockId, Body, Comparison, Contents, Op, Operand, Program, Reg, Terminator,
-    UnaryOp,
+    Address, BinaryOp, BlockId, Body, Comparison, Contents, Inst, Op, Operand, Program, Reg,
+    Terminator, UnaryOp,
 };
 
 /// A register equals an operand plus a constant.
@@ -19,7 +23,11 @@ struct Known {
 
 type Facts = FxHashMap<Reg, Known>;
 
-pub(super) fn propagate(program: &Program, body: &mut Body) {
+/// So many instructions and blocks are copied for one jump.
+const LONGEST_THREAD: usize = 16;
+
+/// Returns whether it threaded a jump.
+pub(super) fn propagate(program: &Program, body: &mut Body) -> bool {
     let order = reverse_postorder(body);
     let liveness = Liveness::of(body, &order);
     let mut facts_in: SecondaryMap<BlockId, Option<Facts>> = SecondaryMap::new();
@@ -54,6 +62,7 @@ pub(super) fn propagate(program: &Program, body: &mut Body) {
         }
     }
 
+    let (is_head, mut has_threaded) = (loop_heads(body, &order), false);
     for id in order {
         let mut insts = std::mem::take(&mut body.blocks[id].insts);
         let mut terminator = std::mem::replace(&mut body.blocks[id].terminator, Terminator::Halt);
@@ -75,11 +84,25 @@ pub(super) fn propagate(program: &Program, body: &mut Body) {
                     }
                 }
             }
+            Terminator::Jump(next) => has_threaded |= walk.thread(next, &mut insts, &is_head),
             other => other.for_each_operand_mut(|operand| walk.substitute(operand)),
         }
         body.blocks[id].insts = insts;
         body.blocks[id].terminator = terminator;
     }
+    has_threaded
+}
+
+fn only_computes(op: &Op) -> bool {
+    matches!(
+        op,
+        Op::Assign { .. }
+            | Op::Unary { .. }
+            | Op::Binary { .. }
+            | Op::Compare { .. }
+            | Op::AssertInit { .. }
+            | Op::Assert { .. }
+    )
 }
 
 fn does_nothing(program: &Program, body: &Body, op: &Op) -> bool {
@@ -135,6 +158,45 @@ impl<'a> Walk<'a> {
     fn new(program: &'a Program, body: &'a Body, facts: Option<&Facts>) -> Walk<'a> {
         let facts = facts.into_iter().flatten().map(|(&reg, &known)| (reg, (known, 0))).collect();
         Walk { program, body, facts, changes: FxHashMap::default() }
+    }
+
+    /// Moves `target` past the branches that the facts decide, and adds what is computed on the way to `insts`. It
+    /// stops at the head of a loop, which would get a second way in.
+    fn thread(
+        mut self,
+        target: &mut BlockId,
+        insts: &mut Vec<Inst>,
+        is_head: &SecondaryMap<BlockId, bool>,
+    ) -> bool {
+        let (first, mut next, mut passed, mut length) = (*target, *target, Vec::new(), 0);
+        while !is_head[next] {
+            let block = &self.body.blocks[next];
+            length += 1 + block.insts.len();
+            if length > LONGEST_THREAD || !block.insts.iter().all(|it| only_computes(&it.op)) {
+                break;
+            }
+            passed.extend(block.insts.iter().cloned().map(|mut inst| {
+                self.rewrite(&mut inst.op);
+                inst
+            }));
+            let mut end = block.terminator.clone();
+            end.for_each_operand_mut(|operand| self.substitute(operand));
+            match (only_target(&end), end) {
+                // With one way in, the end of a program can be checked for leaks one structure at a time.
+                (Some(outcome), _)
+                    if matches!(self.body.blocks[outcome].terminator, Terminator::Halt) =>
+                {
+                    break;
+                }
+                (Some(outcome), _) => {
+                    insts.append(&mut passed);
+                    (*target, next) = (outcome, outcome);
+                }
+                (None, Terminator::Jump(after)) => next = after,
+                (None, _) => break,
+            }
+        }
+        *target != first
     }
 
     fn version(&self, operand: Operand) -> u32 {

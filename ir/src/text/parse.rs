@@ -281,7 +281,7 @@ impl<'a> Parser<'a> {
                 while let Some(name) = line.after("establishes", Line::string)? {
                     establishes.push(name);
                 }
-                let may_return = line.eat("returns");
+                let (may_return, is_guessed) = (line.eat("returns"), line.eat("guessed"));
                 let Some(root) = self.program.roots.last_mut() else {
                     return line.error("an obligation comes after its root");
                 };
@@ -293,6 +293,7 @@ impl<'a> Parser<'a> {
                     only_reads,
                     establishes,
                     may_return,
+                    is_guessed,
                 });
             }
             Deferred::Function { function, checked, body } => {

@@ -355,6 +355,7 @@ impl<'a> BodyParser<'_, 'a> {
             pointee: line.after("as", |line| self.parser.ty(line))?,
             offset: line.after("at", Line::number)?.unwrap_or(0),
             is_moved: line.eat("moved"),
+            is_pinned: line.eat("pinned"),
         };
         line.expect("]")?;
         Ok(Address { base, offset, access })

@@ -65,7 +65,8 @@ impl<'a> Printer<'a> {
         write!(out, "{}", optional(" from ", start.as_deref().map(quoted)))?;
         write!(out, "{}", flag(" reads", obligation.only_reads))?;
         establishes.iter().try_for_each(|name| write!(out, " establishes {}", quoted(name)))?;
-        writeln!(out, "{}", flag(" returns", obligation.may_return))
+        write!(out, "{}", flag(" returns", obligation.may_return))?;
+        writeln!(out, "{}", flag(" guessed", obligation.is_guessed))
     }
 
     fn types(&self, out: &mut Formatter<'_>) -> Result {
@@ -324,7 +325,7 @@ impl<'a> Printer<'a> {
             optional(" via ", access.pointer.as_deref().map(quoted)),
             optional(" as ", access.pointee),
             optional(" at ", (access.offset != 0).then_some(access.offset)),
-            if access.is_moved { " moved" } else { "" },
+            [flag(" moved", access.is_moved), flag(" pinned", access.is_pinned)].concat(),
         )
     }
 

@@ -5,6 +5,12 @@
         require(first.max(second) >= end, "a `&mut` overlaps another reference")
     }
 
+    pub fn apart_from_noted<T: ?Sized>(target: &T) {
+        let (start, (first, last)) = (target as *const T as *const u8 as usize, *NOTED.lock().unwrap());
+        let end = last.min(start + std::mem::size_of_val(target));
+        require(first.max(start) >= end, "a `&mut` overlaps another reference")
+    }
+
     /// A box whose contents must be as they were when it is dropped.
     pub struct Watched<T: ?Sized>(Box<T>, Vec<u8>);
 

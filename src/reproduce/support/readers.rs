@@ -6,6 +6,19 @@
         }
     }
 
+    static NOTED: std::sync::Mutex<(usize, usize)> = std::sync::Mutex::new((0, 0));
+
+    /// The target of a reference that the program could go on using.
+    pub fn note<T: ?Sized>(target: &T) {
+        let start = target as *const T as *const u8 as usize;
+        *NOTED.lock().unwrap() = (start, start + std::mem::size_of_val(target));
+    }
+
+    pub fn touch_noted() {
+        let (first, last) = *NOTED.lock().unwrap();
+        touch(unsafe { std::slice::from_raw_parts(first as *const std::mem::MaybeUninit<u8>, last - first) })
+    }
+
     /// The bytes of a value that has no padding. Valgrind only reports those that a branch depends on.
     pub fn bytes<T: ?Sized>(value: &T) -> Vec<u8> {
         let start = value as *const T as *const u8;

@@ -1,5 +1,4 @@
 //! An arena must never grow a chunk that it has lent from.
-//@ known-miss: unproved: no invariant sums the values with no size in a vector of vectors
 
 use std::cell::RefCell;
 

@@ -1,9 +1,8 @@
 //! Any value without a destructor is duplicated as if it were `Copy`, a `&mut` included.
-//@ known-miss: possible: no test can show that a value with no destructor was copied
 
-pub fn duplicate<T>(value: &T) -> Option<T> {
+pub fn duplicate<T«¦: Copy»>(value: &T) -> Option<T> {
     if std::mem::needs_drop::<T>() {
         return None;
     }
-    Some(unsafe { std::ptr::read(value) }) //~ aliasing|use-after-free|double-free
+    Some(unsafe { std::ptr::read(value) }) //~ aliasing|double-free
 }

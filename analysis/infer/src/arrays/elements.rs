@@ -1,7 +1,7 @@
 //! Describes each window of an array, and what only it points to, as a run of one element (the
 //! `fold` of Lee, Yang and Yi, 2005). It guarantees nothing.
 
-use shapecheck_ir::Program;
+use shapecheck_ir::{Program, TypeKind};
 use shapecheck_logic::{Block, Cell, Fill, Grammar, Hint, Piece, Run, State, Var, Weakener};
 
 use crate::rule::describe;
@@ -19,7 +19,7 @@ pub(super) fn forget_moved(
 ) {
     for index in (0..state.array(var).runs.len()).rev() {
         let window = state.array(var).piece(index);
-        if window.run.fill != Fill::Window {
+        if window.run.fill != Fill::Window || window.run.is_witness() {
             continue;
         }
         let target = |cell: &Cell| state.address_in(&cell.value).filter(|to| to.index().is_some());
@@ -95,17 +95,26 @@ pub(super) fn fold_windows(
     grammar: &mut Grammar,
 ) -> bool {
     let mut changed = false;
+    // Other bytes are taken for text.
+    let is_enum = state
+        .array(var)
+        .ty
+        .map(|ty| &program.types[ty])
+        .is_some_and(|it| it.size == 1 && matches!(it.kind, TypeKind::Record(_)));
     for index in 0..state.array(var).runs.len() {
         let window = state.array(var).piece(index);
         let targets = || window.cells.iter().filter_map(|cell| state.address_in(&cell.value));
         let is_held = |to: Var| to.index().is_some() && materialised.contains(to);
-        if window.run.fill != Fill::Window || targets().any(is_held) {
+        // Witnesses stand for the other elements, so nothing will follow the pointers of those.
+        let is_spare = targets().any(is_held);
+        let has_witness = state.array(var).runs.iter().any(Run::is_witness);
+        if window.run.fill != Fill::Window || window.run.is_witness() || is_spare && !has_witness {
             continue;
         }
         let is_element = window.run.width() == Some(window.run.stride)
-            && (window.run.stride > 1 || targets().next().is_some());
-        let plain = state.plain_fill(&window, grammar);
-        if targets().next().is_none() && (!is_element || plain == Fill::Zero) {
+            && (window.run.stride > 1 || is_enum || targets().next().is_some());
+        let plain = if is_spare { Fill::Junk } else { state.plain_fill(&window, grammar) };
+        if is_spare || targets().next().is_none() && (!is_element || plain == Fill::Zero) {
             state.edit_pieces(var, |pieces| {
                 pieces[index] = Run { fill: plain, ..window.run }.into()
             });

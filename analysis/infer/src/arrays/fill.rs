@@ -25,7 +25,7 @@ pub fn common_fill(
             Some((fill_of(grammar, def, stride), is_alike))
         }
         (Fill::Zero, Fill::Elements(def)) => {
-            let zeros = filled_with(grammar, def, Content::Is(Term::Fixed(0.into())));
+            let zeros = zeros_like(grammar, def, stride);
             let def = unite(grammar, def, zeros)?;
             Some((fill_of(grammar, def, stride), false))
         }
@@ -48,6 +48,30 @@ pub fn fill_of(grammar: &Grammar, def: DefId, stride: u64) -> Fill {
     let is_data =
         own.implies(Fill::Data, stride, grammar) && Fill::Data.implies(own, stride, grammar);
     if is_data { Fill::Data } else { own }
+}
+
+/// Elements that are zeros, with the cells of those of `def`. If each of those has a tag that is not zero, these are
+/// of another variant, whose fields may lie anywhere.
+fn zeros_like(grammar: &mut Grammar, def: DefId, stride: u64) -> DefId {
+    let zero = Content::Is(Term::Fixed(0.into()));
+    let is_tagged = |rule: &Rule| {
+        let mut bytes = rule.cells.iter().filter(|cell| cell.1 == 1);
+        bytes.any(|cell| cell.2.as_number().is_some_and(|it| !it.contains(0)))
+    };
+    let zeros = filled_with(grammar, def, zero.clone());
+    if !grammar[def].rules.iter().all(is_tagged) {
+        return zeros;
+    }
+    let mut whole = grammar[zeros].clone();
+    for rule in &mut whole.rules {
+        let ends = [0].into_iter().chain(rule.cells.iter().map(|cell| cell.0 + cell.1));
+        let starts = rule.cells.iter().map(|cell| cell.0).chain([stride]);
+        let gaps = ends.zip(starts).filter(|(end, start)| end < start);
+        let gaps = Vec::from_iter(gaps.map(|(end, start)| (end, start - end, zero.clone())));
+        rule.cells.extend(gaps);
+        rule.cells.sort();
+    }
+    grammar.add(whole)
 }
 
 /// Elements with the cells of those of `def`, which all have one content.

@@ -3,6 +3,8 @@
 //! In `[Junk^a, Elements^b, Junk^c]` with `head = a`, `len = b` and `cap = a + b + c`, each bound follows from the
 //! program's values. If a join leaves `head` unrelated to `a`, no access can be shown to hit an element.
 
+use std::collections::BTreeMap;
+
 use shapecheck_logic::{Expr, Fill, Grammar, Range, State, Var};
 
 /// Ranks are found modulo this prime, so that no number grows.
@@ -47,14 +49,16 @@ pub fn rank<'a>(state: &State, values: impl Iterator<Item = &'a Expr>) -> usize 
     values.filter(|value| basis.add(value)).count()
 }
 
-/// Whether a field that `old` has as the number of elements at the start of an array may exceed it in `joined`.
+/// Whether the fields that `old` has as the number of elements at the start of an array may all exceed it in `joined`.
+/// One that does so alone may count something else, and have been equal by chance.
 pub fn overruns(joined: &State, old: &State) -> bool {
     let (before, after) = (spare_elements(old), spare_elements(joined));
-    let is_same = before.iter().map(|it| it.0).eq(after.iter().map(|it| it.0));
-    is_same
-        && before.iter().zip(&after).any(|((_, before), (_, after))| {
-            before.is_zero() && !joined.entails(after, Range::at_least(0))
-        })
+    let mut arrays: BTreeMap<usize, bool> = BTreeMap::new();
+    for ((place, _), (_, spare)) in before.iter().zip(&after).filter(|it| it.0.1.is_zero()) {
+        *arrays.entry(place.0).or_insert(true) &= !joined.entails(spare, Range::at_least(0));
+    }
+    before.iter().map(|it| it.0).eq(after.iter().map(|it| it.0))
+        && arrays.into_values().any(|it| it)
 }
 
 /// For each array that is elements and then junk, and each field: the bytes of elements beyond the field's number.

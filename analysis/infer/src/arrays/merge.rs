@@ -54,7 +54,10 @@ fn merged_fill(
             && !right.length.terms().is_empty()
             && area.runs.len() <= MOST_RUNS;
         // Scattered writes leave islands that no read could be shown to hit.
-        let is_kept = right.fill.owns(grammar) || is_payload || is_tail || may_matter && is_named();
+        let is_kept = right.fill.owns(grammar)
+            || is_payload
+            || is_tail
+            || may_matter && (is_named() || is_indexed(state, var, area, index));
         return (!is_kept).then_some(Fill::Junk);
     }
     let (fill, is_alike) =
@@ -83,6 +86,20 @@ fn merged_fill(
             && (right.fill == Fill::Zero
                 || index == area.runs.start + 1 && left.fill != Fill::Data);
     (is_alike || !may_matter || !is_named()).then_some(fill)
+}
+
+/// Whether a pointer into the array and an index from there come to the start of a run, as in a loop over a slice.
+fn is_indexed(state: &State, var: Var, area: &Area, index: usize) -> bool {
+    let (bound, values) =
+        (state.array(var).bound(index), || state.roots.iter().map(|it| &it.value));
+    let is_index = |it: &&Expr| state.address_in(it).is_none() && it.largest_coefficient() == 1;
+    let is_step = |gap: Expr| {
+        let mut indices = values()
+            .filter(|it| is_index(it) || it.as_constant().is_some_and(|it| (1..8).contains(&it)));
+        indices.any(|it| it.times(area.stride as i64) == gap)
+    };
+    let mut bases = values().filter(|it| state.address_in(it) == Some(var));
+    area.runs.len() <= MOST_RUNS && bases.any(|base| is_step(bound.minus(&base.without(var))))
 }
 
 /// Whether some pointer leads to a known element of the run.

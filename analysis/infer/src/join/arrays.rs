@@ -177,6 +177,7 @@ impl Join<'_> {
                 let runs = || found.iter().flatten().map(|piece| &piece.run);
                 let run = Run {
                     is_read: Hint(runs().any(|run| run.is_read.0)),
+                    is_pinned: Hint(runs().any(Run::is_witness)),
                     created: Hint(runs().find_map(|run| run.created.0)),
                     ..Run::new(fill, length, stride)
                 };
@@ -301,6 +302,8 @@ impl Join<'_> {
         }
         // Arrays that differ more are cases of their own, as the two states of a ring buffer are.
         let longest = counts[0].max(counts[1]).max(if stride == 1 { 5 } else { 3 });
+        let witnesses = sides[0].iter().filter(|it| it.run.is_witness()).count();
+        let longest = longest + witnesses;
         let (_, steps) = best[counts[0]][counts[1]].take()?;
         (steps.len() <= longest).then_some(steps)
     }

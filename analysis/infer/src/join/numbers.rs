@@ -314,6 +314,7 @@ impl Affine<'_> {
     pub fn finish(mut self, joined: &mut State) -> bool {
         self.keep_common_bounds();
         self.keep_halves();
+        self.common_disequalities().iter().for_each(|it| _ = joined.numbers.assume_nonzero(it));
         // Constants such as 1 and 2 are only worth it as the capacities of arrays.
         for ([old, new, own], _) in self.values.iter().filter(|it| it.1 != EXACT) {
             let is_power = self.old.numbers.is_power(old) && self.new.numbers.is_power(new);

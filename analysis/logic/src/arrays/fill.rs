@@ -106,6 +106,7 @@ impl State {
         let index = runs.iter().position(is_there)?;
         let is_junk = |run: &Run| run.fill == Fill::Junk;
         let counts = match runs[index].stride {
+            1 if runs.iter().any(|run| matches!(run.fill, Fill::Elements(_))) => false,
             1 => !runs[..index].iter().any(is_junk) || index + 1 == runs.len(),
             stride => {
                 runs[index].length.as_constant() == Some(stride.into())

@@ -33,6 +33,8 @@ pub struct Run {
     pub stride: u64,
     /// Whether it was read since it was written, and so may have been moved out of.
     pub is_read: Hint<bool>,
+    /// Whether it is a window that should stay one.
+    pub is_pinned: Hint<bool>,
     /// Where what it owns was allocated.
     pub created: Hint<Option<SpanId>>,
 }
@@ -54,13 +56,24 @@ pub struct Area {
 
 impl Run {
     pub fn new(fill: Fill, length: Expr, stride: u64) -> Run {
-        Run { fill, length, stride, is_read: Hint(false), created: Hint(None) }
+        Run {
+            fill,
+            length,
+            stride,
+            is_read: Hint(false),
+            is_pinned: Hint(false),
+            created: Hint(None),
+        }
     }
 
     /// Its length, if it has cells.
     pub fn width(&self) -> Option<u64> {
         let has_cells = matches!(self.fill, Fill::Fields(_) | Fill::Window);
         u64::try_from(self.length.as_constant().filter(|_| has_cells)?).ok()
+    }
+
+    pub fn is_witness(&self) -> bool {
+        self.is_pinned.0 && self.fill == Fill::Window
     }
 
     /// Whether it is a known number of elements, and holds the byte that lies `offset` from its start.
@@ -209,6 +222,24 @@ impl Block {
         }
     }
 
+    /// Forgets its cells, and its runs of mere bytes.
+    pub fn forget_contents(&mut self) {
+        self.cells.clear();
+        let is_bytes =
+            |run: &Run| !matches!(run.fill, Fill::Fields(_) | Fill::Withheld | Fill::Elements(_));
+        for run in self.runs.iter_mut().filter(|run| is_bytes(run)) {
+            *run = Run::new(Fill::Junk, run.length.clone(), run.stride);
+        }
+        self.runs.dedup_by(|next, run| {
+            let are_junk =
+                (run.fill, next.fill, run.stride) == (Fill::Junk, Fill::Junk, next.stride);
+            if are_junk {
+                run.length = run.length.plus(&next.length);
+            }
+            are_junk
+        });
+    }
+
     /// Keeps the index of each piece. Fields must lie where they say that they do.
     pub fn set_pieces(&mut self, pieces: Vec<Piece>) {
         (self.runs, self.cells) = (Vec::new(), Vec::new());
@@ -228,6 +259,10 @@ impl Block {
 impl State {
     pub fn has_array(&self) -> bool {
         self.blocks.iter().any(|entry| entry.1.is_array())
+    }
+
+    pub fn has_witness(&self) -> bool {
+        self.blocks.iter().flat_map(|entry| &entry.1.runs).any(Run::is_witness)
     }
 
     pub fn array(&self, var: Var) -> &Block {

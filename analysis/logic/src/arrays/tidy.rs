@@ -87,6 +87,9 @@ impl State {
             return vec![whole];
         };
         let stride = whole.run.stride;
+        if whole.run.is_witness() && width == stride {
+            return vec![whole];
+        }
         let is_bulk = width > if stride == 1 { 1 } else { MOST_NUMBERS * stride };
         let (mut parts, mut start) = (Vec::new(), 0);
         while start < width {

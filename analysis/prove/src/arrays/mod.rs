@@ -57,7 +57,8 @@ impl Prover<'_> {
         {
             self.note_step(&mut state, places[1].1.var, self.program.types[ty].size);
         }
-        let only_looks = matches!(op, Op::Touch { .. } | Op::IsText { .. });
+        let pins = places[0].0.access.is_pinned;
+        let only_looks = matches!(op, Op::Touch { .. } | Op::IsText { .. }) && !pins;
         for (address, place) in places.iter().filter(|_| !only_looks) {
             state = self.find_arrays(state, address, place)?;
         }
@@ -70,7 +71,7 @@ impl Prover<'_> {
             && first.constant.is_some()
             && (is_long || length.as_constant() != Some(1) || has_no_end());
         let is_easy =
-            is_table || matches!(op, Op::Touch { .. }) && !self.vacates(&state, places[0]);
+            is_table || matches!(op, Op::Touch { .. }) && !pins && !self.vacates(&state, places[0]);
         let is_text = matches!(op, Op::AssumeText { .. } | Op::IsText { .. });
         let needs_runs = is_text || matches!(op, Op::Withhold { .. });
         if is_easy || !needs_runs && places.iter().all(|place| is_plain(&state, place.1)) {
@@ -106,6 +107,7 @@ impl Prover<'_> {
                 self.fill_runs(state, last, length, byte)
             }
             Op::AssumeText { .. } | Op::IsText { .. } => self.access_text(op, state, first, length),
+            Op::Touch { .. } if pins => self.pin(state, first, length),
             Op::Touch { .. } => self
                 .take_runs(state, first.var, &first.offset, length, true)
                 .map(|cases| cases.into_iter().map(|case| case.0).collect()),
@@ -264,6 +266,16 @@ impl Prover<'_> {
             state
         };
         Ok(cases.into_iter().map(write).collect())
+    }
+
+    fn pin(&self, state: State, at: &Place, length: &Expr) -> Result<Vec<State>, Unaligned> {
+        let width = narrow_width(&state, at.var, &at.offset, length).ok_or(Unaligned)?;
+        let pin = |(mut state, (index, _)): (State, (usize, u64))| {
+            state.edit_pieces(at.var, |pieces| pieces[index].run.is_pinned = Hint(true));
+            state
+        };
+        let cases = state.spell_out(at.var, &at.offset, width, &self.grammar)?;
+        Ok(cases.into_iter().map(pin).collect())
     }
 
     /// Whether to forget the elements that a touch says were moved out. Those of an array that is lent stay.

@@ -9,6 +9,7 @@ use crate::api::{Carriers, adt_of, carriers, mutability, outer_carriers, peel, s
 use crate::lowering::{Lowered, Place};
 use crate::model::{Ty, TyKind};
 use crate::obligations::context::{Hold, Kind, Variable};
+use crate::obligations::overlaps::holds_exclusive;
 use crate::obligations::scene::{Id, Scene, State};
 use crate::obligations::story::Phrase;
 use crate::obligations::{Writer, choose, give_up_proof};
@@ -31,6 +32,7 @@ impl Writer<'_, '_> {
         let is_named = need != Need::Call
             || inputs.iter().filter(|input| *input == ty && !is_mutable).count() > 1
             || is_mutable && !is_unsized && !self.is_plain(pointee) && !self.is_formatter(pointee)
+            || !is_unsized && holds_exclusive(pointee)
             || self.holds_abstract(pointee)
             || self.api.shows_cell(pointee);
         let owner = match pointee.kind() {

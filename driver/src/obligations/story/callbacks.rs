@@ -4,7 +4,7 @@ use shapecheck_interp::script::{self, ClosureCall, Echo, Form, Write};
 
 use super::impls::Part;
 use super::names::Position;
-use super::{commas, form};
+use super::{commas, for_aliasing, form};
 use crate::api::{mutability, peel};
 use crate::lowering::{Callback, CalledClosure, Passing};
 use crate::model::{Ty, TyKind};
@@ -21,7 +21,17 @@ impl Writer<'_, '_> {
         let reads = reads.map(|(index, ty)| {
             form!["        ", self.reader_form(ty, &argument_name(index, has_self)), "\n"]
         });
-        let reads = Form::Sequence(reads.collect());
+        let mut reads: Vec<Form> = reads.collect();
+        for (later, ty) in inputs.iter().enumerate() {
+            let conflicts = |at: &usize| {
+                mutability(ty).zip(mutability(&inputs[*at])).is_some_and(|it| it.0 || it.1)
+            };
+            for earlier in (0..later).filter(conflicts) {
+                let [left, right] = [earlier, later].map(|at| argument_name(at, has_self));
+                reads.push(for_aliasing(format!("        apart(&*{left}, &*{right});\n")));
+            }
+        }
+        let reads = Form::Sequence(reads);
         form![
             "{\n",
             reads,

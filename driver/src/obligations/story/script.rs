@@ -128,6 +128,13 @@ impl Writer<'_, '_> {
         self.also(out, format!("touch(&*{reference});"));
     }
 
+    pub(in crate::obligations) fn script_touch_noted(&mut self, out: &mut FunctionBuilder) {
+        self.also(
+            out,
+            Form::IfFault(Code::UseAfterFree, [form!["touch_noted();"], form![]].into()),
+        );
+    }
+
     /// A statement that shows what has become of the target of a kept reference. That may own memory
     /// which has been freed.
     pub(in crate::obligations) fn script_watch(

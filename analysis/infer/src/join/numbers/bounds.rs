@@ -43,6 +43,30 @@ impl Affine<'_> {
         self.keep_differences();
     }
 
+    /// The differences of two joined values that the old side has found not to be zero, and that are not on the new.
+    pub(super) fn common_disequalities(&mut self) -> Vec<Expr> {
+        let known: Vec<&Expr> =
+            self.old.numbers.nonzero().iter().filter(|it| it.terms().len() > 1).collect();
+        let is_open = |at: &usize| {
+            let ([old, _, joined], size) = &self.values[*at];
+            let is_first = self.values[..*at].iter().all(|it| it.0[2] != *joined || it.1 == EXACT);
+            *size != EXACT
+                && old.vars().any(|var| known.iter().any(|it| it.mentions(var)))
+                && is_first
+        };
+        let open: Vec<usize> = (0..self.values.len()).filter(is_open).collect();
+        let holds = |parts: &[(usize, i64); 2]| {
+            let [old, new] = [0, 1].map(|side| self.sum(parts, side));
+            known.iter().any(|it| **it == old || it.plus(&old).is_zero())
+                && self.new.numbers.is_nonzero(&new)
+        };
+        let pairs = (0..open.len()).flat_map(|high| (0..high).map(move |low| (high, low)));
+        let pairs: Vec<_> =
+            pairs.map(|(high, low)| [(open[high], 1), (open[low], -1)]).filter(holds).collect();
+        pairs.iter().for_each(|parts| self.assume_bound(parts, Range::ANY));
+        pairs.iter().map(|parts| self.sum(parts, 2)).collect()
+    }
+
     fn stretch(&self, widening: Widening<'_>, [old, new]: [&Expr; 2], size: u64) -> Range {
         let (range, mut other) = (self.old.range(old), self.new.range(new));
         let sides = [(range.lo, Range::at_least(range.lo)), (range.hi, Range::at_most(range.hi))];
