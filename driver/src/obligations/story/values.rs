@@ -145,7 +145,10 @@ impl Writer<'_, '_> {
         let number = if traits.iter().any(|it| it == "PartialEq") { key } else { "{#}".into() };
         let brief = match (role, &*store) {
             (Some(role), _) => role.into(),
-            (None, "Empty" | "Token" | "Narrow") => "()".into(),
+            (None, "Empty" | "Token") => "()".into(),
+            (None, "Narrow") => {
+                form![format!("value_of_size_{}", self.lowerer.layout(ty).ok()?.size)]
+            }
             (None, "Plain" | "Large") => number,
             (None, _) => form!["Box::new(", number, ")"],
         };
