@@ -94,10 +94,21 @@ impl Emitter<'_, '_> {
             let may_free = |(at, other): (usize, &Place)| {
                 at != index && (is_exclusive(other) || self.cx.needs_drop(&other.ty))
             };
-            if matches!(reference.ty.kind(), TyKind::Ref { .. })
-                && arguments.iter().enumerate().any(may_free)
-            {
-                self.extent(reference)?;
+            if !has_reference(&reference.ty) || !arguments.iter().enumerate().any(may_free) {
+                continue;
+            }
+            match reference.ty.kind() {
+                TyKind::Ref { pointee, .. } if !has_reference(pointee) => {
+                    _ = self.extent(reference)?
+                }
+                _ if self.cx.needs_drop(&reference.ty) => {
+                    let name = self.cx.store.display(&reference.ty);
+                    give_up_proof(
+                        self.out,
+                        reason!("whether another argument ends what a `{name}` refers to"),
+                    );
+                }
+                _ => self.observe(reference)?,
             }
         }
         Ok(())

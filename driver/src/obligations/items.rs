@@ -272,12 +272,12 @@ impl Writer<'_, '_> {
     }
 
     /// Whether the one is a reference to a cell that never lends its contents, and the other to what has no cell.
-    fn writes_under(&self, cell: &Ty, shared: &Ty) -> bool {
+    fn writes_under(&mut self, cell: &Ty, shared: &Ty) -> bool {
         let name = adt_of(peel(cell))
             .filter(|_| is_cell(self.store, peel(cell)))
             .map(|it| self.store.short_name(it));
-        let has_no_cell =
-            !shared.any(&mut |it| matches!(it.kind(), TyKind::Adt { .. } | TyKind::Dyn { .. }));
+        let has_no_cell = self.is_plain(peel(shared))
+            || !shared.any(&mut |it| matches!(it.kind(), TyKind::Adt { .. } | TyKind::Dyn { .. }));
         mutability(cell).and(mutability(shared)).is_some()
             && name.is_some_and(|it| &*it == "Cell" || it.starts_with("Atomic"))
             && has_no_cell
