@@ -4,7 +4,7 @@ use std::path::Path;
 
 use shapecheck_ir::{Position, Program, SpanId, Violation};
 use shapecheck_prove::Alarm;
-use shapecheck_refute::Witness;
+use shapecheck_refute::{Witness, cause};
 
 use crate::referee::Review;
 use crate::{Certainty, Finding, Step, StepKind};
@@ -16,6 +16,13 @@ pub fn shown_finding(
     Review { story, objection }: &Review,
 ) -> Option<Finding> {
     let (&place, calls) = failure.stack.split_last()?;
+    // A call that frees what it returns is found out by its caller, whose code is placed at the signature.
+    let function = program.spans[place].function;
+    let is_callers =
+        function.is_some_and(|it| program.source_functions[it].span == program.as_written(place));
+    let freed = cause(program, failure).filter(|&it| {
+        is_callers && program.spans[it].function == function && it != program.as_written(place)
+    });
     let lines =
         story.iter().map(|(span, line)| step(program, StepKind::SafeCode, *span, line.clone()));
     let mut trace: Vec<Step> = lines.collect();
@@ -36,9 +43,12 @@ pub fn shown_finding(
         code: failure.fault.code(),
         certainty,
         message: format!("{start}{}", failure.fault.headline(program)),
-        label: failure.fault.label(objection.is_none()),
+        label: match freed {
+            Some(_) => "safe code can use this after it is freed".into(),
+            None => failure.fault.label(objection.is_none()),
+        },
         objection: objection.clone(),
-        span: program.as_written(place),
+        span: freed.unwrap_or(program.as_written(place)),
         broken_at: None,
         dependency: (failure.beyond.iter().map(|&span| program.spans[span].file))
             .rfind(|&file| program.files[file].is_dependency()),

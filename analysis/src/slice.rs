@@ -300,6 +300,7 @@ impl Slice {
                 alarms,
                 abandoned,
                 left_out,
+                held,
                 is_culprit: _,
                 leaves_shared: _,
                 was_entered: _,
@@ -308,6 +309,7 @@ impl Slice {
                 blockers: _,
                 is_guessed: _,
             } = discharge;
+            *held = held.iter().map(|&id| self.functions.to_whole[id]).collect();
             self.restore_failures(whole, alarms, abandoned, left_out);
         }
         self.types.restore(shapes.iter_mut().map(|shape| &mut shape.ty));

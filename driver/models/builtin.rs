@@ -58,6 +58,8 @@ builtins! {
     fn read[T](*const T) -> T;
     /// The same, where the value is probably moved.
     fn read_out[T](*const T) -> T;
+    /// Reads a byte of a text, which is probably only copied.
+    fn pass_on[](*const u8) -> u8;
     /// Says that so many values have probably been moved out.
     fn vacate[T](*const T, usize);
     /// For a proof, turns a pointer into a byte that names the same block, or back.
@@ -80,6 +82,8 @@ builtins! {
     /// For proofs alone. The second says whether the bytes are known to be UTF-8.
     fn assume_text[](&[u8]);
     fn is_text[](&[u8]) -> bool;
+    /// The same, but no proof starts to follow text for its sake.
+    fn is_followed_text[](&[u8]) -> bool;
     fn require_aligned[T: ?Sized](*const T);
     /// These fault unless so many elements after the pointer, or before it, lie in its block.
     fn require_ahead[T, N](*const T, N);

@@ -51,3 +51,20 @@ impl Error for core::num::TryFromIntError {}
 impl Error for core::alloc::LayoutError {}
 
 impl Error for real::string::FromUtf8Error {}
+
+/// All that a caller can do with an error that it knows only by its traits, and with each of its sources.
+fn report<E: ?Sized + Error>(error: &E) {
+    let mut next = show(error);
+    while let Some(source) = next {
+        next = show(source);
+    }
+}
+
+fn show<E: ?Sized + Error>(error: &E) -> Option<&(dyn Error + 'static)> {
+    builtin::touch(error);
+    let mut f = if builtin::is_proof() { builtin::any() } else { crate::fmt::Formatter::sink() };
+    let f: &mut Formatter<'_> = builtin::reinterpret(&mut f);
+    _ = Display::fmt(error, f);
+    _ = Debug::fmt(error, f);
+    error.source()
+}

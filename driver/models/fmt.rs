@@ -28,6 +28,10 @@ impl Arbitrary for Formatter<'_> {
 }
 
 impl<'a> Formatter<'a> {
+    /// One whose output takes everything.
+    pub(crate) fn sink() -> Self {
+        Formatter { may_fail: false, output: PhantomData }
+    }
     fn emit(&mut self) -> Result {
         if self.may_fail && builtin::fails() { Err(Error) } else { Ok(()) }
     }
@@ -500,7 +504,7 @@ impl<'a> Arguments<'a> {
     }
     /// Formats to an output that takes everything. An impl that fails all the same makes std panic.
     pub fn print(&self) {
-        if self.run(&mut Formatter { may_fail: false, output: PhantomData }).is_err() {
+        if self.run(&mut Formatter::sink()).is_err() {
             builtin::panic()
         }
     }
@@ -526,21 +530,29 @@ pub trait Write {
         self.write_str(character.encode_utf8(&mut [0; 4]))
     }
     fn write_fmt(&mut self, text: Arguments<'_>) -> Result {
-        if !builtin::is_proof()
-            && let Some(result) = text.write_to(self)
-        {
-            return result;
-        }
-        builtin::approximate();
-        text.run(&mut Formatter::arbitrary())?;
-        while builtin::again() {
-            match builtin::either() {
-                true => self.write_char(builtin::any())?,
-                false => self.write_str(&builtin::any::<String>())?,
-            }
-        }
-        Ok(())
+        write_pieces(self, text)
     }
+}
+
+pub fn write(output: &mut dyn Write, text: Arguments<'_>) -> Result {
+    write_pieces(output, text)
+}
+
+fn write_pieces<W: ?Sized + Write>(output: &mut W, text: Arguments<'_>) -> Result {
+    if !builtin::is_proof()
+        && let Some(result) = text.write_to(output)
+    {
+        return result;
+    }
+    builtin::approximate();
+    text.run(&mut Formatter::arbitrary())?;
+    while builtin::again() {
+        match builtin::either() {
+            true => output.write_char(builtin::any())?,
+            false => output.write_str(&builtin::any::<String>())?,
+        }
+    }
+    Ok(())
 }
 
 impl Write for Formatter<'_> {

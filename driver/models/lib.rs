@@ -12,6 +12,7 @@ extern crate alloc as real;
 mod alloc;
 mod any;
 mod array;
+mod backtrace;
 mod borrow;
 mod borrows;
 mod boxed;
@@ -58,6 +59,7 @@ mod str;
 mod string;
 mod sync;
 mod task;
+mod text_copies;
 mod thread;
 mod vec;
 

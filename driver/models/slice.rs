@@ -428,7 +428,7 @@ impl<T> Span<T> {
     }
 }
 
-pub struct Iter<'a, T>(Span<T>, PhantomData<&'a T>);
+pub struct Iter<'a, T>(pub(crate) Span<T>, PhantomData<&'a T>);
 pub struct IterMut<'a, T>(Span<T>, PhantomData<&'a mut T>);
 
 impl<'a, T> Iter<'a, T> {

@@ -54,7 +54,7 @@ fn validate(bytes: &[u8]) -> Result<(), Utf8Error> {
 pub fn require_utf8(bytes: &[u8]) {
     if !builtin::is_proof() {
         builtin::require(validate(bytes).is_ok(), "a `str` is made that is not UTF-8");
-    } else if !builtin::is_text(bytes) {
+    } else if !builtin::is_text(bytes) && !crate::text_copies::is_copy(bytes) {
         builtin::unsupported("bytes that must be UTF-8, and are not known to be")
     }
 }
@@ -135,7 +135,8 @@ impl Of<str> {
         builtin::reinterpret(part)
     }
     pub fn bytes(this: &str) -> Bytes<'_> {
-        Bytes(this.as_bytes().iter())
+        crate::text_copies::forget_witness();
+        Bytes(crate::slice::Of::iter(this.as_bytes()))
     }
     pub fn chars(this: &str) -> Chars<'_> {
         distrust(this);
@@ -184,15 +185,20 @@ impl Of<char> {
 }
 
 #[derive(Clone)]
-pub struct Bytes<'a>(core::slice::Iter<'a, u8>);
+pub struct Bytes<'a>(crate::slice::Iter<'a, u8>);
 
-impl Iterator for Bytes<'_> {
+impl crate::iter::Iterator for Bytes<'_> {
     type Item = u8;
     fn next(&mut self) -> Option<u8> {
-        self.0.next().copied()
+        let rest = self.0.as_slice();
+        self.0.0.pop_front()?;
+        Some(crate::text_copies::read_first(rest))
+    }
+    fn __span(&mut self) -> Option<&mut crate::slice::Span<u8>> {
+        Some(&mut self.0.0)
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
+        crate::iter::exactly(self.0.0.length)
     }
 }
 

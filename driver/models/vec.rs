@@ -111,13 +111,18 @@ impl<T> Vec<T> {
         step(self.buffer.data.as_ptr(), index)
     }
     pub unsafe fn set_len(&mut self, length: usize) {
+        let old = self.length;
+        self.set_len_for_caller(length);
+        if length > old {
+            require_initialised(self.at(old), sub(length, old));
+        }
+    }
+    /// What `set_len` means in an unsafe function, which may leave it to its caller to write the elements.
+    pub unsafe fn set_len_for_caller(&mut self, length: usize) {
         builtin::require_in_bounds(
             length <= self.capacity(),
             "the length of a `Vec` exceeds its capacity",
         );
-        if length > self.length {
-            require_initialised(self.at(self.length), sub(length, self.length));
-        }
         self.length = length;
     }
     pub(crate) fn set_length(&mut self, length: usize) {
@@ -193,6 +198,9 @@ impl<T> Vec<T> {
     }
     pub fn push(&mut self, item: T) {
         self.reserve(1);
+        self.put_last(item)
+    }
+    fn put_last(&mut self, item: T) {
         builtin::write(self.at(self.length), item);
         self.length = add(self.length, 1);
     }
@@ -410,6 +418,16 @@ impl<T: fmt::Debug> fmt::Debug for Vec<T> {
 impl<T> Extend<T> for Vec<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
         let mut items = items.into_iter();
+        if let Some(span) = items.__span() {
+            let count = span.length;
+            self.reserve(count);
+            let first = span.split_front(count) as *const T;
+            builtin::copy(first, self.at(self.length), count);
+            if builtin::has_parameter::<T>() || builtin::needs_drop::<T>() {
+                builtin::vacate(first, count);
+            }
+            return self.length = add(self.length, count);
+        }
         if builtin::has_trusted_length::<I::IntoIter>() {
             self.reserve(items.size_hint().1.unwrap());
         }
@@ -417,7 +435,7 @@ impl<T> Extend<T> for Vec<T> {
             if self.length == self.capacity() {
                 self.reserve(items.size_hint().0.saturating_add(1));
             }
-            self.push(item);
+            self.put_last(item);
         }
     }
 }
@@ -514,6 +532,9 @@ impl<T> Iterator for IntoIter<T> {
     fn size_hint(&self) -> (usize, Option<usize>) {
         exactly(self.rest.length)
     }
+    fn __span(&mut self) -> Option<&mut Span<T>> {
+        Some(&mut self.rest)
+    }
     fn __block(&mut self) -> Option<Reusable> {
         let Buffer { data, capacity } = &mut self.buffer;
         Some(Reusable {
@@ -597,6 +618,9 @@ impl<T> Iterator for Drain<'_, T> {
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
         exactly(self.rest.length)
+    }
+    fn __span(&mut self) -> Option<&mut Span<T>> {
+        Some(&mut self.rest)
     }
 }
 

@@ -106,7 +106,8 @@ impl<'p> Facts<'p> {
             let mut bodies = functions().flat_map(|function| &function.body);
             let mut insts = blocks.clone().flat_map(|block| &block.insts);
             Near {
-                asks_for_text: insts.any(|inst| matches!(inst.op, Op::IsText { .. })),
+                asks_for_text: insts
+                    .any(|inst| matches!(&inst.op, Op::IsText { at, .. } if !at.access.is_moved)),
                 makes_array: bodies.any(|body| makes_array(self.program, body)),
                 globals,
                 operations: functions().filter(|f| f.role.is_operation()).count(),
@@ -118,6 +119,10 @@ impl<'p> Facts<'p> {
     /// What a proof of `function` may come to.
     pub fn proof_reach(&self, function: FunctionId) -> impl Iterator<Item = Item> {
         self.references.proof_reach(self.program, function, |_| true).into_iter()
+    }
+
+    pub fn references(&self) -> &References {
+        &self.references
     }
 
     /// All that `function` may come to, in a run too.

@@ -60,7 +60,8 @@ pub struct Access {
     pub pointee: Option<TypeId>,
     /// Where in the pointee the access starts.
     pub offset: u64,
-    /// Whether a copy or a touch probably takes the values away, so that nothing reads them here again.
+    /// Whether a copy or a touch probably takes the values away, so that nothing reads them here again. Of a load or
+    /// an `IsText`, whether the text is probably only copied, so that a proof need not follow its characters.
     pub is_moved: bool,
     /// Whether a touch asks a proof to keep this element apart from the others, wherever it is copied.
     pub is_pinned: bool,
@@ -300,6 +301,9 @@ pub enum Op {
     },
     /// Ends the block that the operand points into, if that is still live: a lifetime is over.
     Expire(Operand),
+    /// For proofs alone. The variables of the running function's callers become statics, so that a value which points
+    /// to them can be consumed.
+    Prolong,
     /// Faults with `uninit-read` unless every bit is initialised.
     AssertInit {
         value: Operand,

@@ -300,6 +300,7 @@ impl BodyChecker<'_> {
             | Op::OutOfMemory
             | Op::BeginContract
             | Op::Approximate
+            | Op::Prolong
             | Op::Returned
             | Op::Assumption(_) => Ok(()),
         }

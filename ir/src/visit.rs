@@ -72,6 +72,7 @@ macro_rules! operands_of_op {
             | Op::Leave(_)
             | Op::ExcuseLeaks
             | Op::OutOfMemory
+            | Op::Prolong
             | Op::Returned
             | Op::BeginContract
             | Op::Approximate

@@ -59,7 +59,7 @@ pub fn join(
     {}
     join.join_sets()?;
     join.is_finished(grammar).then_some(())?;
-    join.join_numbers(widening)
+    join.join_numbers(widening, grammar)
 }
 
 struct Side<'a> {
@@ -409,7 +409,7 @@ impl Join<'_> {
         self.sides.iter().all(is_used_up) && self.nodes.iter().all(is_kept)
     }
 
-    fn join_numbers(mut self, widening: Widening<'_>) -> Option<Joined> {
+    fn join_numbers(mut self, widening: Widening<'_>, grammar: &Grammar) -> Option<Joined> {
         let [old, new] = self.sides.map(|side| side.state);
         let mut affine = Affine {
             old,
@@ -436,9 +436,11 @@ impl Join<'_> {
             }
             self.joined.substitute(*var, &value).then_some(())?;
         }
-        arrays::keep_order(&self.arrays, &affine, &mut self.joined).then_some(())?;
+        let ends = arrays::ends_of_slices(&self.images, [old, new, &self.joined]);
+        arrays::keep_order(&self.arrays, ends, &affine, &mut self.joined).then_some(())?;
         let is_oblique = affine.is_oblique();
         affine.finish(&mut self.joined).then_some(())?;
+        arrays::forget_coincidences(&mut self.joined, grammar);
         self.joined.canonicalise();
         Some(Joined { state: self.joined, is_oblique })
     }

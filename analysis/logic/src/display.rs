@@ -17,6 +17,7 @@ impl Display for Var {
             Var::Global(id) => id.fmt(out),
             Var::Function(id) => id.fmt(out),
             Var::Paired(pairing) => write!(out, "paired({})", pairing.ring),
+            Var::Hidden => write!(out, "hidden"),
             Var::Measured(_) => write!(out, "measured"),
             Var::Widened(is_zero) => write!(out, "widened({is_zero})"),
             Var::Uninit(bits) => write!(out, "uninit({bits:#b})"),

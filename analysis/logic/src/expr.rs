@@ -21,6 +21,8 @@ pub enum Var {
     Function(FunctionId),
     /// Not a variable, but all that a paired cell holds.
     Paired(Pairing),
+    /// Not a variable, but the mark of a cell whose value a caller has kept back. The cell's offset is added to it.
+    Hidden,
     /// Added to a number, it says how that depends on the layout of a type parameter. Like an address, it
     /// keeps the number from being compared or renamed as others are.
     Measured(Mark),

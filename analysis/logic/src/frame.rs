@@ -15,6 +15,8 @@ pub struct Frame {
     state: State,
     /// The caller's variable for each ghost.
     ghosts: Vec<Var>,
+    /// The same for each variable of the entry state.
+    order: Vec<usize>,
     /// The further ghosts that follow a cell, each with its index and its value over the caller's variables.
     watched: Vec<(u32, Expr)>,
 }
@@ -79,7 +81,7 @@ impl State {
         local.roots.retain(|root| !matches!(root.name, Name::Ghost(_)));
         self.mark_related(&mut is_in_frame, &order);
         let mut ghosts = Vec::new();
-        for (new, old) in order.into_iter().enumerate() {
+        for (new, old) in order.iter().copied().enumerate() {
             let (outer, inner) = (Var::Local(old as u32), Var::Local(new as u32));
             if is_in_frame[old] || self.block(outer).is_some() {
                 let size = if local.numbers.is_address(inner) { self.pointer_size } else { EXACT };
@@ -91,7 +93,7 @@ impl State {
                 ghosts.push(outer);
             }
         }
-        (local, Frame { state: self, ghosts, watched: Vec::new() })
+        (local, Frame { state: self, ghosts, order, watched: Vec::new() })
     }
 
     /// Marks each number that a bound ties to one which the callee does not get. If the caller knows that
@@ -137,6 +139,26 @@ impl Frame {
         let values =
             cells.map(|cell| Some(cell.value.clone()).filter(|_| cell.size <= 8)).collect();
         self.watch(entry, FIRST_WATCHER, values);
+    }
+
+    /// Follows every word of `entry` that holds a number, and no other number. Its ghosts are then the same at each
+    /// call, and still say what the callee was given if it starts from a weaker state.
+    pub fn watch_words(&mut self, entry: &mut State) {
+        entry.roots.retain(|root| !matches!(root.name, Name::Ghost(_)) || root.size != EXACT);
+        let cells = entry.blocks.iter().flat_map(|entry| &entry.1.cells);
+        let values = cells.map(|it| (&it.value, it.size));
+        let values = values.chain(entry.roots.iter().map(|it| (&it.value, it.size)));
+        let is_number = |(value, size): &(&Expr, u64)| {
+            *size == entry.pointer_size && value.vars().all(|var| !entry.numbers.is_address(var))
+        };
+        let values = Vec::from_iter(values.filter(is_number).map(|it| it.0.clone()));
+        for (index, value) in (FIRST_WATCHER..).zip(values) {
+            let mut own = value.clone();
+            own.rename(|var| var.index().map_or(var, |at| Var::Local(self.order[at] as u32)));
+            self.watched.push((index, own));
+            entry.set(Name::Ghost(index), EXACT, Some(value));
+        }
+        entry.canonicalise();
     }
 
     /// Gives `entry` a ghost for as much of the capacity of each buffer as the caller knows of. It may rely on a

@@ -522,7 +522,7 @@ impl Search<'_> {
     /// Requires that the large value `wanted` is the small `value`, in `size` bytes. Pointers are
     /// bound at once, since the search follows them; numbers wait until the lengths are known.
     fn equate(&self, attempt: &mut Attempt, wanted: &Expr, value: &Expr, size: u64) -> bool {
-        if wanted.uninit_bits() != value.uninit_bits() {
+        if wanted.uninit_bits() != value.uninit_bits() || value.is_hidden() && wanted != value {
             return false;
         }
         let (known, open) = attempt.evaluate(wanted);

@@ -19,6 +19,7 @@ mod frame;
 mod frozen;
 mod garbage;
 mod guide;
+mod hidden;
 mod holder;
 mod inclusion;
 mod integers;

@@ -2,7 +2,7 @@
 //!
 //! Guarantees that a block which has ended stays in the state while something points to it.
 
-use shapecheck_ir::Operand;
+use shapecheck_ir::{Allocator, Operand};
 
 use crate::{Expr, HOME, Name, SHARE, State};
 
@@ -23,6 +23,17 @@ impl State {
                 Name::Slot(_) | Name::Stacked(_) => self.end_block(&root.value),
                 Name::Reg(_) => {}
                 Name::Result | Name::Ghost(_) => self.roots.push(root),
+            }
+        }
+    }
+
+    pub fn prolong_callers_variables(&mut self) {
+        let own =
+            self.roots.iter().filter(|it| matches!(it.name, Name::Slot(_) | Name::Stacked(_)));
+        let own = Vec::from_iter(own.filter_map(|root| root.value.base()));
+        for (var, block) in &mut self.blocks {
+            if block.allocator == Allocator::Stack && block.is_live() && !own.contains(var) {
+                block.allocator = Allocator::Static;
             }
         }
     }

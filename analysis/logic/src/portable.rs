@@ -148,7 +148,12 @@ fn renumbered_var(var: Var, ids: &mut dyn Renumbering) -> Var {
     match var {
         Var::Global(id) => Var::Global(ids.global(id)),
         Var::Function(id) => Var::Function(ids.function(id)),
-        Var::Local(_) | Var::Paired(_) | Var::Measured(_) | Var::Uninit(_) | Var::Widened(_) => var,
+        Var::Local(_)
+        | Var::Paired(_)
+        | Var::Hidden
+        | Var::Measured(_)
+        | Var::Uninit(_)
+        | Var::Widened(_) => var,
     }
 }
 

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use shapecheck_ir::facts::Flow;
 use shapecheck_ir::{BlockId, FunctionId, Operand, Reg, Role, Terminator, Use, Violation};
-use shapecheck_logic::{EXACT, HOME, Name, Reachability, Root, SHARE, State, Var};
+use shapecheck_logic::{EXACT, Expr, HOME, Name, Reachability, Root, SHARE, State, Var};
 
 use super::alarms::add_alarm;
 use super::body::{End, Exits, Outflow, Target};
@@ -49,6 +49,16 @@ impl CallSite<'_> {
             || self.unwind.is_some_and(|unwind| crate::is_live_in(flow, unwind, name))
     }
 }
+
+/// What a call passes on.
+pub(super) struct Call {
+    pub callee: FunctionId,
+    pub args: Vec<(Name, u64, Option<Expr>)>,
+    pub names_globals: bool,
+}
+
+/// The caller's states after a call, each with where it goes on and the factors beside it.
+pub(super) type Ends = Vec<(Target, Product, State)>;
 
 #[derive(Default)]
 pub(super) struct Summary {
@@ -180,7 +190,28 @@ impl Prover<'_> {
                 return Ok(());
             }
         }
-        let (mut entry, mut frame) = self.split_for(callee, state, args, names_globals);
+        let call = Call { callee, args, names_globals };
+        let ends = match is_apart || beside.keeps_holder {
+            true => self.call_by_summary(state, &call, beside, site),
+            false => self.call_on_footprint(state, &call, site),
+        };
+        for (target, globals, state) in ends.map_err(|stop| self.pass_up(stop, is_excused))? {
+            out.send(target, &globals, state);
+        }
+        Ok(())
+    }
+
+    pub(super) fn call_by_summary(
+        &mut self,
+        state: State,
+        call: &Call,
+        beside: &Beside,
+        site: &CallSite<'_>,
+    ) -> Result<Ends, Stop> {
+        let (callee, is_excused, caller) = (call.callee, state.excused, self.current().body);
+        let (mut entry, mut frame) =
+            self.split_for(callee, state, call.args.clone(), call.names_globals);
+        let shares_summary = self.shares_summaries(callee) && beside.factors.is_empty();
         if self.is_running(callee) {
             // A length that is halved at each level would bring one more at each, so no entry would cover the next.
             let is_number = |root: &Root| matches!(root.name, Name::Ghost(_)) && root.size == EXACT;
@@ -190,6 +221,9 @@ impl Prover<'_> {
             if self.expects_arrays {
                 frame.watch_numbers(&mut entry);
             }
+        } else if shares_summary {
+            frame.watch_words(&mut entry);
+            self.proof.forgot_values = true;
         } else if self.facts.makes_array(callee) {
             frame.watch_capacities(&mut entry);
         }
@@ -199,10 +233,12 @@ impl Prover<'_> {
         entry.excused = is_excused && self.keeps_excuses_apart();
 
         let place = self.program.user_span(self.current().span);
-        for summary in self
-            .summaries_beside(callee, entry, globals)
-            .map_err(|stop| self.pass_up(stop, is_excused))?
-        {
+        let mut ends = Vec::new();
+        let summaries = match shares_summary {
+            true => self.widened_beside(callee, entry, &beside.factors)?,
+            false => self.summaries_beside(callee, entry, &beside.factors)?,
+        };
+        for summary in summaries {
             self.inherit_alarms(&summary.alarms, is_excused);
             // A product has one holder, so the callee's own is made whole.
             let has_other_holder = beside.keeps_holder && summary.exits.has_holder();
@@ -226,11 +262,28 @@ impl Prover<'_> {
                     if let Some(dest) = site.dest.filter(|_| end == End::Return) {
                         state.set(Name::Reg(dest), caller.registers[dest].size.into(), result);
                     }
-                    out.send(target, globals, state);
+                    ends.push((target, globals.clone(), state));
                 }
             }
         }
-        Ok(())
+        Ok(ends)
+    }
+
+    fn is_slow(&self, function: FunctionId) -> bool {
+        let (count, steps) = self.summaries.costs.get(&function).copied().unwrap_or_default();
+        self.settings.clumps && count >= FEW_SUMMARIES && steps / count > COSTLY_SUMMARY
+    }
+
+    /// Whether to widen the entries of a function that is given arrays. What a model does to a length seldom rests
+    /// on what its caller knows of that.
+    fn shares_summaries(&self, function: FunctionId) -> bool {
+        self.expects_arrays
+            && !self.settings.keeps_values
+            && self.precision == Precision::Coarse
+            && self.program.functions[function].source.is_none()
+            && self.program.functions[function].role == Role::Ordinary
+            && self.is_slow(function)
+            && !self.is_running(function)
     }
 
     fn call_whole(
@@ -283,13 +336,10 @@ impl Prover<'_> {
         let key = (callee, entry, globals.clone());
         let is_recursive = self.is_running(callee);
         // Analysing a loop again for each length of each list would multiply the cost at every level.
-        let (count, steps) = self.summaries.costs.get(&callee).copied().unwrap_or_default();
-        let is_slow = count >= FEW_SUMMARIES && steps / count > COSTLY_SUMMARY;
         let is_costly = self.precision == Precision::Coarse
             && !key.1.blocks.iter().any(|entry| entry.1.is_array())
             && !(self.expects_arrays && key.1.preds.is_empty())
-            && (self.facts.flow(callee).is_some_and(Flow::has_loop)
-                || self.settings.clumps && is_slow);
+            && (self.facts.flow(callee).is_some_and(Flow::has_loop) || self.is_slow(callee));
         if self.summaries.table.contains_key(&key) || !(is_recursive || is_costly) {
             return Ok(vec![self.summary_at(key)?]);
         }
@@ -364,7 +414,8 @@ impl Prover<'_> {
                 alarms
                     .into_iter()
                     .for_each(|alarm| add_alarm(self.program, &mut stop.alarms, alarm));
-                if !is_operation || self.fuel.is_spent() || self.reading.has_written {
+                let is_retried = self.reading.has_written || !stop.needs.is_empty();
+                if !is_operation || self.fuel.is_spent() || is_retried {
                     return Err(stop);
                 }
                 let reason = stop.explain(self.program);

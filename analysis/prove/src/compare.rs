@@ -145,6 +145,7 @@ impl Prover<'_> {
             Var::Global(id) => self.program.globals[id].read_only,
             Var::Function(_)
             | Var::Paired(_)
+            | Var::Hidden
             | Var::Measured(_)
             | Var::Uninit(_)
             | Var::Widened(_) => true,
@@ -165,7 +166,9 @@ impl Prover<'_> {
     fn extent(&self, state: &State, pointer: &Expr) -> Option<(Var, i128, Life)> {
         let var = state.address_in(pointer).filter(|&var| pointer.coefficient(var) == 1)?;
         let (size, life) = match var {
-            Var::Paired(_) | Var::Measured(_) | Var::Uninit(_) | Var::Widened(_) => return None,
+            Var::Paired(_) | Var::Hidden | Var::Measured(_) | Var::Uninit(_) | Var::Widened(_) => {
+                return None;
+            }
             Var::Function(_) => (1, Life::Live),
             Var::Global(id) => (self.program.globals[id].size.into(), Life::Live),
             Var::Local(_) => {

@@ -14,6 +14,7 @@ mod clump;
 mod compare;
 mod contracts;
 mod descent;
+mod footprint;
 mod fuel;
 mod invariant;
 mod lists;
@@ -74,6 +75,7 @@ struct Prover<'f> {
     summaries: Summaries,
     invariants: obligation::Invariants,
     reading: reading::Reading,
+    footprints: footprint::Footprints,
     /// Read-only globals, which are in no state.
     constants: FxHashMap<GlobalId, Rc<Block>>,
     previous_load: Option<tables::PreviousLoad>,
@@ -112,6 +114,8 @@ struct Stop {
     place: Option<SpanId>,
     /// What the functions that it has ended so far had found.
     alarms: Vec<Alarm>,
+    /// The offsets of the hidden cells that it has come across. The call that hid them starts again.
+    needs: Vec<u64>,
 }
 
 impl Stop {
@@ -150,6 +154,7 @@ impl<'f> Prover<'f> {
             summaries: Summaries::default(),
             invariants: obligation::Invariants::default(),
             reading: reading::Reading::default(),
+            footprints: footprint::Footprints::default(),
             constants: FxHashMap::default(),
             previous_load: None,
             steps: arrays::Steps::default(),
@@ -210,7 +215,7 @@ impl<'f> Prover<'f> {
 
     fn stop(&self, reason: impl Into<Text>) -> Stop {
         let place = self.running.iter().rev().find_map(|call| self.program.user_span(call.span));
-        Stop { reason: reason.into(), place, alarms: Vec::new() }
+        Stop { reason: reason.into(), place, alarms: Vec::new(), needs: Vec::new() }
     }
 
     fn give_up(&mut self, reason: &str) -> Stop {

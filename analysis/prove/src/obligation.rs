@@ -160,6 +160,7 @@ impl Prover<'_> {
         variables: &[Var],
         globals: &[GlobalId],
     ) -> Result<State, Stop> {
+        self.require_all_in_sight(&state)?;
         let detached = state.detach(variables, globals, &self.grammar);
         let (mut part, rest) =
             detached.ok_or_else(|| self.stop("a variable of the caller's has ended"))?;

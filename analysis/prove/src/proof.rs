@@ -147,6 +147,8 @@ pub struct Discharge {
     pub has_returned: bool,
     /// Its own, and those of all that establish its invariants.
     pub assumptions: BTreeSet<Text>,
+    /// The functions that the values of its invariants point to. It may call them, though its code names none.
+    pub held: BTreeSet<FunctionId>,
     /// The failed obligations that its invariants rest on, by their places in the root.
     pub blockers: BTreeSet<usize>,
 }

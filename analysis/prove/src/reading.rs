@@ -90,6 +90,7 @@ impl Prover<'_> {
             | Op::AssertUnaliased(_)
             | Op::Share { .. }
             | Op::Disown(_)
+            | Op::Prolong
             | Op::Returned
             | Op::AssertInit { .. }
             | Op::BeginContract

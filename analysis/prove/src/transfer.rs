@@ -103,6 +103,7 @@ impl Prover<'_> {
                 return Ok(());
             }
             Op::List { dest, query, first } => {
+                self.require_all_in_sight(&state)?;
                 return self.query_list(state, dest, query, first, out);
             }
             Op::Assume(condition)
@@ -203,6 +204,7 @@ impl Prover<'_> {
                 }
                 return Ok(());
             }
+            Op::Prolong => state.prolong_callers_variables(),
             Op::Returned => self.proof.has_returned = true,
             Op::ExcuseLeaks => state.excused = true,
             Op::OutOfMemory if self.settings.has_memory => return Ok(()),
@@ -221,6 +223,7 @@ impl Prover<'_> {
                 return Ok(());
             }
             Op::RequireSeparate { left, right, ref reason } => {
+                self.require_all_in_sight(&state)?;
                 if self.share_memory(&state, [left, right])? {
                     self.proof.leaves_shared = true;
                     return Err(self.stop(reason.clone()));
@@ -327,6 +330,9 @@ impl Prover<'_> {
                 if places.iter().any(Option::is_none) {
                     break;
                 }
+            }
+            for place in places.iter().flatten().filter(|_| reads != Use::Borrow) {
+                self.require_in_sight(&state, place)?;
             }
             match self.access_table(op, state, &places, &length, out)? {
                 Some(other) => state = other,

@@ -108,7 +108,8 @@ pub struct Biased<'a> {
     length: usize,
     /// A panic excuses leaks, so many runs have none.
     allows_failures: bool,
-    latest_move: Option<Move>,
+    /// The latest move, until something fails in it. A second panic would mostly abort the run.
+    calm_move: Option<Move>,
     /// How likely a byte that a caller makes up is to be one of `bytes`, so that keys meet again.
     echo: f32,
     bytes: Vec<u128>,
@@ -157,7 +158,7 @@ impl<'a> Biased<'a> {
             parser: None,
             length: pick(&mut random, &[10, 25, 25, 60, 60, 150, 400, 1500]),
             allows_failures: random.bool(),
-            latest_move: None,
+            calm_move: None,
             echo: 0.0,
             bytes: Vec::new(),
             has_many_moves: false,
@@ -298,7 +299,7 @@ impl<'a> Biased<'a> {
             && self.allows_failures
             && self.has_many_moves
             && self
-                .latest_move
+                .calm_move
                 .is_some_and(|during| self.wariness.tries_failure(during, site, &mut self.random));
         let is_byte = kind.is_none() && size == 1;
         let value = match kind {
@@ -325,7 +326,9 @@ impl<'a> Biased<'a> {
             self.bytes.push(value);
         }
         if is_move {
-            self.latest_move = Some((site, value));
+            self.calm_move = Some((site, value));
+        } else if kind == Some(ChoiceKind::Failure) && value > 0 {
+            self.calm_move = None;
         }
         self.decisions.push(Decision { site, value, is_move, kind, count: count as u32, size });
         value

@@ -236,7 +236,9 @@ impl<'f> Explorer<'f> {
             latest.map_or(most, |at| most.min(at + scale * failed * PATIENCE))
         };
         // A leak is no error, so the search for one goes on.
-        let errors = |this: &Self| this.faults().filter(|it| it.0 != Code::MemoryLeak).count();
+        let errors = |this: &Self| {
+            this.faults().filter(|it| it.0 != Code::MemoryLeak).count() + this.causes.len()
+        };
         if errors(self) > 0 {
             self.searched.1.get_or_insert(0);
         }

@@ -9,6 +9,7 @@
 //! edited obligation are found in the cache.
 
 mod blockers;
+mod held;
 mod tasks;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -281,6 +282,12 @@ impl Fixpoint<'_> {
 
     fn conclude(mut self) -> Proof {
         blockers::propagate(&mut self.pending);
+        for (name, invariant) in &mut self.invariants {
+            let held = held::functions(self.tasks.facts, invariant);
+            for pending in self.pending.iter_mut().filter(|it| it.premises().any(|it| it == name)) {
+                pending.discharge.held.extend(&held);
+            }
+        }
         let (mut catalogue, mut grammar) = (Catalogue::default(), Grammar::default());
         for (name, invariant) in
             self.invariants.iter().filter(|_| log::log_enabled!(log::Level::Info))

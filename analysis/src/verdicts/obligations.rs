@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use shapecheck_ir::references::Item;
 use shapecheck_ir::{Obligation, Root, SourceFunctionId, is_partial};
 use shapecheck_prove::Discharge;
 use shapecheck_prove::Proof;
@@ -83,7 +84,7 @@ impl Assembly<'_> {
         own.was_called |= obligation.calls_source;
         own.has_returned |=
             obligation.calls_source && (discharge.has_returned || !obligation.may_return);
-        let mut covered = self.helpers_of(obligation);
+        let mut covered = self.helpers_of(obligation, discharge);
         covered.extend(obligation.calls_source.then_some(source));
         for function in covered {
             let evidence = self.evidence.entry(function).or_default();
@@ -93,12 +94,18 @@ impl Assembly<'_> {
     }
 
     /// The functions that are checked in this context, for want of obligations of their own.
-    fn helpers_of(&self, obligation: &Obligation) -> BTreeSet<SourceFunctionId> {
+    fn helpers_of(
+        &self,
+        obligation: &Obligation,
+        discharge: &Discharge,
+    ) -> BTreeSet<SourceFunctionId> {
         let is_foreign =
             |id: SourceFunctionId| id != obligation.source && self.entries.contains(&id);
         let enter = |item| !self.source(item).is_some_and(is_foreign);
-        let reached = self.references.proof_reach(self.program, obligation.function, enter);
-        reached.into_iter().filter_map(|item| self.source(item)).collect()
+        let held = discharge.held.iter().copied().filter(|&it| enter(Item::Function(it)));
+        let starts = held.chain([obligation.function]);
+        let reached = starts.flat_map(|it| self.references.proof_reach(self.program, it, enter));
+        reached.filter_map(|item| self.source(item)).collect()
     }
 
     /// A function that leads to a fault waits for the one that holds it. But if its own obligation fails

@@ -40,6 +40,10 @@ pub trait Iterator {
     fn __block(&mut self) -> Option<crate::vec::Reusable> {
         None
     }
+    /// The items that are left, if they lie in a row and are simply moved or copied out.
+    fn __span(&mut self) -> Option<&mut crate::slice::Span<Self::Item>> {
+        None
+    }
     fn by_ref(&mut self) -> &mut Self
     where
         Self: Sized,

@@ -103,6 +103,17 @@ impl<'s> Api<'s> {
             })
     }
 
+    /// Those of the selected crates.
+    pub fn impls_of(&self, trait_def: DefId) -> Vec<DefId> {
+        let is_it = |&def: &DefId| {
+            let item = self.store.item(def);
+            item.as_impl()
+                .and_then(|it| it.trait_ref.as_ref())
+                .is_some_and(|it| it.def == trait_def)
+        };
+        self.items.iter().copied().filter(is_it).collect()
+    }
+
     pub fn is_sensitive(&self, adt: DefId) -> bool {
         self.sensitive.contains(&adt)
     }

@@ -64,16 +64,7 @@ impl Emitter<'_, '_> {
             kind if matches!(kind, TyKind::Tuple(_))
                 || ["option::Option", "result::Result"].contains(&&*name) =>
             {
-                let (layout, done) = (self.cx.layout(&value.ty)?, self.out.block());
-                for (variant, block) in self.match_variant(value)? {
-                    self.out.switch_to(block);
-                    for index in 0..layout.fields[variant].len() {
-                        let field = self.field(value, variant, index)?;
-                        self.require_apart_from(&field, extent)?;
-                    }
-                    self.out.jump(done);
-                }
-                self.out.switch_to(done);
+                self.for_each_field(value, |this, field| this.require_apart_from(field, extent))?
             }
             _ => {
                 let name = self.cx.store.display(&value.ty);

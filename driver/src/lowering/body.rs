@@ -458,6 +458,12 @@ impl BodyLowering<'_, '_, '_> {
         {
             *name = "leak_to_pointer".into();
         }
+        if let ValuePath::Inherent { self_ty, name, .. } = &mut path
+            && (&*self.e.cx.std_name(self_ty), &**name) == ("vec::Vec", "set_len")
+            && self.e.cx.store.item(self.def).as_function().is_some_and(|it| it.signature.is_unsafe)
+        {
+            *name = "set_len_for_caller".into();
+        }
         if let (ValuePath::Inherent { self_ty, name, .. }, [template, _]) = (&mut path, args)
             && (&*self.e.cx.std_name(self_ty), &**name) == ("fmt::Arguments", "new")
             && super::templates::may_pick_arguments(self.body, &template.ty)

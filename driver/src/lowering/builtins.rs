@@ -43,6 +43,13 @@ impl Emitter<'_, '_> {
                     _ => {}
                 }
             }
+            ("pass_on", [pointer]) => {
+                let place = self.deref(pointer)?;
+                let mut from = self.memory(&place)?;
+                from.access.is_moved = true;
+                let byte = self.out.load(from, 1);
+                self.set(dest, byte)?;
+            }
             ("vacate", [pointer, count]) => {
                 let (place, count) = (self.deref(pointer)?, self.scalar(count)?);
                 self.vacate(&place, count)?;
@@ -70,9 +77,10 @@ impl Emitter<'_, '_> {
                 let place = self.deref(pointer)?;
                 self.touch(&place)?;
             }
-            ("assume_text" | "is_text", [bytes]) => {
+            ("assume_text" | "is_text" | "is_followed_text", [bytes]) => {
                 let place = self.deref(bytes)?;
-                let (at, (_, length)) = (self.memory(&place)?, self.elements(&place)?);
+                let (mut at, (_, length)) = (self.memory(&place)?, self.elements(&place)?);
+                at.access.is_moved = name == "is_followed_text";
                 if name == "assume_text" {
                     self.out.emit(Op::AssumeText { at, length });
                 } else {

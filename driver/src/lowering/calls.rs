@@ -17,6 +17,16 @@ pub(super) struct Frame {
 }
 
 impl Lowerer<'_> {
+    /// For each parameter of the function, whether it points to a value that is passed or returned.
+    pub fn indirect_parameters(&mut self, callee: &Callee) -> Lowered<Vec<bool>> {
+        let result = self.layout(&callee.output)?;
+        let mut layouts = Vec::from_iter((!result.is_scalar).then_some(result));
+        for input in &callee.inputs {
+            layouts.push(self.layout(input)?);
+        }
+        Ok(layouts.iter().filter(|it| it.size > 0).map(|it| !it.is_scalar).collect())
+    }
+
     pub(super) fn define(&mut self, instance: &Instance, callee: &Callee) {
         let result = self
             .layout(&callee.output)

@@ -93,6 +93,15 @@ pub enum CallersCode {
     Any,
 }
 
+/// What keeps some code of the caller's from the checked code's memory, but for its hook.
+#[derive(Clone, Copy)]
+pub enum Isolation {
+    /// It is given nothing that points there.
+    Whole,
+    /// It touches only what its arguments point to, and what the caller's own values own.
+    ButForReferents,
+}
+
 impl Lowerer<'_> {
     /// The function that a path without parameters means.
     pub fn function(&mut self, path: &ValuePath) -> Lowered<Callee> {
@@ -398,9 +407,31 @@ impl Lowerer<'_> {
 
     fn enqueue(&mut self, instance: Instance, callee: Callee) -> Callee {
         self.callers_code.extend(self.callers_code_in(&instance).map(|kind| (callee.id, kind)));
+        self.isolated.extend(self.isolation_of(&instance).map(|it| (callee.id, it)));
         self.instances.insert(instance.clone(), callee.clone());
         self.pending.push_back((instance, callee.clone()));
         callee
+    }
+
+    /// `None` also if it may be unable to return.
+    fn isolation_of(&self, instance: &Instance) -> Option<Isolation> {
+        let is_callers = |ty: &Ty| {
+            !ty.any(&mut |part| {
+                use TyKind::{Bool, Char, Float, Int, StandIn, Tuple};
+                !matches!(part.kind(), StandIn { .. } | Tuple(_) | Bool | Char | Int(_) | Float(_))
+            })
+        };
+        match instance {
+            Instance::Unread(code) if code.library.is_none() => {
+                code.inputs.iter().chain([&code.output]).all(is_callers).then_some(Isolation::Whole)
+            }
+            Instance::Body { def, .. } if self.is_model(*def) => {
+                let path = self.store.path(*def);
+                (path.starts_with("std::stand_in::") && path.ends_with("::drop"))
+                    .then_some(Isolation::ButForReferents)
+            }
+            _ => None,
+        }
     }
 
     /// What kind of code of the caller's the instance stands for, if any.

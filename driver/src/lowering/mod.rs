@@ -74,8 +74,8 @@ pub use self::constants::CALLERS_CONSTANT;
 pub use self::contracts::Condition;
 pub use self::flavours::Flavour;
 pub use self::instance::Callee;
-pub use self::instance::CallersCode;
 use self::instance::Instance;
+pub use self::instance::{CallersCode, Isolation};
 pub use self::layout::{Layout, Tag};
 pub use self::models::MODELS;
 pub use self::place::{Emitter, Place};
@@ -129,6 +129,7 @@ pub struct Lowerer<'a> {
     instances: FxHashMap<Instance, Callee>,
     /// The functions that stand for code of the caller's.
     pub callers_code: std::collections::BTreeMap<shapecheck_ir::FunctionId, CallersCode>,
+    pub isolated: std::collections::BTreeMap<shapecheck_ir::FunctionId, Isolation>,
     /// The type of each constant of a stand-in's that some code uses.
     pub callers_constants: FxHashMap<(TraitRef, Text), Ty>,
     pending: VecDeque<(Instance, Callee)>,
@@ -174,6 +175,7 @@ impl<'a> Lowerer<'a> {
             witnesses: FxHashMap::default(),
             instances: FxHashMap::default(),
             callers_code: Default::default(),
+            isolated: Default::default(),
             callers_constants: FxHashMap::default(),
             pending: VecDeque::new(),
             defined_symbols: FxHashSet::default(),

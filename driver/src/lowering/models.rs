@@ -17,6 +17,7 @@ const FILES: &[(&str, &str)] = embed![
     "alloc.rs",
     "any.rs",
     "array.rs",
+    "backtrace.rs",
     "borrow.rs",
     "borrows.rs",
     "boxed.rs",
@@ -78,6 +79,7 @@ const FILES: &[(&str, &str)] = embed![
     "sync/locks.rs",
     "sync/mod.rs",
     "task.rs",
+    "text_copies.rs",
     "thread.rs",
     "vec.rs",
 ];

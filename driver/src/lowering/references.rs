@@ -13,6 +13,19 @@ const MOST_COMPARED_ELEMENTS: u64 = 8;
 const CHANGED: &str = "what a reference refers to has changed while safe code holds it";
 
 impl Lowerer<'_> {
+    /// Whether no byte of a value lies in a cell. That is not known of a trait object, or of a type with no model.
+    pub fn is_freeze(&mut self, ty: &Ty) -> bool {
+        match ty.kind() {
+            TyKind::Str | TyKind::StandIn { .. } => true,
+            TyKind::Array(element, _) | TyKind::Slice(element) => self.is_freeze(element),
+            TyKind::Dyn { .. } => false,
+            _ if &*self.std_name(ty) == "cell::UnsafeCell" || self.is_opaque(ty) => false,
+            _ => self.layout(ty).is_ok_and(|layout| {
+                layout.fields.iter().flatten().all(|(_, field)| self.is_freeze(field))
+            }),
+        }
+    }
+
     /// Whether [`Emitter::require_unchanged`] covers all of a value that lies outside its cells.
     pub fn is_comparable(&mut self, ty: &Ty) -> bool {
         let ty = self.behind(ty);

@@ -235,17 +235,7 @@ impl Emitter<'_, '_> {
                 return Ok(());
             }
         }
-        let done = self.out.block();
-        for (variant, block) in self.match_variant(place)? {
-            self.out.switch_to(block);
-            for index in 0..layout.fields[variant].len() {
-                let field = self.field(place, variant, index)?;
-                self.check(&field, rigour)?;
-            }
-            self.out.jump(done);
-        }
-        self.out.switch_to(done);
-        Ok(())
+        self.for_each_field(place, |this, field| this.check(field, rigour))
     }
 
     /// For an enum that is one scalar, whose tag has been checked. A pointer in it may still dangle.

@@ -104,6 +104,25 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Writes what `visit` does for each field of the variant that the place holds.
+    pub(super) fn for_each_field(
+        &mut self,
+        place: &Place,
+        mut visit: impl FnMut(&mut Self, &Place) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let (layout, done) = (self.cx.layout(&place.ty)?, self.out.block());
+        for (variant, block) in self.match_variant(place)? {
+            self.out.switch_to(block);
+            for index in 0..layout.fields[variant].len() {
+                let field = self.field(place, variant, index)?;
+                visit(self, &field)?;
+            }
+            self.out.jump(done);
+        }
+        self.out.switch_to(done);
+        Ok(())
+    }
+
     /// Ends the block with a switch, and gives the block for each variant that can exist.
     pub fn match_variant(&mut self, place: &Place) -> Lowered<Vec<(usize, BlockId)>> {
         let layout = self.cx.layout(&place.ty)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use shapecheck_ir::{BlockId, FunctionBuilder, Op};
+use shapecheck_ir::{BlockId, FunctionBuilder, Op, Text};
 
 use super::context::{ContextId, Hold, Kind, Loan, Variable};
 use super::scene::{Id, Scene, State};
@@ -77,10 +77,12 @@ impl Writer<'_, '_> {
         // Whatever else it can do, it can do without the others, in a smaller context.
         let is_focus =
             is_free && scene.free(|it| matches!(it.variable.kind, Kind::Item { .. })).is_empty();
-        if is_free {
+        if is_free && !variable.is_busy {
             self.end_value(start, variable, index);
         }
-        for (entry, position) in self.methods(ty, access, scene.variables.len() == 1) {
+        for (entry, position) in
+            self.methods(ty, access, scene.variables.len() == 1 && !variable.is_busy)
+        {
             if !is_focus && !self.may_interfere(entry, position, scene) {
                 continue;
             }
@@ -104,7 +106,7 @@ impl Writer<'_, '_> {
             }
         }
         self.use_fields_of(start, ty, index, access);
-        if is_focus {
+        if is_focus && !variable.is_busy {
             self.relocate(
                 start,
                 variable,
@@ -231,7 +233,7 @@ impl Writer<'_, '_> {
                 let (place, spelling) = writer.referent(out, &old)?;
                 let loans =
                     old.variable.loans.iter().filter(|it| it.slot.is_some()).copied().collect();
-                let copy = Variable { ty: ty.clone(), kind: Kind::Abstract, loans };
+                let copy = Variable { loans, ..Variable::new(ty.clone(), Kind::Abstract) };
                 let copy = writer.declare(out, &mut scene, copy, Some(&spelling))?;
                 writer.lowerer.emitter(out).assign(&scene.get(copy).place, &place)?;
                 writer.name(out, &mut scene, copy);
@@ -287,11 +289,26 @@ impl Writer<'_, '_> {
         self.consume(out, scene)
     }
 
-    /// Borrows each field that other crates see.
+    /// The fields that other crates see, each with its variant and its name.
+    pub(super) fn public_fields(&self, ty: &Ty) -> Vec<((usize, usize), Text)> {
+        let Some(item) =
+            adt_of(ty).filter(|&adt| self.api.is_exported(adt)).map(|it| self.store.item(it))
+        else {
+            return Vec::new();
+        };
+        let declared = item.as_adt().filter(|it| it.kind != AdtKind::Union);
+        let mut public = Vec::new();
+        for (variant, declared) in declared.into_iter().flat_map(|it| &it.variants).enumerate() {
+            let fields = declared.fields.iter().enumerate();
+            let fields = fields.filter(|it| it.1.visibility == Visibility::Public);
+            public.extend(fields.map(|(index, field)| ((variant, index), field.name.clone())));
+        }
+        public
+    }
+
+    /// Borrows each of those.
     fn use_fields_of(&mut self, start: ContextId, ty: &Ty, index: usize, access: Access) {
         let Some(adt) = adt_of(ty) else { return };
-        let item = self.store.item(adt);
-        let Some(declared) = item.as_adt().filter(|it| it.kind != AdtKind::Union) else { return };
         let is_privileged = |&id: &EntryId| {
             let entry = &self.api.entries[id];
             entry.subjects.iter().any(|it| it.1 == adt)
@@ -302,22 +319,15 @@ impl Writer<'_, '_> {
             && self.api.is_composite(ty)
             && self.destructor(ty).is_none()
             && !self.entries_of(adt).iter().any(is_privileged);
-        if is_taken_apart || !self.api.is_exported(adt) {
-            return;
-        }
-        for (variant, fields) in declared.variants.iter().map(|it| &it.fields).enumerate() {
-            for (field, _) in
-                fields.iter().enumerate().filter(|it| it.1.visibility == Visibility::Public)
-            {
-                let heading = self.type_heading(&format!("use `{}` of", fields[field].name), ty);
-                self.step(Some(start), heading, |writer, out, scene, ids| {
-                    writer.borrow_field(out, scene, ids[index], (variant, field), access)
-                });
-            }
+        for (field, name) in if is_taken_apart { Vec::new() } else { self.public_fields(ty) } {
+            let heading = self.type_heading(&format!("use `{name}` of"), ty);
+            self.step(Some(start), heading, |writer, out, scene, ids| {
+                writer.borrow_field(out, scene, ids[index], field, access)
+            });
         }
     }
 
-    fn borrow_field(
+    pub(super) fn borrow_field(
         &mut self,
         out: &mut FunctionBuilder,
         scene: Scene,
@@ -341,7 +351,8 @@ impl Writer<'_, '_> {
                 let hold = if is_mutable { Hold::Mutable } else { Hold::Shared };
                 let loans = BTreeSet::from([Loan { lender: id, slot: None, hold }]);
                 scene.change_component(id);
-                self.add_part(out, &mut scene, &reference, &spelling, None, loans)?;
+                let part = self.add_part(out, &mut scene, &reference, &spelling, None, loans)?;
+                self.stay_in_callback(out, &scene, part)?;
             }
             self.consume(out, scene)?;
         }

@@ -72,7 +72,7 @@ impl Writer<'_, '_> {
 
         let exclusive = lending.passed.iter().filter(|it| it.hold != Some(Hold::Shared));
         let exclusive: Vec<Id> = exclusive.map(|passed| passed.id).collect();
-        let has_hook = self.allow_reentry(out, &mut scene, call.callee.id, &exclusive)?;
+        let has_hook = self.allow_reentry(out, &mut scene, &call.callee, &exclusive)?;
         let panicked = out.block();
         let mut emitter = self.lowerer.emitter(out);
         let result = emitter.variable(&call.callee.output, None)?;
@@ -85,7 +85,7 @@ impl Writer<'_, '_> {
         let mut returned = scene.clone();
         self.after_call(out, &mut returned, &lending)?;
         self.tally_handle(out, &returned, call, &result)?;
-        self.add_part(
+        let part = self.add_part(
             out,
             &mut returned,
             &result,
@@ -94,6 +94,7 @@ impl Writer<'_, '_> {
             BTreeSet::new(),
         )?;
         self.lowerer.emitter(out).leave(&result);
+        self.stay_in_callback(out, &returned, part)?;
         self.consume_with(out, returned, &closures.kept)?;
 
         out.switch_to(panicked);
@@ -197,7 +198,7 @@ impl Writer<'_, '_> {
             true => Kind::Abstract,
             false => Kind::Item { origin, is_watched: false },
         };
-        let mut variable = Variable { ty: ty.clone(), kind, loans: BTreeSet::new() };
+        let mut variable = Variable::new(ty.clone(), kind);
         let whole: Vec<Loan> = match &declared {
             Some(declared) => scene.flow.loans(&carriers(declared), None).collect(),
             None => whole.into_iter().map(|loan| Loan { slot: None, ..loan }).collect(),

@@ -147,6 +147,7 @@ impl Writer<'_, '_> {
         if !is_mutable && !self.implements(ty, "ops::Deref") {
             match usage.origin().is_some_and(|origin| self.hides_only_safe_code(ty, origin)) {
                 true => self.lowerer.emitter(out).observe(value.place)?,
+                false if self.is_error_object(ty) => self.report_error(out, value)?,
                 false => self.unmodelled(out, ty),
             }
             return Ok(false);
@@ -166,6 +167,28 @@ impl Writer<'_, '_> {
         out.jump(end);
         out.switch_to(end);
         Ok(false)
+    }
+
+    /// Whether it is a `dyn Error`, with no other methods.
+    fn is_error_object(&self, ty: &Ty) -> bool {
+        let TyKind::Dyn { bounds, .. } = ty.kind() else { return false };
+        let paths = bounds.iter().map(|bound| self.store.path(bound.trait_ref.def));
+        paths
+            .filter(|path| !path.starts_with("std::marker::"))
+            .map(|path| &*path == "std::error::Error")
+            .eq([true])
+    }
+
+    /// Formats a `dyn Error` and follows its sources.
+    fn report_error(&mut self, out: &mut FunctionBuilder, value: Value) -> Lowered<()> {
+        self.check_hidden_errors(out);
+        let report = self.lowerer.model_function("error::report", vec![value.place.ty.clone()])?;
+        self.narrate(out, format!("report(&*{});", value.spelling));
+        let end = out.block();
+        self.call_on(out, &report, value.place, false, Some(end))?;
+        out.jump(end);
+        out.switch_to(end);
+        Ok(())
     }
 
     /// Says whether it has dropped the iterator.

@@ -32,6 +32,15 @@ pub struct Variable {
     pub ty: Ty,
     pub kind: Kind,
     pub loans: BTreeSet<Loan>,
+    /// Whether a call that has it by shared reference is running, and has called the caller back.
+    pub is_busy: bool,
+}
+
+impl Variable {
+    /// One that borrows nothing.
+    pub fn new(ty: Ty, kind: Kind) -> Variable {
+        Variable { ty, kind, loans: BTreeSet::new(), is_busy: false }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,6 +84,11 @@ pub struct Contexts {
     namesakes: FxHashMap<String, usize>,
 }
 
+/// Whether it is that of a callback.
+pub fn is_busy(context: &Context) -> bool {
+    context.iter().any(|it| it.is_busy)
+}
+
 impl Writer<'_, '_> {
     pub(super) fn context_id(&mut self, context: Context) -> Lowered<ContextId> {
         if let Some(&id) = self.contexts.ids.get(&context) {
@@ -87,7 +101,8 @@ impl Writer<'_, '_> {
             return Err("its types have no end".into());
         }
         let has_loan = |context: &Context| context.iter().any(|it| !it.loans.is_empty());
-        let others = self.contexts.all[self.contexts.earlier..].iter().filter(|it| has_loan(it));
+        let is_alike = |other: &Context| has_loan(other) && is_busy(other) == is_busy(&context);
+        let others = self.contexts.all[self.contexts.earlier..].iter().filter(|it| is_alike(it));
         if has_loan(&context) && others.count() >= MOST_CONTEXTS_WITH_LOANS {
             return Err("its type can be borrowed in more ways than are tracked".into());
         }
@@ -104,7 +119,7 @@ impl Writer<'_, '_> {
     /// An edit of a body does not change it, so the cache can go by it.
     fn context_name(&mut self, context: &Context) -> Text {
         let names: Vec<String> = context.iter().map(|it| self.variable_title(it)).collect();
-        let name = names.join(" with ");
+        let name = names.join(" with ") + if is_busy(context) { " in a callback" } else { "" };
         let count = self.contexts.namesakes.entry(name.clone()).or_default();
         *count += 1;
         if *count == 1 { name.into() } else { format!("{name} ({count})").into() }

@@ -128,6 +128,29 @@ impl Writer<'_, '_> {
         }
     }
 
+    /// A `dyn Error` is only formatted and asked for its source. It might also be cast down to a type that the
+    /// caller can name, or be asked for its `cause`.
+    pub(super) fn check_hidden_errors(&mut self, out: &mut FunctionBuilder) {
+        let api = self.api;
+        for def in api.impls_of(self.store.std_type("error::Error")) {
+            let item = self.store.item(def);
+            let Some(definition) = item.as_impl() else { continue };
+            let is_named = adt_of(&definition.self_ty)
+                .is_some_and(|it| api.is_exported(it) && api.is_sensitive(it));
+            if is_named
+                || definition.items.iter().any(|it| &*it.0 != "source" && api.is_checked(it.1))
+            {
+                let name = self.store.display(&definition.self_ty);
+                give_up_proof(
+                    out,
+                    format!(
+                        "the `dyn Error` that it gives may be a `{name}`, which has further uses"
+                    ),
+                );
+            }
+        }
+    }
+
     /// Whether the methods of a `dyn` result, such as a `dyn Error`, can run no checked code. They can
     /// then only read it.
     pub(super) fn hides_only_safe_code(&self, ty: &Ty, origin: EntryId) -> bool {

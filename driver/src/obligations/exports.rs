@@ -16,15 +16,15 @@ struct ExportCase {
 
 impl Writer<'_, '_> {
     /// The functions that safe callers lead to. They are proved, or not, for those.
-    fn trusted(&self) -> Vec<SourceFunctionId> {
+    pub(super) fn trusted(&self) -> Vec<SourceFunctionId> {
         let entries = self.api.entries.iter().map(|entry| entry.def);
         let reached = self.api.graph.reach(entries, |callee| self.api.is_selected(callee));
         reached.iter().filter_map(|&def| self.source(def)).collect()
     }
 
     /// The exported unsafe functions that no safe caller leads to.
-    pub(super) fn open_exports(&self) -> Vec<DefId> {
-        let (program, trusts) = (&*self.lowerer.program, self.trusted());
+    pub(super) fn open_exports(&self, trusts: &[SourceFunctionId]) -> Vec<DefId> {
+        let program = &*self.lowerer.program;
         let is_open = |source: SourceFunctionId| {
             let function = &program.source_functions[source];
             function.checked && function.exported && !trusts.contains(&source)
@@ -36,9 +36,8 @@ impl Writer<'_, '_> {
         functions.filter(|&def| self.source(def).is_some_and(is_open) && is_unsafe(def)).collect()
     }
 
-    pub(super) fn add_exports(&mut self) {
-        let trusts = self.trusted();
-        for def in self.open_exports() {
+    pub(super) fn add_exports(&mut self, trusts: &[SourceFunctionId]) {
+        for def in self.open_exports(trusts) {
             let program = &*self.lowerer.program;
             let name = self.source(def).map(|source| &program.source_functions[source].name);
             if program.roots.iter().any(|root| Some(&root.name) == name) {
@@ -48,7 +47,7 @@ impl Writer<'_, '_> {
                 self.export_cases(def).unwrap_or_default()
             {
                 let program = &mut *self.lowerer.program;
-                program.add_export(function, params, trusts.clone(), assumptions);
+                program.add_export(function, params, trusts.to_vec(), assumptions);
                 // Nothing here says which statics other crates can write.
                 program.library.exported_globals = program.globals.keys().collect();
             }

@@ -110,7 +110,7 @@ impl Writer<'_, '_> {
     ) -> Lowered<()> {
         let mut holders = Vec::new();
         // In code that is called back, those that are left belong to the step that it interrupts.
-        let is_hook = !scene.ids(|it| it.state == State::Held).is_empty();
+        let is_hook = scene.is_nested();
         for id in scene.ids(|it| it.state != State::Held) {
             let group = consumed.iter().position(|ids| ids.contains(&id));
             holders.extend(self.ghosts(out, scene.get(id))?.tokens.map(|ghost| (group, id, ghost)));

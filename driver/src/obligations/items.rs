@@ -9,13 +9,12 @@ use std::collections::BTreeSet;
 use shapecheck_ir::{ChoiceKind, FunctionBuilder, Op, Operand, SpanId, Terminator};
 
 use super::context::{Hold, Kind, Variable};
-use super::overlaps::Noted;
+use super::overlaps::{Conflict, Noted};
 use super::scene::{Id, Live, Scene, State};
 use super::uses::{Usage, Value};
 use super::{Access, EntryId, Writer, choose, give_up_proof};
-use crate::api::{adt_of, is_cell, mutability, peel};
+use crate::api::{adt_of, mutability, peel};
 use crate::lowering::{Lowered, Place};
-use crate::model::{Ty, TyKind};
 
 fn is_item(live: &Live) -> bool {
     matches!(live.variable.kind, Kind::Item { .. })
@@ -42,7 +41,7 @@ impl Writer<'_, '_> {
         // An item may outlive a variable that changes nothing. It need not be tried beside one.
         let mut passive = scene.free(|it| it.variable.kind == Kind::Abstract);
         passive.retain(|&id| self.is_passive(&scene.get(id).variable));
-        let may_keep = kept.is_empty() && scene.ids(|it| it.state == State::Held).is_empty();
+        let may_keep = kept.is_empty() && !scene.is_nested();
         if may_keep && !passive.is_empty() {
             let blocks = choose(out, ChoiceKind::Even, 2);
             out.switch_to(blocks[0]);
@@ -249,38 +248,23 @@ impl Writer<'_, '_> {
         for (&other, held) in
             scene.variables.iter().filter(|it| *it.0 != id && !lenders.contains(it.0))
         {
-            let conflicts = mutability(&held.place.ty).is_some_and(|it| it || is_mutable)
-                || self.writes_under(&live.place.ty, &held.place.ty)
-                || self.writes_under(&held.place.ty, &live.place.ty);
-            if conflicts
-                && held.state != State::Returned
-                && scene.hold(other) != Some(Hold::Mutable)
-            {
-                self.script_touch(out, &held.spelling);
-                self.script_check(out, format!("apart(&*{}, &*{});", live.spelling, held.spelling));
+            if let Some(conflict) = self.conflict(&live.place.ty, is_mutable, scene, other) {
+                if conflict == Conflict::Certain {
+                    self.script_touch(out, &held.spelling);
+                    let (new, old) = (&live.spelling, &held.spelling);
+                    self.script_check(out, format!("apart(&*{new}, &*{old});"));
+                }
                 let extent = self.lowerer.emitter(out).extent(&held.place)?;
                 // It is the older reference whose promise is broken.
                 let origin = Usage { scene, id: other, noted: None }.origin();
                 let span = self.blame(out, origin, true);
-                out.emit(Op::AssertUnaliased([own, extent]));
+                conflict.forbid(out, [own, extent]);
                 out.span = span;
             }
         }
         out.span = span;
         self.check_lent_variance(out, scene, id);
         Ok(())
-    }
-
-    /// Whether the one is a reference to a cell that never lends its contents, and the other to what has no cell.
-    fn writes_under(&mut self, cell: &Ty, shared: &Ty) -> bool {
-        let name = adt_of(peel(cell))
-            .filter(|_| is_cell(self.store, peel(cell)))
-            .map(|it| self.store.short_name(it));
-        let has_no_cell = self.is_plain(peel(shared))
-            || !shared.any(&mut |it| matches!(it.kind(), TyKind::Adt { .. } | TyKind::Dyn { .. }));
-        mutability(cell).and(mutability(shared)).is_some()
-            && name.is_some_and(|it| &*it == "Cell" || it.starts_with("Atomic"))
-            && has_no_cell
     }
 
     /// A covariant view of a mutable borrow would let its caller store a value that lives too briefly.

@@ -141,7 +141,8 @@ pub fn write(api: &Api, lowerer: &mut Lowerer) -> (Steps, Script) {
     writer.is_internal = false;
     writer.check_thread_impls();
     writer.lowerer.drain();
-    writer.try_unsafe_methods();
+    let trusts = writer.trusted();
+    writer.try_unsafe_methods(&writer.open_exports(&trusts));
     writer.complete_steps();
     writer.record_gaps();
     writer.write_samples();
@@ -149,7 +150,7 @@ pub fn write(api: &Api, lowerer: &mut Lowerer) -> (Steps, Script) {
     writer.connect_hooks();
     writer.record_safe_callers();
     writer.record_unchecked_invariants();
-    writer.add_exports();
+    writer.add_exports(&trusts);
     writer.list_unsafe_code();
     writer.steps.own_globals.extend(writer.lowerer.symbol_globals());
     let script = writer.complete_script();

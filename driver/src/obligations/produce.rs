@@ -308,11 +308,7 @@ impl Writer<'_, '_> {
                 self.draft.views.push((ty.clone(), home));
                 home
             }
-            false => self.context_id(vec![Variable {
-                ty: ty.clone(),
-                kind: Kind::Abstract,
-                loans: BTreeSet::new(),
-            }])?,
+            false => self.context_id(vec![Variable::new(ty.clone(), Kind::Abstract)])?,
         };
         let is_frozen = is_frozen && self.contexts.all[home].len() == 1;
         let ids = self.produce_context(out, scene, home, is_frozen)?;

@@ -56,7 +56,7 @@ pub enum State {
     New,
     /// It is part of a result, and a run keeps it though nothing should be able to spoil it.
     Lingering,
-    /// A step that is still running has it. This one may only use it by shared reference.
+    /// It is busy, and the step that has it goes on when this one has ended.
     Held,
 }
 
@@ -86,9 +86,14 @@ impl Scene {
 
     /// The same, among those that nothing borrows.
     pub fn free(&self, test: impl Fn(&Live) -> bool) -> Vec<Id> {
-        let mut ids = self.ids(|live| live.state != State::Held && test(live));
+        let mut ids = self.ids(|live| !live.variable.is_busy && test(live));
         ids.retain(|&id| self.hold(id).is_none());
         ids
+    }
+
+    /// Whether the step is made by a hook.
+    pub fn is_nested(&self) -> bool {
+        self.variables.values().any(|it| it.state == State::Held)
     }
 
     /// The strongest loan that is out on the variable.
@@ -100,7 +105,7 @@ impl Scene {
     /// What its borrowers leave the caller free to do with it, or with what it refers to.
     pub fn access(&self, id: Id) -> Option<Access> {
         let own = match mutability(&self.get(id).variable.ty) {
-            _ if self.get(id).state == State::Held => Access::Shared,
+            _ if self.get(id).variable.is_busy => Access::Shared,
             Some(false) => Access::Shared,
             Some(true) => Access::Mutable,
             None => Access::Owned,
@@ -159,7 +164,7 @@ impl Scene {
         self.component(id).into_iter().for_each(|id| self.change(id));
     }
 
-    /// The context that a component is, with the variables in its order.
+    /// The context that some variables are, and those in its order. Loans from any others are left out.
     pub fn context(
         &self,
         component: &BTreeSet<Id>,
@@ -170,10 +175,13 @@ impl Scene {
             let Variable { ty, kind, .. } = &self.get(id).variable;
             (self.lenders(id).len(), *kind, title(ty))
         });
-        let position = |id: Id| order.iter().position(|&each| each == id).unwrap_or(id);
+        let position = |id: Id| order.iter().position(|&each| each == id);
         let renumbered = |&id: &Id| {
             let variable = &self.get(id).variable;
-            let loans = variable.loans.iter().map(|it| Loan { lender: position(it.lender), ..*it });
+            let loans = variable
+                .loans
+                .iter()
+                .filter_map(|it| Some(Loan { lender: position(it.lender)?, ..*it }));
             Variable { loans: loans.collect(), ..variable.clone() }
         };
         (order.iter().map(renumbered).collect(), order)

@@ -303,11 +303,7 @@ impl Writer<'_, '_> {
                 Heading { def: user, span: self.span(user), ..self.type_heading("use", &ty) };
             self.step(None, heading, |writer, out, mut scene, _| {
                 let kind = Kind::Item { origin: None, is_watched: false };
-                let reference = Variable {
-                    ty: Ty::reference(false, ty.clone()),
-                    kind,
-                    loans: Default::default(),
-                };
+                let reference = Variable::new(Ty::reference(false, ty.clone()), kind);
                 let spelling = format!("(&{})", writer.store.path(def));
                 let id = writer.declare(out, &mut scene, reference, Some(&spelling))?;
                 let global = writer.lowerer.static_global(def)?;

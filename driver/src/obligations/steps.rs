@@ -6,7 +6,7 @@ use shapecheck_ir::{
     FunctionBuilder, FunctionId, Obligation, Op, Operand, Role, SpanId, Terminator, Text,
 };
 
-use super::context::{ContextId, Kind};
+use super::context::{ContextId, Kind, is_busy};
 use super::instances::Call;
 use super::roots::Step;
 use super::scene::{Id, Scene};
@@ -192,8 +192,10 @@ impl Writer<'_, '_> {
             let unmade = |ty: &Ty| adt_of(peel(ty)).is_some_and(|adt| step.unmade.contains(&adt));
             let establishes = if step.unmade.is_empty() { Vec::new() } else { holding(&unmade) };
             let has_other_home = |(view, home): &&(Ty, ContextId)| {
-                let is_last =
-                    |&id: &ContextId| self.contexts.all[id].last().is_some_and(|it| it.ty == *view);
+                let is_last = |&id: &ContextId| {
+                    let context = &self.contexts.all[id];
+                    !is_busy(context) && context.last().is_some_and(|it| it.ty == *view)
+                };
                 holding(&|ty| ty == view).iter().any(|id| id != home && is_last(id))
             };
             updates

@@ -21,9 +21,9 @@ use crate::model::{
 const INDEXING: &[&str] = &["add", "get_unchecked", "get_unchecked_mut", "offset"];
 
 impl Writer<'_, '_> {
-    pub(super) fn try_unsafe_methods(&mut self) {
+    pub(super) fn try_unsafe_methods(&mut self, exports: &[DefId]) {
         let (contexts, before) = (self.steps.proved_contexts(), self.lowerer.sightings());
-        for def in self.open_exports() {
+        for &def in exports {
             let Some(receiver) = self.receiver_to_try(def) else { continue };
             let first = self.steps.all.len();
             let is_whole = contexts.iter().all(|&start| self.try_on(def, &receiver, start));
@@ -58,7 +58,10 @@ impl Writer<'_, '_> {
             (self.contexts.all[start].clone(), &self.store.item(def).generics);
         let mut known = vec![None; generics.params.len()];
         let [variable] = &context[..] else { return true };
-        if variable.kind != Kind::Abstract || !receiver.matches(&variable.ty, &mut known) {
+        if variable.kind != Kind::Abstract
+            || variable.is_busy
+            || !receiver.matches(&variable.ty, &mut known)
+        {
             return true;
         }
         let arguments = match self.complete(generics, &known) {

@@ -7,7 +7,7 @@ use proc_macro2::{Delimiter, LineColumn, TokenStream, TokenTree};
 use shapecheck_ir::{Body, Position, Program};
 
 /// The files and the traits whose functions stand for none of std's.
-const HELPER_FILES: [&str; 7] = [
+const HELPER_FILES: [&str; 8] = [
     "borrows.rs",
     "builtin.rs",
     "guess.rs",
@@ -15,6 +15,7 @@ const HELPER_FILES: [&str; 7] = [
     "opaque.rs",
     "receipts.rs",
     "stand_in.rs",
+    "text_copies.rs",
 ];
 const HELPER_TRAITS: [&str; 2] = ["Arbitrary", "Observe"];
 

@@ -246,7 +246,11 @@ impl Machine<'_> {
                 }
             }
             Op::Approximate => self.approximate = true,
-            Op::RequireSeparate { .. } | Op::Assumption(_) | Op::Narrate { .. } | Op::Returned => {}
+            Op::RequireSeparate { .. }
+            | Op::Assumption(_)
+            | Op::Narrate { .. }
+            | Op::Prolong
+            | Op::Returned => {}
         }
         Ok(())
     }

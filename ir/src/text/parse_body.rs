@@ -283,6 +283,7 @@ impl<'a> BodyParser<'_, 'a> {
             "share" => Op::Share { pointer: self.operand(line)?, is_lent: true },
             "unshare" => Op::Share { pointer: self.operand(line)?, is_lent: false },
             "expire" => Op::Expire(self.operand(line)?),
+            "prolong" => Op::Prolong,
             "returned" => Op::Returned,
             "approximate" => Op::Approximate,
             "begin_contract" => Op::BeginContract,

@@ -277,6 +277,7 @@ impl<'a> Printer<'a> {
             Op::Share { pointer, is_lent: true } => format!("share {}", v(pointer)),
             Op::Share { pointer, is_lent: false } => format!("unshare {}", v(pointer)),
             Op::Expire(pointer) => format!("expire {}", v(pointer)),
+            Op::Prolong => "prolong".into(),
             Op::Returned => "returned".into(),
             Op::Approximate => "approximate".into(),
             Op::BeginContract => "begin_contract".into(),

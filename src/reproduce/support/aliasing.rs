@@ -1,14 +1,14 @@
     /// That both references can be given here shows that both are live.
     pub fn apart<A: ?Sized, B: ?Sized>(left: &A, right: &B) {
-        let (first, second) = (left as *const A as *const u8 as usize, right as *const B as *const u8 as usize);
-        let end = (first + std::mem::size_of_val(left)).min(second + std::mem::size_of_val(right));
-        require(first.max(second) >= end, "a `&mut` overlaps another reference")
+        disjoint(extent(left), extent(right))
     }
 
     pub fn apart_from_noted<T: ?Sized>(target: &T) {
-        let (start, (first, last)) = (target as *const T as *const u8 as usize, *NOTED.lock().unwrap());
-        let end = last.min(start + std::mem::size_of_val(target));
-        require(first.max(start) >= end, "a `&mut` overlaps another reference")
+        disjoint(extent(target), *NOTED.lock().unwrap())
+    }
+
+    fn disjoint(left: (usize, usize), right: (usize, usize)) {
+        require(left.0.max(right.0) >= left.1.min(right.1), "a `&mut` overlaps another reference")
     }
 
     /// A box whose contents must be as they were when it is dropped.

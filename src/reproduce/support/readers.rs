@@ -10,8 +10,12 @@
 
     /// The target of a reference that the program could go on using.
     pub fn note<T: ?Sized>(target: &T) {
+        *NOTED.lock().unwrap() = extent(target);
+    }
+
+    fn extent<T: ?Sized>(target: &T) -> (usize, usize) {
         let start = target as *const T as *const u8 as usize;
-        *NOTED.lock().unwrap() = (start, start + std::mem::size_of_val(target));
+        (start, start + std::mem::size_of_val(target))
     }
 
     pub fn touch_noted() {
@@ -27,6 +31,12 @@
             byte => byte,
         };
         quietly(|| (0..std::mem::size_of_val(value)).map(read).collect())
+    }
+
+    /// Formats an error and each of its sources.
+    pub fn report(error: &dyn std::error::Error) {
+        let _ = (format!("{error}"), format!("{error:?}"));
+        error.source().into_iter().for_each(report)
     }
 
     /// Reads a value and all that it owns or refers to.

@@ -3,8 +3,8 @@
 use std::collections::BinaryHeap;
 use std::path::PathBuf;
 
-pub fn take(path: PathBuf, queue: &BinaryHeap<usize>) -> (PathBuf, usize) { //~ use-after-free|double-free
+pub fn take(path: PathBuf, queue: &BinaryHeap<usize>) -> (PathBuf, usize) {
     let path = «path¦std::mem::ManuallyDrop::new(path)»;
     let address: *const PathBuf = &«¦*»path;
     (unsafe { address.read() }, queue.len())
-}
+} //~ use-after-free|double-free

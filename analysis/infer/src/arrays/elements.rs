@@ -111,6 +111,9 @@ pub(super) fn fold_windows(
         if window.run.fill != Fill::Window || window.run.is_witness() || is_spare && !has_witness {
             continue;
         }
+        if grammar.detail.text && is_awaited(state, &window) {
+            continue;
+        }
         let is_element = window.run.width() == Some(window.run.stride)
             && (window.run.stride > 1 || is_enum || targets().next().is_some());
         let plain = if is_spare { Fill::Junk } else { state.plain_fill(&window, grammar) };
@@ -126,6 +129,14 @@ pub(super) fn fold_windows(
         }
     }
     changed
+}
+
+/// Whether it is a byte that has been written and not read, and a global has kept to compare it with.
+fn is_awaited(state: &State, window: &Piece) -> bool {
+    let [Cell { size: 1, value, .. }] = &window.cells[..] else { return false };
+    let globals = state.blocks.iter().filter(|entry| matches!(entry.0, Var::Global(_)));
+    let mut kept = globals.flat_map(|entry| &entry.1.cells).filter(|it| !it.is_in_window());
+    !window.run.is_read.0 && value.base().is_some() && kept.any(|cell| cell.value == *value)
 }
 
 fn with_element(

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use shapecheck_logic::{Expr, Fill, Grammar, Range, State, Var};
+use shapecheck_logic::{Block, Cell, Expr, Fill, Grammar, Range, State, Var};
 
 /// Ranks are found modulo this prime, so that no number grows.
 const PRIME: i64 = (1 << 31) - 1;
@@ -18,7 +18,12 @@ pub fn loose_ends(state: &State, grammar: &Grammar) -> usize {
     for block in blocks().filter(|it| it.is_array() && state.terminator(&it.runs).is_none()) {
         let kind = |at: usize| {
             let fill = block.runs[at].fill;
-            (matches!(fill, Fill::Junk | Fill::Withheld), fill.owns(grammar))
+            // A buffer that is pointed into may be anywhere among the others.
+            let is_buffer = |cell: &Cell| {
+                cell.value.base().and_then(|it| state.block(it)).is_some_and(Block::is_buffer)
+            };
+            let owns_buffer = fill == Fill::Window && block.piece(at).cells.iter().any(is_buffer);
+            (matches!(fill, Fill::Junk | Fill::Withheld), fill.owns(grammar) || owns_buffer)
         };
         let bounds = (1..block.runs.len()).filter(|&at| kind(at - 1) != kind(at));
         ends.extend(bounds.map(|at| block.bound(at)).chain([block.size.clone()]));

@@ -4,7 +4,9 @@
 //! It guarantees nothing: inclusion checks the result.
 
 use shapecheck_logic::gcd;
-use shapecheck_logic::{Area, EXACT, Expr, Fill, Grammar, Hint, Piece, Range, Run, State, Var};
+use shapecheck_logic::{
+    Area, Block, EXACT, Expr, Fill, Grammar, Hint, Name, Piece, Range, Run, State, Var,
+};
 
 use super::numbers::Affine;
 use super::{Join, Unite};
@@ -338,11 +340,45 @@ fn in_units(amounts: [Expr; 2], stride: u64) -> ([Expr; 2], i64) {
     (amounts.map(|amount| amount.divided(unit).unwrap_or(amount)), unit)
 }
 
+/// Where each slice that is stored in a block ends in its array, in elements: on each side, and in the join.
+pub(super) fn ends_of_slices(
+    images: &[(Var, [Option<Var>; 2])],
+    states: [&State; 3],
+) -> Vec<[Expr; 3]> {
+    let end = |side: usize, var: Option<Var>, offset: u64| {
+        let (state, word) = (states[side], states[side].pointer_size);
+        let cell =
+            |at: u64| state.block(var?)?.cells.iter().find(|it| (it.offset, it.size) == (at, word));
+        let (pointer, length) = (&cell(offset)?.value, &cell(offset + word)?.value);
+        let area = state.area_of(pointer).filter(|_| state.address_in(length).is_none())?;
+        let start = pointer.without(state.address_in(pointer)?).offset(-i128::from(area.start));
+        Some(start.divided(area.stride as i64)?.plus(length))
+    };
+    let mut ends = Vec::new();
+    for &(var, [old, new]) in images {
+        let cells = states[2].block(var).into_iter().flat_map(|block| &block.cells);
+        // The end of one that starts with its array is its length, which is compared anyway.
+        for cell in cells.filter(|it| !it.is_in_window() && it.value.terms().len() > 1) {
+            let sides =
+                [(0, old), (1, new), (2, Some(var))].map(|(side, var)| end(side, var, cell.offset));
+            if let [Some(old), Some(new), Some(own)] = sides {
+                ends.push([old, new, own]);
+            }
+        }
+    }
+    ends
+}
+
 /// Says what holds of every array, and keeps the order of the indices and bounds that have one on
 /// both sides. Returns false if that leaves nothing.
-pub(super) fn keep_order(arrays: &[Array], affine: &Affine<'_>, joined: &mut State) -> bool {
+pub(super) fn keep_order(
+    arrays: &[Array],
+    ends: Vec<[Expr; 3]>,
+    affine: &Affine<'_>,
+    joined: &mut State,
+) -> bool {
     let largest = Range::of_type(joined.pointer_size, true).hi;
-    let mut bounds: Vec<[Expr; 3]> = Vec::new();
+    let mut bounds = ends;
     for array in arrays {
         let (block, lengths) = (joined.array(array.var).clone(), array.lengths.iter().flatten());
         let lengths: Vec<&[Expr; 2]> = lengths.collect();
@@ -413,4 +449,37 @@ pub(super) fn keep_order(arrays: &[Array], affine: &Affine<'_>, joined: &mut Sta
         gaps.find(|&gap| affine.new.entails(&new, gap))
             .is_none_or(|gap| joined.numbers.assume(&own, gap))
     })
+}
+
+/// Drops from an invariant the bounds that relate an array of buffers, or one of those, to another array. An element
+/// that is folded loses them, so no later call can rely on them. But where each new chunk is twice the last there are dozens, and each that
+/// fails later costs a turn.
+pub(super) fn forget_coincidences(joined: &mut State, grammar: &Grammar) {
+    let arrays = || joined.blocks.iter().filter(|entry| entry.1.is_live() && entry.1.is_array());
+    let holds_buffers = |run: &Run| match run.fill {
+        Fill::Elements(def) => grammar[def].rules.iter().any(|it| !it.tilings.is_empty()),
+        _ => false,
+    };
+    let windows = || arrays().flat_map(|entry| &entry.1.cells).filter(|it| it.is_in_window());
+    let is_nested = |(var, block): &(Var, Block)| {
+        block.runs.iter().any(holds_buffers) || windows().any(|it| it.value.mentions(*var))
+    };
+    let is_between_calls = joined.roots.iter().all(|root| {
+        matches!(root.name, Name::Ghost(_)) && joined.address_in(&root.value).is_some()
+    });
+    if !is_between_calls || !arrays().any(is_nested) {
+        return;
+    }
+    // The variables in the bounds of each array, and in the pointers into it.
+    let measures = |entry: &(Var, Block)| {
+        let mut vars = Vec::from_iter(entry.1.runs.iter().flat_map(|run| run.length.vars()));
+        joined.for_each_value(|it| vars.extend(it.vars().filter(|_| it.mentions(entry.0))));
+        (is_nested(entry), vars)
+    };
+    let measures = Vec::from_iter(arrays().map(measures));
+    joined.numbers.bounds.retain(|(sum, _)| {
+        let lengths = || sum.vars().filter(|var| measures.iter().any(|it| it.1.contains(var)));
+        measures.iter().any(|it| lengths().all(|var| it.1.contains(&var)))
+            || !measures.iter().any(|it| it.0 && lengths().any(|var| it.1.contains(&var)))
+    });
 }

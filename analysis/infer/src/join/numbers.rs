@@ -287,7 +287,7 @@ impl Affine<'_> {
             !self.has_array || runs.any(|run| value.vars().any(|var| run.length.mentions(var)))
         };
         let (steps, mut rows): (Vec<&Row>, Vec<&Row>) =
-            self.basis.iter().partition(|it| it.is_constant());
+            self.sift_basis().0.into_iter().partition(|it| it.is_constant());
         rows.retain(|row| matters(self.old, &row.old) || matters(self.new, &row.new));
         let old = rank(self.old, rows.iter().map(|row| &row.old));
         let new = rank(self.new, rows.iter().map(|row| &row.new));
@@ -295,19 +295,26 @@ impl Affine<'_> {
     }
 
     /// A row is only reduced by whole multiples of the earlier ones. So after `total = 2 * a`, `a` is taken to be
-    /// independent, and their equality is found here.
-    fn keep_halves(&mut self) {
-        let mut echelon: Vec<Row> = Vec::new();
+    /// independent. This gives the rows that really are, and a sum that is zero for each of the others.
+    fn sift_basis(&self) -> (Vec<&Row>, Vec<Expr>) {
+        let (mut echelon, mut independent, mut zeros) = (Vec::new(), Vec::new(), Vec::new());
         for row in &self.basis {
-            let Some(row) = echelon.iter().try_fold(row.clone(), Row::without) else { continue };
-            if !(row.old.is_zero() && row.new.is_zero()) {
-                echelon.push(row);
-            } else if let Some(zero) = row.joined.divided(row.joined.common_factor().max(1) as i64)
-                && zero.largest_coefficient() <= 2
-            {
-                self.dependents.push((zero, Range::point(0)));
+            match echelon.iter().try_fold(row.clone(), Row::without) {
+                Some(rest) if rest.old.is_zero() && rest.new.is_zero() => zeros.push(rest.joined),
+                rest => {
+                    echelon.extend(rest);
+                    independent.push(row);
+                }
             }
         }
+        (independent, zeros)
+    }
+
+    fn keep_halves(&mut self) {
+        let zeros = self.sift_basis().1.into_iter();
+        let zeros = zeros.filter_map(|it| it.divided(it.common_factor().max(1) as i64));
+        let halves = zeros.filter(|it| it.largest_coefficient() <= 2);
+        self.dependents.extend(halves.map(|it| (it, Range::point(0))));
     }
 
     /// Adds the ranges of dependent values, where they say more than the others do.

@@ -47,6 +47,14 @@ impl Prover<'_> {
         {
             return Ok(Some(state));
         }
+        if let Op::Load { dest, from } = op
+            && self.skims_text(&state, from, source)
+        {
+            let byte = state.unknown();
+            self.assign(&mut state, *dest, Some(byte));
+            out.push(state);
+            return Ok(None);
+        }
         if self.starts_text(op, &state)? {
             self.note_step(&mut state, source.var, 1);
         }

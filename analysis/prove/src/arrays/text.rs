@@ -2,7 +2,7 @@
 //!
 //! Guarantees that the answer is yes only if they are in every run of the state.
 
-use shapecheck_ir::{Contents, Op};
+use shapecheck_ir::{Address, Contents, Op};
 use shapecheck_logic::{Expr, Fill, State, Unaligned, Var};
 
 use crate::access::Place;
@@ -20,6 +20,17 @@ impl Prover<'_> {
             }
             _ => matches!(op, Op::AssumeText { .. }),
         })
+    }
+
+    /// Whether to take any byte for one of a text. Each kind of character would be a case at each turn of a loop.
+    pub(super) fn skims_text(&mut self, state: &State, from: &Address, at: &Place) -> bool {
+        let runs = &at.block(state).runs;
+        let skims = from.access.is_moved
+            && !self.settings.keeps_values
+            && runs.iter().any(|run| run.fill == Fill::Text)
+            && runs.iter().all(|run| matches!(run.fill, Fill::Text | Fill::Ascii));
+        self.proof.forgot_values |= skims;
+        skims
     }
 
     pub(super) fn access_text(

@@ -190,11 +190,7 @@ impl Writer<'_, '_> {
             )
             .into());
         }
-        let home = self.context_id(vec![Variable {
-            ty: family.pool.clone(),
-            kind: Kind::Pool,
-            loans: BTreeSet::new(),
-        }])?;
+        let home = self.context_id(vec![Variable::new(family.pool.clone(), Kind::Pool)])?;
         Ok(self.produce_context(out, scene, home, false)?[0])
     }
 
@@ -246,8 +242,7 @@ impl Writer<'_, '_> {
             );
             out.emit(Op::Assumption(text.into()));
         }
-        let mut variable =
-            Variable { ty: ty.clone(), kind: Kind::Abstract, loans: BTreeSet::new() };
+        let mut variable = Variable::new(ty.clone(), Kind::Abstract);
         for slot in self.borrowing_slots(&variable) {
             variable
                 .loans
@@ -287,7 +282,7 @@ impl Writer<'_, '_> {
             {
                 continue;
             }
-            let variable = Variable { ty: family.pool.clone(), kind: Kind::Pool, loans };
+            let variable = Variable { loans, ..Variable::new(family.pool.clone(), Kind::Pool) };
             let pools = scene.ids(|it| it.variable == variable && it.state != State::Held);
             self.check_invariant(out, &live.place)?;
             self.put_back(out, scene, id, variable, &pools)?;

@@ -70,7 +70,7 @@ impl Writer<'_, '_> {
         };
         let is_boxed = is_named || is_unsized;
         let kind = Kind::Lender { is_mutable };
-        let variable = Variable { ty: owner.place.ty.clone(), kind, loans: BTreeSet::new() };
+        let variable = Variable::new(owner.place.ty.clone(), kind);
         let id = self.declare(out, scene, variable, (!is_named).then_some(&owner.phrase.text))?;
         let live = scene.get(id).clone();
         self.lowerer.emitter(out).assign(&live.place, &owner.place)?;
@@ -201,8 +201,7 @@ impl Writer<'_, '_> {
         address: Operand,
     ) -> Lowered<Id> {
         let value = Place::value(Ty::pointer(false, Ty::unit()), address);
-        let variable =
-            Variable { ty: value.ty.clone(), kind: Kind::Stored, loans: BTreeSet::new() };
+        let variable = Variable::new(value.ty.clone(), Kind::Stored);
         let id = self.declare(out, scene, variable, None)?;
         self.lowerer.emitter(out).assign(&scene.get(id).place, &value)?;
         Ok(id)
