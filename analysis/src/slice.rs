@@ -287,6 +287,7 @@ impl Slice {
             was_decomposed: _,
             forgot_links: _,
             forgot_values: _,
+            has_sketch: _,
             may_overflow: _,
             reached: _,
             may_lack_memory: _,

@@ -93,7 +93,9 @@ fn faults(folder: &Path) -> Option<bool> {
         cargo.args([seconds, env!("CARGO"), "test", "--tests", "--no-fail-fast"]);
         // With a target, the flags leave build scripts and macros alone.
         cargo.args(["--target=host-tuple", "--target-dir=native"]).args(last);
-        cargo.env("RUSTC_BOOTSTRAP", "1").env("RUSTFLAGS", "-Zsanitizer=address -Cdebuginfo=0");
+        // The tests of an old release may break a newer lint.
+        let flags = "-Zsanitizer=address -Cdebuginfo=0 --cap-lints=allow";
+        cargo.env("RUSTC_BOOTSTRAP", "1").env("RUSTFLAGS", flags);
         // The tests forget values on purpose.
         cargo.env("ASAN_OPTIONS", "detect_leaks=0:symbolize=0:hard_rss_limit_mb=2000");
         run(folder, cargo.env("RUST_BACKTRACE", "0"))

@@ -9,10 +9,9 @@ use crate::guess::guesses;
 use crate::panic::{Explosive, Unkept};
 use crate::stand_in::Arbitrary;
 
-/// How much a type depends on parameters. The driver's `parameter_use` gives the first three.
+/// How much a type depends on parameters. The driver's `parameter_use` gives all but the last.
 const CONCRETE: u8 = 0;
 pub const PARAMETER: u8 = 1;
-const HOLDS_PARAMETER: u8 = 2;
 const UNKNOWN: u8 = 3;
 
 #[derive(Clone, Copy, Debug, Eq)]
@@ -54,9 +53,9 @@ impl PartialEq for TypeId {
             return !guesses();
         }
         // The stand-in lacks the other type's layout, so what follows a match cannot be analysed.
-        let may_match = self.kind != other.kind || self.kind == HOLDS_PARAMETER;
+        let may_match = self.kind != CONCRETE || other.kind != CONCRETE;
         if may_match && guesses() && !builtin::is_tried_as(self.number, other.number) {
-            builtin::unsupported("a type parameter that `TypeId` may show to be a particular type")
+            builtin::unsupported("a type parameter that `TypeId` may show to be another type")
         }
         false
     }

@@ -64,7 +64,8 @@ builtins! {
     fn vacate[T](*const T, usize);
     /// For a proof, turns a pointer into a byte that names the same block, or back.
     fn label[T, U](T) -> U;
-    /// Whether one of two types, by their numbers, is a stand-in that another case replaces with the other.
+    /// Whether one of two types, by their numbers, is a stand-in that another case replaces with the other, or
+    /// with one like it.
     fn is_tried_as[](u32, u32) -> bool;
     /// Moves an element out of its array.
     fn take[T](*const T) -> T;

@@ -304,8 +304,18 @@ as_slices! {
     [] ::real::vec::Vec<A>, ::real::vec::Vec<B>;
 }
 
+/// All that a proof does to compare two texts, since no walk would tell it the answer.
+fn skim(one: &str, other: &str) {
+    builtin::observe(&one);
+    builtin::observe(&other);
+}
+
 impl PartialEq for str {
     fn eq(&self, other: &str) -> bool {
+        if builtin::is_proof() && self.len() == other.len() && !self.is_empty() {
+            skim(self, other);
+            return builtin::either();
+        }
         self.as_bytes() == other.as_bytes()
     }
 }
@@ -318,6 +328,12 @@ impl PartialOrd for str {
 
 impl Ord for str {
     fn cmp(&self, other: &str) -> real::Ordering {
+        if builtin::is_proof() && !self.is_empty() && !other.is_empty() {
+            skim(self, other);
+            let order = builtin::any();
+            builtin::assume(order != real::Ordering::Equal || self.len() == other.len());
+            return order;
+        }
         Ord::cmp(self.as_bytes(), other.as_bytes())
     }
 }

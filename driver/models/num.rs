@@ -343,6 +343,12 @@ impl<T: Int> NonZero<T> {
     pub fn get(self) -> T {
         self.0
     }
+    pub fn leading_zeros(self) -> u32 {
+        Of::leading_zeros(self.0)
+    }
+    pub fn trailing_zeros(self) -> u32 {
+        Of::trailing_zeros(self.0)
+    }
     pub fn checked_add(self, other: T) -> Option<Self> {
         Of::checked_add(self.0, other).map(NonZero)
     }

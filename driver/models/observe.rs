@@ -28,7 +28,10 @@ impl<T> Observe for [T] {
 
 impl Observe for str {
     fn observe(&self) {
-        builtin::observe(self.as_bytes());
+        // Which kind of character the byte is part of does not matter.
+        if let Some(byte) = self.as_bytes().get(any::<usize>()) {
+            builtin::observe(&builtin::pass_on(byte))
+        }
         crate::str::distrust(self)
     }
 }

@@ -106,6 +106,9 @@ impl Of<str> {
             || index == this.len()
             || this.as_bytes().get(index).is_some_and(|byte| byte & 0xc0 != 0x80)
     }
+    pub fn split_at(this: &str, index: usize) -> (&str, &str) {
+        (&this[..index], &this[index..])
+    }
     pub fn len(this: &str) -> usize {
         builtin::length(this)
     }

@@ -43,6 +43,8 @@ pub struct Flow {
     pub only_unwinds: SecondaryMap<BlockId, bool>,
     /// What the body compares values with, in order.
     pub constants: Vec<i128>,
+    /// The same without the cases of its switches, most of which are the tags of enums.
+    pub limits: Vec<i128>,
 }
 
 impl<'p> Facts<'p> {
@@ -176,7 +178,8 @@ impl Flow {
             follows_call,
             incoming: incoming_edges(body, &order),
             liveness: Liveness::of(body, &order),
-            constants: compared_constants(body),
+            constants: compared_constants(body, true),
+            limits: compared_constants(body, false),
             order,
             position,
             is_loop_head,
@@ -217,7 +220,7 @@ fn may_reach(
     reaches
 }
 
-fn compared_constants(body: &Body) -> Vec<i128> {
+fn compared_constants(body: &Body, has_cases: bool) -> Vec<i128> {
     let mut constants = Vec::new();
     for block in body.blocks.values() {
         for inst in &block.insts {
@@ -229,7 +232,7 @@ fn compared_constants(body: &Body) -> Vec<i128> {
                 }
             }
         }
-        if let Terminator::Switch { size, cases, .. } = &block.terminator {
+        if has_cases && let Terminator::Switch { size, cases, .. } = &block.terminator {
             constants.extend(cases.iter().map(|case| to_signed(case.0, *size)));
         }
     }

@@ -223,6 +223,7 @@ impl Allocator {
             Allocator::Malloc => "C's allocator",
             Allocator::RustGlobal => "Rust's global allocator",
             Allocator::Custom(_) => "a custom allocator",
+            Allocator::Address { .. } => "arithmetic",
         }
     }
 }

@@ -77,6 +77,12 @@ pub enum Allocator {
     RustGlobal,
     /// Any other allocator, such as one that a generic parameter stands for.
     Custom(u8),
+    /// No memory, and no instruction names it. To a proof, such a block starts at the address of another one,
+    /// shifted right by so many bits.
+    Address {
+        shift: u8,
+        has_provenance: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -385,6 +391,8 @@ pub enum ChoiceKind {
     /// No choice, but two forms of a model: runs take the first target, and proofs the second, which
     /// must cover all that the first does.
     Model,
+    /// No choice, but two forms of a proof. The second covers the first, at less cost and with less precision.
+    Sketch,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

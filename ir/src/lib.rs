@@ -46,7 +46,7 @@ pub use program::{Contents, Global, Program, Target};
 pub use root::{Obligation, Root};
 pub use source::{Language, Origin, Position, SourceFile, SourceFunction, Span};
 pub use text::{ParseError, parse};
-pub use types::{Field, Type, TypeKind};
+pub use types::{DISCRIMINANT, Field, Type, TypeKind};
 pub use verify::{VerifyError, verify};
 
 /// A string that is cheap to clone.

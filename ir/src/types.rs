@@ -27,6 +27,9 @@ pub enum TypeKind {
     Opaque,
 }
 
+/// The name of the field that holds the tag of an enum.
+pub const DISCRIMINANT: &str = "discriminant";
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Field {
     pub name: Text,

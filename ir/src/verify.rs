@@ -239,7 +239,12 @@ impl BodyChecker<'_> {
     }
 
     fn op(&self, op: &Op) -> Check {
-        let not_static = |allocator| require!(allocator != Allocator::Static, "it names a static");
+        let not_static = |allocator| {
+            require!(
+                !matches!(allocator, Allocator::Static | Allocator::Address { .. }),
+                "it names a static"
+            )
+        };
         match *op {
             Op::Assign { dest, value } => self.sized(self.register(dest)?, &[value]),
             Op::Unary { dest, size, value, .. } => {

@@ -154,7 +154,7 @@ fn with_hook(
     let start = code.find(" = ").filter(|_| code.starts_with("let ")).map_or(0, |at| at + 3);
     let (binding, call) = code.split_at(start);
     let call = call.trim_end_matches(';');
-    format!("{binding}meanwhile(|turn| match turn {{ {arms}_ => {{}} }}, || {call});")
+    format!("{binding}meanwhile(|nth_call| match nth_call {{ {arms}_ => {{}} }}, || {call});")
 }
 
 /// A list of handles that is never pushed to has no type that the compiler could infer.

@@ -124,7 +124,12 @@ impl Guide for Heuristics<'_> {
         let counters = self.counters.entry(scope.function).or_insert_with(|| counters(scope.body));
         let is_flag = |name: Name| matches!(name, Name::Reg(reg) if !counters[reg]);
         let materialised = Materialised::of(state, &self.roles);
-        let mut hash = materialised.silhouette(state, &self.roles, grammar.detail.tags, is_flag);
+        let mut hash = materialised.silhouette(
+            state,
+            (self.program, &self.roles),
+            grammar.detail.tags,
+            is_flag,
+        );
         if state.has_witness() {
             let indices = self.indices.entry(scope.function).or_insert_with(|| indices(scope.body));
             hash ^= phase(state, |name| matches!(name, Name::Reg(reg) if indices[reg]));

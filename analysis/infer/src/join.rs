@@ -438,6 +438,7 @@ impl Join<'_> {
         }
         let ends = arrays::ends_of_slices(&self.images, [old, new, &self.joined]);
         arrays::keep_order(&self.arrays, ends, &affine, &mut self.joined).then_some(())?;
+        arrays::keep_texts_in_bounds(&self.arrays, &affine, &mut self.joined);
         let is_oblique = affine.is_oblique();
         affine.finish(&mut self.joined).then_some(())?;
         arrays::forget_coincidences(&mut self.joined, grammar);

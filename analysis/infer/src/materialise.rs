@@ -6,6 +6,7 @@
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
+use shapecheck_ir::{DISCRIMINANT, Field, Program, TypeId, TypeKind};
 use shapecheck_logic::{Block, Cell, Expr, Grammar, LARGEST_TAG, Name, State, Var};
 
 use super::Roles;
@@ -156,7 +157,7 @@ impl Materialised {
     pub fn silhouette(
         &self,
         state: &State,
-        roles: &Roles,
+        (program, roles): (&Program, &Roles),
         is_fine: bool,
         is_flag: impl Fn(Name) -> bool,
     ) -> u64 {
@@ -166,6 +167,7 @@ impl Materialised {
                 let offset = state.area_of(value).map_or(value.constant, |area| area.start.into());
                 Some((self.0.iter().position(|&node| node == var), offset))
             }
+            None if state.is_ascii_word(value) => Some((None, i128::MAX)),
             None => value
                 .as_constant()
                 .filter(|&constant| {
@@ -230,7 +232,10 @@ impl Materialised {
                         && cell.size <= LARGEST_TAG
                         && roles.of(block.ty, cell.offset).is_none()
                 {
-                    describe(&cell.value, cell.size == 1)
+                    let tag = cell.value.as_constant().filter(|&it| it > 3).filter(|_| {
+                        block.declared.0.is_some_and(|ty| is_tag(program, ty, cell.offset))
+                    });
+                    (describe(&cell.value, cell.size == 1).or(tag.map(|it| (None, it))))
                         .into_iter()
                         .for_each(|seen| (cell.offset, seen).hash(&mut hasher));
                 }
@@ -238,6 +243,18 @@ impl Materialised {
         }
         hasher.finish()
     }
+}
+
+/// Whether an enum has its tag there, and fields that depend on it.
+fn is_tag(program: &Program, ty: TypeId, offset: u64) -> bool {
+    let TypeKind::Record(fields) = &program.types[ty].kind else { return false };
+    let holds = |field: &Field| {
+        offset.checked_sub(field.offset).is_some_and(|rest| {
+            rest == 0 && &*field.name == DISCRIMINANT && fields.len() > 1
+                || is_tag(program, field.ty, rest)
+        })
+    };
+    offset < program.types[ty].size && fields.iter().any(holds)
 }
 
 /// No size has the top bit of a word, so an enum's tag may lie there, as that of `Option<Vec<T>>` does.

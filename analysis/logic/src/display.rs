@@ -94,6 +94,9 @@ impl Display for State {
         let facts = ranges.map(|(sum, range)| format!("{sum} in {range}"));
         let facts = facts.chain(self.numbers.nonzero.iter().map(|sum| format!("{sum} != 0")));
         let facts = facts.chain(self.numbers.powers.iter().map(|sum| format!("{sum} = 2^_")));
+        let bit_facts = self.numbers.bit_facts.iter();
+        let facts = facts
+            .chain(bit_facts.map(|it| format!("{} is {:?} {}", it.value, it.relation, it.source)));
         write!(
             out,
             "{} | {} | {} | {}",

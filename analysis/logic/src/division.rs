@@ -54,6 +54,9 @@ impl State {
     /// remainder, so that a second `key % 8` picks the same bucket as the first.
     pub fn remainder(&mut self, value: &Expr, divisor: i128) -> Option<Expr> {
         let division = Division::of(value, divisor)?;
+        if let Some(known) = self.only_quotient(value, division.divisor) {
+            return Some(value.plus_times(&known, -division.divisor));
+        }
         if let Some(known) = self.known_quotient(&division) {
             return Some(division.rest.plus_times(&known, -division.divisor));
         }
@@ -70,13 +73,18 @@ impl State {
         self.substitute(var, &renamed.offset(-value.constant)).then_some(remainder)
     }
 
+    /// The quotient, if it is the same for all values.
+    fn only_quotient(&self, value: &Expr, divisor: i64) -> Option<Expr> {
+        let range = self.range(value);
+        let [least, most] = [range.lo, range.hi].map(|it| it.div_euclid(divisor.into()));
+        (range.is_finite() && least == most).then(|| least.into())
+    }
+
     /// The quotient of the rest, if it is a constant or a variable that the state has.
     fn known_quotient(&self, division: &Division) -> Option<Expr> {
         let Division { divisor, ref rest, .. } = *division;
-        let range = self.range(rest);
-        let [least, most] = [range.lo, range.hi].map(|it| it.div_euclid(divisor.into()));
-        if range.is_finite() && least == most {
-            return Some(least.into());
+        if let Some(only) = self.only_quotient(rest, divisor) {
+            return Some(only);
         }
         let sums = self.numbers.bounds.iter().map(|bound| &bound.0);
         let others = sums.flat_map(Expr::terms).filter(|term| term.1.abs() == divisor);

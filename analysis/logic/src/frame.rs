@@ -141,17 +141,24 @@ impl Frame {
         self.watch(entry, FIRST_WATCHER, values);
     }
 
-    /// Follows every word of `entry` that holds a number, and no other number. Its ghosts are then the same at each
-    /// call, and still say what the callee was given if it starts from a weaker state.
+    /// Follows every word of `entry` that holds a number, the size of each text and the place of each pointer in it,
+    /// and no other number. Its ghosts are then the same at each call, and still say what the callee was given if it
+    /// starts from a weaker state.
     pub fn watch_words(&mut self, entry: &mut State) {
         entry.roots.retain(|root| !matches!(root.name, Name::Ghost(_)) || root.size != EXACT);
         let cells = entry.blocks.iter().flat_map(|entry| &entry.1.cells);
-        let values = cells.map(|it| (&it.value, it.size));
-        let values = values.chain(entry.roots.iter().map(|it| (&it.value, it.size)));
-        let is_number = |(value, size): &(&Expr, u64)| {
-            *size == entry.pointer_size && value.vars().all(|var| !entry.numbers.is_address(var))
+        let words = cells.map(|it| (&it.value, it.size));
+        let words = words.chain(entry.roots.iter().map(|it| (&it.value, it.size)));
+        let is_text = |block: &Block| block.runs.iter().any(|run| run.fill.is_text());
+        let number = |value: &Expr| match entry.address_in(value) {
+            Some(var) if entry.block(var).is_some_and(is_text) => value.without(var),
+            _ => value.clone(),
         };
-        let values = Vec::from_iter(values.filter(is_number).map(|it| it.0.clone()));
+        let words = words.filter(|it| it.1 == entry.pointer_size).map(|it| number(it.0));
+        let texts = entry.blocks.iter().map(|it| &it.1).filter(|it| is_text(it));
+        let values = words.chain(texts.map(|it| it.size.clone()));
+        let is_number = |value: &Expr| value.vars().all(|var| !entry.numbers.is_address(var));
+        let values = Vec::from_iter(values.filter(is_number));
         for (index, value) in (FIRST_WATCHER..).zip(values) {
             let mut own = value.clone();
             own.rename(|var| var.index().map_or(var, |at| Var::Local(self.order[at] as u32)));

@@ -3,7 +3,7 @@
 //! Guarantees that whatever `collect_garbage` keeps is reachable in every concrete heap of the
 //! state, so a state that loses nothing has no leak (the `rmjunk` step of Lee, Yang and Yi, 2005).
 
-use shapecheck_ir::{SpanId, TypeId};
+use shapecheck_ir::{Allocator, SpanId, TypeId};
 
 use super::state::Root;
 use super::{Expr, Grammar, Life, Name, Pred, Run, State, Var};
@@ -263,7 +263,8 @@ impl State {
             .blocks
             .iter()
             .zip(&accounted.blocks)
-            .filter(|(entry, kept)| !**kept && entry.1.is_live());
+            .filter(|(entry, kept)| !**kept && entry.1.is_live())
+            .filter(|(entry, _)| !matches!(entry.1.allocator, Allocator::Address { .. }));
         let preds = self
             .preds
             .iter()

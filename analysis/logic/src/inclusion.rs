@@ -590,6 +590,9 @@ impl Search<'_> {
             && (numbers.powers.iter()).all(|expr| {
                 attempt.value(expr).is_some_and(|value| self.small.numbers.is_power(&value))
             })
+            && (numbers.bit_facts.iter()).all(|fact| {
+                fact.map(|expr| attempt.value(expr)).is_some_and(|own| self.small.knows(&own))
+            })
             && (numbers.nonzero.iter()).all(|expr| {
                 attempt.value(expr).is_some_and(|value| self.small.numbers.is_nonzero(&value))
             })

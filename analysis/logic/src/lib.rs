@@ -5,6 +5,7 @@
 //! holds no heuristics, and asks a [`Guide`] for those.
 
 mod arrays;
+mod bitwise;
 mod block;
 mod boundary;
 mod canonical;
@@ -41,6 +42,7 @@ mod unfold;
 mod weaken;
 
 pub use arrays::{Area, Buffer, Fill, Piece, Run, Span, Tie, Tiling, Unaligned};
+pub use bitwise::{BitFact, Relation};
 pub use block::{Block, Cell, Hint, Life, Read};
 pub use components::{Component, Key};
 pub use definition::{

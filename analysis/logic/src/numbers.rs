@@ -1,12 +1,12 @@
 //! What is known about the variables of one state: a range for each, bounds on sums of them,
-//! disequalities, and which sums are powers of two.
+//! disequalities, which sums are powers of two, and a few [facts about bits](super::bitwise).
 //!
 //! Guarantees that `range` covers every value that satisfies all that was assumed. Bounds tighten
 //! ranges as in interval propagation (Davis, 1987), for a fixed number of rounds.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Expr, Range, Var};
+use super::{BitFact, Expr, Range, Var};
 
 const LONGEST_CHAIN: u32 = 2;
 
@@ -18,6 +18,7 @@ pub struct Numbers {
     pub(super) nonzero: Vec<Expr>,
     /// Powers of two, each halved as far as it can be.
     pub(super) powers: Vec<Expr>,
+    pub bit_facts: Vec<BitFact>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -240,6 +241,10 @@ impl Numbers {
             expr.substitute(var, value);
             expr
         };
+        for fact in &mut self.bit_facts {
+            fact.value.substitute(var, value);
+            fact.source.substitute(var, value);
+        }
         restated.into_iter().all(|(sum, range)| self.assume(&moved(sum), range))
             && nonzero.into_iter().all(|expr| self.assume_nonzero(&moved(expr)))
             && powers.into_iter().all(|expr| self.assume_power(&moved(expr)))
@@ -260,6 +265,7 @@ impl Numbers {
         let bounds: Vec<_> = self.bounds.extract_if(.., |bound| is_about(&bound.0)).collect();
         let nonzero: Vec<_> = self.nonzero.extract_if(.., |sum| is_about(sum)).collect();
         self.powers.retain(|sum| !is_about(sum));
+        self.bit_facts.retain(|fact| !vars.iter().any(|&var| fact.mentions(var)));
         vars.iter().filter_map(|var| var.index()).for_each(|at| self.vars[at].range = Range::ANY);
         let sums = bounds.iter().map(|bound| &bound.0).chain(&nonzero);
         sums.flat_map(Expr::vars).filter(|var| !vars.contains(var)).collect()
@@ -313,6 +319,10 @@ impl Numbers {
             self.nonzero.iter().filter_map(|expr| Some(upright(&rename(expr)?))).collect();
         kept.powers = self.powers.iter().filter_map(rename).collect();
         kept.powers.sort_unstable();
+        let open = self.bit_facts.iter().filter(|fact| !fact.value.terms().is_empty());
+        kept.bit_facts = open.filter_map(|fact| fact.map(rename)).collect();
+        kept.bit_facts.sort_unstable();
+        kept.bit_facts.dedup();
         kept.bounds.sort_unstable();
         kept.nonzero.sort_unstable();
         kept
@@ -332,6 +342,8 @@ impl Numbers {
         self.bounds.extend(other.bounds.iter().map(|(sum, range)| (moved(sum), *range)));
         self.nonzero.extend(other.nonzero.iter().map(moved));
         self.powers.extend(other.powers.iter().map(moved));
+        self.bit_facts
+            .extend(other.bit_facts.iter().filter_map(|it| it.map(|sum| Some(moved(sum)))));
         rename
     }
 }

@@ -129,6 +129,7 @@ impl State {
         self.numbers.bounds.retain(|bound| is_local(&bound.0));
         self.numbers.nonzero.retain(is_local);
         self.numbers.powers.retain(is_local);
+        self.numbers.bit_facts.retain(|fact| is_local(&fact.value) && is_local(&fact.source));
         let empty = Sets::new(self.sets.domain());
         let mut sets = std::mem::replace(&mut self.sets, empty);
         let renamed = std::cell::RefCell::new(&mut *ids);

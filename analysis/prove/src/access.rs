@@ -8,6 +8,7 @@ use std::rc::Rc;
 use shapecheck_ir::{Address, Contents, Fault, Operand, ROOM, TypeId, Use, Violation};
 use shapecheck_logic::{Block, Cell, Expr, Range, Read, State, Var};
 
+use super::addresses::is_coded;
 use super::arrays::FEW_ELEMENTS;
 use super::bits::lone_byte;
 use super::statics::constant_cells;
@@ -228,6 +229,7 @@ impl Prover<'_> {
             return Ok(None);
         };
         let var = state.address_in(pointer).filter(|&var| pointer.coefficient(var) == 1);
+        let var = var.filter(|&var| !is_coded(state, var));
         match (var, var.and_then(|var| state.block(var))) {
             (Some(var), Some(block)) if block.is_live() => {
                 return Ok(Some(Place::start_of(var, None)));

@@ -6,9 +6,10 @@
 use shapecheck_ir::{BinaryOp, Operand, Reg, UnaryOp};
 use shapecheck_logic::{Expr, LARGEST_COEFFICIENT, Range, State};
 
+use super::addresses::{as_number, is_within_block, on_addresses};
 use super::arrays::relate;
 use super::{Prover, Refinement, Stop};
-use super::{powers, wide};
+use super::{digits, powers, wide};
 
 impl Prover<'_> {
     pub(super) fn unary(
@@ -36,6 +37,13 @@ impl Prover<'_> {
             {
                 self.assign_cases(powers::count_ones(state, &value, size), dest, out);
                 return Ok(());
+            }
+            (Some(value), UnaryOp::LeadingZeros)
+                if size <= 8 && state.address_in(&value).is_none() =>
+            {
+                let number = state.as_integer(&value, size, false);
+                let length = state.bit_length(&number, Range::of_type(size, false).hi);
+                Some(length.times(-1).offset(8 * size))
             }
             (Some(_), UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros) => {
                 Some(state.number_within(Range::new(0, 8 * i128::from(size))).wrapped(dest_size))
@@ -151,7 +159,11 @@ impl Prover<'_> {
         if op.divides() {
             self.require_initialised(&mut state, operands[1], size)?;
         }
-        let needs_alignment = matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
+        let needs_alignment = matches!(
+            op,
+            BinaryOp::And | BinaryOp::Or | BinaryOp::Xor | BinaryOp::Shl | BinaryOp::Shr { .. }
+        ) || op == BinaryOp::WithProvenance
+            && operands[1] == Operand::Const(0);
         for mut state in self.focus(state, if needs_alignment { &operands } else { &[] }) {
             let values = self.value(&state, operands[0], size)?.zip(self.value(
                 &state,
@@ -229,6 +241,13 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
     let commutes = matches!(op, BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
     let (left, right) =
         if commutes && left.as_constant().is_some() { (right, left) } else { (left, right) };
+    if size == state.pointer_size
+        && state.address_in(left).or(state.address_in(right)).is_some()
+        && let Some(result) = on_addresses(state, op, [left, right])
+    {
+        return result;
+    }
+    let [left, right] = &[left, right].map(|value| as_number(state, value));
     let small = |factor: i128| {
         i64::try_from(factor).ok().filter(|f| f.unsigned_abs() <= LARGEST_COEFFICIENT)
     };
@@ -242,7 +261,10 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
         (BinaryOp::Add, _) => Some(left.plus(right)),
         (BinaryOp::Sub, _) => Some(left.minus(right)),
         (BinaryOp::Mul, Some(factor)) => small(factor).map(|factor| left.times(factor)),
-        (BinaryOp::Shl, Some(shift)) => small(1 << count(shift)).map(|factor| left.times(factor)),
+        (BinaryOp::Shl, Some(shift)) => small(1 << count(shift))
+            .map(|factor| left.times(factor))
+            .filter(|it| it.largest_coefficient() <= LARGEST_COEFFICIENT)
+            .or_else(|| state.shifted_digit(left, count(shift) as u32)),
         (BinaryOp::Or | BinaryOp::Xor, Some(0)) | (BinaryOp::And, Some(-1)) => Some(left.clone()),
         (BinaryOp::Xor, Some(-1)) => Some(left.times(-1).offset(-1)),
         (BinaryOp::Xor, Some(1)) if Range::new(0, 1).covers(state.range(left)) => {
@@ -277,8 +299,8 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
                 _ => None,
             }
         }
-        (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, Some(mask)) => {
-            on_low_bits(state, op, left, mask)
+        (BinaryOp::Or, Some(mask)) if state.address_in(left).is_none() => {
+            digits::with_high_bits(state, left, mask)
         }
         (BinaryOp::Div { signed }, Some(divisor @ 1..)) => {
             quotient(state, left, divisor, size, signed)
@@ -303,17 +325,6 @@ fn symbolic(state: &mut State, op: BinaryOp, left: &Expr, right: &Expr, size: u6
     }
 }
 
-/// Whether the pointer leads into a live block, or to its end, and so is not null.
-fn is_within_block(state: &State, pointer: &Expr) -> bool {
-    let var = state.address_in(pointer).filter(|&var| pointer.coefficient(var) == 1);
-    var.and_then(|var| Some((state.block(var).filter(|it| it.is_live())?, pointer.without(var))))
-        .is_some_and(|(block, offset)| {
-            [block.size.minus(&offset), offset]
-                .iter()
-                .all(|room| state.entails(room, Range::at_least(0)))
-        })
-}
-
 /// A mask of all the bits that may be set in a number. `high << 6 | low & 0x3f` is a sum, as its parts share none.
 fn possible_bits(state: &State, value: &Expr, size: u64) -> u64 {
     let all = Range::of_type(size, false).hi as u64;
@@ -326,21 +337,6 @@ fn possible_bits(state: &State, value: &Expr, size: u64) -> u64 {
     let highest = state.typed_range(value, size, false).hi as u64;
     let lowest = (value.common_factor() | value.constant as u64).trailing_zeros();
     u64::MAX.unbounded_shr(highest.leading_zeros()) & u64::MAX.unbounded_shl(lowest)
-}
-
-/// Tags in the bits of an address that its block's alignment leaves free.
-fn on_low_bits(state: &State, op: BinaryOp, pointer: &Expr, mask: i128) -> Option<Expr> {
-    let align = i128::from(state.block(pointer.base()?)?.alignment());
-    let base = pointer.clone().offset(-pointer.constant);
-    let (is_low, is_high) = ((0..align).contains(&mask), (0..align).contains(&!mask));
-    match op {
-        _ if align.count_ones() != 1 => None,
-        BinaryOp::And if is_low => Some((pointer.constant & mask).into()),
-        BinaryOp::And if is_high => Some(base.offset(pointer.constant & mask)),
-        BinaryOp::Or if is_low => Some(base.offset(pointer.constant | mask)),
-        BinaryOp::Xor if is_low => Some(base.offset(pointer.constant ^ mask)),
-        _ => None,
-    }
 }
 
 /// Division rounds towards zero, so of a negative number only one that leaves no remainder is exact, as that

@@ -9,11 +9,18 @@ use rustc_hash::FxHashMap;
 use shapecheck_ir::{BlockId, ChoiceKind, Op, Operand, Terminator};
 use shapecheck_logic::{HOME, Life, Name, State};
 
+use super::addresses::forget_bare;
 use super::calls::CallSite;
+use super::digits::exact_turns;
 use super::invariant::{Invariant, Joins};
 use super::product::{Beside, Product, SplitHeads, Trigger};
 use super::tables::PreviousLoad;
 use super::{Prover, Stop};
+
+/// An obligation that has a cheaper form is first tried as it is, for this long.
+const STEPS_BEFORE_SKETCH: u64 = 2_000_000;
+/// More than these at the head of a loop are joined, however few turns it makes.
+const MOST_UNROLLED_STATES: usize = 64;
 
 /// The states in which a function leaves.
 #[derive(Clone, Default)]
@@ -102,6 +109,8 @@ struct Kept {
     invariants: FxHashMap<BlockId, Invariant>,
     /// Once a product has reached a loop head, all that arrives there goes here.
     split_heads: FxHashMap<BlockId, SplitHeads>,
+    /// How many more times each loop head is passed as if it were none.
+    exact_turns: FxHashMap<BlockId, u32>,
     /// One for each loop head, and one for all other blocks.
     triggers: FxHashMap<Option<BlockId>, Trigger>,
 }
@@ -160,7 +169,17 @@ impl Prover<'_> {
         if matches!(split, Some(None)) {
             let is_entry = head.is_some() && !kept.invariants.contains_key(&block);
             let states = if is_entry { self.skip_loop(block, states, pending)? } else { states };
-            let states = self.arrive(block, states, &mut kept.invariants)?;
+            let is_unrolled = is_entry && states.len() <= MOST_UNROLLED_STATES && {
+                let body = self.current().body;
+                let left =
+                    kept.exact_turns.entry(block).or_insert_with(|| exact_turns(body, flow, block));
+                left.checked_sub(1).map(|fewer| *left = fewer).is_some()
+            };
+            let states = if is_unrolled {
+                states
+            } else {
+                self.arrive(block, states, &mut kept.invariants)?
+            };
             let outflow = self.run_block(block, states)?;
             return self.deliver(outflow, &Product::default(), pending);
         }
@@ -371,7 +390,11 @@ impl Prover<'_> {
         self.spend(cost_of_step(&states))?;
         let site = CallSite::of(id, &self.current().body.blocks[id].terminator);
         let mut out = Outflow::default();
-        for state in states {
+        for mut state in states {
+            forget_bare(&mut state);
+            if self.is_sketching {
+                state.forget_cuts_in_text(&self.grammar);
+            }
             match &site {
                 Some(site) => self.call(state, beside, site, &mut out)?,
                 None => self.terminate(id, state, &mut out)?,
@@ -386,6 +409,15 @@ impl Prover<'_> {
             Terminator::Jump(target) => out.jump(target, state),
             Terminator::Choice { kind: ChoiceKind::Model, ref targets } => {
                 out.jump(targets[targets.len() - 1], state);
+            }
+            Terminator::Choice { kind: ChoiceKind::Sketch, ref targets } => {
+                self.is_sketching = self.settings.sketches;
+                self.proof.forgot_values |= self.is_sketching;
+                if !self.is_sketching && !self.settings.keeps_values {
+                    self.proof.has_sketch = true;
+                    self.fuel.lower(STEPS_BEFORE_SKETCH);
+                }
+                out.jump(targets[usize::from(self.is_sketching)], state);
             }
             Terminator::Choice { ref targets, .. } => {
                 targets.iter().for_each(|&target| out.jump(target, state.clone()));

@@ -212,7 +212,9 @@ impl Prover<'_> {
         let (mut entry, mut frame) =
             self.split_for(callee, state, call.args.clone(), call.names_globals);
         let shares_summary = self.shares_summaries(callee) && beside.factors.is_empty();
-        if self.is_running(callee) {
+        if self.is_running(callee) && self.is_sketching {
+            frame.watch_words(&mut entry);
+        } else if self.is_running(callee) {
             // A length that is halved at each level would bring one more at each, so no entry would cover the next.
             let is_number = |root: &Root| matches!(root.name, Name::Ghost(_)) && root.size == EXACT;
             if entry.roots.iter().filter(|root| is_number(root)).count() > MOST_RECURSIVE_NUMBERS {

@@ -7,6 +7,7 @@
 use shapecheck_ir::{Allocator, Comparison, Operand, Reg};
 use shapecheck_logic::{Block, Expr, Life, Range, State, Var, modulus};
 
+use super::addresses::comparable;
 use super::{Prover, Stop, wide};
 
 /// No block lies this close to address zero.
@@ -48,7 +49,10 @@ impl Prover<'_> {
                 Some(cases) => self.settled(cases),
                 None => either(state),
             },
-            _ => self.settled(self.test_order(state, op, [&left, &right], size)),
+            _ => {
+                let [left, right] = [&left, &right].map(|it| comparable(&mut state, it));
+                self.settled(self.test_order(state, op, [&left, &right], size))
+            }
         };
         if cases.len() > 1
             && size == self.pointer_size()
@@ -92,7 +96,7 @@ impl Prover<'_> {
         let is_same =
             state.held(operands[0]).is_some() && state.held(operands[0]) == state.held(operands[1]);
         let mut cases = Vec::new();
-        for state in self.focus(state, if is_same { &[] } else { &operands }) {
+        for mut state in self.focus(state, if is_same { &[] } else { &operands }) {
             let values = self.value(&state, operands[0], size)?.zip(self.value(
                 &state,
                 operands[1],
@@ -107,6 +111,7 @@ impl Prover<'_> {
                     cases.push((state, false))
                 }
                 Some((left, right)) if size <= 8 => {
+                    let [left, right] = [&left, &right].map(|it| comparable(&mut state, it));
                     if state.address_in(&left.minus(&right)).is_none() {
                         let own = self.settled(equal_numbers(state, &left, &right, size));
                         if own.len() > 1 && size == self.pointer_size() {
@@ -133,8 +138,10 @@ impl Prover<'_> {
         let offset = state.range(&left.without(var));
         let Some((other, other_size, other_life)) = self.extent(state, right) else {
             let is_near_null = Range::new(0, NULL_PAGE / 2 - 1).covers(state.range(right));
-            let room = |block: &Block| state.range(&block.size.minus(&left.without(var))).lo;
-            let is_inside = offset.hi <= size || state.block(var).is_some_and(|own| room(own) >= 0);
+            let has_room = |block: &Block| {
+                state.entails(&block.size.minus(&left.without(var)), Range::at_least(0))
+            };
+            let is_inside = offset.hi <= size || state.block(var).is_some_and(has_room);
             // The address past the end of a block does not wrap, so no byte of it has the last one.
             let is_last = right.as_constant() == Some(-1) && Range::new(0, size - 1).covers(offset);
             return is_last || is_near_null && offset.lo >= -NULL_PAGE / 2 && is_inside;

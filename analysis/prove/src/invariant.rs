@@ -354,8 +354,11 @@ impl Prover<'_> {
         let arrays = || old.blocks.iter().map(|entry| &entry.1).filter(|it| it.is_array());
         let is_unsized = arrays().next().is_some() && arrays().all(Block::has_any_size);
         let has_thresholds = !self.grammar.detail.sets && !is_unsized;
+        // A constant may be all that bounds the depth of a parser's recursion.
+        let is_descent = self.is_sketching && !self.scope().flow.has_loop();
         let widening = match joins.and_then(|joins| joins.checked_sub(delay)) {
             None => Widening::None,
+            Some(..JOINS_WITH_THRESHOLDS) if is_descent => Widening::To(&self.scope().flow.limits),
             Some(joins) if joins < JOINS_WITH_THRESHOLDS && (delay > 0 || has_thresholds) => {
                 Widening::To(&self.scope().flow.constants)
             }

@@ -4,6 +4,7 @@
 //! Guarantees what [`Proof`] says. Budgets count steps, so the result does not depend on the machine.
 
 mod access;
+mod addresses;
 mod alarms;
 mod arithmetic;
 mod arrays;
@@ -14,6 +15,7 @@ mod clump;
 mod compare;
 mod contracts;
 mod descent;
+mod digits;
 mod footprint;
 mod fuel;
 mod invariant;
@@ -92,6 +94,8 @@ struct Prover<'f> {
     is_checking: bool,
     /// Whether some checker went undecided, so that a failing contract says little.
     doubts_contract: bool,
+    /// Whether it has taken the cheaper form of a proof, which covers runs that no code makes.
+    is_sketching: bool,
     comparisons: measures::Comparisons,
     /// The blocks that some state came to.
     reached: FxHashSet<(FunctionId, BlockId)>,
@@ -165,6 +169,7 @@ impl<'f> Prover<'f> {
             has_product: false,
             is_checking: false,
             doubts_contract: false,
+            is_sketching: false,
             comparisons: Default::default(),
             reached: FxHashSet::default(),
             proof: Proof::default(),

@@ -74,7 +74,8 @@ fn attempt<'f>(
     let mut prover = Prover::new(facts, guide, settings, never);
     let result = prover.enter(task.function).and_then(|()| prover.discharge(task, freezes));
     let has_written = prover.reading.has_written;
-    let alarms = prover.running.pop().map(|call| call.alarms).unwrap_or_default();
+    let mut alarms = prover.running.pop().map(|call| call.alarms).unwrap_or_default();
+    alarms.iter_mut().for_each(|it| it.is_imprecise |= prover.is_sketching);
     let mut weakened = BTreeMap::new();
     for (name, invariant) in &prover.invariants.growing {
         if invariant.version() > task.invariants[name].version() {

@@ -5,6 +5,8 @@
 use shapecheck_ir::BinaryOp;
 use shapecheck_logic::{Expr, Range, State};
 
+use super::digits::count_digits;
+
 type Cases = Vec<(State, Expr)>;
 
 /// The cases of an operator on symbolic values, if it is worth taking some.
@@ -29,11 +31,20 @@ pub(super) fn cases_of(
             (state.numbers.is_power(&modulus) && state.range(&modulus).hi > 2).then_some(())?;
             wrapped_once(state, [value, &modulus], Range::of_type(size, false))
         }),
+        BinaryOp::Div { .. } => {
+            count_digits(state, left, right.as_constant().filter(|it| (2..=64).contains(it))?)
+        }
+        BinaryOp::Shr { .. } => {
+            count_digits(state, left, 1 << right.as_constant().filter(|it| (1..=6).contains(it))?)
+        }
         BinaryOp::Shl if left.as_constant() == Some(1) => {
             let (mut state, bits) = (state.clone(), 8 * i128::from(size));
             let counts = Range::new(0, bits - 1);
             let count = Some(state.typed_range(right, size, false)).filter(|&it| counts.covers(it));
-            let Range { lo, hi } = count.unwrap_or(counts);
+            // A capacity that is rounded up from a length may have a bound only because this stand-in is large. In a
+            // product with its size, that would pass for a limit which the code has set.
+            let is_rounded = right.vars().any(|var| state.measured_by(&var.into()).is_some());
+            let Range { lo, hi } = count.filter(|_| !is_rounded).unwrap_or(counts);
             let power = state.number_within(Range::new(1 << lo, 1 << hi));
             state.numbers.assume_power(&power).then(|| vec![(state, power)])
         }

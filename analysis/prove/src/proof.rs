@@ -37,6 +37,8 @@ pub struct Proof {
     pub forgot_links: bool,
     /// Whether it forgot that bytes are text, what a shift left behind, or an equality that a loop kept at first.
     pub forgot_values: bool,
+    /// Whether it passed by a cheaper form of its obligation.
+    pub has_sketch: bool,
     /// Whether it met signed arithmetic that may overflow.
     pub may_overflow: bool,
     /// The blocks that some state came to and that do more than compute, by the name of their function.

@@ -68,6 +68,8 @@ pub struct Settings {
     /// Whether it keeps the elements that a shift leaves behind, and apart the turns of a loop that break an
     /// equality which its earlier ones kept.
     pub keeps_values: bool,
+    /// Whether it takes the cheaper form of an obligation that has one.
+    pub sketches: bool,
 }
 
 impl Settings {
@@ -87,6 +89,7 @@ impl Settings {
             has_memory: false,
             follows_text: false,
             keeps_values: false,
+            sketches: false,
         }
     }
 
@@ -97,6 +100,7 @@ impl Settings {
             forgets_links: false,
             follows_text: true,
             keeps_values: true,
+            sketches: false,
             ..self
         }
     }

@@ -6,6 +6,7 @@ use shapecheck_ir::{Address, Allocator, Code, Fault, Op, Operand, Reg, SlotId, U
 use shapecheck_logic::{Block, Expr, Hint, Life, Name, Range, Reachability, State, Var};
 
 use super::access::Place;
+use super::addresses::forget_bare;
 use super::statics::constant_cells;
 use super::{Precision, Prover, Stop};
 
@@ -291,7 +292,15 @@ impl Prover<'_> {
         Ok(state.as_integer(&value.unmarked(), size, false))
     }
 
-    fn access_memory(&mut self, op: &Op, state: State, out: &mut Vec<State>) -> Result<(), Stop> {
+    fn access_memory(
+        &mut self,
+        op: &Op,
+        mut state: State,
+        out: &mut Vec<State>,
+    ) -> Result<(), Stop> {
+        if matches!(op, Op::Store { .. }) {
+            forget_bare(&mut state);
+        }
         let fixed = |size: u64| Operand::Const(size.into());
         let (read, written, length): (Option<&Address>, Option<&Address>, Operand) = match op {
             Op::Load { dest, from } => (Some(from), None, fixed(self.size_of(*dest))),
@@ -350,7 +359,8 @@ impl Prover<'_> {
                 (Op::Load { dest, .. }, [Some(from)]) => {
                     let byte =
                         (self.size_of(*dest) == 1).then(|| self.read_some_byte(&mut state, from));
-                    let value = byte.flatten().or_else(|| Self::read(&mut state, from));
+                    let value = byte.flatten().or_else(|| self.read_ascii(&mut state, from));
+                    let value = value.or_else(|| Self::read(&mut state, from));
                     self.assign(&mut state, *dest, value);
                 }
                 (&Op::Store { size, value, .. }, [Some(to)]) => {

@@ -215,7 +215,7 @@ impl<'a> Biased<'a> {
 
     fn new_habit(&mut self, site: Site, kind: Option<ChoiceKind>, count: usize) -> Habit {
         let plainness: &[f32] = match kind {
-            Some(ChoiceKind::Even | ChoiceKind::Model) => &[0.0],
+            Some(ChoiceKind::Even | ChoiceKind::Model | ChoiceKind::Sketch) => &[0.0],
             // Inner loops, as over the methods of an iterator, would starve the many moves.
             Some(ChoiceKind::Repeat) if self.has_many_moves && count <= MANY_MOVES => {
                 &[0.1, 0.3, 0.5, 0.5, 0.8]

@@ -46,6 +46,8 @@ const FRONTIER_PERCENT: u64 = 50;
 const LATE_FRONTIER_PERCENT: u64 = 90;
 /// How many times the steps of a search the variants may take, if they keep advancing.
 const SEARCHES_FOR_VARIANTS: u64 = 8;
+/// Among so many, variants come to new code without end, and that is no sign of progress.
+const CROWD_OF_OPERATIONS: u64 = 500;
 const RESTARTS_OF_A_PARSER: u32 = 2;
 const STEPS_OF_LONG_RUN: u64 = 20_000;
 const SAMPLING_STEPS: u64 = 60_000;
@@ -274,7 +276,8 @@ impl<'f> Explorer<'f> {
         }
         // A parser gives way one test at a time, so variants go on while they come to new code.
         let patience = if suspicions.has_warning { 2 * most } else { most / 2 };
-        self.persist(&suspicions.hints, patience, SEARCHES_FOR_VARIANTS * most);
+        let crowds = 1 + self.facts.operations_near(self.root) as u64 / CROWD_OF_OPERATIONS;
+        self.persist(&suspicions.hints, patience, SEARCHES_FOR_VARIANTS * most / crowds);
         // The first headers that get through crowd out all others, so a new start gains more than
         // further steps do.
         while self.is_parser && !self.has_witness() && self.restarts < RESTARTS_OF_A_PARSER {

@@ -149,7 +149,7 @@ impl<'a> Runner<'a> {
 impl Environment for Runner<'_> {
     fn choose(&mut self, site: Site, kind: ChoiceKind, count: usize) -> usize {
         match (self.is_callers(site), kind) {
-            (_, ChoiceKind::Model) => 0,
+            (_, ChoiceKind::Model | ChoiceKind::Sketch) => 0,
             // A callback that does not return.
             (true, ChoiceKind::Failure) => usize::from(self.mutant().is_some()),
             (true, ChoiceKind::Repeat | ChoiceKind::Even) => self.heap.choose(site, kind, count),

@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use shapecheck_infer::{Catalogue, Roles};
 use shapecheck_ir::references::Item;
-use shapecheck_ir::{Obligation, Role, Text};
+use shapecheck_ir::{Obligation, Role, SourceFunctionId, Text};
 use shapecheck_logic::Grammar;
 use shapecheck_prove::{
     Alarm, Discharge, Progress, Proof, Settings, Task, TypeInvariant, add_alarm,
@@ -31,6 +31,8 @@ const BATCH: usize = 6;
 /// Each obligation that spends its budget in vain halves that of the next, down to this share. The
 /// trouble is then mostly in the invariant, which they all start from.
 const LEAST_SHARE: u64 = 16;
+/// A function has no proof once one of its obligations has run out of steps, so its others get only these.
+const STEPS_IN_VAIN: u64 = 200_000;
 /// Two obligations can feed each other new states, each turn well within its budget.
 const BUDGETS_FOR_ALL_TURNS: u64 = 2;
 
@@ -78,7 +80,7 @@ pub fn discharge(
     let (depths, invariants, proof) = (depths(&pending), BTreeMap::new(), Proof::default());
     let mut fixpoint = Fixpoint { tasks, pending, invariants, depths, proof };
     (0..obligations.len()).for_each(|index| fixpoint.schedule(index));
-    let mut steps = settings.steps;
+    let (mut steps, mut lost) = (settings.steps, BTreeSet::new());
     for turn in 1.. {
         let batch = fixpoint.next_batch();
         if batch.is_empty() {
@@ -87,7 +89,9 @@ pub fn discharge(
         let given: Vec<Task> = batch.iter().map(|&index| fixpoint.task(index)).collect();
         let run = |(&index, task): (&usize, &Task)| {
             let all = BUDGETS_FOR_ALL_TURNS.saturating_mul(settings.steps);
-            let steps = steps.min(all.saturating_sub(fixpoint.pending[index].steps));
+            let pending = &fixpoint.pending[index];
+            let most = if lost.contains(&pending.purpose()) { STEPS_IN_VAIN } else { u64::MAX };
+            let steps = steps.min(most).min(all.saturating_sub(pending.steps));
             tasks.run(task, roles, Settings { steps, ..settings })
         };
         let results: Vec<Progress> =
@@ -96,7 +100,11 @@ pub fn discharge(
             if progress.proof.alarms.iter().any(is_fatal) {
                 return Proof::abandoned("a fault is left".into());
             }
-            if progress.proof.ran_out && !fixpoint.pending[index].consumes.is_empty() {
+            let pending = &fixpoint.pending[index];
+            if progress.proof.ran_out && !pending.obligation.is_guessed {
+                lost.insert(pending.purpose());
+            }
+            if progress.proof.ran_out && !pending.consumes.is_empty() {
                 steps = (steps / 2).max(settings.steps / LEAST_SHARE);
             }
             fixpoint.pending[index].turn = turn;
@@ -144,6 +152,11 @@ impl<'p> Pending<'p> {
             steps: 0,
             discharge,
         }
+    }
+
+    /// The function that it is for, and whether it calls that.
+    fn purpose(&self) -> (SourceFunctionId, bool) {
+        (self.obligation.source, self.obligation.calls_source)
     }
 
     /// The invariants that its proof takes for granted.

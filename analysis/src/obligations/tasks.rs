@@ -37,7 +37,10 @@ impl<'f> Tasks<'f> {
 
     /// What decomposition and the dropping of stale links cannot prove is tried again without them.
     pub(super) fn run(&self, task: &Task, roles: &Roles, settings: Settings) -> Progress {
-        let progress = self.attempt(task, roles, settings);
+        let mut progress = self.attempt(task, roles, settings);
+        if progress.proof.has_sketch && progress.proof.ran_out {
+            progress = self.attempt(task, roles, Settings { sketches: true, ..settings });
+        }
         if !progress.proof.may_gain_from_caution() {
             return progress;
         }

@@ -336,7 +336,11 @@ impl<'a> Search<'a> {
             let is_solved = guess.equations.is_empty();
             let is_power = |it: i128| it > 0 && it.count_ones() == 1;
             let powers = numbers.powers().iter().map(|sum| guess.value(sum).is_none_or(is_power));
-            return ranges.chain(nonzero).chain(powers).all(|holds| holds)
+            let bits = numbers.bit_facts.iter().map(|fact| {
+                let values = guess.value(&fact.value).zip(guess.value(&fact.source));
+                values.is_none_or(|(value, source)| fact.holds_of(value, source))
+            });
+            return ranges.chain(nonzero).chain(powers).chain(bits).all(|holds| holds)
                 && (is_solved || self.give_up());
         };
         let (sum, value, size) = guess.equations.remove(ready);

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use shapecheck_ir::{Code, FunctionId, Program, Root, SourceFunctionId, SpanId};
+use shapecheck_ir::{Code, FunctionId, Obligation, Program, Root, SourceFunctionId, SpanId};
 use shapecheck_prove::Discharge;
 use shapecheck_refute::{Move, Witness};
 
@@ -14,8 +14,8 @@ use crate::root::RootResult;
 
 pub struct Causes<'a> {
     program: &'a Program,
-    /// By the function of each obligation: whether it is a call, and what became of it.
-    obligations: BTreeMap<FunctionId, (bool, &'a Discharge)>,
+    /// Each obligation by its function, with what became of it.
+    obligations: BTreeMap<FunctionId, (&'a Obligation, &'a Discharge)>,
     /// The functions in which faults show that need each function to have run, itself included.
     dependants: BTreeMap<SourceFunctionId, BTreeSet<SourceFunctionId>>,
 }
@@ -45,8 +45,7 @@ impl<'a> Causes<'a> {
         let obligations = results
             .iter()
             .flat_map(|(root, result)| root.obligations.iter().zip(&result.proof.obligations));
-        let obligations =
-            obligations.map(|(it, discharge)| (it.function, (it.calls_source, discharge)));
+        let obligations = obligations.map(|it| (it.0.function, it));
         let mut causes =
             Causes { program, obligations: obligations.collect(), dependants: BTreeMap::new() };
         for Reviewed { witness, .. } in runs.iter().filter(|it| it.review.objection.is_none()) {
@@ -102,13 +101,18 @@ impl<'a> Causes<'a> {
     fn of(&self, Reviewed { witness, .. }: &Reviewed) -> Option<Cause> {
         let moves = || witness.moves.iter();
         let discharge = |it: &Move| self.obligations.get(&it.operation).map(|it| it.1);
-        let is_call = |it: &Move| self.obligations.get(&it.operation).is_none_or(|it| it.0);
+        let obligation = |it: &Move| self.obligations.get(&it.operation).map(|it| it.0);
+        let is_call = |it: &Move| obligation(it).is_none_or(|it| it.calls_source);
         // A constructor is needed too, if the faulting call goes wrong only on what that makes. So it
         // must account for a fault that this call does not.
         let own = self.home(witness).and_then(|it| self.dependants.get(&it));
         let is_shared = |it: &&Move| {
             let dependants = self.function(it).and_then(|it| self.dependants.get(&it));
-            it.is_needed && dependants.is_some_and(|it| own.is_none_or(|own| !it.is_subset(own)))
+            // The drop of a list that was emptied into another is in each run too, but leaves nothing to break.
+            let is_end = |it: &Obligation| it.establishes.is_empty() && !it.only_reads;
+            it.is_needed
+                && !obligation(it).is_some_and(is_end)
+                && dependants.is_some_and(|it| own.is_none_or(|own| !it.is_subset(own)))
         };
         let is_late = witness.failure.ended.is_some();
         let culprit = moves().find(|it| discharge(it).is_some_and(|it| it.is_culprit));

@@ -28,7 +28,7 @@ pub use self::lifetimes::{
 use self::safe_callers::SafeCaller;
 pub use self::threads::{Race, ThreadSafety};
 pub use self::types::{adt_of, adts_in, field_types, is_cell, is_open, is_raw_pointer};
-use crate::model::{CrateId, DefId, ItemKind, Span, Ty, Visibility};
+use crate::model::{CrateId, DefId, ItemKind, Span, Ty, TyKind, Visibility};
 use crate::store::{CrateKind, Store};
 
 pub struct Api<'s> {
@@ -263,6 +263,14 @@ impl<'s> Api<'s> {
             .any(|ty| ty.any(&mut |part| is_raw_pointer(self.store, part)))
     }
 
+    /// Whether each field is a number, or of another type of the selected crates with no parameters.
+    pub fn has_plain_fields(&self, adt: DefId) -> bool {
+        field_types(self.store, adt).iter().all(|ty| match ty.kind() {
+            TyKind::Adt { def, args, .. } => self.is_selected(*def) && args.is_empty(),
+            kind => matches!(kind, TyKind::Bool | TyKind::Char | TyKind::Int(_)),
+        })
+    }
+
     fn has_hidden_field(&self, adt: DefId) -> bool {
         let item = self.store.item(adt);
         let mut fields = item
@@ -272,6 +280,39 @@ impl<'s> Api<'s> {
             .flat_map(|variant| &variant.fields);
         fields.any(|field| field.visibility != Visibility::Public)
             || item.as_adt().is_some_and(|adt| adt.is_non_exhaustive)
+    }
+
+    pub fn has_only_hidden_fields(&self, adt: DefId) -> bool {
+        let item = self.store.item(adt);
+        let mut fields =
+            item.as_adt().into_iter().flat_map(|adt| &adt.variants).flat_map(|it| &it.fields);
+        fields.all(|field| field.visibility != Visibility::Public)
+    }
+
+    /// The selected crates' types that a value of `ty` may hold, at any depth.
+    pub fn held_by(&self, ty: &Ty) -> BTreeSet<DefId> {
+        self.held_through(adts_in(ty), |_| true)
+    }
+
+    /// The abstract types in the fields of the plain records that `ty` mentions, as a name is in a `Vec<Person>`.
+    pub fn held_by_records(&self, ty: &Ty) -> BTreeSet<DefId> {
+        let is_record = |adt: &DefId| !self.abstract_types.contains(adt);
+        let records = adts_in(ty).into_iter().filter(is_record).collect();
+        self.held_through(records, is_record).into_iter().filter(|it| !is_record(it)).collect()
+    }
+
+    pub(super) fn held_through(
+        &self,
+        mut pending: Vec<DefId>,
+        enter: impl Fn(&DefId) -> bool,
+    ) -> BTreeSet<DefId> {
+        let mut held = BTreeSet::new();
+        while let Some(adt) = pending.pop() {
+            if self.is_selected(adt) && held.insert(adt) && enter(&adt) {
+                pending.extend(field_types(self.store, adt).iter().flat_map(adts_in));
+            }
+        }
+        held
     }
 
     /// Whether the type has no invariant, since its users may give its fields any values.

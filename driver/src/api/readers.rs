@@ -46,7 +46,8 @@ impl Api<'_> {
             && !borrows
     }
 
-    fn finds_memory(&self, function: DefId) -> bool {
+    /// Whether it may come by memory that it was not given.
+    pub fn finds_memory(&self, function: DefId) -> bool {
         self.graph.reach([function], |_| true).into_iter().any(|def| {
             let effects = self.graph.effects(def);
             effects.calls_foreign

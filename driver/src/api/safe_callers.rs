@@ -6,9 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Api, adts_in, field_types};
+use super::{Api, field_types, is_raw_pointer};
 use crate::contracts;
-use crate::model::{DefId, ItemKind};
+use crate::model::{AdtKind, DefId, ItemKind, Ty, TyKind};
 
 /// The code of an entry or a destructor, up to the others that it calls.
 #[derive(Default)]
@@ -55,7 +55,12 @@ impl Api<'_> {
         let is_async =
             |def: DefId| self.store.item(def).as_function().is_some_and(|it| it.is_async);
         let is_method = |def: DefId| match self.entries.iter().find(|entry| entry.def == def) {
-            Some(entry) => !entry.types.is_empty() || is_async(def),
+            Some(entry) => {
+                let mut signature = entry.signature.inputs.iter().chain([&entry.signature.output]);
+                !entry.types.is_empty()
+                    || is_async(def)
+                    || signature.any(|it| !self.held_by_records(it).is_empty())
+            }
             None => self.self_type(def).is_some_and(|adt| !suspect.contains(&adt)),
         };
         let methods = safe.into_iter().filter(|(def, _)| is_method(*def));
@@ -65,22 +70,66 @@ impl Api<'_> {
     }
 
     fn inside(&self, door: DefId, doors: &BTreeSet<DefId>) -> Inside {
-        let bodies = self.graph.reach([door], |def| self.is_selected(def) && !doors.contains(&def));
+        // A `Name(Buffer)` is dropped by the destructor of `Buffer`, which the obligations of `Name` run. That will do
+        // for code that has no `Buffer` but those in a `Name`.
+        let inside =
+            self.up_to(door, |def| doors.contains(&def) || self.is_abstract_destructor(def));
+        let mentions =
+            inside.bodies.iter().flat_map(|&body| self.graph.effects(body).mentions.clone());
+        let is_open = |adt: &DefId| self.is_internal(*adt) || !self.abstract_types.contains(adt);
+        let own = self.held_through(mentions.collect(), is_open);
+        let drops_own = |def: &DefId| {
+            !doors.contains(def) && self.self_type(*def).is_some_and(|adt| own.contains(&adt))
+        };
+        match inside.callees.iter().any(drops_own) {
+            true => self.up_to(door, |def| doors.contains(&def)),
+            false => inside,
+        }
+    }
+
+    fn up_to(&self, door: DefId, is_door: impl Fn(DefId) -> bool) -> Inside {
+        let bodies = self.graph.reach([door], |def| self.is_selected(def) && !is_door(def));
         let (mut inside, mut pending) = (Inside::default(), Vec::new());
         for effects in bodies.iter().map(|&body| self.graph.effects(body)) {
             inside.callees.extend(effects.callees.iter().filter(|def| !bodies.contains(def)));
             inside.touched.extend(effects.reads.iter().chain(&effects.writes));
             pending.extend(&effects.mentions);
         }
+        // No state of mere numbers and addresses can make a read of them fault.
+        let effects = || bodies.iter().map(|&body| self.graph.effects(body));
+        if effects().all(|it| !it.calls_back) && self.gives_only_data(door) {
+            let is_written = |adt: &DefId| effects().any(|it| it.writes.contains(adt));
+            inside.touched.retain(|adt| is_written(adt) || !self.is_numbers(*adt));
+        }
         inside.touched.retain(|&adt| {
             self.is_sensitive(adt) || self.abstract_types.contains(&adt) && !self.is_plain_data(adt)
         });
-        while let Some(adt) = pending.pop() {
-            if self.is_selected(adt) && inside.held.insert(adt) {
-                pending.extend(field_types(self.store, adt).iter().flat_map(adts_in));
+        Inside { bodies, held: self.held_through(pending, |_| true), ..inside }
+    }
+
+    /// Whether its result borrows nothing, and has no type of the selected crates.
+    fn gives_only_data(&self, door: DefId) -> bool {
+        self.store.item(door).as_function().is_some_and(|function| {
+            !function.signature.output.any(&mut |part| match part.kind() {
+                TyKind::Adt { def, .. } => self.is_selected(*def) || self.has_lifetimes(*def),
+                kind => !matches!(kind, TyKind::Bool | TyKind::Int(_) | TyKind::Tuple(_)),
+            })
+        })
+    }
+
+    /// Whether its fields are integers, raw pointers, and internal types that have only those.
+    fn is_numbers(&self, adt: DefId) -> bool {
+        fn holds(api: &Api, ty: &Ty) -> bool {
+            match ty.kind() {
+                TyKind::Array(element, _) => holds(api, element),
+                TyKind::Adt { def, .. } if api.is_selected(*def) => {
+                    api.is_internal(*def) && api.is_numbers(*def)
+                }
+                kind => matches!(kind, TyKind::Int(_)) || is_raw_pointer(api.store, ty),
             }
         }
-        Inside { bodies, ..inside }
+        self.store.item(adt).as_adt().is_some_and(|it| it.kind == AdtKind::Struct)
+            && field_types(self.store, adt).iter().all(|field| holds(self, field))
     }
 
     fn is_plainly_safe(&self, inside: &Inside) -> bool {

@@ -14,7 +14,7 @@ use super::{Emitter, Lowered, Place, reason};
 use crate::model::{BinOp, Ty, TyKind, UnOp};
 
 /// The allocator that an allocator parameter stands for.
-const PARAMETER_ALLOCATOR: Allocator = Allocator::Custom(0);
+pub(super) const PARAMETER_ALLOCATOR: Allocator = Allocator::Custom(0);
 
 impl Emitter<'_, '_> {
     /// `text` is the string literal among the arguments, if there is one.

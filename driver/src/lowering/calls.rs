@@ -45,7 +45,7 @@ impl Lowerer<'_> {
 }
 
 impl Emitter<'_, '_> {
-    fn frame(&mut self, callee: &Callee) -> Lowered<Frame> {
+    pub(super) fn frame(&mut self, callee: &Callee) -> Lowered<Frame> {
         let layout = self.sized_layout(&callee.output)?;
         let result = if layout.is_scalar {
             self.temporary(&callee.output)?

@@ -130,6 +130,12 @@ impl Lowerer<'_> {
             .filter(|symbol| local == 0 && self.defined_symbols.insert(symbol.clone()));
         let name = self.store.function_name(def);
         let initialiser = self.initialiser(def, args, local, &ty);
+        // With no parameters it has only one run, so to compute it is to prove it.
+        if args.is_empty() {
+            let source = self.sources.function(self.store, def);
+            self.program.functions[initialiser.id].source =
+                source.filter(|&it| self.program.source_functions[it].checked);
+        }
         let global = Global {
             name: name.into(),
             symbol: symbol.clone(),
@@ -307,13 +313,23 @@ impl Emitter<'_, '_> {
                     let (initialiser, pointer) =
                         (self.cx.initialiser(def, &args, 0, &ty), self.borrow(&value, true)?);
                     self.call(&initialiser, &[pointer], &Place::unit(), None)?;
+                } else if self.cx.needs_drop(&ty) && !self.cx.is_model(def) {
+                    // A proof with tickets takes it for a constructor.
+                    let name = self.cx.store.function_name(def);
+                    let copy =
+                        self.cx.declare(Instance::Constant { def, args }, name, Vec::new(), ty);
+                    self.call(&copy, &[], &value, None)?;
                 } else {
-                    let global = self.cx.local_global(def, &args, 0)?;
-                    let stored = self.at(Operand::Global(global), &ty);
-                    self.assign(&value, &stored)?;
+                    self.copy_constant(&value, def, &args)?;
                 }
                 Ok(value)
             }
         }
+    }
+
+    pub(super) fn copy_constant(&mut self, dest: &Place, def: DefId, args: &[Ty]) -> Lowered<()> {
+        let global = self.cx.local_global(def, args, 0)?;
+        let stored = self.at(Operand::Global(global), &dest.ty);
+        self.assign(dest, &stored)
     }
 }

@@ -61,7 +61,7 @@ impl Lowerer<'_> {
     }
 
     /// The bounds of an impl of `Drop` are those of its type, so they need no check.
-    fn drop_impl(&mut self, ty: &Ty) -> Option<(DefId, Vec<Ty>)> {
+    pub(super) fn drop_impl(&mut self, ty: &Ty) -> Option<(DefId, Vec<Ty>)> {
         let TyKind::Adt { .. } = ty.kind() else { return None };
         let trait_ref = self.std_trait("ops::Drop", vec![ty.clone()]);
         let impls = self.store.trait_impls(&trait_ref);

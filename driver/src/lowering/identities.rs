@@ -3,10 +3,14 @@
 //! A stand-in is none of those types, so each is a case of its own. Guarantees that a proof takes a stand-in to
 //! differ from a type only if that case was tried.
 
+use std::collections::BTreeMap;
+
 use shapecheck_ir::{BinaryOp, Comparison, FunctionBuilder, FunctionId, Operand, Terminator};
 
 use super::body::BodyLowering;
+use super::observations::Observed;
 use super::{Emitter, Lowerer};
+use crate::api::adt_of;
 use crate::model::{Ty, TyKind};
 
 /// The size of a type's number.
@@ -55,11 +59,13 @@ impl Emitter<'_, '_> {
 }
 
 impl Lowerer<'_> {
-    /// `tried` has each stand-in with the index of a type that was tried in its place.
-    pub(super) fn define_identities(&mut self, tried: &[(Ty, usize)]) {
+    /// `tried` has each stand-in with what was tried in its place.
+    pub(super) fn define_identities(&mut self, tried: &[(Ty, Observed)]) {
         let Some(table) = self.identities.table else { return };
         let mut pairs = Vec::new();
-        for (stand_in, index) in tried {
+        for (stand_in, index) in
+            tried.iter().flat_map(|(ty, tried)| tried.types.iter().map(move |index| (ty, index)))
+        {
             let particular = self.identities.types[*index].clone();
             if let (Ok(one), Ok(other)) =
                 (self.type_number(stand_in), self.type_number(&particular))
@@ -78,7 +84,30 @@ impl Lowerer<'_> {
             let both = out.binary(BinaryOp::And, 1, left, right);
             found = out.binary(BinaryOp::Or, 1, found, both);
         }
+        for class in self.classes(tried) {
+            let [left, right] = given.map(|number| {
+                class.iter().fold(Operand::Const(0), |is_in, &member| {
+                    let is_it =
+                        out.compare(Comparison::Eq, NUMBER, number, Operand::Const(member.into()));
+                    out.binary(BinaryOp::Or, 1, is_in, is_it)
+                })
+            });
+            let both = out.binary(BinaryOp::And, 1, left, right);
+            found = out.binary(BinaryOp::Or, 1, found, both);
+        }
         out.terminate(Terminator::Return(Some(found)));
         self.program.functions[table].body = Some(out.finish());
+    }
+
+    /// The numbers of the stand-ins whose parameters have the same cases. If two of those are one type, a case in which
+    /// they are alike stands for it. None does if only `A` was tried with no size, or only `A` is `Copy`.
+    fn classes(&self, tried: &[(Ty, Observed)]) -> Vec<Vec<u64>> {
+        let mut classes: BTreeMap<_, Vec<u64>> = BTreeMap::new();
+        let plain = self.store.std_type("stand_in::Value");
+        for (ty, tried) in tried.iter().filter(|it| adt_of(&self.behind(&it.0)) == Some(plain)) {
+            let cases = (self.stand_ins.may_own.contains(ty), tried.needs());
+            classes.entry(cases).or_default().extend(self.type_numbers.get(ty));
+        }
+        classes.into_values().filter(|class| class.len() > 1).collect()
     }
 }

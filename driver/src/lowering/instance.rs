@@ -32,6 +32,11 @@ pub(super) enum Instance {
         args: Vec<Ty>,
         local: Local,
     },
+    /// Gives a copy of a constant that has a destructor.
+    Constant {
+        def: DefId,
+        args: Vec<Ty>,
+    },
     Builtin {
         name: Text,
         args: Vec<Ty>,

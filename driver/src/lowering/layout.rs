@@ -467,7 +467,7 @@ impl Lowerer<'_> {
         }
         if let Tag::Direct { field: TagField { offset, size, .. }, .. } = tag {
             let ty = self.layout(&unsigned(size))?.id;
-            fields.push(Field { name: "discriminant".into(), offset, ty });
+            fields.push(Field { name: shapecheck_ir::DISCRIMINANT.into(), offset, ty });
         }
         let adt = item.and_then(Item::as_adt);
         for (variant, placed) in variants.iter().enumerate() {

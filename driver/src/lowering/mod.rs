@@ -55,6 +55,7 @@ mod stand_ins;
 mod symbols;
 mod templates;
 mod thresholds;
+mod tickets;
 mod traits;
 mod types;
 mod validity;
@@ -81,6 +82,7 @@ pub use self::models::MODELS;
 pub use self::place::{Emitter, Place};
 pub use self::scalars::Scalar;
 pub use self::stand_ins::{Arguments, Unfit};
+pub use self::tickets::{Conduct, Ticketed};
 use crate::model::{DefId, Span, TraitRef, Ty};
 use crate::sources::Sources;
 use crate::store::Store;
@@ -139,6 +141,7 @@ pub struct Lowerer<'a> {
     linked: BTreeSet<DefId>,
     globals: constants::Globals,
     vtables: dynamic::Vtables,
+    sketches: Vec<tickets::Sketch>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -182,6 +185,7 @@ impl<'a> Lowerer<'a> {
             linked: BTreeSet::new(),
             globals: Default::default(),
             vtables: Default::default(),
+            sketches: Vec::new(),
         }
     }
 
@@ -211,6 +215,7 @@ impl<'a> Lowerer<'a> {
         self.complete_observations();
         self.complete_tags();
         self.add_spellings();
+        self.complete_sketches();
         self.interface()
     }
 

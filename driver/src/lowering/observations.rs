@@ -178,11 +178,8 @@ impl Lowerer<'_> {
             }
         }
         (0..self.observations.markers.len()).for_each(|index| self.define_marker(index));
-        let tried =
-            self.stand_ins.all.iter().filter_map(|it| Some((it, self.observations.tried.get(it)?)));
-        let pairs =
-            tried.flat_map(|(it, tried)| tried.types.iter().map(|&index| (it.clone(), index)));
-        self.define_identities(&Vec::from_iter(pairs));
+        let tried = |ty: &Ty| Some((ty.clone(), self.observations.tried.get(ty)?.clone()));
+        self.define_identities(&Vec::from_iter(self.stand_ins.all.iter().filter_map(tried)));
     }
 
     fn define_note(&mut self, function: FunctionId, op: Option<Op>) {

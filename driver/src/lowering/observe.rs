@@ -101,7 +101,7 @@ impl Emitter<'_, '_> {
         if layout.is_union {
             return Ok(());
         }
-        if !matches!(place.ty.kind(), TyKind::Adt { .. } | TyKind::Tuple(_)) {
+        if layout.fields.iter().all(Vec::is_empty) {
             return self.require_initialised(&place);
         }
         self.distrust_tag(&place)?;

@@ -70,6 +70,7 @@ impl Emitter<'_, '_> {
                 self.out.emit(Op::Assumption(assumption.clone()));
                 self.call(&method, params, result, None)?;
             }
+            Instance::Constant { def, args } => self.copy_constant(result, *def, args)?,
             Instance::Any(_) => self.make_parts(result, &mut Self::make_any)?,
             Instance::Observe(_) => self.observe_parts(&params[0])?,
             Instance::Unread(code) => self.act_by_signature(code, frame)?,

@@ -21,7 +21,11 @@ impl Lowerer<'_> {
                 if let Ok(int) = self.layout(&int)
                     && let TypeKind::Record(fields) = &mut self.program.types[layout.id].kind
                 {
-                    fields.push(Field { name: "discriminant".into(), offset, ty: int.id });
+                    fields.push(Field {
+                        name: shapecheck_ir::DISCRIMINANT.into(),
+                        offset,
+                        ty: int.id,
+                    });
                 }
             }
         }

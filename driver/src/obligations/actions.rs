@@ -1,16 +1,30 @@
 //! All that a caller can do with the variables of a context. Each is a step.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use shapecheck_ir::{BlockId, FunctionBuilder, Op, Text};
+use shapecheck_ir::{BlockId, FunctionBuilder, Op, Text, only_where};
 
 use super::context::{ContextId, Hold, Kind, Loan, Variable};
+use super::instances::Call;
 use super::scene::{Id, Scene, State};
 use super::steps::Heading;
 use super::{Access, EntryId, Writer};
 use crate::api::{adt_of, leaves, mutability, peel};
 use crate::lowering::{Lowered, Place};
 use crate::model::{AdtKind, Ty, Visibility};
+
+/// Each case of a method has a step in each context, and may itself leave a context. After so many steps, only the
+/// first case has one.
+const MOST_STEPS_OF_A_TYPE: usize = 2_000;
+
+/// The first instance of a method, whose proof says that there are others.
+fn first_only(calls: Vec<Rc<Call>>) -> Vec<Rc<Call>> {
+    let [first, _, ..] = &calls[..] else { return calls };
+    let mut call = Call::clone(first);
+    call.assumptions.push(only_where("the type arguments are the first that were tried"));
+    vec![Rc::new(call)]
+}
 
 impl Writer<'_, '_> {
     /// Writes the steps of every context that has none yet.
@@ -94,7 +108,8 @@ impl Writer<'_, '_> {
                     continue;
                 }
             };
-            for call in calls {
+            let is_crowded = self.steps.all.len() - self.contexts.first_step > MOST_STEPS_OF_A_TYPE;
+            for call in if is_crowded { first_only(calls) } else { calls } {
                 let is_ending = call.callee.inputs[position] == *ty
                     && !leaves(self.store, &call.callee.output).contains(ty);
                 for pools in self.ways_to_pass_handles(&call, position, variable) {

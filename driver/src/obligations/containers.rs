@@ -55,6 +55,19 @@ impl Writer<'_, '_> {
         )
     }
 
+    /// Takes any elements out of a vector, so that the values in them go on by themselves.
+    pub(super) fn pop_some(
+        &mut self,
+        out: &mut FunctionBuilder,
+        vector: Value,
+        usage: &Usage,
+    ) -> Lowered<()> {
+        let (self_ty, name) = (vector.place.ty.clone(), "pop".into());
+        let pop =
+            self.lowerer.function(&ValuePath::Inherent { self_ty, name, args: Vec::new() })?;
+        self.drain_some(out, vector, &[("pop", pop)], usage)
+    }
+
     /// Uses the two elements that stand for all, in either order.
     fn use_witnesses(
         &mut self,

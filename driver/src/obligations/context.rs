@@ -81,6 +81,8 @@ pub struct Contexts {
     /// How many have their steps, and how many there were when the latest type was started on.
     pub explored: usize,
     pub earlier: usize,
+    /// How many steps there were then.
+    pub first_step: usize,
     namesakes: FxHashMap<String, usize>,
 }
 

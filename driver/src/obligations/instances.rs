@@ -10,6 +10,7 @@ use crate::lowering::{Arguments, Callee, Case, Cases, Choices, Flavour, Unfit};
 use crate::model::{Bound, DefId, Generics, TraitRef, Ty, TyKind, ValuePath};
 
 /// One instance of an entry.
+#[derive(Clone)]
 pub struct Call {
     pub entry: EntryId,
     /// As the report has it.

@@ -30,6 +30,7 @@ mod roots;
 mod runs;
 mod scene;
 mod seeds;
+mod sketches;
 mod statics;
 mod steps;
 mod story;
@@ -148,6 +149,7 @@ pub fn write(api: &Api, lowerer: &mut Lowerer) -> (Steps, Script) {
     writer.write_samples();
     writer.lowerer.drain();
     writer.connect_hooks();
+    writer.sketch_steps();
     writer.record_safe_callers();
     writer.record_unchecked_invariants();
     writer.add_exports(&trusts);

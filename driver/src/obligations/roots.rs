@@ -42,6 +42,8 @@ pub(super) struct Subsumed {
 pub(super) struct Step {
     pub function: FunctionId,
     pub name: Text,
+    /// The function that it calls, if it is a call.
+    pub entry: Option<super::EntryId>,
     pub start: Option<ContextId>,
     /// The contexts that it leads to, those that it does in a proof, and those of its arguments.
     pub next: BTreeSet<ContextId>,

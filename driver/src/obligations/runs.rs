@@ -343,7 +343,10 @@ impl Runs<'_> {
         out.emit(Op::Assign { dest: before, value: height });
         stack.set_height(out, height, -1);
         let record = stack.record(out, height, -1);
-        let value = out.load(stack.word(&record, MOST_VARIABLES as u64), word);
+        // All contexts share these registers, which each run must clear.
+        let [blocks @ .., value] = std::array::from_fn::<_, { MOST_VARIABLES + 1 }, _>(|index| {
+            out.load(stack.word(&record, index as u64), word)
+        });
         let ids: BTreeSet<ContextId> =
             self.steps.iter().flat_map(|step| &step.next).copied().collect();
         let cases: Vec<_> = ids.into_iter().map(|id| (id as u128, out.block())).collect();
@@ -351,10 +354,7 @@ impl Runs<'_> {
         out.terminate(Terminator::Switch { value, size: word, cases: cases.clone(), default });
         for (id, block) in cases {
             out.switch_to(block);
-            let count = self.boundaries[id as usize].variables as u64;
-            let blocks: Vec<_> =
-                (0..count).map(|index| out.load(stack.word(&record, index), word)).collect();
-            write(out, id as usize, &blocks);
+            write(out, id as usize, &blocks[..self.boundaries[id as usize].variables]);
         }
     }
 

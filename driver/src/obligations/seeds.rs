@@ -155,7 +155,8 @@ impl Writer<'_, '_> {
     }
 
     fn begin(&mut self, assumptions: Vec<Text>) {
-        self.contexts.earlier = self.contexts.all.len();
+        (self.contexts.earlier, self.contexts.first_step) =
+            (self.contexts.all.len(), self.steps.all.len());
         (self.instances, self.assumptions, self.needs_copy) = (Vec::new(), assumptions, false);
     }
 

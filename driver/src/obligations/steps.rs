@@ -147,6 +147,7 @@ impl Writer<'_, '_> {
         self.steps.all.push(Step {
             function,
             name: heading.name.clone(),
+            entry: heading.entry,
             start,
             next: if is_written { draft.next } else { BTreeSet::new() },
             proved: draft.proved,

@@ -1,6 +1,7 @@
 //! Tries an exported unsafe method that has no contract on every value of its type's invariant.
 //!
-//! The rest of its precondition is a guess: a number that it takes for an index is less than the length.
+//! The rest of its precondition is a guess: a number that it takes for an index is less than the length, or else the
+//! safe method that does the same with a check gives `Some`.
 //! Guarantees that such a step lists all that it takes for granted, and adds nothing to any invariant.
 
 use std::collections::BTreeSet;
@@ -109,6 +110,7 @@ impl Writer<'_, '_> {
             Some(is_mutable) => self.lowerer.emitter(out).borrow(this, is_mutable)?,
             None => this.clone(),
         }];
+        let unguessed = facts.len();
         for (local, ty) in (2..).zip(&callee.inputs[1..]) {
             if !self.is_plain(ty) {
                 return Err("an argument that is more than data".into());
@@ -128,6 +130,13 @@ impl Writer<'_, '_> {
             }
             args.push(arg);
         }
+        if facts.len() == unguessed
+            && let Some((checked, name)) = self.checked_form(def, callee, &this.ty)
+        {
+            self.assume_some(out, &checked, &args)?;
+            let names = (2..=args.len()).map(|at| body.locals[at].name.as_deref().unwrap_or("_"));
+            facts.push(format!("`self.{name}({})` is `Some`", Vec::from_iter(names).join(", ")));
+        }
         let name = self.store.function_name(def);
         let text = format!("when `{name}` is called, {} (inferred)", facts.join("; "));
         out.emit(Op::Assumption(Text::from(text)));
@@ -136,6 +145,42 @@ impl Writer<'_, '_> {
         emitter.call(callee, &args, &result, Some(end))?;
         out.emit(Op::Returned);
         out.terminate(Terminator::Jump(end));
+        Ok(())
+    }
+
+    /// The reader that is to an unsafe method as `get` is to `get_unchecked`, with its name.
+    fn checked_form(&mut self, def: DefId, callee: &Callee, ty: &Ty) -> Option<(Callee, String)> {
+        let own = self.store.short_name(def);
+        let output = Ty::adt(self.store.std_type("option::Option"), vec![callee.output.clone()]);
+        self.entries_of(adt_of(ty)?).into_iter().find_map(|id| {
+            let entry = &self.api.entries[id];
+            let (name, receiver) =
+                (self.store.short_name(entry.def), entry.signature.inputs.first()?);
+            (own.starts_with(&*name) && mutability(receiver) == Some(false)).then_some(())?;
+            let checked = self.calls(id, Some((peel(receiver), ty))).ok()?.first()?.callee.clone();
+            let are_copied = checked.inputs.iter().all(|it| self.lowerer.is_copy(it));
+            (are_copied
+                && !self.api.mutates(entry.def)
+                && (&checked.inputs, &checked.output) == (&callee.inputs, &output)
+                && !self.lowerer.needs_drop(&output))
+            .then(|| (checked, name.to_string()))
+        })
+    }
+
+    /// Goes on only if the call gives `Some`.
+    fn assume_some(
+        &mut self,
+        out: &mut FunctionBuilder,
+        callee: &Callee,
+        args: &[Place],
+    ) -> Lowered<()> {
+        let mut emitter = self.lowerer.emitter(out);
+        let (result, abort) = (emitter.variable(&callee.output, None)?, emitter.abort_block());
+        emitter.call(callee, args, &result, Some(abort))?;
+        let reference = emitter.borrow(&result, false)?;
+        let is_some = self.call_method(out, &callee.output, "is_some", &[reference])?;
+        let is_some = self.lowerer.emitter(out).scalar(&is_some)?;
+        out.emit(Op::Assume(is_some));
         Ok(())
     }
 

@@ -234,6 +234,13 @@ impl Writer<'_, '_> {
             _ if is_cell(store, ty) && !self.implements(ty, "ops::Deref") => {
                 self.use_cell(out, value)?
             }
+            TyKind::Adt { args, .. }
+                if is("vec::Vec")
+                    && value.access == Access::Owned
+                    && !self.api.held_by_records(&args[0]).is_empty() =>
+            {
+                self.pop_some(out, value, usage)?
+            }
             _ if is("pin::Pin") => self.unmodelled(out, ty),
             TyKind::Adt { args, .. }
                 if self.lowerer.is_opaque(ty) && args.iter().all(|it| self.is_plain(it)) =>

@@ -107,7 +107,7 @@ impl Machine<'_> {
         let types = &self.program.types;
         let TypeKind::Record(fields) = &types[ty].kind else { return Vec::new() };
         // An enum with no fields is its tag.
-        if matches!(&fields[..], [only] if &*only.name == "discriminant") {
+        if matches!(&fields[..], [only] if &*only.name == shapecheck_ir::DISCRIMINANT) {
             return Vec::new();
         }
         let field = fields

@@ -13,12 +13,20 @@ use crate::{
 const LARGEST_CALLEE: usize = 150;
 const LARGEST_CALLER: usize = 5000;
 
-pub(super) fn is_worth_inlining(function: &Function) -> bool {
+pub(super) fn is_worth_inlining(program: &Program, function: &Function) -> bool {
     let Some(body) = &function.body else { return false };
     let order = reverse_postorder(body);
     let mut insts = body.blocks.values().flat_map(|block| &block.insts);
-    (function.role == Role::Checker
-        || function.role == Role::Ordinary && size(body) <= LARGEST_CALLEE)
+    // Each disjunct of an invariant would be a case of the caller's.
+    let has_boundary = body.blocks.values().any(|block| match block.terminator {
+        Terminator::Call { callee: Operand::Function(callee), .. } => {
+            matches!(program.functions[callee].role, Role::Produce { .. } | Role::Consume(_))
+        }
+        _ => false,
+    });
+    !has_boundary
+        && (function.role == Role::Checker
+            || function.role == Role::Ordinary && size(body) <= LARGEST_CALLEE)
         && !loop_heads(body, &order).values().any(|&is_head| is_head)
         && !insts.any(|inst| matches!(inst.op, Op::Alloc { allocator: Allocator::Stack, .. }))
 }

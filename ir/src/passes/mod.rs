@@ -6,6 +6,7 @@ mod inline;
 mod promote;
 mod propagate;
 mod reciprocals;
+mod reloads;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -39,14 +40,22 @@ pub fn clean_up(program: &mut Program, evaluate: Evaluator) {
             clean_up_functions(program, batch, &inlinable);
         }
         let acyclic = layer.into_iter().filter(|it| !it.1).filter_map(|it| it.0.function());
-        inlinable.extend(acyclic.filter(|&it| inline::is_worth_inlining(&program.functions[it])));
+        inlinable.extend(
+            acyclic.filter(|&it| inline::is_worth_inlining(program, &program.functions[it])),
+        );
     }
 }
 
 fn compute_global(program: &mut Program, global: GlobalId, evaluate: Evaluator) {
     if let Contents::Computed(initialiser) = program.globals[global].contents {
-        program.globals[global].contents = evaluate(program, global, initialiser)
-            .unwrap_or_else(|| Contents::Unknown(program.globals[global].why_unknown()));
+        program.globals[global].contents =
+            evaluate(program, global, initialiser).unwrap_or_else(|| {
+                let why = program.globals[global].why_unknown();
+                if let Some(source) = program.functions[initialiser].source {
+                    program.source_functions[source].gap.get_or_insert_with(|| why.clone());
+                }
+                Contents::Unknown(why)
+            });
     }
 }
 
@@ -76,7 +85,8 @@ fn simplify(program: &Program, body: &mut Body) {
     for round in 0..PROMOTION_ROUNDS {
         let pruned = propagate::propagate(program, body)
             | reciprocals::restore_divisions(body)
-            | control::simplify(body);
+            | control::simplify(body)
+            | reloads::reuse_loads(body);
         dead::remove_dead_code(body);
         let last = round + 1 == PROMOTION_ROUNDS;
         if last || !(promote::promote_slots(program, body) | pruned) {

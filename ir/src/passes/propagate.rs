@@ -93,7 +93,7 @@ pub(super) fn propagate(program: &Program, body: &mut Body) -> bool {
     has_threaded
 }
 
-fn only_computes(op: &Op) -> bool {
+pub(super) fn only_computes(op: &Op) -> bool {
     matches!(
         op,
         Op::Assign { .. }

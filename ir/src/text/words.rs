@@ -54,6 +54,7 @@ pub const CHOICES: &[(&str, ChoiceKind)] = &[
     ("repeat", ChoiceKind::Repeat),
     ("failure", ChoiceKind::Failure),
     ("model", ChoiceKind::Model),
+    ("sketch", ChoiceKind::Sketch),
 ];
 
 /// All but `custom N`.

@@ -101,7 +101,7 @@ pub(super) fn fold_windows(
         .ty
         .map(|ty| &program.types[ty])
         .is_some_and(|it| it.size == 1 && matches!(it.kind, TypeKind::Record(_)));
-    for index in 0..state.array(var).runs.len() {
+    for index in length_digits(state.array(var))..state.array(var).runs.len() {
         let window = state.array(var).piece(index);
         let targets = || window.cells.iter().filter_map(|cell| state.address_in(&cell.value));
         let is_held = |to: Var| to.index().is_some() && materialised.contains(to);
@@ -129,6 +129,19 @@ pub(super) fn fold_windows(
         }
     }
     changed
+}
+
+/// How many bytes at the start of a block spell its size. The first is tied to that, and each other to the one before.
+fn length_digits(block: &Block) -> usize {
+    let mut known = block.size.clone();
+    let is_digit = |&index: &usize| {
+        let Piece { run, cells } = block.piece(index);
+        let [cell] = &cells[..] else { return false };
+        let before = std::mem::replace(&mut known, cell.value.clone());
+        (run.fill, run.width()) == (Fill::Window, Some(1))
+            && cell.value.vars().any(|it| before.mentions(it))
+    };
+    (0..block.runs.len()).take_while(is_digit).count()
 }
 
 /// Whether it is a byte that has been written and not read, and a global has kept to compare it with.

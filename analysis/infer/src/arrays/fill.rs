@@ -38,6 +38,8 @@ pub fn common_fill(
             Some((Fill::Elements(unite(grammar, def, numbers)?), true))
         }
         (Fill::Zero | Fill::Ascii, Fill::Ascii | Fill::Text) => Some((b, a != Fill::Zero)),
+        (Fill::NonZeroAscii, Fill::NonZero | Fill::Ascii | Fill::Text) => Some((b, false)),
+        (Fill::Zero, Fill::NonZeroAscii) => Some((Fill::Ascii, false)),
         _ => Some((Fill::Data, false)),
     }
 }

@@ -62,13 +62,15 @@ fn merged_fill(
     }
     let (fill, is_alike) =
         crate::arrays::fill::common_fill(grammar, left.fill, right.fill, left.stride, &mut unite)?;
-    let is_text = |fill: Fill| matches!(fill, Fill::Ascii | Fill::Text);
     // What an edit leaves after a text is no part of it, though its length may not say so yet.
-    if !is_text(fill) && runs[area.runs.start..index].iter().all(|run| is_text(run.fill)) {
+    if !fill.is_text() && runs[area.runs.start..index].iter().all(|run| run.fill.is_text()) {
         return None;
     }
-    if [left.fill, right.fill].contains(&Fill::Text) {
-        return (!is_named()).then_some(fill);
+    let fills = [left.fill, right.fill];
+    if fills.contains(&Fill::Text) || fills.contains(&Fill::NonZeroAscii) && left.fill != right.fill
+    {
+        let is_scanned = || left.fill == Fill::NonZeroAscii && is_scanned(state, var, area, index);
+        return (!is_named() && !is_scanned()).then_some(fill);
     }
     // A pointer to a field of an element relies on which variant that element is.
     if let (Fill::Elements(_), Fill::Elements(_)) = (left.fill, right.fill) {
@@ -99,6 +101,24 @@ fn is_indexed(state: &State, var: Var, area: &Area, index: usize) -> bool {
         indices.any(|it| it.times(area.stride as i64) == gap)
     };
     let mut bases = values().filter(|it| state.address_in(it) == Some(var));
+    area.runs.len() <= MOST_RUNS && bases.any(|base| is_step(bound.minus(&base.without(var))))
+}
+
+/// Whether a scan has come to the start of a run, or to the byte before. Its place is a pointer into the array plus
+/// one number or two, as in `text[start + length]`.
+fn is_scanned(state: &State, var: Var, area: &Area, index: usize) -> bool {
+    let cells = state.blocks.iter().flat_map(|entry| &entry.1.cells).map(|it| (&it.value, it.size));
+    let values = cells.chain(state.roots.iter().map(|it| (&it.value, it.size)));
+    let words = Vec::from_iter(values.filter(|it| it.1 == state.pointer_size).map(|it| it.0));
+    let numbers = || words.iter().filter(|it| state.address_in(it).is_none());
+    let is_reached = |gap: &Expr| gap.as_constant().is_some_and(|it| (0..=1).contains(&it));
+    let is_step = |gap: Expr| {
+        numbers()
+            .map(|it| gap.minus(it))
+            .any(|rest| is_reached(&rest) || numbers().any(|it| is_reached(&rest.minus(it))))
+    };
+    let (bound, mut bases) =
+        (state.array(var).bound(index), words.iter().filter(|it| it.mentions(var)));
     area.runs.len() <= MOST_RUNS && bases.any(|base| is_step(bound.minus(&base.without(var))))
 }
 

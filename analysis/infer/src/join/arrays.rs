@@ -369,6 +369,43 @@ pub(super) fn ends_of_slices(
     ends
 }
 
+/// Keeps that a pointer into a text has so many bytes after it. Which number is its length is not known once both are
+/// in registers.
+pub(super) fn keep_texts_in_bounds(arrays: &[Array], affine: &Affine<'_>, joined: &mut State) {
+    let sides = [affine.old, affine.new];
+    let registers = Vec::from_iter(
+        joined
+            .roots
+            .iter()
+            .filter(|it| matches!(it.name, Name::Reg(_)) && it.size == joined.pointer_size)
+            .cloned(),
+    );
+    for Array { var, vars, .. } in arrays {
+        if !joined.array(*var).runs.iter().any(|run| run.fill.is_text()) {
+            continue;
+        }
+        let pointers =
+            registers.iter().filter(|it| it.value.mentions(*var) && it.value.terms().len() > 1);
+        let lengths =
+            Vec::from_iter(registers.iter().filter(|it| joined.address_in(&it.value).is_none()));
+        for (pointer, length) in
+            pointers.flat_map(|it| lengths.iter().map(move |length| (it.name, length.name)))
+        {
+            let room = |state: &State, var: Var| {
+                let end = state.get(pointer)?.without(var).plus(state.get(length)?);
+                Some(state.array(var).size.minus(&end))
+            };
+            let fits = |side: usize| {
+                room(sides[side], vars[side])
+                    .is_some_and(|it| sides[side].entails(&it, Range::at_least(0)))
+            };
+            if let Some(room) = room(joined, *var).filter(|_| fits(0) && fits(1)) {
+                let _ = joined.numbers.assume(&room, Range::at_least(0));
+            }
+        }
+    }
+}
+
 /// Says what holds of every array, and keeps the order of the indices and bounds that have one on
 /// both sides. Returns false if that leaves nothing.
 pub(super) fn keep_order(

@@ -5,7 +5,7 @@
 
 mod bounds;
 
-use shapecheck_logic::{EXACT, Expr, Range, State, Var, Widening, modulus};
+use shapecheck_logic::{BitFact, EXACT, Expr, Range, State, Var, Widening, modulus};
 
 use crate::arrays::rank;
 
@@ -14,6 +14,8 @@ const LARGEST_FACTOR: i128 = 1 << 12;
 /// On a sum that no code has tested, a larger one is a coincidence.
 const GUESSED_BOUNDS: Range = Range { lo: -8, hi: 8 };
 const MOST_CONSTANT_ROWS: usize = 4;
+/// Of the digits of a number.
+const LEAST_BASE: i64 = 16;
 
 fn is_word_limit(bound: i128) -> bool {
     bound.checked_sub(u64::MAX.into()).is_some_and(|gap| GUESSED_BOUNDS.contains(gap))
@@ -173,9 +175,22 @@ fn unwrapped(sides: [(&State, &Expr); 2], size: u64) -> [Expr; 2] {
     [0, 1].map(|side| sides[side].1.clone().offset(shifts.map_or(0, |it| it[side])))
 }
 
+fn quotient_of(digit: &Expr) -> Option<Expr> {
+    let ([(_, 1), (quotient, base)] | [(quotient, base), (_, 1)]) = *digit.terms() else {
+        return None;
+    };
+    (base <= -LEAST_BASE).then(|| quotient.into())
+}
+
 impl Affine<'_> {
     pub fn join(&mut self, old: &Expr, new: &Expr, size: u64, joined: &mut State) -> Expr {
         let [old, new] = &unwrapped([(self.old, old), (self.new, new)], size);
+        // A digit such as `n - 128 q` is only a sum of other values once its quotient is one of them.
+        if let Some([old, new]) = quotient_of(old).zip(quotient_of(new)).map(<[_; 2]>::from)
+            && size == 1
+        {
+            self.join(&old, &new, EXACT, joined);
+        }
         let value = self.express(old, new, size, joined);
         if size <= 8 {
             self.values.push(([old.clone(), new.clone(), value.clone()], size));
@@ -327,6 +342,14 @@ impl Affine<'_> {
             let is_power = self.old.numbers.is_power(old) && self.new.numbers.is_power(new);
             if is_power && (self.has_array || !old.terms().is_empty()) {
                 let _ = joined.numbers.assume_power(own);
+            }
+            let is_ascii =
+                |state: &State, value: &Expr| state.knows(&BitFact::ascii(value.clone()));
+            if (self.old.is_ascii_word(old) || self.new.is_ascii_word(new))
+                && is_ascii(self.old, old)
+                && is_ascii(self.new, new)
+            {
+                joined.numbers.bit_facts.push(BitFact::ascii(own.clone()));
             }
         }
         let are_bounded = self.dependents.iter().all(|(value, range)| {

@@ -251,7 +251,12 @@ impl State {
             Fill::Zero => Some(Expr::default()),
             Fill::NonZero if width == 1 => Some(self.numbers.fresh(Range::new(1, 255)).into()),
             Fill::Ascii if width == 1 => Some(self.numbers.fresh(ASCII).into()),
-            Fill::NonZero | Fill::Ascii | Fill::Text | Fill::Data => Some(self.unknown()),
+            Fill::NonZeroAscii if width == 1 => {
+                Some(self.numbers.fresh(Range { lo: 1, ..ASCII }).into())
+            }
+            Fill::NonZeroAscii | Fill::NonZero | Fill::Ascii | Fill::Text | Fill::Data => {
+                Some(self.unknown())
+            }
             Fill::Junk | Fill::Withheld | Fill::Fields(_) | Fill::Window | Fill::Elements(_) => {
                 None
             }

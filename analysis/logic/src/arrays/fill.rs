@@ -20,6 +20,8 @@ pub enum Fill {
     /// Initialised bytes.
     Data,
     Zero,
+    /// Both of the next two.
+    NonZeroAscii,
     /// No byte is zero.
     NonZero,
     /// No byte has its top bit set.
@@ -43,6 +45,11 @@ impl Fill {
         matches!(self, Fill::Fields(_) | Fill::Window)
     }
 
+    /// Whether it says that its bytes are UTF-8, and no more than which characters they are.
+    pub fn is_text(self) -> bool {
+        matches!(self, Fill::NonZeroAscii | Fill::Ascii | Fill::Text)
+    }
+
     /// Whether its elements may own memory.
     pub fn owns(self, grammar: &Grammar) -> bool {
         matches!(self, Fill::Elements(def) if !grammar[def].rules.iter().all(Rule::owns_nothing))
@@ -62,6 +69,9 @@ impl Fill {
         match (self, weak) {
             (Fill::Fields(_) | Fill::Window | Fill::Withheld, _) => self == weak,
             (_, Fill::Junk) => !self.owns(grammar),
+            (Fill::NonZeroAscii, _) => {
+                [self, Fill::NonZero].contains(&weak) || Fill::Ascii.implies(weak, stride, grammar)
+            }
             (Fill::Zero | Fill::NonZero | Fill::Ascii | Fill::Text, Fill::Data) => true,
             (Fill::Zero | Fill::Ascii, Fill::Ascii | Fill::Text) => true,
             (Fill::Elements(def), Fill::Data) => (grammar[def].rules.iter())
@@ -116,7 +126,8 @@ impl State {
         counts.then_some(index)
     }
 
-    /// The strongest fill without a definition that admits a window, if its pointers are dropped.
+    /// The strongest fill without a definition that admits a window, if its pointers are dropped. That ASCII is not
+    /// zero is only worth a run of its own where code has looked.
     pub fn plain_fill(&self, window: &Piece, grammar: &Grammar) -> Fill {
         let width = window.run.width().unwrap_or(0);
         let is_nonzero = |byte| {
@@ -133,8 +144,13 @@ impl State {
             }
             Read::Exact(value) if value.is_zero() => Fill::Zero,
             Read::Exact(value) if width == 1 && grammar.detail.text && is_ascii(value) => {
-                Fill::Ascii
+                if window.run.is_read.0 && is_nonzero(value) {
+                    Fill::NonZeroAscii
+                } else {
+                    Fill::Ascii
+                }
             }
+            Read::Exact(value) if self.is_ascii_word(value) => Fill::Ascii,
             Read::Exact(value) if width == 1 && is_nonzero(value) => Fill::NonZero,
             Read::Exact(_) | Read::Opaque => Fill::Data,
         }

@@ -5,7 +5,7 @@
 
 use super::cut::Cut;
 use super::{Fill, Piece, Run, Unaligned};
-use crate::{Expr, Grammar, Range, State, Var};
+use crate::{Cell, Expr, Grammar, Hint, Range, Read, State, Var};
 
 pub(super) const ASCII: Range = Range { lo: 0, hi: 0x7f };
 const CONTINUATIONS: Range = Range { lo: 0x80, hi: 0xbf };
@@ -33,10 +33,25 @@ impl State {
         let mut pairs = self.blocks.iter().flat_map(|entry| entry.1.runs.windows(2));
         pairs.any(|pair| {
             pair.iter().any(|run| run.fill == Fill::Text)
-                && pair
-                    .iter()
-                    .all(|run| matches!(run.fill, Fill::Text | Fill::Ascii | Fill::Window))
+                && pair.iter().all(|run| run.fill.is_text() || run.fill == Fill::Window)
         })
+    }
+
+    /// Forgets where characters start in the middle of each text, and what is known of the bytes there.
+    pub fn forget_cuts_in_text(&mut self, grammar: &Grammar) {
+        let is_text = |run: &Run| run.fill == Fill::Text;
+        let cut = self.blocks.iter().filter_map(|(var, block)| {
+            let (first, last) =
+                (block.runs.iter().position(is_text)?, block.runs.iter().rposition(is_text)?);
+            let is_whole = |at: usize| self.is_text_piece(&block.piece(at), grammar);
+            (first < last && (first..last).all(is_whole)).then(|| {
+                let length = block.bound(last + 1).minus(&block.bound(first));
+                (*var, first..last + 1, Run::new(Fill::Text, length, block.runs[first].stride))
+            })
+        });
+        for (var, runs, text) in Vec::from_iter(cut) {
+            self.splice(var, runs, vec![text.into()]);
+        }
     }
 
     /// Whether the `length` bytes at `offset` are UTF-8 in every run.
@@ -103,7 +118,11 @@ impl State {
                 let value = state.number_within(values);
                 let text = |length: Expr| Piece::from(Run { length, ..run.clone() });
                 let character = match width {
-                    1 => Piece::of_byte(value.clone(), run.stride),
+                    1 => {
+                        let mut byte = Piece::of_byte(value.clone(), run.stride);
+                        byte.run.is_read = Hint(true);
+                        byte
+                    }
                     _ => text((width as i128).into()),
                 };
                 let parts =
@@ -117,6 +136,24 @@ impl State {
             }
         }
         cases
+    }
+
+    /// Makes one cell of the `size` single bytes at `offset` if they are all ASCII, and gives the word.
+    pub fn gather_ascii(&mut self, var: Var, offset: u64, size: u64) -> Option<Expr> {
+        let block = self.block(var)?;
+        let byte = |at: u64| match block.read(at, 1) {
+            Read::Exact(value) if value.uninit_bits() == 0 && self.address_in(&value).is_none() => {
+                Some(self.range(&self.unwrapped(&value, ASCII, 1)?))
+            }
+            _ => None,
+        };
+        let bytes: Vec<Range> = (offset..offset + size).map(byte).collect::<Option<_>>()?;
+        let word = self.ascii_word(size, bytes.iter().any(|it| it.lo > 0).into());
+        let mut block = self.block(var)?.clone();
+        let cell = Cell { offset: 0, size, value: word.clone() };
+        block.replace(offset, size, vec![cell], &mut || self.unknown());
+        *self.block_mut(var)? = block;
+        Some(word)
     }
 
     /// Makes text of the windows that spell a character of several bytes.

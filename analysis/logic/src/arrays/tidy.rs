@@ -102,6 +102,9 @@ impl State {
                 None => run(Fill::Junk, width),
                 Some(cell) if cell.offset > start => run(Fill::Junk, cell.offset),
                 Some(cell) if cell.value.is_zero() => run(Fill::Zero, cell.end()),
+                Some(cell) if stride == 1 && self.is_ascii_word(&cell.value) => {
+                    run(Fill::Ascii, cell.end())
+                }
                 Some(cell) if cell.size > stride.max(16) => run(Fill::Data, cell.end()),
                 Some(_) => None,
             };

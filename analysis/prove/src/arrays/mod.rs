@@ -212,9 +212,11 @@ impl Prover<'_> {
         (length, width): (&Expr, Option<u64>),
     ) -> Cases<Vec<Piece>> {
         // A number could not say what holds of each of its bytes.
-        let is_text = state.array(var).runs.iter().any(|it| {
-            matches!(it.fill, Fill::NonZero | Fill::Ascii | Fill::Text) && it.stride == 1
-        });
+        let is_text = state
+            .array(var)
+            .runs
+            .iter()
+            .any(|it| (it.fill == Fill::NonZero || it.fill.is_text()) && it.stride == 1);
         let narrow = || narrow_width(&state, var, at, length).filter(|&it| it == 1 || !is_text);
         if let Some(width) = width.or_else(narrow) {
             let read = |(mut state, (index, start)): (State, (usize, u64))| {

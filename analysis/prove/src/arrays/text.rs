@@ -3,7 +3,7 @@
 //! Guarantees that the answer is yes only if they are in every run of the state.
 
 use shapecheck_ir::{Address, Contents, Op};
-use shapecheck_logic::{Expr, Fill, State, Unaligned, Var};
+use shapecheck_logic::{Expr, Fill, Read, State, Unaligned, Var};
 
 use crate::access::Place;
 use crate::{Prover, Stop};
@@ -28,9 +28,16 @@ impl Prover<'_> {
         let skims = from.access.is_moved
             && !self.settings.keeps_values
             && runs.iter().any(|run| run.fill == Fill::Text)
-            && runs.iter().all(|run| matches!(run.fill, Fill::Text | Fill::Ascii));
+            && runs.iter().all(|run| run.fill.is_text());
         self.proof.forgot_values |= skims;
         skims
+    }
+
+    /// A word that is made of single bytes of text, as a short string is that takes the place of a pointer.
+    pub(crate) fn read_ascii(&self, state: &mut State, at: &Place) -> Option<Expr> {
+        let is_word = self.grammar.detail.text && at.is_exact && (2..=8).contains(&at.length);
+        (is_word && at.block(state).read(at.start, at.length) == Read::Opaque).then_some(())?;
+        state.gather_ascii(at.var, at.start, at.length)
     }
 
     pub(super) fn access_text(

@@ -5,10 +5,11 @@ use std::mem::take;
 use rustc_hash::FxHashSet;
 
 use super::{CallGraph, Effects};
+use crate::api::mutability;
 use crate::api::types::{adt_of, adts_in, is_address, is_cell, is_open, is_raw_pointer};
 use crate::model::{
     AdtKind, AggregateKind, Body, CastKind, ConstValue, DefId, ItemKind, Local, Operand, Place,
-    Projection, Rvalue, Statement, StatementKind, TerminatorKind, Ty, TyKind, ValuePath,
+    Projection, Rvalue, Statement, StatementKind, TerminatorKind, TraitRef, Ty, TyKind, ValuePath,
 };
 use crate::store::Store;
 
@@ -52,9 +53,9 @@ pub(super) struct Scan<'a> {
 
 impl Scan<'_> {
     pub(super) fn run(mut self) -> Effects {
-        for (index, local) in self.body.locals.iter().enumerate() {
-            self.effects.may_leak |= !self.box_pointers.contains(&index)
-                && local.ty.any(&mut |part| may_lose_value(self.graph.store, part));
+        for local in &self.body.locals {
+            self.effects.may_leak |=
+                local.ty.any(&mut |part| may_lose_value(self.graph.store, part));
             self.effects.mentions.extend(adts_in(&local.ty));
             local.ty.walk(&mut |ty| {
                 if let TyKind::Closure { def, .. } = ty.kind() {
@@ -263,6 +264,9 @@ impl Scan<'_> {
                     self.effects.mutates |= args.iter().any(is_raw);
                     self.effects.calls_back = true;
                 }
+                // That is how `Box::into_raw` and its like give up what they own.
+                let result = self.body.place_ty(dest);
+                self.effects.may_leak |= result.any(&mut |it| is_raw_pointer(self.graph.store, it));
                 self.place(dest, true);
                 std::iter::once(callee).chain(args).for_each(|operand| self.operand(operand));
             }
@@ -327,9 +331,17 @@ impl Scan<'_> {
             Ty::new(TyKind::FnItem(path.clone()))
                 .walk(&mut |ty| self.effects.exposes.extend(adt_of(ty)));
         }
+        let is_safe = is_safe || reads_numbers(store, path);
         match path {
             ValuePath::Item { def, args } if store.crate_of(*def) == store.models() => {
+                let (item, known) = (store.item(*def), self.effects.callees.clone());
                 self.library_call(&store.short_name(*def), is_safe, args);
+                // With no bound, as `mem::forget` has none, it can only drop what it is given.
+                if item.as_function().is_some() && item.generics.bounds.is_empty() {
+                    self.effects.callees = known;
+                    let destructors = args.iter().flat_map(|arg| self.graph.destructors(arg));
+                    self.effects.callees.extend(destructors);
+                }
             }
             ValuePath::Item { def, args } => {
                 let item = store.item(*def);
@@ -347,7 +359,11 @@ impl Scan<'_> {
             ValuePath::Trait { trait_ref, name, args } => {
                 let bodies = self.graph.implementations(trait_ref, name);
                 if bodies.is_empty() {
-                    self.library_call(name, is_safe, &[&trait_ref.args[..], args].concat());
+                    let mut args = [&trait_ref.args[..], args].concat();
+                    if self.only_lends_self(trait_ref, name) {
+                        args[0] = Ty::reference(false, args[0].clone());
+                    }
+                    self.library_call(name, is_safe, &args);
                 }
                 self.effects.calls_back |= matches!(
                     trait_ref.self_ty().kind(),
@@ -379,6 +395,18 @@ impl Scan<'_> {
             }
             ValuePath::Constructor { ty, .. } => self.effects.writes.extend(adt_of(ty)),
         }
+    }
+
+    /// Whether it is a provided method, like an iterator's `len`, that has only a `&` to a value that is not std's.
+    fn only_lends_self(&self, trait_ref: &TraitRef, name: &str) -> bool {
+        let store = self.graph.store;
+        let method = store.item(trait_ref.def).member(name).map(|it| store.item(it));
+        let signature = method.as_ref().and_then(|it| it.as_function()).map(|it| &it.signature);
+        adt_of(trait_ref.self_ty()).is_some_and(|it| store.crate_of(it) != store.models())
+            && signature.is_some_and(|it| {
+                matches!(&it.inputs[..], [this] if mutability(this) == Some(false))
+                    && matches!(it.output.kind(), TyKind::Bool | TyKind::Int(_))
+            })
     }
 
     fn library_call(&mut self, name: &str, is_harmless: bool, args: &[Ty]) {
@@ -422,6 +450,26 @@ impl Scan<'_> {
     }
 }
 
+/// Whether it is `ptr::read` or its like, of a value that owns nothing and so is not moved out.
+fn reads_numbers(store: &Store, path: &ValuePath) -> bool {
+    let (name, target) = match path {
+        ValuePath::Item { def, args } if store.crate_of(*def) == store.models() => {
+            (store.short_name(*def).into(), args.first())
+        }
+        ValuePath::Inherent { self_ty, name, .. }
+            if let TyKind::Ptr { pointee, .. } = self_ty.kind() =>
+        {
+            (name.clone(), Some(pointee))
+        }
+        _ => return false,
+    };
+    let is_other = &mut |part: &Ty| match part.kind() {
+        TyKind::Adt { def, .. } => *def != store.std_type("num::NonZero"),
+        kind => !matches!(kind, TyKind::Int(_) | TyKind::Array(..) | TyKind::Const(_)),
+    };
+    matches!(&*name, "read" | "read_unaligned") && target.is_some_and(|ty| !ty.any(is_other))
+}
+
 /// To clone or drop one writes to a count that others share.
 fn is_counted_pointer(store: &Store, ty: &Ty) -> bool {
     adt_of(ty).is_some_and(|def| {
@@ -431,11 +479,10 @@ fn is_counted_pointer(store: &Store, ty: &Ty) -> bool {
 }
 
 fn may_lose_value(store: &Store, ty: &Ty) -> bool {
-    is_raw_pointer(store, ty)
-        || adt_of(ty).is_some_and(|def| match store.crate_of(def) == store.models() {
-            true => LEAKING_TYPES.contains(&&*store.short_name(def)),
-            false => store.item(def).as_adt().is_some_and(|adt| adt.kind == AdtKind::Union),
-        })
+    adt_of(ty).is_some_and(|def| match store.crate_of(def) == store.models() {
+        true => LEAKING_TYPES.contains(&&*store.short_name(def)),
+        false => store.item(def).as_adt().is_some_and(|adt| adt.kind == AdtKind::Union),
+    })
 }
 
 fn is_collection(store: &Store, def: DefId) -> bool {
