@@ -18,9 +18,10 @@ use crate::model::{AdtKind, Ty, Visibility};
 /// first case has one.
 const MOST_STEPS_OF_A_TYPE: usize = 2_000;
 
-/// The first instance of a method, whose proof says that there are others.
+/// The first instance of a method that has a proof, which then says that there are others. A sample has none.
 fn first_only(calls: Vec<Rc<Call>>) -> Vec<Rc<Call>> {
-    let [first, _, ..] = &calls[..] else { return calls };
+    let first = calls.iter().find(|it| !it.is_sample).filter(|_| calls.len() > 1);
+    let Some(first) = first else { return calls };
     let mut call = Call::clone(first);
     call.assumptions.push(only_where("the type arguments are the first that were tried"));
     vec![Rc::new(call)]
